@@ -1,0 +1,135 @@
+/**
+ * The IR. It is MLIR's generic data model, so an op is the same value whether it was written in custom or generic
+ * form: operands and attributes have the order and the names that `mlir-opt -mlir-print-op-generic` shows.
+ */
+import type { Source } from "../source.js";
+
+export type AffineExpr =
+  | { readonly kind: "constant"; readonly value: bigint }
+  | { readonly kind: "dim" | "symbol"; readonly position: number }
+  | { readonly kind: AffineOperator; readonly left: AffineExpr; readonly right: AffineExpr };
+
+export type AffineOperator = "add" | "mul" | "mod" | "floordiv" | "ceildiv";
+
+export interface AffineMap {
+  readonly dims: number;
+  readonly symbols: number;
+  readonly results: readonly AffineExpr[];
+}
+
+export interface IntegerSet {
+  readonly dims: number;
+  readonly symbols: number;
+  /** Each says `expr == 0` or `expr >= 0`. */
+  readonly constraints: readonly { readonly expr: AffineExpr; readonly equality: boolean }[];
+}
+
+/** A size, stride or offset; `undefined` is MLIR's `?`. */
+export type Extent = bigint | undefined;
+
+export type Layout =
+  | { readonly kind: "identity" }
+  | { readonly kind: "strided"; readonly strides: readonly Extent[]; readonly offset: Extent }
+  | { readonly kind: "map"; readonly map: AffineMap }
+  | { readonly kind: "other"; readonly attribute: Attribute };
+
+export interface MemrefType {
+  readonly kind: "memref";
+  readonly shape: readonly Extent[];
+  readonly element: Type;
+  readonly layout: Layout;
+  readonly space?: Attribute;
+}
+
+export interface VectorType {
+  readonly kind: "vector";
+  readonly shape: readonly bigint[];
+  readonly element: Type;
+}
+
+export type Type =
+  | { readonly kind: "index" }
+  | { readonly kind: "integer"; readonly name: string; readonly bits: number }
+  | { readonly kind: "float"; readonly name: string; readonly bits: number }
+  | MemrefType
+  | VectorType
+  | { readonly kind: "function"; readonly inputs: readonly Type[]; readonly results: readonly Type[] }
+  /** Tensors, unranked memrefs, scalable vectors and the types of other dialects. */
+  | { readonly kind: "other"; readonly text: string };
+
+export type Attribute =
+  | { readonly kind: "integer"; readonly value: bigint; readonly type: Type }
+  /** `text` is the literal as MLIR prints it, which keeps what `value` cannot, such as a NaN's payload. */
+  | { readonly kind: "float"; readonly value: number; readonly text: string; readonly type: Type }
+  | { readonly kind: "string"; readonly value: string }
+  | { readonly kind: "symbol"; readonly path: readonly string[] }
+  | { readonly kind: "type"; readonly type: Type }
+  | { readonly kind: "map"; readonly map: AffineMap }
+  | { readonly kind: "set"; readonly set: IntegerSet }
+  | { readonly kind: "array"; readonly elements: readonly Attribute[] }
+  /** `array<i64: 1, 2>` */
+  | { readonly kind: "integers"; readonly values: readonly bigint[]; readonly type: Type }
+  | { readonly kind: "dictionary"; readonly entries: Attributes }
+  | { readonly kind: "unit" }
+  /** Dense elements, and the attributes of dialects, such as `#arith.fastmath<reassoc>`. */
+  | { readonly kind: "other"; readonly text: string; readonly type?: Type };
+
+export type Attributes = ReadonlyMap<string, Attribute>;
+
+/** An SSA value. Two values are the same only if they are the same object. */
+export interface Value {
+  /** As in the source, without `%`. Only a hint: the printer makes names unique. */
+  readonly name?: string;
+  /** Unknown for a value that foreign syntax defines and no known op uses. */
+  readonly type?: Type;
+  /** The text of a block argument's `loc(...)`. */
+  readonly location?: string;
+}
+
+export interface Block {
+  readonly label?: string;
+  readonly args: readonly Value[];
+  /** Ends with its terminator, even where the custom form leaves that out. */
+  readonly ops: readonly Op[];
+}
+
+export interface Region {
+  readonly blocks: readonly Block[];
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Op {
+  /** With its dialect: `func.return`, never `return`. */
+  readonly name: string;
+  /** For foreign syntax, every value that the text mentions and that is in scope. */
+  readonly operands: readonly Value[];
+  readonly results: readonly Value[];
+  /** Properties and discardable attributes alike. An attribute at its default value may be absent. */
+  readonly attributes: Attributes;
+  readonly regions: readonly Region[];
+  /** Labels of blocks in the region that holds this op. */
+  readonly successors?: readonly string[];
+  /** The text of a trailing `loc(...)`. */
+  readonly location?: string;
+  /** Where the op, or the op that it was made from, stands in the source. */
+  readonly span?: Span;
+  /** Present for custom syntax that the reader does not know. */
+  readonly foreign?: readonly Piece[];
+}
+
+/** Foreign syntax is its text, with holes for what a rewrite may replace. */
+export type Piece =
+  | { readonly kind: "text"; readonly text: string }
+  | { readonly kind: "operand" | "region"; readonly index: number };
+
+/** One input, or one chunk of an input that is split. */
+export interface Unit {
+  readonly source: Source;
+  readonly span: Span;
+  /** A `builtin.module`, which has no span if the source left it out. */
+  readonly module: Op;
+}
