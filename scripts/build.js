@@ -3,12 +3,16 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 import peggy from "peggy";
 
-/** Each parser's grammar files, the one with the start rule first, and its start rules if it has several. */
-const PARSERS = {};
+// Each folder of grammar/ is one parser. Its start.peggy comes first, and rules named Start... are its entry points.
+const parsers = readdirSync("grammar", { withFileTypes: true }).filter((entry) => entry.isDirectory());
 
 mkdirSync("dist/grammar", { recursive: true });
-for (const [name, { files, allowedStartRules }] of Object.entries(PARSERS)) {
-  const sources = files.map((file) => ({ source: `grammar/${file}`, text: readFileSync(`grammar/${file}`, "utf8") }));
+for (const { name } of parsers) {
+  const files = new Set(["start.peggy", ...readdirSync(`grammar/${name}`).filter((file) => file.endsWith(".peggy"))]);
+  const sources = [...files]
+    .map((file) => `grammar/${name}/${file}`)
+    .map((source) => ({ source, text: readFileSync(source, "utf8") }));
+  const allowedStartRules = sources[0].text.match(/^Start\w*/gm);
   writeFileSync(
     `dist/grammar/${name}.js`,
     peggy.generate(sources, { output: "source", format: "es", allowedStartRules }),
