@@ -1,0 +1,88 @@
+/** Finds charges that exclude each other, such as "i is innermost" and "j is innermost", and those that are related. */
+import type { Formula } from "../datalog/circuit.js";
+import type { Cone } from "./cone.js";
+
+export interface Term {
+  readonly when: Formula;
+  readonly amount: bigint;
+}
+
+/** At most one term of a group holds. */
+export interface Group {
+  readonly terms: Term[];
+  /** The choices that the terms read, one bit each. */
+  support: bigint;
+}
+
+/** Sets of choices, one bit each: those that a formula reads, and those that are true and false wherever it holds. */
+interface Outline {
+  readonly support: bigint;
+  readonly chosen: bigint;
+  readonly refused: bigint;
+}
+
+const NOTHING: Outline = { support: 0n, chosen: 0n, refused: 0n };
+
+export class Grouping {
+  private readonly outlines = new Map<Formula, Outline>();
+
+  constructor(cone: Cone) {
+    cone.choices.forEach((choice, index) => {
+      const bit = 1n << BigInt(index);
+      this.outlines.set(choice, { support: bit, chosen: bit, refused: 0n });
+      this.outlines.set(-choice, { support: bit, chosen: 0n, refused: bit });
+    });
+    for (const { gate, inputs } of cone.conjunctions) {
+      let [support, chosen, refused, alwaysChosen, alwaysRefused] = [0n, 0n, 0n, -1n, -1n];
+      for (const input of inputs) {
+        const [outline, opposite] = [this.outline(input), this.outline(-input)];
+        support |= outline.support;
+        chosen |= outline.chosen;
+        refused |= outline.refused;
+        alwaysChosen &= opposite.chosen;
+        alwaysRefused &= opposite.refused;
+      }
+      this.outlines.set(gate, { support, chosen, refused });
+      this.outlines.set(-gate, { support, chosen: alwaysChosen, refused: alwaysRefused });
+    }
+  }
+
+  /** Puts each term in the first group all of whose terms it excludes. */
+  groups(terms: readonly Term[]): Group[] {
+    const groups: (Group & { members: Outline[] })[] = [];
+    for (const term of terms) {
+      const outline = this.outline(term.when);
+      let group = groups.find(({ members }) => members.every((member) => exclude(member, outline)));
+      if (!group) groups.push((group = { terms: [], support: 0n, members: [] }));
+      group.terms.push(term);
+      group.members.push(outline);
+      group.support |= outline.support;
+    }
+    return groups;
+  }
+
+  private outline(formula: Formula): Outline {
+    return this.outlines.get(formula) ?? NOTHING;
+  }
+}
+
+function exclude(a: Outline, b: Outline): boolean {
+  return (a.chosen & b.refused) !== 0n || (a.refused & b.chosen) !== 0n;
+}
+
+/** Splits two or more groups near the middle, if possible so that the halves read no choice in common. */
+export function halve(groups: readonly Group[]): [Group[], Group[]] {
+  const first = ({ support }: Group): bigint => support & -support;
+  const sorted = groups.toSorted((a, b) => Number(first(a) - first(b)));
+  const middle = sorted.length / 2;
+  const after = sorted.map(({ support }) => support);
+  for (let index = after.length - 2; index > 0; index--) after[index] |= after[index + 1];
+  let before = 0n;
+  let split = 0;
+  for (let index = 1; index < sorted.length; index++) {
+    before |= sorted[index - 1].support;
+    if ((before & after[index]) === 0n && Math.abs(index - middle) < Math.abs(split - middle)) split = index;
+  }
+  split ||= Math.floor(middle);
+  return [sorted.slice(0, split), sorted.slice(split)];
+}
