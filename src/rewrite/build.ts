@@ -1,0 +1,81 @@
+/** Constructors of ops, in the generic form that the printer takes. */
+import type { AffineMap, Attribute, Op, Region, Type, Value } from "../ir/ir.js";
+
+export const INDEX: Type = { kind: "index" };
+const I32: Type = { kind: "integer", name: "i32", bits: 32 };
+const I64: Type = { kind: "integer", name: "i64", bits: 64 };
+
+/** A map with its operands. */
+export interface Applied {
+  readonly map: AffineMap;
+  readonly operands: readonly Value[];
+}
+
+export function makeOp(
+  name: string,
+  operands: readonly Value[],
+  resultTypes: readonly (Type | undefined)[] = [],
+  attributes: Readonly<Record<string, Attribute>> = {},
+): Op {
+  const results = resultTypes.map((type) => ({ type }));
+  return { name, operands, results, attributes: new Map(Object.entries(attributes)), regions: [] };
+}
+
+export function segmentSizes(...sizes: number[]): Attribute {
+  return { kind: "integers", values: sizes.map(BigInt), type: I32 };
+}
+
+export function region(args: readonly Value[], ops: readonly Op[], yielded: readonly Value[] = []): Region {
+  return { blocks: [{ args, ops: [...ops, makeOp("affine.yield", yielded)] }] };
+}
+
+export interface Range {
+  readonly lower: Applied;
+  readonly upper: Applied;
+  readonly step: bigint;
+}
+
+export function affineFor({ lower, upper, step }: Range, body: Region, initial: readonly Value[] = []): Op {
+  const op = makeOp(
+    "affine.for",
+    [...lower.operands, ...upper.operands, ...initial],
+    initial.map(({ type }) => type),
+    {
+      lowerBoundMap: { kind: "map", map: lower.map },
+      upperBoundMap: { kind: "map", map: upper.map },
+      step: { kind: "integer", value: step, type: INDEX },
+      operandSegmentSizes: segmentSizes(lower.operands.length, upper.operands.length, initial.length),
+    },
+  );
+  return { ...op, regions: [body] };
+}
+
+export function affineParallel({ lower, upper, step }: Range, body: Region): Op {
+  const op = makeOp("affine.parallel", [...lower.operands, ...upper.operands], [], {
+    lowerBoundsMap: { kind: "map", map: lower.map },
+    lowerBoundsGroups: segmentSizes(lower.map.results.length),
+    upperBoundsMap: { kind: "map", map: upper.map },
+    upperBoundsGroups: segmentSizes(upper.map.results.length),
+    steps: { kind: "array", elements: [{ kind: "integer", value: step, type: I64 }] },
+    reductions: { kind: "array", elements: [] },
+  });
+  return { ...op, regions: [body] };
+}
+
+/** Tests that each result of `test` is zero, where `equalities` says so, or else at least zero. */
+export function affineIf(test: Applied, equalities: readonly boolean[], then: readonly Op[], otherwise: readonly Op[]): Op {
+  const { dims, symbols, results } = test.map;
+  const constraints = results.map((expr, index) => ({ expr, equality: equalities[index] }));
+  const op = makeOp("affine.if", test.operands, [], { condition: { kind: "set", set: { dims, symbols, constraints } } });
+  return { ...op, regions: [region([], then), otherwise.length > 0 ? region([], otherwise) : { blocks: [] }] };
+}
+
+export function affineApply({ map, operands }: Applied): Op {
+  return makeOp("affine.apply", operands, [INDEX], { map: { kind: "map", map } });
+}
+
+/** `made` with the position of the op that it stands for, and those of its attributes that belong to the user. */
+export function madeFrom(source: Op, made: Op): Op {
+  const own = source.name === made.name ? [...source.attributes] : [];
+  return { ...made, attributes: new Map([...own, ...made.attributes]), span: source.span, location: source.location };
+}

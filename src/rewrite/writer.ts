@@ -1,0 +1,119 @@
+/** Writes the ops of a nest into new blocks, and keeps track of which new value stands for each old one. */
+import type { AffineExpr, Op, Value } from "../ir/ir.js";
+import type { Linear } from "../presburger/linear.js";
+import type { Nest } from "../schedule/nest.js";
+import type { Applied } from "./build.js";
+
+interface Scope {
+  readonly ops: Op[];
+  readonly values: Map<Value, Value>;
+  /** Nothing may be moved out of a guarded scope: the guard may be what keeps a divisor from being zero. */
+  readonly guarded: boolean;
+}
+
+export class Writer {
+  private readonly scopes: Scope[] = [];
+
+  constructor(readonly nest: Nest) {}
+
+  /** The ops that `write` emits. What it binds is forgotten afterwards. */
+  block(write: () => void, guarded = false): Op[] {
+    const scope: Scope = { ops: [], values: new Map(), guarded };
+    this.scopes.push(scope);
+    write();
+    this.scopes.pop();
+    return scope.ops;
+  }
+
+  /** Returns the op's first result. */
+  emit(op: Op): Value {
+    this.scopes[this.scopes.length - 1].ops.push(op);
+    return op.results[0];
+  }
+
+  bind(old: Value, value: Value = { ...old }): Value {
+    this.scopes[this.scopes.length - 1].values.set(old, value);
+    return value;
+  }
+
+  value(old: Value): Value {
+    const level = this.levelOf(old);
+    if (level >= 0) return this.scopes[level].values.get(old) ?? old;
+    const floating = this.nest.floating.get(old);
+    if (!floating) {
+      if (this.nest.depths.has(old)) throw new Error(`%${old.name} is used where it is not defined`);
+      return old;
+    }
+    // Compute it again, as far out as the loops that stood around it allow.
+    for (const operand of floating.op.operands) this.value(operand);
+    const loopLevels = floating.loops.map((loop) => this.levelOf(loop.value));
+    const home = loopLevels.includes(-1)
+      ? this.scopes.length - 1
+      : Math.max(
+          ...loopLevels,
+          ...floating.op.operands.map((operand) => this.levelOf(operand)),
+          this.scopes.findLastIndex((scope) => scope.guarded),
+        );
+    const inner = this.scopes.splice(home + 1);
+    this.emit(this.copy(floating.op));
+    this.scopes.push(...inner);
+    return this.value(old);
+  }
+
+  /** A copy of an op that reads the new values. Its results stand for the old ones from here on. */
+  copy(op: Op): Op {
+    const operands = op.operands.map((operand) => this.value(operand));
+    // A later block may define what an earlier one uses, so every result is bound before any op is copied.
+    const regions = op.regions.map(({ blocks }) => {
+      for (const { args, ops } of blocks) for (const old of [...args, ...ops.flatMap((inner) => inner.results)]) this.bind(old);
+      return {
+        blocks: blocks.map((block) => ({
+          ...block,
+          args: block.args.map((arg) => this.value(arg)),
+          ops: block.ops.map((inner) => {
+            const results = inner.results.map((result) => this.value(result));
+            const copied = this.copy(inner);
+            inner.results.forEach((result, index) => this.bind(result, results[index]));
+            return { ...copied, results };
+          }),
+        })),
+      };
+    });
+    return { ...op, operands, regions, results: op.results.map((result) => this.bind(result)) };
+  }
+
+  /** Forms as the results of an affine map. */
+  apply(forms: readonly Linear[]): Applied {
+    const { space } = this.nest;
+    const [dims, symbols]: Value[][] = [[], []];
+    const ofVariable = (name: string): AffineExpr => {
+      const meaning = space.get(name);
+      switch (meaning.kind) {
+        case "division":
+          return { kind: "floordiv", left: ofForm(meaning.numerator), right: { kind: "constant", value: meaning.divisor } };
+        case "nonlinear":
+          return { kind: meaning.operator, left: ofForm(meaning.left), right: ofForm(meaning.right) };
+        case "loop":
+        case "value": {
+          const [kind, list] = space.symbols.has(name) ? (["symbol", symbols] as const) : (["dim", dims] as const);
+          const value = this.value(meaning.value);
+          return { kind, position: list.includes(value) ? list.indexOf(value) : list.push(value) - 1 };
+        }
+      }
+    };
+    const ofForm = ({ constant, terms }: Linear): AffineExpr => {
+      const ordered = [...terms].sort(([a], [b]) => Number(space.symbols.has(a)) - Number(space.symbols.has(b)));
+      const parts = ordered.map(([name, value]): AffineExpr =>
+        value === 1n ? ofVariable(name) : { kind: "mul", left: ofVariable(name), right: { kind: "constant", value } },
+      );
+      if (constant !== 0n || parts.length === 0) parts.push({ kind: "constant", value: constant });
+      return parts.reduce((left, right) => ({ kind: "add", left, right }));
+    };
+    const results = forms.map(ofForm);
+    return { map: { dims: dims.length, symbols: symbols.length, results }, operands: [...dims, ...symbols] };
+  }
+
+  private levelOf(old: Value): number {
+    return this.scopes.findLastIndex((scope) => scope.values.has(old));
+  }
+}

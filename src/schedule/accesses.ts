@@ -1,0 +1,102 @@
+/** The ops of a nest that may touch memory, with their subscripts. */
+import type { Op, Value } from "../ir/ir.js";
+import { add, constant, type Linear } from "../presburger/linear.js";
+import type { Nest } from "./nest.js";
+import { integersOf, mapOf, mayBeBuffer, memrefOf, walk } from "./ops.js";
+import type { Space } from "./space.js";
+
+/** Each subscript is the first of `width` consecutive indices. */
+export interface Subscript {
+  readonly form: Linear;
+  readonly width: bigint;
+}
+
+/** One use of one buffer by an op that is not pure. An op that names no buffer has one access, with none. */
+export interface Access {
+  readonly op: Op;
+  /** The position of its statement in the nest. */
+  readonly statement: number;
+  /** Which operand of the op the buffer is. */
+  readonly operand: number;
+  /** Casts and subviews are looked through, so this may be the buffer that the operand is a view of. */
+  readonly buffer?: Value;
+  /** Absent where the op may touch any element. */
+  readonly subscripts?: readonly Subscript[];
+}
+
+/** Where the memref stands among the operands of an op that takes subscripts, which follow it. */
+const MEMREF_OPERAND: ReadonlyMap<string, number> = new Map([
+  ["affine.load", 0],
+  ["affine.store", 1],
+  ["affine.vector_load", 0],
+  ["affine.vector_store", 1],
+  ["memref.load", 0],
+  ["memref.store", 1],
+  ["memref.atomic_rmw", 1],
+  ["vector.load", 0],
+  ["vector.store", 1],
+]);
+
+/** How the static offsets, sizes and strides of a view write `?`. */
+export const DYNAMIC = -(1n << 63n);
+
+export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => boolean): Access[] {
+  const accesses: Access[] = [];
+  statements.forEach(({ ops }, statement) => {
+    const visit = (op: Op): void => {
+      if (isPure(op)) return;
+      const before = accesses.length;
+      op.operands.forEach((buffer, operand) => {
+        if (MEMREF_OPERAND.get(op.name) === operand) {
+          accesses.push({ op, statement, operand, ...throughViews(buffer, subscriptsOf(op, space), space) });
+        } else if (mayBeBuffer(buffer) && !MEMREF_OPERAND.has(op.name)) accesses.push({ op, statement, operand, buffer });
+      });
+      if (accesses.length === before) accesses.push({ op, statement, operand: 0 });
+    };
+    for (const op of ops) walk(op, visit);
+  });
+  return accesses;
+}
+
+/** The subscripts of a load or a store, on the memref that it names. */
+export function subscriptsOf(op: Op, space: Space): Subscript[] {
+  const position = MEMREF_OPERAND.get(op.name) ?? 0;
+  const indices = op.operands.slice(position + 1);
+  const forms = op.name.startsWith("affine.")
+    ? space.formsOf(mapOf(op, "map"), indices)
+    : indices.map((index) => space.formOf(index));
+  const { type } = position === 0 ? op.results[0] : op.operands[0];
+  const lanes = type?.kind === "vector" && memrefOf(op.operands[position])?.element.kind !== "vector" ? type.shape : [];
+  // A scalable vector is of some length that only the machine knows.
+  const scalable = type?.kind === "other" && op.name.includes("vector");
+  return forms.map((form, dim) => ({ form, width: scalable ? -DYNAMIC : (lanes[dim - forms.length + lanes.length] ?? 1n) }));
+}
+
+type Element = Required<Pick<Access, "buffer" | "subscripts">>;
+
+function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Space): Element {
+  let element: Element = { buffer, subscripts };
+  for (;;) {
+    const op = space.definitions.get(element.buffer);
+    const source = op?.operands[0];
+    if (!source || !memrefOf(source)) return element;
+    const inSource = op.name === "memref.subview" ? beneathSubview(op, element.subscripts, space) : undefined;
+    if (!inSource && op.name !== "memref.cast") return element;
+    element = { buffer: source, subscripts: inSource ?? element.subscripts };
+  }
+}
+
+function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space): Subscript[] | undefined {
+  const [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map((name) => integersOf(op, name));
+  if (strides.some((stride) => stride <= 0n)) return undefined;
+  if (subscripts.some(({ width }) => width > 1n) && strides.some((stride) => stride > 1n)) return undefined;
+  const dynamicOffsets = op.operands.slice(1);
+  const shape = memrefOf(op.results[0])?.shape ?? [];
+  // A subview may drop dimensions of size 1. Their subscript is 0, so it does not matter which ones it dropped.
+  const kept = sizes.length === subscripts.length ? [...subscripts] : subscripts.filter((_, dim) => shape[dim] !== 1n);
+  return offsets.map((offset, dim) => {
+    const start = offset === DYNAMIC ? space.formOf(dynamicOffsets.splice(0, 1)[0]) : constant(offset);
+    const subscript = sizes[dim] === 1n && sizes.length > subscripts.length ? undefined : kept.shift();
+    return subscript ? { form: add(start, subscript.form, strides[dim]), width: subscript.width } : { form: start, width: 1n };
+  });
+}

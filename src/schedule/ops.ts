@@ -1,0 +1,75 @@
+/** Looking into ops: their attributes, their regions, and what defines each value. */
+import type { AffineMap, Block, MemrefType, Op, Value } from "../ir/ir.js";
+
+/** Visits `op` and then everything in its regions, in source order. */
+export function walk(op: Op, visit: (op: Op) => void): void {
+  visit(op);
+  for (const region of op.regions) for (const block of region.blocks) for (const inner of block.ops) walk(inner, visit);
+}
+
+/** Replaces each op directly in the regions of `op`. What does not change stays the same object. */
+export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op {
+  let changed = false;
+  const regions = op.regions.map((region) => ({
+    blocks: region.blocks.map((block) => {
+      const ops = block.ops.flatMap(replace);
+      if (ops.length === block.ops.length && ops.every((inner, index) => inner === block.ops[index])) return block;
+      changed = true;
+      return { ...block, ops };
+    }),
+  }));
+  return changed ? { ...op, regions } : op;
+}
+
+/** The op that gives each result. */
+export type Definitions = Map<Value, Op>;
+
+export function addDefinitions(definitions: Definitions, root: Op): Definitions {
+  walk(root, (op) => {
+    for (const result of op.results) definitions.set(result, op);
+  });
+  return definitions;
+}
+
+export function bodyOf(op: Op, region = 0): Block {
+  return op.regions[region].blocks[0];
+}
+
+export function mapOf(op: Op, name: string): AffineMap {
+  const attribute = op.attributes.get(name);
+  if (attribute?.kind !== "map") throw new Error(`${op.name} has no map named ${name}`);
+  return attribute.map;
+}
+
+export function integerOf(op: Op, name: string): bigint | undefined {
+  const attribute = op.attributes.get(name);
+  return attribute?.kind === "integer" ? attribute.value : undefined;
+}
+
+export function integersOf(op: Op, name: string): readonly bigint[] {
+  const attribute = op.attributes.get(name);
+  if (attribute?.kind === "integers") return attribute.values;
+  if (attribute?.kind !== "array") return [];
+  return attribute.elements.flatMap((element) => (element.kind === "integer" ? [element.value] : []));
+}
+
+/** A string, or the last name of a symbol reference. */
+export function textOf(op: Op, name: string): string | undefined {
+  const attribute = op.attributes.get(name);
+  if (attribute?.kind === "symbol") return attribute.path.at(-1);
+  return attribute?.kind === "string" ? attribute.value : undefined;
+}
+
+export function memrefOf(value: Value): MemrefType | undefined {
+  return value.type?.kind === "memref" ? value.type : undefined;
+}
+
+/** True too where the type is not known, or belongs to another dialect. */
+export function mayBeBuffer({ type }: Value): boolean {
+  return type === undefined || type.kind === "memref" || (type.kind === "other" && !/^(vector|complex)</.test(type.text));
+}
+
+/** The name that the table of effects knows an op by: `@f` for a call of `f`. */
+export function effectName(op: Op): string {
+  return op.name === "func.call" ? `@${textOf(op, "callee")}` : op.name;
+}

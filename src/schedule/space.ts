@@ -1,0 +1,212 @@
+/**
+ * The integer variables of one nest, and every index value as a linear form over them. Whatever is not linear becomes
+ * a variable of its own: `i mod 4` is `i - 4 * q` with `q = i floordiv 4`, and a loaded index is a variable about which
+ * nothing is known.
+ */
+import type { AffineExpr, AffineMap, AffineOperator, Op, Value } from "../ir/ir.js";
+import { add, atLeast, constant, offset, scale, subtract, variable } from "../presburger/linear.js";
+import type { Constraint, Linear } from "../presburger/linear.js";
+import { integerOf, mapOf, type Definitions } from "./ops.js";
+
+export type Variable = {
+  /** The loop variables that it is computed from. */
+  readonly loops: readonly string[];
+  /** It has one value throughout the nest. */
+  readonly invariant: boolean;
+} & (
+  | { readonly kind: "loop" | "value"; readonly value: Value }
+  | { readonly kind: "division"; readonly numerator: Linear; readonly divisor: bigint }
+  | { readonly kind: "nonlinear"; readonly operator: AffineOperator; readonly left: Linear; readonly right: Linear }
+);
+
+/** Ops that cannot fail, and whose result depends on their operands alone. */
+const TOTAL_FUNCTIONS = new Set(["arith.index_cast", "arith.index_castui", "arith.extsi", "arith.extui", "memref.dim"]);
+
+/** `arith` wraps at 64 bits. Below this factor, no loop that ends in a lifetime makes a subscript wrap. */
+const LARGEST_ARITH_FACTOR = 1n << 24n;
+
+/** A chain of definitions is followed this far, which keeps the stack shallow. */
+const LONGEST_CHAIN = 200;
+
+export function formKey({ constant, terms }: Linear): string {
+  let key = `${constant}`;
+  for (const name of terms.size > 1 ? [...terms.keys()].sort() : terms.keys()) key += ` ${terms.get(name)}${name}`;
+  return key;
+}
+
+export function floorDivide(dividend: bigint, divisor: bigint): bigint {
+  const quotient = dividend / divisor;
+  return dividend % divisor !== 0n && dividend < 0n !== divisor < 0n ? quotient - 1n : quotient;
+}
+
+export class Space {
+  readonly variables = new Map<string, Variable>();
+  /** The variables that MLIR accepts as symbols, since the source uses them so. */
+  readonly symbols = new Set<string>();
+  private readonly forms = new Map<Value, Linear>();
+  private readonly namesByKey = new Map<string, string>();
+  private chain = 0;
+
+  constructor(
+    readonly definitions: Definitions,
+    /** The values that the nest defines. */
+    private readonly inside: ReadonlySet<Value>,
+    private readonly isPure: (op: Op) => boolean,
+  ) {}
+
+  get(name: string): Variable {
+    const found = this.variables.get(name);
+    if (!found) throw new Error(`no variable named ${name}`);
+    return found;
+  }
+
+  addLoop(value: Value): string {
+    const name = `i${this.variables.size}`;
+    this.variables.set(name, { kind: "loop", value, loops: [name], invariant: false });
+    this.forms.set(value, variable(name));
+    return name;
+  }
+
+  formOf(value: Value): Linear {
+    const known = this.forms.get(value);
+    if (known) return known;
+    const op = this.chain < LONGEST_CHAIN ? this.definitions.get(value) : undefined;
+    this.chain++;
+    const form = (op && this.computedBy(op)) ?? this.opaque(value, op);
+    this.chain--;
+    this.forms.set(value, form);
+    return form;
+  }
+
+  formsOf(map: AffineMap, operands: readonly Value[]): Linear[] {
+    const convert = (expr: AffineExpr): Linear => {
+      switch (expr.kind) {
+        case "constant":
+          return constant(expr.value);
+        case "dim":
+          return this.formOf(operands[expr.position]);
+        case "symbol":
+          return this.asSymbol(this.formOf(operands[map.dims + expr.position]));
+        default:
+          return this.combine(expr.kind, convert(expr.left), convert(expr.right));
+      }
+    };
+    return map.results.map(convert);
+  }
+
+  combine(operator: AffineOperator, left: Linear, right: Linear): Linear {
+    if (operator === "add") return add(left, right);
+    if (operator === "mul" && left.terms.size === 0) return scale(right, left.constant);
+    if (operator === "mul" && right.terms.size === 0) return scale(left, right.constant);
+    if (right.terms.size > 0 || right.constant <= 0n) {
+      const key = `${operator}(${formKey(left)},${formKey(right)})`;
+      return this.intern(key, { kind: "nonlinear", operator, left, right, ...this.variation([left, right]) });
+    }
+    const divisor = right.constant;
+    const quotient = this.divide(operator === "ceildiv" ? offset(left, divisor - 1n) : left, divisor);
+    return operator === "mod" ? add(left, quotient, -divisor) : quotient;
+  }
+
+  /** `numerator floordiv divisor`, for a positive divisor. */
+  divide(numerator: Linear, divisor: bigint): Linear {
+    const terms = [...numerator.terms];
+    if (terms.every(([, coefficient]) => coefficient % divisor === 0n)) {
+      const divided = new Map(terms.map(([name, coefficient]) => [name, coefficient / divisor]));
+      return { constant: floorDivide(numerator.constant, divisor), terms: divided };
+    }
+    const key = `(${formKey(numerator)})/${divisor}`;
+    return this.intern(key, { kind: "division", numerator, divisor, ...this.variation([numerator]) });
+  }
+
+  variation(forms: readonly Linear[]): Pick<Variable, "loops" | "invariant"> {
+    const loops: string[] = [];
+    let invariant = true;
+    for (const form of forms) {
+      for (const name of form.terms.keys()) {
+        const used = this.get(name);
+        invariant &&= used.invariant;
+        for (const loop of used.loops) if (!loops.includes(loop)) loops.push(loop);
+      }
+    }
+    return { loops, invariant };
+  }
+
+  /** True if every variable that changes in the nest is a loop's, or a division of such a form. */
+  isAffine(form: Linear): boolean {
+    return [...form.terms.keys()].every((name) => {
+      const used = this.get(name);
+      return used.invariant || used.kind === "loop" || (used.kind === "division" && this.isAffine(used.numerator));
+    });
+  }
+
+  /** The constraints that define the divisions in some forms. */
+  divisionsIn(forms: readonly Linear[]): Constraint[] {
+    const constraints: Constraint[] = [];
+    const names = new Set(forms.flatMap((form) => [...form.terms.keys()]));
+    for (const name of names) {
+      const used = this.get(name);
+      if (used.kind !== "division") continue;
+      const multiple = scale(variable(name), used.divisor);
+      constraints.push(atLeast(used.numerator, multiple), atLeast(offset(multiple, used.divisor - 1n), used.numerator));
+      for (const inner of used.numerator.terms.keys()) names.add(inner);
+    }
+    return constraints;
+  }
+
+  private asSymbol(form: Linear): Linear {
+    for (const name of form.terms.keys()) {
+      const used = this.get(name);
+      if (this.symbols.has(name)) continue;
+      this.symbols.add(name);
+      if (used.kind === "division") this.asSymbol(used.numerator);
+      if (used.kind === "nonlinear") [used.left, used.right].forEach((side) => this.asSymbol(side));
+    }
+    return form;
+  }
+
+  private computedBy(op: Op): Linear | undefined {
+    if (op.name === "affine.apply") return this.formsOf(mapOf(op, "map"), op.operands)[0];
+    if (op.name === "arith.constant") {
+      const value = integerOf(op, "value");
+      const { type } = op.results[0];
+      return value === undefined ? undefined : constant(BigInt.asIntN(type?.kind === "integer" ? type.bits : 64, value));
+    }
+    if (op.results[0].type?.kind !== "index") return undefined;
+    const operand = (index: number): Linear => this.formOf(op.operands[index]);
+    switch (op.name) {
+      case "arith.index_cast":
+        return operand(0).terms.size === 0 ? operand(0) : undefined;
+      case "arith.addi":
+        return add(operand(0), operand(1));
+      case "arith.subi":
+        return subtract(operand(0), operand(1));
+      case "arith.muli": {
+        if (operand(0).terms.size > 0 && operand(1).terms.size > 0 && !this.inside.has(op.results[0])) return undefined;
+        const product = this.combine("mul", operand(0), operand(1));
+        const small = (factor: bigint): boolean => -LARGEST_ARITH_FACTOR <= factor && factor <= LARGEST_ARITH_FACTOR;
+        return [...product.terms.values()].every(small) ? product : undefined;
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  private opaque(value: Value, op: Op | undefined): Linear {
+    const inside = this.inside.has(value);
+    const total = op !== undefined && TOTAL_FUNCTIONS.has(op.name);
+    const operands = op && (inside || total) ? op.operands.map((operand) => this.formOf(operand)) : [];
+    const { loops, invariant } = this.variation(operands);
+    const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op);
+    // Front ends cast one size again and again, and the copies must be known to be equal.
+    const bits = value.type?.kind === "integer" ? value.type.bits : "";
+    const key = total ? `${op.name}${bits}(${operands.map(formKey).join()})` : `${this.variables.size}`;
+    return this.intern(key, { kind: "value", value, loops, invariant: !inside || (repeatable && invariant) });
+  }
+
+  private intern(key: string, meaning: Variable): Linear {
+    const name = this.namesByKey.get(key) ?? `v${this.variables.size}`;
+    if (!this.variables.has(name)) this.variables.set(name, meaning);
+    this.namesByKey.set(key, name);
+    return variable(name);
+  }
+}
