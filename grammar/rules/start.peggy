@@ -1,0 +1,95 @@
+// The rule language. The result's types are in src/datalog/syntax.ts.
+// Rule files are parsed on every run, so the commonest alternative comes first and little is read twice.
+
+StartFile
+  = items:(gap:$_ item:Item { return { gap, item }; })* end:$_ { return { items, end }; }
+
+StartGoal
+  = _ @Body ("." _)?
+
+// An item leaves the space after it unread, since that holds the next item's doc comment.
+Item
+  = Rule
+  / Declaration
+  / Functor
+  / ".choice" Gap rule:Rule { return { ...rule, choice: true }; }
+  / ".type" Gap name:Word { return { kind: "type", ...name }; }
+  / ".override" Gap name:Word { return { kind: "override", ...name }; }
+  / ".include" _ path:String { return { kind: "include", path, at: offset() }; }
+
+Rule
+  = head:Atom body:(":-" _ @Body)? "." { return { kind: "rule", head, body: body ?? [], choice: false, at: head.at }; }
+
+Declaration
+  = ".decl" Gap name:RelationName _ columns:Columns qualifiers:(_ @Qualifier)* key:(_ @Key)? more:(_ @Qualifier)* {
+      return { kind: "relation", ...name, columns, qualifiers: [...qualifiers, ...more], key };
+    }
+
+Functor
+  = ".functor" Gap name:RelationName _ parameters:Columns results:(_ "->" _ @Columns)? {
+      return { kind: "functor", ...name, parameters, results: results ?? [] };
+    }
+
+Columns
+  = "(" _ @Column|.., "," _| ")"
+
+Column
+  = name:Word _ ":" _ type:Word _ { return { name: name.name, type: type.name, at: type.at }; }
+
+Qualifier
+  = @("input" / "public" / "open" / "replaceable") ![A-Za-z0-9_(]
+
+Key
+  = "key" _ "(" _ @(@Word _)|1.., "," _| ")"
+
+// Bodies
+
+Body
+  = first:Conjunction rest:(";" _ @Conjunction)* {
+      return rest.length === 0 ? first : [{ kind: "disjunction", branches: [first, ...rest], at: offset() }];
+    }
+
+Conjunction
+  = first:Literal rest:("," _ @Literal)* { return [first, ...rest].flat(); }
+
+Literal
+  = @Atom !AfterTerm
+  / "!" _ literal:(Atom / Call) { return { ...literal, negated: true }; }
+  / Call
+  / left:Term right:RightSide { return right(left); }
+  / "(" _ results:Terms ")" _ "=" _ call:Call { return { ...call, results }; }
+  / "(" _ @Body ")" _
+
+// Tells `min(A, B) < C` from an atom.
+AfterTerm
+  = [-+*/%=<>]
+  / "!="
+  / "b" ("and" / "or" / "xor" / "shl" / "shr")
+
+RightSide
+  = "=" _ @Generator
+  / operator:Comparator _ right:Term { return (left) => ({ kind: "comparison", operator, left, right, at: left.at }); }
+
+Generator
+  = call:Call { return (result) => ({ ...call, results: [result] }); }
+  / "range" _ "(" _ low:Term "," _ high:Term ")" _ {
+      return (result) => ({ kind: "range", result, low, high, at: result.at });
+    }
+  / "count" _ body:Braces { return (result) => ({ kind: "aggregate", operator: "count", result, body, at: result.at }); }
+  / operator:("sum" / "product" / "min" / "max") ![A-Za-z0-9_] _ value:Term body:Braces {
+      return (result) => ({ kind: "aggregate", operator, result, value, body, at: result.at });
+    }
+
+Braces
+  = ":" _ @("{" _ @Body "}" _ / atom:Atom { return [atom]; })
+
+Atom
+  = relation:LowerName _ "(" _ terms:Terms ")" _ { return { kind: "atom", relation, terms, negated: false, at: offset() }; }
+
+Call
+  = "@" functor:LowerName _ "(" _ terms:Terms ")" _ {
+      return { kind: "call", functor, terms, results: [], negated: false, at: offset() };
+    }
+
+Comparator "a comparison"
+  = "=" / "!=" / "<=" / ">=" / "<" / ">"

@@ -1,0 +1,162 @@
+/** A program with facts. Relations are evaluated when first read, in the lowest layer that can affect them. */
+import { UserError } from "../source.js";
+import { Evaluator } from "./evaluate.js";
+import { named, type Functor, type Program, type Relation } from "./program.js";
+import type { Store } from "./steps.js";
+import { Table } from "./table.js";
+import { normalize, type Pattern, type Tuple, type Value } from "./values.js";
+import { Meter, type Task } from "./work.js";
+
+/** Names that the program does not declare are ignored, so a layer suits any rule base. */
+export interface Layer {
+  /** Rows of input and choice relations, added to those of the layers below. A function is called on first use. */
+  readonly facts: Readonly<Record<string, readonly Tuple[] | (() => readonly Tuple[])>>;
+  /** Each is called once for the same arguments. One that no layer supplies gives no rows. */
+  readonly functors?: Readonly<Record<string, (...values: Value[]) => readonly Tuple[] | boolean>>;
+}
+
+const DEFAULT_WORK_LIMIT = 10_000_000;
+const PASSED: readonly Tuple[] = [[]];
+const FAILED: readonly Tuple[] = [];
+
+/** The calls made so far to one functor. */
+interface Memo {
+  readonly calls: Table;
+  readonly results: Map<Tuple, readonly Tuple[]>;
+}
+
+export class Database implements Store {
+  private readonly tables: (Table | undefined)[];
+  /** By relation: whether this layer can change its rows. */
+  private readonly affected: boolean[];
+  private readonly memos = new Map<Functor, Memo>();
+  private readonly computedFacts = new Map<string, readonly Tuple[]>();
+
+  /** The work limit applies to each relation, or cycle of relations, on its own. */
+  static create(program: Program, { workLimit = DEFAULT_WORK_LIMIT }: { workLimit?: number } = {}): Database {
+    return new Database(program, workLimit, { facts: {} }, undefined);
+  }
+
+  private constructor(
+    readonly program: Program,
+    private readonly workLimit: number,
+    private readonly layer: Layer,
+    private readonly parent: Database | undefined,
+  ) {
+    this.tables = new Array<Table | undefined>(program.relations.size).fill(undefined);
+    this.affected = new Array<boolean>(program.relations.size).fill(false);
+    for (const name in layer.facts) {
+      const relation = program.relations.get(name);
+      if (!relation) continue;
+      if (takesFacts(relation)) this.affect(relation);
+      else if (relation.declaration.rank === 0) {
+        throw new UserError(
+          `'${name}' is supplied as facts, so it must be declared 'input'`,
+          relation.declaration.position,
+        );
+      }
+    }
+    for (const name in layer.functors) program.callers.get(name)?.forEach((caller) => this.affect(caller));
+  }
+
+  extend(layer: Layer): Database {
+    return new Database(this.program, this.workLimit, layer, this);
+  }
+
+  rows(name: string): readonly Tuple[] {
+    return this.table(named(this.program.relations, name)).rows;
+  }
+
+  match(name: string, pattern: Pattern): readonly Tuple[] {
+    const normal = pattern.map((value) => (typeof value === "bigint" ? normalize(value) : value));
+    return this.table(named(this.program.relations, name)).match(normal);
+  }
+
+  table(relation: Relation): Table {
+    return this.tables[relation.id] ?? (this.tables[relation.id] = this.evaluate(relation));
+  }
+
+  call(functor: Functor, values: Tuple): readonly Tuple[] {
+    const { functors } = this.layer;
+    if (!functors || !Object.hasOwn(functors, functor.name)) return this.parent?.call(functor, values) ?? FAILED;
+    let memo = this.memos.get(functor);
+    if (!memo) this.memos.set(functor, (memo = { calls: new Table(), results: new Map() }));
+    const earlier = memo.calls.find(values);
+    const known = earlier && memo.results.get(earlier);
+    if (known) return known;
+    const answer = functors[functor.name](...values);
+    const rows =
+      answer === true
+        ? PASSED
+        : answer === false
+          ? FAILED
+          : addRows(new Table(), answer, functor.results.length, functor.name).rows;
+    memo.calls.append(values);
+    memo.results.set(values, rows);
+    return rows;
+  }
+
+  /** A new table of the rows that the layers give the relation. */
+  supplied(relation: Relation): Table {
+    if (!takesFacts(relation) || !this.parent) return new Table();
+    const table = this.parent.supplied(relation);
+    const { name, columns } = relation.declaration;
+    return Object.hasOwn(this.layer.facts, name) ? addRows(table, this.facts(name), columns.length, name) : table;
+  }
+
+  meter(task?: Task): Meter {
+    return new Meter(this.workLimit, task);
+  }
+
+  private facts(name: string): readonly Tuple[] {
+    const facts = this.layer.facts[name];
+    if (typeof facts !== "function") return facts;
+    const rows = this.computedFacts.get(name) ?? facts();
+    this.computedFacts.set(name, rows);
+    return rows;
+  }
+
+  private affect(relation: Relation): void {
+    if (this.affected[relation.id]) return;
+    this.affected[relation.id] = true;
+    for (const reader of relation.readers) this.affect(reader);
+  }
+
+  private evaluate(relation: Relation): Table {
+    if (this.parent && !this.affected[relation.id]) return this.parent.table(relation);
+    if (relation.choice || relation.rules.length === 0) return this.supplied(relation);
+    const evaluator = new Evaluator(this.program, this, this.meter());
+    if (relation.cycle.length === 0) return evaluator.relation(relation, this.supplied(relation));
+    try {
+      for (const member of relation.cycle) this.tables[member.id] = this.supplied(member);
+      evaluator.cycle(relation.cycle);
+      return this.table(relation);
+    } catch (error) {
+      // Unfinished tables must not pass for finished ones.
+      for (const member of relation.cycle) this.tables[member.id] = undefined;
+      throw error;
+    }
+  }
+}
+
+function takesFacts(relation: Relation): boolean {
+  return relation.declaration.input || relation.choice;
+}
+
+function isNormal(value: Value): boolean {
+  return typeof value === "string" || Number.isSafeInteger(value);
+}
+
+function addRows(table: Table, rows: readonly Tuple[], width: number, owner: string): Table {
+  for (const row of rows) {
+    if (row.length !== width) throw new Error(`'${owner}' has ${width} columns, but was given (${row.join(", ")})`);
+    table.add(row.every(isNormal) ? row : row.map((value) => normalValue(value, owner)));
+  }
+  return table;
+}
+
+function normalValue(value: Value, owner: string): Value {
+  if (typeof value === "bigint") return normalize(value);
+  if (isNormal(value)) return value;
+  throw new Error(`'${owner}' was given ${value}, which is neither a string nor an exact integer`);
+}

@@ -1,0 +1,177 @@
+/**
+ * Grounding: for each row that a relation could have under some decision, the formula over the choices under which it
+ * does. Rules run over all possible rows, and each match contributes the conjunction of its atoms' formulas.
+ */
+import { Circuit, FALSE, TRUE, type Formula } from "./circuit.js";
+import { compile, execute, type Plan } from "./compile.js";
+import type { Database } from "./database.js";
+import { named, type Conjunction, type Functor, type Program, type Relation, type Rule } from "./program.js";
+import type { Store } from "./steps.js";
+import type { Atom } from "./syntax.js";
+import { agrees, columnSet, Table, type Columns } from "./table.js";
+import type { Tuple } from "./values.js";
+import { WORK_PER_ROW, type Meter } from "./work.js";
+
+export interface GroundRow {
+  readonly tuple: Tuple;
+  readonly when: Formula;
+}
+
+export interface GroundChoice extends GroundRow {
+  readonly relation: string;
+}
+
+export interface Grounding {
+  readonly circuit: Circuit;
+  /** By order of declaration, then of derivation. `when` is a choice gate unless the rule itself reads a choice. */
+  readonly choices: readonly GroundChoice[];
+  rows(name: string): readonly GroundRow[];
+}
+
+/** Rows that the database holds for choice relations are ignored. */
+export function ground(database: Database): Grounding {
+  const { relations } = database.program;
+  const grounder = new Grounder(database);
+  const choices = [...relations]
+    .filter(([, relation]) => relation.choice)
+    .flatMap(([name, relation]) => grounder.rows(relation).map((row) => ({ relation: name, ...row })));
+  return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };
+}
+
+/** An atom that depends on a choice, and where a plan's output holds the values of its columns. */
+interface Premise {
+  readonly relation: Relation;
+  readonly negated: boolean;
+  readonly columns: Columns;
+  readonly places: readonly number[];
+}
+
+/** The plan leaves out negated premises, and emits the head followed by the values of all premises. */
+interface GroundPlan {
+  readonly plan: Plan;
+  readonly premises: readonly Premise[];
+}
+
+const plansByConjunction = new WeakMap<Conjunction, GroundPlan>();
+
+function planOf(program: Program, rule: Rule, conjunction: Conjunction): GroundPlan {
+  const known = plansByConjunction.get(conjunction);
+  if (known) return known;
+  const atoms = conjunction.filter(
+    (each): each is Atom => each.kind === "atom" && program.dependsOnChoices(each.relation),
+  );
+  const outputs = [...rule.head.terms];
+  const premises = atoms.map(({ relation, terms, negated }) => {
+    const columns = columnSet([...terms.keys()].filter((column) => !negated || terms[column].kind !== "wildcard"));
+    const places = columns.map((column) => outputs.push(terms[column]) - 1);
+    return { relation: named(program.relations, relation), negated, columns, places };
+  });
+  const certain = conjunction.filter((each) => !(each.kind === "atom" && each.negated && atoms.includes(each)));
+  const result = { plan: compile(program, certain, outputs), premises };
+  plansByConjunction.set(conjunction, result);
+  return result;
+}
+
+/** Rows, each with the formulas of which any one makes it hold. */
+class Possible {
+  readonly table = new Table();
+  readonly reasons = new Map<Tuple, Formula[]>();
+
+  add(tuple: Tuple, when: Formula): void {
+    if (when === FALSE) return;
+    const known = this.table.find(tuple);
+    if (known) this.reasons.get(known)?.push(when);
+    else {
+      this.table.append(tuple);
+      this.reasons.set(tuple, [when]);
+    }
+  }
+
+  /** The reasons of all rows that have, in `columns`, what `values` has in `places`. */
+  matching(columns: Columns, values: Tuple, places: readonly number[], meter: Meter): Formula[] {
+    const found: Formula[] = [];
+    const rows = this.table.candidates(columns, values, places);
+    meter.spend(rows.length);
+    for (const row of rows) {
+      if (agrees(row, columns, values, places)) for (const reason of this.reasons.get(row) ?? []) found.push(reason);
+    }
+    return found;
+  }
+}
+
+class Grounder implements Store {
+  readonly circuit = new Circuit();
+  /** Here each row has one reason. */
+  private readonly finished = new Map<Relation, Possible>();
+
+  constructor(private readonly database: Database) {}
+
+  rows(relation: Relation): GroundRow[] {
+    if (!relation.dependsOnChoices) return this.table(relation).rows.map((tuple) => ({ tuple, when: TRUE }));
+    return [...this.possible(relation).reasons].map(([tuple, [when]]) => ({ tuple, when }));
+  }
+
+  table(relation: Relation): Table {
+    return relation.dependsOnChoices ? this.possible(relation).table : this.database.table(relation);
+  }
+
+  call(functor: Functor, values: Tuple): readonly Tuple[] {
+    return this.database.call(functor, values);
+  }
+
+  private possible(relation: Relation): Possible {
+    const known = this.finished.get(relation);
+    if (known) return known;
+    const result = new Possible();
+    for (const [tuple, reasons] of this.derive(relation).reasons) {
+      const when = this.circuit.or(reasons);
+      result.add(tuple, relation.choice ? this.circuit.and([when, this.circuit.choice()]) : when);
+    }
+    this.finished.set(relation, result);
+    return result;
+  }
+
+  private derive(relation: Relation): Possible {
+    const { key } = relation.declaration;
+    const meter = this.database.meter();
+    let rows = new Possible();
+    if (!relation.choice) for (const tuple of this.database.supplied(relation).rows) rows.add(tuple, TRUE);
+    for (const rank of new Set(relation.rules.map((rule) => rule.rank))) {
+      const own = key && rank > 0 ? new Possible() : rows;
+      for (const rule of relation.rules) if (rule.rank === rank) this.addMatches(rule, own, meter);
+      if (key && rank > 0) rows = this.replace(rows, own, columnSet(key), meter);
+    }
+    return rows;
+  }
+
+  /** An earlier file's row holds only where no row of the later file has its key. */
+  private replace(earlier: Possible, later: Possible, key: Columns, meter: Meter): Possible {
+    const { circuit } = this;
+    const result = new Possible();
+    for (const [tuple, reasons] of earlier.reasons) {
+      result.add(tuple, circuit.and([circuit.or(reasons), -circuit.or(later.matching(key, tuple, key, meter))]));
+    }
+    for (const [tuple, reasons] of later.reasons) result.add(tuple, circuit.or(reasons));
+    return result;
+  }
+
+  private addMatches(rule: Rule, rows: Possible, meter: Meter): void {
+    meter.task = rule;
+    for (const conjunction of rule.alternatives) {
+      const { plan, premises } = planOf(this.database.program, rule, conjunction);
+      execute(plan, this, meter, (values) => {
+        meter.spend(WORK_PER_ROW);
+        const formulas = premises.map(({ relation, negated, columns, places }) => {
+          const reasons = this.possible(relation).matching(columns, values, places, meter);
+          const holds = reasons.length === 1 ? reasons[0] : this.circuit.or(reasons);
+          return negated ? -holds : holds;
+        });
+        rows.add(
+          values.slice(0, rule.head.terms.length),
+          formulas.length === 1 ? formulas[0] : this.circuit.and(formulas),
+        );
+        return false;
+      });
+    }
+  }
+}
