@@ -27,7 +27,8 @@ function prune(system: System, context: System, meter: Meter): System {
 
 /**
  * A system without the variables `eliminate` that holds the projection of every integer point: Fourier-Motzkin, with
- * each constraint tightened and redundant ones removed. A system with no point gives `-1 >= 0`.
+ * each constraint tightened and redundant ones removed. It implies each given constraint that has none of those
+ * variables. A system with no point gives `-1 >= 0`.
  *
  * Pruning and combining each have the budget. When the first ends, redundant constraints stay; when the second does,
  * the constraints on a variable are dropped with it, so that the result may have lost bounds.
@@ -44,9 +45,17 @@ export function project(system: System, eliminate: readonly string[], budget = D
     const derived = combining.spend(step.work) ? derive(step).map(tighten) : [];
     const grew = step.others.length + derived.length > current.length;
     current = [...step.others, ...derived];
-    if (grew) current = prune(current, [], pruning);
+    if (grew) current = pruneUnfinished(current, remaining, pruning);
   }
   return prune(current, [], pruning);
+}
+
+/** Spares the finished constraints: one may follow from the others by a divisibility that their shadow will lose. */
+function pruneUnfinished(system: System, remaining: ReadonlySet<string>, meter: Meter): System {
+  const isFinished = ({ expr }: Constraint): boolean => [...expr.terms.keys()].every((name) => !remaining.has(name));
+  const finished = system.filter(isFinished);
+  const unfinished = system.filter((constraint) => !isFinished(constraint));
+  return [...finished, ...prune(unfinished, finished, meter)];
 }
 
 /** The constraints, sorted by what they say of the variable to be eliminated. */

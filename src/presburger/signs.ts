@@ -17,8 +17,8 @@ const ANY = NEGATIVE | ZERO | POSITIVE;
 /** ZERO leads, so that the budget goes first to learning which levels carry a dependence. */
 const SIGNS = [ZERO, POSITIVE, NEGATIVE];
 
-/** Projection only saves work here, so it stops at a variable whose elimination would add more rows than this. */
-const MAX_GROWTH = 16;
+/** Projection is only a shortcut here, so it may add no rows: that of a triangular nest has exponentially many. */
+const MAX_GROWTH = 0;
 
 export interface SignBox {
   /** A mask of signs for each distance. */

@@ -70,6 +70,7 @@ for (const [name, bounds] of Object.entries({
   symbolic: (loop) => `M <= ${loop} < N`,
   "two-sided symbolic": (loop, depth) => (depth % 2 ? `0 <= ${loop} < N` : `N <= ${loop} < 2N`),
   triangular: (loop, depth, copy) => `0 <= ${loop} < ${depth ? SEVEN[depth - 1] + copy : "N"}`,
+  "finite triangular": (loop, depth, copy) => `0 <= ${loop} < ${depth ? SEVEN[depth - 1] + copy : 100}`,
 })) {
   test(`a scalar sum of depth 7 with ${name} bounds has 7 boxes a direction`, (t) => {
     const { domain, distances } = nest(SEVEN, bounds);
