@@ -23,11 +23,16 @@ interface Outline {
 
 const NOTHING: Outline = { support: 0n, chosen: 0n, refused: 0n };
 
+/** Grouping is quadratic, and only speeds up the search. Past these limits a term is a group of its own. */
+const MOST_CHOICES = 2048;
+const MOST_COMPARISONS = 20_000_000;
+
 export class Grouping {
+  private comparisons = 0;
   private readonly outlines = new Map<Formula, Outline>();
 
   constructor(cone: Cone) {
-    cone.choices.forEach((choice, index) => {
+    cone.choices.slice(0, MOST_CHOICES).forEach((choice, index) => {
       const bit = 1n << BigInt(index);
       this.outlines.set(choice, { support: bit, chosen: bit, refused: 0n });
       this.outlines.set(-choice, { support: bit, chosen: 0n, refused: bit });
@@ -52,7 +57,10 @@ export class Grouping {
     const groups: (Group & { members: Outline[] })[] = [];
     for (const term of terms) {
       const outline = this.outline(term.when);
-      let group = groups.find(({ members }) => members.every((member) => exclude(member, outline)));
+      let group =
+        this.comparisons < MOST_COMPARISONS
+          ? groups.find(({ members }) => this.excludesAll(outline, members))
+          : undefined;
       if (!group) groups.push((group = { terms: [], support: 0n, members: [] }));
       group.terms.push(term);
       group.members.push(outline);
@@ -61,13 +69,16 @@ export class Grouping {
     return groups;
   }
 
+  private excludesAll({ chosen, refused }: Outline, members: readonly Outline[]): boolean {
+    return members.every((member) => {
+      this.comparisons++;
+      return (chosen & member.refused) !== 0n || (refused & member.chosen) !== 0n;
+    });
+  }
+
   private outline(formula: Formula): Outline {
     return this.outlines.get(formula) ?? NOTHING;
   }
-}
-
-function exclude(a: Outline, b: Outline): boolean {
-  return (a.chosen & b.refused) !== 0n || (a.refused & b.chosen) !== 0n;
 }
 
 /** Splits two or more groups near the middle, if possible so that the halves read no choice in common. */

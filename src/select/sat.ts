@@ -1,6 +1,5 @@
 /** MiniSat, as logic-solver ships it: clauses in, a model out. */
 import { createRequire } from "node:module";
-import { setFlagsFromString } from "node:v8";
 
 /** A solver variable, or its negative for the variable's negation. */
 export type Literal = number;
@@ -19,7 +18,7 @@ interface Native {
   print: () => void;
   printErr: () => void;
   _createTheSolver(): void;
-  /** Deletes a solver. */
+  /** Deletes a solver, unless it is null. */
   _unyo(solver: number): void;
   _ensureVar(variable: number): void;
   _addClause(zeroTerminated: number): number;
@@ -37,12 +36,13 @@ const SOLVER = 964;
 let instance: Native | undefined;
 
 function load(): Native {
-  // Validating MiniSat as asm.js takes 300 ms; as plain JavaScript it loads in a tenth of that.
-  setFlagsFromString("--no-validate-asm");
   // A CommonJS bundle has no import.meta.url.
   const require = createRequire(import.meta.url ?? __filename);
-  const MiniSat = require("logic-solver/minisat_wrapper.js") as new () => { _C: Native };
-  const native = new MiniSat()._C;
+  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
+  // Validating MiniSat as asm.js takes 300 ms; as plain JavaScript it loads in a tenth of that.
+  setFlagsFromString("--no-validate-asm");
+  const native = (require("logic-solver/minisat.js") as () => Native)();
+  setFlagsFromString("--validate-asm");
   native.print = native.printErr = () => undefined;
   return native;
 }

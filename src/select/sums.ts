@@ -101,6 +101,8 @@ class GroupSum extends Sum {
 class PairSum extends Sum {
   floor: bigint;
   readonly parts: readonly [Sum, Sum];
+  /** The parts' floors when `atLeast` last tied each literal to them. Higher floors give stronger clauses. */
+  private readonly linked = new Map<Literal, bigint>();
 
   constructor(left: Sum, right: Sum, encoding: Encoding) {
     super(encoding);
@@ -116,6 +118,9 @@ class PairSum extends Sum {
     if (amount <= this.floor) return ALWAYS;
     const [left, right] = this.parts;
     const literal = this.step(amount);
+    const floors = left.floor + right.floor;
+    if (this.linked.get(literal) === floors) return literal;
+    this.linked.set(literal, floors);
     this.encoding.sat.add([-left.atLeast(amount - right.floor), literal]);
     this.encoding.sat.add([-right.atLeast(amount - left.floor), literal]);
     return literal;
