@@ -7,6 +7,7 @@
 import { implies } from "../presburger/bounds.js";
 import { add, offset, scale, subtract, variable, type Constraint, type Linear, type System } from "../presburger/linear.js";
 import { project, simplify } from "../presburger/project.js";
+import { bothWays, inequalities } from "../schedule/domain.js";
 import { boundsOf } from "../schedule/extract.js";
 import type { Condition, Loop, Statement } from "../schedule/nest.js";
 import type { Space } from "../schedule/space.js";
@@ -77,29 +78,6 @@ function coefficientOf(loop: Loop, { expr }: Constraint): bigint {
 
 function isLinearIn(name: string, form: Linear, space: Space): boolean {
   return form.terms.has(name) && [...form.terms.keys()].every((other) => other === name || !space.get(other).loops.includes(name));
-}
-
-function bothWays({ expr, equality }: Constraint): Constraint[] {
-  return (equality ? [expr, scale(expr, -1n)] : [expr]).map((side) => ({ expr: side, equality: false }));
-}
-
-/** The convex part of a domain, with the definitions of its divisions. */
-export function inequalities(domain: readonly Condition[], space: Space): Constraint[] {
-  const stated = domain.flatMap(({ constraints, negated }) => (negated ? [] : constraints.flatMap(bothWays)));
-  const constraints = stated.map((constraint) => withoutDivision(constraint, space));
-  return [...constraints, ...space.divisionsIn(constraints.map(({ expr }) => expr))];
-}
-
-/** `e + n floordiv d >= 0` is `d * e + n >= 0`, which bounds the variables of `n` as well as those of `e`. */
-function withoutDivision(constraint: Constraint, space: Space): Constraint {
-  for (const [name, sign] of constraint.expr.terms) {
-    const meaning = space.get(name);
-    if (meaning.kind !== "division" || meaning.invariant || sign * sign !== 1n) continue;
-    const rest = scale(add(constraint.expr, variable(name), -sign), meaning.divisor);
-    const expr = offset(add(rest, meaning.numerator, sign), sign > 0n ? 0n : meaning.divisor - 1n);
-    return withoutDivision({ expr, equality: false }, space);
-  }
-  return constraint;
 }
 
 /** The first value that a constraint allows, or the first that it no longer allows. */

@@ -19,7 +19,10 @@ export type Variable = {
   | { readonly kind: "nonlinear"; readonly operator: AffineOperator; readonly left: Linear; readonly right: Linear }
 );
 
-/** Ops that cannot fail, and whose result depends on their operands alone. */
+/** A bound that these compute may move out of a loop that never runs. A division may not: its divisor could be zero. */
+const CANNOT_FAIL = /^(arith|affine|memref)\.(?!.*(div|rem))/;
+
+/** Ops without attributes that matter, so that equal operands give equal results. */
 const TOTAL_FUNCTIONS = new Set(["arith.index_cast", "arith.index_castui", "arith.extsi", "arith.extui", "memref.dim"]);
 
 /** `arith` wraps at 64 bits. Below this factor, no loop that ends in a lifetime makes a subscript wrap. */
@@ -196,7 +199,7 @@ export class Space {
     const total = op !== undefined && TOTAL_FUNCTIONS.has(op.name);
     const operands = op && (inside || total) ? op.operands.map((operand) => this.formOf(operand)) : [];
     const { loops, invariant } = this.variation(operands);
-    const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op);
+    const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op) && CANNOT_FAIL.test(op.name);
     // Front ends cast one size again and again, and the copies must be known to be equal.
     const bits = value.type?.kind === "integer" ? value.type.bits : "";
     const key = total ? `${op.name}${bits}(${operands.map(formKey).join()})` : `${this.variables.size}`;

@@ -1,0 +1,63 @@
+/** The statements and loops of a nest as facts. */
+import { range } from "../presburger/bounds.js";
+import { subtract, variable } from "../presburger/linear.js";
+import { inequalities } from "../schedule/domain.js";
+import { hasIterArgs, sourcePlacements, type Loop, type Nest, type Statement } from "../schedule/nest.js";
+import { walk } from "../schedule/ops.js";
+import type { Space } from "../schedule/space.js";
+import { loopId, statementId } from "./entities.js";
+import type { FactTable } from "./table.js";
+
+export function addLoops(facts: FactTable, nest: Nest): void {
+  sourcePlacements(nest).forEach(({ statement, shared }, position) => {
+    addStatement(facts, statement, position);
+    for (let depth = 0; depth < statement.loops.length; depth++) {
+      addLoop(facts, nest.space, statement, position, depth);
+      if (depth < shared) facts.add("continues", loopId(position, depth), loopId(position - 1, depth));
+    }
+  });
+  for (const { from, to } of nest.flows) facts.add("value_flows", statementId(from), statementId(to));
+}
+
+function addStatement(facts: FactTable, { ops, domain }: Statement, position: number): void {
+  const id = statementId(position);
+  facts.add("statement", id, position);
+  if (domain.some(({ op }) => op.name === "affine.if")) facts.add("guarded", id, "affine.if");
+  let arithmetic = 0;
+  for (const op of ops) {
+    walk(op, ({ name, results, operands }) => {
+      if (name === "affine.if" || name === "scf.if") facts.add("guarded", id, name);
+      if (/^(arith|math)\./.test(name) && operands.length > 0 && results[0]?.type?.kind !== "index") arithmetic++;
+    });
+  }
+  facts.add("arithmetic", id, arithmetic);
+}
+
+function addLoop(facts: FactTable, space: Space, statement: Statement, position: number, depth: number): void {
+  const loop = statement.loops[depth];
+  const id = loopId(position, depth);
+  const idOf = (name: string): string => loopId(position, statement.loops.findIndex((outer) => outer.variable === name));
+  facts.add("loop", id, statementId(position), depth);
+  if (loop.parallel) facts.add("declared_parallel", id);
+  if (hasIterArgs(loop)) facts.add("has_iter_args", id);
+
+  const bounds = [...loop.lower, ...loop.upper];
+  const read = space.variation(bounds).loops;
+  for (const outer of read) facts.add("bound_reads", id, idOf(outer));
+  if (loop.step > 1n) for (const outer of space.variation(loop.lower).loops) facts.add("counts_from", id, idOf(outer));
+  const tests = depth === statement.loops.length - 1 ? statement.domain.flatMap(({ constraints }) => constraints) : [];
+  if (![...bounds, ...tests.map(({ expr }) => expr)].every((form) => space.isAffine(form))) facts.add("not_affine", id);
+
+  const extents = loop.upper.flatMap((upper) => loop.lower.map((lower) => subtract(upper, lower)));
+  const known = extents.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);
+  const extent = known.length > 0 ? known.reduce((a, b) => (a < b ? a : b)) : read.length > 0 ? hull(loop, statement, space) : undefined;
+  if (extent !== undefined) facts.add("trip_count", id, extent > 0n ? (extent + loop.step - 1n) / loop.step : 0n);
+  if (known.length === extents.length) facts.add("constant_trips", id);
+}
+
+/** How many values lie between the least and the greatest that a loop's variable takes anywhere. */
+function hull(loop: Loop, { domain }: Statement, space: Space): bigint | undefined {
+  const values = range(inequalities(domain, space), variable(loop.variable));
+  if (values === "empty") return 0n;
+  return values.min === undefined || values.max === undefined ? undefined : values.max - values.min + 1n;
+}

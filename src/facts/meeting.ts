@@ -1,0 +1,73 @@
+/** The integer system whose solutions are the pairs of iterations in which two accesses touch the same element. */
+import { add, atLeast, constant, equal, subtract, variable } from "../presburger/linear.js";
+import type { Constraint, Linear, System } from "../presburger/linear.js";
+import type { Access } from "../schedule/accesses.js";
+import { iterationsOf } from "../schedule/domain.js";
+import { stridesOf } from "../schedule/layout.js";
+import { commonDepth, type Nest } from "../schedule/nest.js";
+import { memrefOf } from "../schedule/ops.js";
+
+export interface Meeting {
+  readonly system: System;
+  /** For each loop around both accesses, the second iteration less the first. */
+  readonly distances: readonly Linear[];
+}
+
+/** The name of a variable in the second of two iterations. */
+export function second(name: string): string {
+  return `${name}'`;
+}
+
+export class Meetings {
+  private readonly domains: [System, System][] = [];
+
+  constructor(private readonly nest: Nest) {}
+
+  of(a: Access, b: Access, compared: string): Meeting {
+    const [{ loops }, other] = [this.nest.statements[a.statement], this.nest.statements[b.statement]];
+    const common = loops.slice(0, commonDepth(loops, other.loops));
+    const distances = common.map(({ variable: name }) => subtract(variable(second(name)), variable(name)));
+    const system = [...this.domainOf(a.statement)[0], ...this.domainOf(b.statement)[1]];
+    const [first, later] = [this.elementOf(a, compared), this.elementOf(b, compared)];
+    if (first && later) {
+      system.push(...first.constraints, ...later.constraints.map((constraint) => this.inSecond(constraint)));
+      first.indices.forEach((index, dim) => system.push(equal(index, this.formInSecond(later.indices[dim]))));
+    }
+    return { system, distances };
+  }
+
+  private domainOf(statement: number): [System, System] {
+    if (!this.domains[statement]) {
+      const domain = iterationsOf(this.nest.statements[statement], this.nest.space);
+      this.domains[statement] = [domain, domain.map((constraint) => this.inSecond(constraint))];
+    }
+    return this.domains[statement];
+  }
+
+  /** What must be equal for two accesses to meet. Nothing, if that cannot be said. */
+  private elementOf({ buffer, subscripts }: Access, compared: string): { indices: Linear[]; constraints: System } | undefined {
+    const type = buffer && memrefOf(buffer);
+    if (compared === "anywhere" || !subscripts || !type) return undefined;
+    const constraints = this.nest.space.divisionsIn(subscripts.map(({ form }) => form));
+    const indices = subscripts.map(({ form, width }, dim) => {
+      if (width === 1n) return form;
+      const lane = variable(`lane${dim}`);
+      constraints.push(atLeast(lane, constant(0n)), atLeast(constant(width - 1n), lane));
+      return add(form, lane);
+    });
+    if (compared === "by subscripts") return { indices, constraints };
+    const strides = stridesOf(type);
+    if (!strides || strides.includes(undefined)) return undefined;
+    return { indices: [indices.reduce((address, index, dim) => add(address, index, strides[dim]), constant(0n))], constraints };
+  }
+
+  private inSecond({ expr, equality }: Constraint): Constraint {
+    return { expr: this.formInSecond(expr), equality };
+  }
+
+  private formInSecond({ constant: offset, terms }: Linear): Linear {
+    const renamed = new Map<string, bigint>();
+    for (const [name, value] of terms) renamed.set(this.nest.space.variables.get(name)?.invariant ? name : second(name), value);
+    return { constant: offset, terms: renamed };
+  }
+}

@@ -1,0 +1,65 @@
+/** A nest as the facts of rules/schema/nest.dl. */
+import type { Layer, Tuple } from "../datalog/database.js";
+import type { Op, Value } from "../ir/ir.js";
+import type { Nest } from "../schedule/nest.js";
+import { formKey, type Variable } from "../schedule/space.js";
+import { lineOf, type Source } from "../source.js";
+import { addAccesses } from "./accesses.js";
+import { accessKeys, directionsFunctor } from "./directions.js";
+import { accessId, bufferId, loopId, type Entities } from "./entities.js";
+import { addLoops } from "./loops.js";
+import { FactTable } from "./table.js";
+
+export interface Setting {
+  readonly source: Source;
+  /** The name of the function around the nest. */
+  readonly function: string;
+  readonly idOf: (buffer: Value) => string | undefined;
+}
+
+export interface NestFacts {
+  readonly layer: Layer;
+  /** All that the functors read. Two nests with the same geometry get the same answers from them. */
+  readonly geometry: string;
+}
+
+export function lineOfOp(source: Source, op: Op): number {
+  return lineOf({ source, offset: op.span?.start ?? 0 });
+}
+
+export function nestFacts(entities: Entities, setting: Setting): NestFacts {
+  const { nest, accesses, buffers } = entities;
+  const facts = new FactTable();
+  addLoops(facts, nest);
+  addAccesses(facts, entities);
+  buffers.forEach((buffer, index) => facts.add("stands_for", bufferId(index), setting.idOf(buffer) ?? bufferId(index)));
+
+  const forLoops = (describe: (op: Op, value: Value) => string | number) => (): Tuple[] =>
+    nest.statements.flatMap(({ loops }, statement) =>
+      loops.map(({ op, value }, depth) => [loopId(statement, depth), describe(op, value)]),
+    );
+  const names = {
+    loop_name: forLoops((_, value) => value.name ?? ""),
+    loop_function: forLoops(() => setting.function),
+    loop_line: forLoops((op) => lineOfOp(setting.source, op)),
+    access_line: (): Tuple[] => accesses.map(({ op }, index) => [accessId(index), lineOfOp(setting.source, op)]),
+    buffer_name: (): Tuple[] => buffers.map(({ name }, index) => [bufferId(index), name ?? ""]),
+  };
+  const keys = accessKeys(entities);
+  return {
+    layer: { facts: { ...facts.rows, ...names }, functors: { directions: directionsFunctor(entities, keys) } },
+    geometry: `${keys.join()};${domainsKey(nest)}`,
+  };
+}
+
+function domainsKey({ statements, space }: Nest): string {
+  const meaningKey = (meaning: Variable): string =>
+    meaning.kind === "division" ? `${formKey(meaning.numerator)}/${meaning.divisor}` : `${meaning.invariant}`;
+  const domains = statements.map(({ domain, loops }) => {
+    const conditions = domain.map(({ constraints, negated }) =>
+      negated ? "" : constraints.map(({ expr, equality }) => formKey(expr) + (equality ? "=" : "")).join(),
+    );
+    return `${conditions.join()}:${loops.map(({ variable, step, lower }) => `${variable}+${step}*${lower.length}`).join()}`;
+  });
+  return `${domains.join(";")};${[...space.variables.values()].map(meaningKey).join()}`;
+}
