@@ -1,11 +1,25 @@
 // The rule language. The result's types are in src/datalog/syntax.ts.
 // Rule files are parsed on every run, so the commonest alternative comes first and little is read twice.
 
+{{
+/** Rules are checked and run by recursion over their parts, so the stack limits how many tokens one may have. */
+const LONGEST_RULE = 2000;
+}}
+
+{
+function limitLength() {
+  if (range().end - offset() <= LONGEST_RULE) return;
+  if (text().replace(/"(\\.|[^"\\])*"|\/\/.*|\/\*[^]*?\*\/|\s|\B\w/g, "").length > LONGEST_RULE) {
+    error("this rule is too long; move part of it to a relation of its own");
+  }
+}
+}
+
 StartFile
   = items:(gap:$_ item:Item { return { gap, item }; })* end:$_ { return { items, end }; }
 
 StartGoal
-  = _ @Body ("." _)?
+  = _ body:Body ("." _)? { limitLength(); return body; }
 
 // An item leaves the space after it unread, since that holds the next item's doc comment.
 Item
@@ -18,7 +32,10 @@ Item
   / ".include" _ path:String { return { kind: "include", path, at: offset() }; }
 
 Rule
-  = head:Atom body:(":-" _ @Body)? "." { return { kind: "rule", head, body: body ?? [], choice: false, at: head.at }; }
+  = head:Atom body:(":-" _ @Body)? "." {
+      limitLength();
+      return { kind: "rule", head, body: body ?? [], choice: false, at: head.at };
+    }
 
 Declaration
   = ".decl" Gap name:RelationName _ columns:Columns qualifiers:(_ @Qualifier)* key:(_ @Key)? more:(_ @Qualifier)* {

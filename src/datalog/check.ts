@@ -140,10 +140,8 @@ export class Checker {
     }
     const [least, most] = BUILTINS[operator].arity;
     if (operands.length < least || operands.length > most) {
-      throw this.error(
-        `'${operator}' takes ${least}${most > least ? " or more" : ""}, not ${operands.length} arguments`,
-        at,
-      );
+      const count = most > least ? `${least} or more arguments` : `${least} argument`;
+      throw this.error(`'${operator}' takes ${count}, not ${operands.length}`, at);
     }
     const ordering = operator === "min" || operator === "max";
     const type = operator === "cat" ? "any" : ordering ? this.typeOf(operands[0], types) : "number";

@@ -5,7 +5,7 @@ import * as steps from "./steps.js";
 import type { Expression, Link, Match, Recent, Run, Step, Store } from "./steps.js";
 import { isVariable, variablesIn, type Comparison, type Term, type Variable } from "./syntax.js";
 import { columnSet, Table } from "./table.js";
-import { BUILTINS, type Tuple, type Value } from "./values.js";
+import { BUILTINS, type Bindings, type Tuple, type Value } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
 export interface Plan {
@@ -19,7 +19,7 @@ export function compile(
   program: Program,
   conjunction: Conjunction,
   outputs: readonly Term[],
-  given: ReadonlyMap<string, Value> = new Map(),
+  given: Bindings = new Map(),
 ): Plan {
   const frame = [...given.values()];
   const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])));

@@ -23,7 +23,7 @@ export function parseFile(source: Source): DocumentedItem[] {
   });
 }
 
-export function parseGoal(source: Source): readonly Literal[] {
+export function parseBody(source: Source): readonly Literal[] {
   return parseFrom("StartGoal", source) as Literal[];
 }
 

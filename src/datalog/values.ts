@@ -6,6 +6,8 @@ export type Value = number | bigint | string;
 export type Tuple = readonly Value[];
 /** A tuple in which `undefined` matches anything. */
 export type Pattern = readonly (Value | undefined)[];
+/** Values of variables, by name. */
+export type Bindings = ReadonlyMap<string, Value>;
 
 export function normalize(integer: bigint): number | bigint {
   const rounded = Number(integer);
