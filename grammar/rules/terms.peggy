@@ -20,8 +20,10 @@ function integer(digits) {
 Terms
   = Term|.., "," _|
 
+// The first alternative is a shortcut for most terms.
 Term
-  = first:Operand _ rest:(&[-+*/%b] @(@Operator _ @Operand _))* { return rest.length === 0 ? first : climb(first, rest, 0); }
+  = @Variable &[,)]
+  / first:Operand _ rest:(&[-+*/%b] @(@Operator _ @Operand _))* { return rest.length === 0 ? first : climb(first, rest, 0); }
 
 Operator "an operator"
   = [-+*%]
@@ -29,8 +31,7 @@ Operator "an operator"
   / @$("band" / "bor" / "bxor" / "bshl" / "bshr") ![A-Za-z0-9_]
 
 Operand
-  = name:Variable { return { kind: "variable", name, at: offset() }; }
-  / Wildcard { return { kind: "wildcard", name: `_${offset()}`, at: offset() }; }
+  = Variable
   / value:(Number / String) { return { kind: "constant", value, at: offset() }; }
   / "(" _ @Term ")"
   / "-" _ operand:Operand { return { kind: "operation", operator: "-", operands: [operand], at: offset() }; }
@@ -40,10 +41,8 @@ Operand
     }
 
 Variable "a variable"
-  = $([A-Z] [A-Za-z0-9_]*)
-
-Wildcard "'_'"
-  = "_" ![A-Za-z0-9_]
+  = [A-Z] [A-Za-z0-9_]* { return { kind: "variable", name: text(), at: offset() }; }
+  / "_" ![A-Za-z0-9_] { return { kind: "wildcard", name: `_${offset()}`, at: offset() }; }
 
 Number "a number"
   = [0-9]+ "." [0-9] { error("numbers are integers: scale the quantity instead of using a fraction"); }
@@ -71,7 +70,7 @@ Gap "a space"
   = [ \t\r\n] _
 
 _ "a space"
-  = [ \t\r\n\uFEFF]* (Comment [ \t\r\n]*)*
+  = [ \t\r\n\uFEFF]* (&"/" (Comment [ \t\r\n]*)*)?
 
 Comment
   = "//" [^\n]*

@@ -7,6 +7,8 @@ import { Table } from "./table.js";
 import { normalize, type Pattern, type Tuple, type Value } from "./values.js";
 import { Meter, type Task } from "./work.js";
 
+export type { Tuple, Value };
+
 /** Names that the program does not declare are ignored, so a layer suits any rule base. */
 export interface Layer {
   /** Rows of input and choice relations, added to those of the layers below. A function is called on first use. */

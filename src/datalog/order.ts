@@ -143,7 +143,14 @@ function missingToMatch(terms: readonly Term[], bound: ReadonlySet<string>): Var
 }
 
 function firstUnbound(terms: readonly Term[], bound: ReadonlySet<string>): Variable | undefined {
-  return variablesIn(terms).find(({ name }) => !bound.has(name));
+  for (let i = 0; i < terms.length; i++) {
+    const term = terms[i];
+    if (term.kind === "operation") {
+      const found = firstUnbound(term.operands, bound);
+      if (found) return found;
+    } else if (term.kind !== "constant" && !bound.has(term.name)) return term;
+  }
+  return undefined;
 }
 
 /** Of the variables that hold conditions up, prefers one that no waiting condition would go on to bind. */

@@ -98,5 +98,5 @@ export function named<T>(entries: ReadonlyMap<string, T>, name: string): T {
 
 /** A name as it is written in its file. */
 export function spelling(name: string): string {
-  return name.replace(/'+$/, "");
+  return name.endsWith("'") ? spelling(name.slice(0, -1)) : name;
 }

@@ -12,6 +12,8 @@ interface Node extends Relation {
   choice: boolean;
   dependsOnChoices: boolean;
   cycle: readonly Node[];
+  /** The most conditions that can be under way at once while it is evaluated, each relation counted as a few more. */
+  height: number;
 }
 
 interface Read {
@@ -19,7 +21,13 @@ interface Read {
   readonly rule: Rule;
   readonly atom: Atom;
   readonly aggregated: boolean;
+  /** How many conditions of the rule are under way when this one runs. */
+  readonly depth: number;
 }
+
+/** A relation is evaluated from within the rule that first reads it, so the call stack limits chains of them. */
+const MOST_HEIGHT = 2000;
+const HEIGHT_OF_RELATION = 4;
 
 export interface Graph {
   readonly relations: ReadonlyMap<string, Relation>;
@@ -40,6 +48,7 @@ export function stratify(declarations: ReadonlyMap<string, Declaration>, rules: 
       choice: false,
       dependsOnChoices: false,
       cycle: [],
+      height: 0,
     });
   }
   for (const rule of rules) addRule(rule, nodes);
@@ -61,17 +70,25 @@ function addRule(rule: Rule, nodes: ReadonlyMap<string, Node>): void {
   }
   head.choice = rule.choice;
   head.rules.push(rule);
-  const addReads = (alternatives: readonly Conjunction[], aggregated: boolean): void => {
+  const addReads = (alternatives: readonly Conjunction[], outer: number): void => {
     for (const conjunction of alternatives) {
+      let depth = outer;
       for (const condition of conjunction) {
-        if (condition.kind === "aggregate") addReads(condition.alternatives, true);
+        depth++;
+        if (condition.kind === "aggregate") addReads(condition.alternatives, depth);
         if (condition.kind === "call") head.calls.add(condition.functor);
         if (condition.kind === "atom")
-          head.reads.push({ node: named(nodes, condition.relation), rule, atom: condition, aggregated });
+          head.reads.push({
+            node: named(nodes, condition.relation),
+            rule,
+            atom: condition,
+            aggregated: outer > 0,
+            depth,
+          });
       }
     }
   };
-  addReads(rule.alternatives, false);
+  addReads(rule.alternatives, 0);
 }
 
 /** Tarjan's strongly connected components, each after those that it reads. */
@@ -83,6 +100,7 @@ function components(nodes: Iterable<Node>): Node[][] {
     const known = depths.get(node);
     if (known !== undefined) return known;
     const depth = stack.push(node) - 1;
+    if (depth > MOST_HEIGHT) throw tooDeep(node);
     depths.set(node, depth);
     let lowest = depth;
     for (const read of node.reads) lowest = Math.min(lowest, visit(read.node));
@@ -100,7 +118,10 @@ function checkComponent(component: readonly Node[]): void {
   const reads = component.flatMap((node) => node.reads);
   const inner = reads.filter((read) => component.includes(read.node));
   const dependsOnChoices = component.some((node) => node.choice) || reads.some((read) => read.node.dependsOnChoices);
+  const height = reads.reduce((most, read) => Math.max(most, read.node.height + read.depth), 0) + HEIGHT_OF_RELATION;
+  if (height > MOST_HEIGHT) throw tooDeep(component[0]);
   for (const node of component) {
+    node.height = height;
     node.dependsOnChoices = dependsOnChoices;
     if (inner.length > 0) node.cycle = component;
   }
@@ -150,6 +171,10 @@ function inputsOf(start: readonly Node[]): Inputs {
     relations: nodes.flatMap(({ declaration }) => (declaration.input ? declaration.name : [])).sort(),
     functors: [...new Set(nodes.flatMap((node) => [...node.calls]))].sort(),
   };
+}
+
+function tooDeep(node: Node): UserError {
+  return new UserError(`'${nameOf(node)}' is in too long a chain of relations`, node.declaration.position);
 }
 
 function nameOf(node: Node): string {

@@ -1,5 +1,6 @@
 import test from "ava";
 import { Database } from "#dist/datalog/database.js";
+import { ground } from "#dist/datalog/ground.js";
 import { UserError } from "#dist/source.js";
 import { load, show } from "./support.js";
 
@@ -91,6 +92,25 @@ for (const [what, rule] of Object.entries({
     t.throws(() => load(`.decl r(x: number) ${rule}`), { instanceOf: UserError });
   });
 }
+
+test("a chain of relations runs or is refused, and never overflows the stack", (t) => {
+  const links = (length) => Array.from({ length }, (_, n) => `.decl r${n + 1}() r${n + 1}() :- r${n}().`);
+  const chain = (rules) => load(`${rules.join("\n")} .decl r0() .choice r0().`);
+  t.is(ground(Database.create(chain(links(390)))).rows("r390").length, 1);
+  t.deepEqual(
+    Database.create(chain(links(390)))
+      .extend({ facts: { r0: [[]] } })
+      .rows("r390"),
+    [[]],
+  );
+  t.throws(() => chain(links(500)), { message: /too long a chain/ });
+  t.throws(() => chain(links(10_000).reverse()), { message: /too long a chain/ });
+});
+
+test("the longest rules that load also run", (t) => {
+  const program = load(`.decl r(x: number) r(${"1 + ".repeat(990)}1). r(0) :- ${"1 < 2, ".repeat(490)}1 < 2.`);
+  t.deepEqual(Database.create(program).rows("r"), [[991], [0]]);
+});
 
 const facts = { node: [["x"], ["y"]] };
 const rowsWith = (users, name) =>

@@ -87,7 +87,9 @@ class Writer {
 
   aggregate(scope, bound, depth) {
     const own = [...bound];
-    const body = this.body(scope, own, depth);
+    const joined = this.body(scope, own, depth);
+    // Branches that bind nothing can both hold for one binding, which must count once.
+    const body = this.below(2) === 0 ? joined : `${joined}, (${this.known(own)} > 0 ; @odd(${this.known(own)}))`;
     const operator = this.pick(["count", "sum", "product", "min", "max"]);
     const text = `${operator} ${operator === "count" ? "" : this.expression(own)} : { ${body} }`;
     if (this.below(4) === 0) return `${this.known(bound)} = ${text}`;
@@ -141,7 +143,9 @@ class Writer {
         inputs.filter(() => this.below(2) === 0).map(({ name, arity }) => [name, this.rows(arity)]),
       ),
     }));
-    layers[this.below(2)].functors = FUNCTORS;
+    // A layer with nothing else shows whether functors alone set a child apart from its parent.
+    if (this.below(2) === 0) layers[1] = { facts: {}, functors: FUNCTORS };
+    else layers[this.below(2)].functors = FUNCTORS;
     return { base: texts[0], users: texts.slice(1), strata, layers };
   }
 }
