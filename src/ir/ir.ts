@@ -55,7 +55,17 @@ export type Type =
   | VectorType
   | { readonly kind: "function"; readonly inputs: readonly Type[]; readonly results: readonly Type[] }
   /** Tensors, unranked memrefs, scalable vectors and the types of other dialects. */
-  | { readonly kind: "other"; readonly text: string };
+  | { readonly kind: "other"; readonly text: string; readonly shaped?: Shaped };
+
+/** What a tensor, an unranked memref or a scalable vector has in common with a memref. */
+export interface Shaped {
+  readonly container: "tensor" | "memref" | "vector";
+  /** Each as it is written: `4`, `?` or `[4]`. Absent if the type is unranked. */
+  readonly dimensions?: readonly string[];
+  readonly element: Type;
+  /** An encoding or a memory space. */
+  readonly parameters: readonly Attribute[];
+}
 
 export type Attribute =
   | { readonly kind: "integer"; readonly value: bigint; readonly type: Type }
@@ -71,14 +81,17 @@ export type Attribute =
   | { readonly kind: "integers"; readonly values: readonly bigint[]; readonly type: Type }
   | { readonly kind: "dictionary"; readonly entries: Attributes }
   | { readonly kind: "unit" }
-  /** Dense elements, and the attributes of dialects, such as `#arith.fastmath<reassoc>`. */
-  | { readonly kind: "other"; readonly text: string; readonly type?: Type };
+  /**
+   * Dense elements, and the attributes of dialects, such as `#arith.fastmath<reassoc>`. `text` stops before `: type`.
+   * `strided<...>` also has its `layout`.
+   */
+  | { readonly kind: "other"; readonly text: string; readonly type?: Type; readonly layout?: Layout };
 
 export type Attributes = ReadonlyMap<string, Attribute>;
 
 /** An SSA value. Two values are the same only if they are the same object. */
 export interface Value {
-  /** As in the source, without `%`. Only a hint: the printer makes names unique. */
+  /** As in the source, without `%`; `pair#1` in a group of results. Only a hint: the printer makes names unique. */
   readonly name?: string;
   /** Unknown for a value that foreign syntax defines and no known op uses. */
   readonly type?: Type;
@@ -110,6 +123,8 @@ export interface Op {
   readonly results: readonly Value[];
   /** Properties and discardable attributes alike. An attribute at its default value may be absent. */
   readonly attributes: Attributes;
+  /** What an unknown op in generic form has between `<` and `>`. A dictionary's entries are among `attributes` too. */
+  readonly properties?: Attribute;
   readonly regions: readonly Region[];
   /** Labels of blocks in the region that holds this op. */
   readonly successors?: readonly string[];
@@ -121,10 +136,9 @@ export interface Op {
   readonly foreign?: readonly Piece[];
 }
 
-/** Foreign syntax is its text, with holes for what a rewrite may replace. */
+/** Foreign syntax is its text from the op's name on, with holes for what a rewrite may replace. */
 export type Piece =
-  | { readonly kind: "text"; readonly text: string }
-  | { readonly kind: "operand" | "region"; readonly index: number };
+  { readonly kind: "text"; readonly text: string } | { readonly kind: "operand" | "region"; readonly index: number };
 
 /** One input, or one chunk of an input that is split. */
 export interface Unit {
@@ -132,4 +146,8 @@ export interface Unit {
   readonly span: Span;
   /** A `builtin.module`, which has no span if the source left it out. */
   readonly module: Op;
+  /** Each `#name` and `!name`, in source order. Foreign syntax and the text of other dialects may refer to them. */
+  readonly aliases?: ReadonlyMap<string, Attribute>;
+  /** The text of each `{-# ... #-}`. */
+  readonly resources?: readonly string[];
 }

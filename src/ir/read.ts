@@ -1,0 +1,57 @@
+/** Reads MLIR text into the IR. */
+import { parse, SyntaxError as ParseFailure } from "#grammar/mlir";
+import type { Source } from "../source.js";
+import type { Span, Unit } from "./ir.js";
+import { Malformed } from "./malformed.js";
+import * as actions from "./reader/actions.js";
+import { Context } from "./reader/context.js";
+import { fail } from "./reader/lexical.js";
+import { MOST_CHARACTERS } from "./reader/limits.js";
+import { resolveModule } from "./reader/resolve.js";
+import type { OpSyntax } from "./reader/syntax.js";
+
+/** Bytecode starts with the bytes `ML\xEFR`, of which the third is no UTF-8. */
+const BYTECODE = /^ML[\xEF\uFFFD]R/;
+const UTF16 = /^(?:\uFFFD\uFFFD|[^\0]\0[^\0]\0)/;
+
+/** Reads a source, or the chunk of it at `span`. Throws a UserError at the first fault. */
+export function read(source: Source, span: Span = { start: 0, end: source.text.length }): Unit {
+  const { text } = source;
+  if (BYTECODE.test(text))
+    fail(source, 0, "this is MLIR bytecode: turn it into text with 'mlir-opt FILE -o FILE.mlir'");
+  if (UTF16.test(text)) fail(source, 0, "this looks like UTF-16: save the file as UTF-8");
+  if (span.end - span.start > MOST_CHARACTERS) {
+    fail(source, span.start, `the input has more than ${MOST_CHARACTERS} characters`);
+  }
+  const context = new Context({ name: source.name, text: text.slice(0, span.end) });
+  const ops = parseOps(context, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
+  const { aliases, resources } = context;
+  if (ops.length === 1 && ops[0].name === "builtin.module") {
+    return { source, span, module: resolveModule(source, ops[0]), aliases, resources };
+  }
+  const regions = [{ blocks: [{ at: span.start, args: [], ops }] }];
+  const implied = resolveModule(source, { name: "builtin.module", results: [], body: { regions }, span });
+  return { source, span, module: { ...implied, span: undefined }, aliases, resources };
+}
+
+function parseOps(context: Context, start: number): readonly OpSyntax[] {
+  const { source } = context;
+  try {
+    return parse(source.text, { peg$currPos: start, context, actions }) as OpSyntax[];
+  } catch (error) {
+    if (error instanceof Malformed) fail(source, context.offset(), error.message);
+    if (error instanceof ParseFailure) fail(source, error.location.start.offset, describe(error));
+    throw error;
+  }
+}
+
+function describe({ expected, found }: ParseFailure): string {
+  const names = (expected ?? []).flatMap((expectation) => {
+    if (expectation.type === "literal") return [`'${expectation.text}'`];
+    return expectation.type === "other" ? [expectation.description] : [];
+  });
+  const choices = [...new Set(names)];
+  const list = [choices.slice(0, -1).join(", "), choices.at(-1)].filter(Boolean).join(" or ");
+  if (found === null) return `the input ends too soon${list && `: expected ${list}`}`;
+  return list ? `expected ${list}` : "this is not MLIR syntax";
+}

@@ -1,0 +1,184 @@
+/**
+ * Finds the extent of custom syntax that the reader does not know. Nothing marks the end of an op in MLIR, so it ends
+ * where all its brackets are closed and what follows looks like the start of something else.
+ */
+import type { Source } from "../../source.js";
+import { DEFINITIONS } from "../dialects/index.js";
+import { CLOSERS, fail, indentationBefore, matchEnd, skipBrackets, skipSpace, skipString } from "./lexical.js";
+import type { ForeignItem, Label, OpBody, RegionSyntax } from "./syntax.js";
+
+const sticky = (...parts: readonly string[]): RegExp => new RegExp(parts.join(""), "y");
+
+const ID = String.raw`(?:\d+|[A-Za-z_$.-][\w$.-]*)`;
+const RESULT = String.raw`%${ID}(?:\s*:\s*\d+)?`;
+const RESULTS = String.raw`${RESULT}(?:\s*,\s*${RESULT}){0,4096}\s*=\s*`;
+const QUALIFIED = String.raw`[A-Za-z_][\w$]*\.[A-Za-z_][\w$.]*`;
+const QUOTED_OP = String.raw`"[^"\r\n]*"\s*\(`;
+const UNQUALIFIED = String.raw`(?:return|module|call|call_indirect|constant)(?![\w$.])`;
+
+const WORD = /[A-Za-z_][\w$.]*/y;
+const MENTION = sticky(`%(${ID})(?:#(\\d+))?`);
+const SUCCESSOR = sticky(`\\^${ID}`);
+const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
+const BINDING = /\s*=(?!=)/y;
+const ALIAS_DEFINITION = sticky(`[#!]${ID}\\s*=(?!=)|\\{-#`);
+const OP_ON_NEW_LINE = sticky(`${RESULTS}["A-Za-z_]|${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED}`);
+const OP_ON_SAME_LINE = sticky(`${RESULTS}(?:${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED})|"\\w+\\.[\\w.]+"\\(`);
+const OP_ON_CROWDED_LINE = sticky(`${QUALIFIED}|${QUOTED_OP}|return(?![\\w$.])|(?:call|module) +[@{]`);
+/** A dictionary's first key, or the payload of `linalg.map { arith.addf }`. */
+const NO_REGION = /[A-Za-z_][\w$.]*[ \t]*(?:[=,}:])|(?:arith|math)\.\w+\s*\{|[\w$.]+\s*[=,]/y;
+const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
+
+/** After these, the op must go on. */
+const CONNECTIVES = new Set([",", "=", ":", "->"]);
+
+export class ForeignOp {
+  private readonly items: ForeignItem[] = [];
+  private readonly regions: RegionSyntax[] = [];
+  private readonly successors: Label[] = [];
+  /** The offsets of the brackets that are open. */
+  private readonly open: number[] = [];
+  private readonly indentation: string | undefined;
+  private previous = "";
+  private pending: string;
+  /** Where the last scan stopped. */
+  end = 0;
+  /** Whether the last scan stopped at a region, and not at the op's end. */
+  isAtRegion = false;
+
+  /** The op begins at `start`, and its name is written as `word`. */
+  constructor(
+    private readonly source: Source,
+    start: number,
+    word: string,
+  ) {
+    this.indentation = indentationBefore(source.text, start);
+    this.pending = word;
+  }
+
+  /** Reads on from `at`, and returns the offset of the next region or of the op's end. */
+  scan(at: number): number {
+    const { text } = this.source;
+    for (this.isAtRegion = false; ;) {
+      const next = skipSpace(text, at);
+      const gap = text.slice(at, next);
+      if (this.open.length === 0 && this.endsBefore(next, gap)) return (this.end = at);
+      this.pending += this.tidy(gap);
+      this.isAtRegion = text[next] === "{" && this.innermost !== "<" && this.startsRegion(next);
+      if (this.isAtRegion) return next;
+      at = this.take(next);
+    }
+  }
+
+  takeRegion(region: RegionSyntax): void {
+    this.add({ kind: "region", index: this.regions.push(region) - 1 });
+    this.previous = "}";
+  }
+
+  finish(): OpBody {
+    this.flush();
+    return { foreign: this.items, regions: this.regions, successors: this.successors };
+  }
+
+  private get innermost(): string {
+    return this.source.text.charAt(this.open.at(-1) ?? -1);
+  }
+
+  private matches(pattern: RegExp, at: number): boolean {
+    return matchEnd(pattern, this.source.text, at) >= 0;
+  }
+
+  private endsBefore(at: number, gap: string): boolean {
+    const { text } = this.source;
+    if (at >= text.length || text[at] === "}" || this.matches(ALIAS_DEFINITION, at) || this.startsBlock(at))
+      return true;
+    if (text.startsWith("loc(", at) && gap !== "") return true;
+    const isKnownOp = DEFINITIONS.has(text.slice(at, Math.max(at, matchEnd(WORD, text, at))));
+    if (isKnownOp && this.previous !== "=") return true;
+    if (CONNECTIVES.has(this.previous)) return false;
+    if (/[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
+    return (
+      this.matches(OP_ON_SAME_LINE, at) || (this.indentation === undefined && this.matches(OP_ON_CROWDED_LINE, at))
+    );
+  }
+
+  /** `^bb1(%x: f32):` starts a block, where `^bb1(%x : f32)` is a successor. */
+  private startsBlock(at: number): boolean {
+    const { text } = this.source;
+    const end = matchEnd(SUCCESSOR, text, at);
+    if (end < 0 || CONNECTIVES.has(this.previous)) return false;
+    const next = skipSpace(text, end);
+    return text[text[next] === "(" ? skipSpace(text, skipBrackets(this.source, next)) : next] === ":";
+  }
+
+  private startsRegion(brace: number): boolean {
+    const at = skipSpace(this.source.text, brace + 1);
+    if (this.source.text[at] === "^") return true;
+    return (
+      !this.matches(NO_REGION, at) && (this.matches(OP_ON_NEW_LINE, at) || this.matches(OP_OF_DEFAULT_DIALECT, at))
+    );
+  }
+
+  /** Drops comments and blank lines, and makes indentation relative to the op's. */
+  private tidy(gap: string): string {
+    const lines = gap.split(/\r\n?|\n/);
+    if (lines.length === 1) return gap;
+    const trailing = lines[0].includes("/") ? "" : lines[0];
+    return `${trailing}\n${lines[lines.length - 1].slice(this.indentation?.length)}`;
+  }
+
+  /** Takes the token at `at`, and returns its end. */
+  private take(at: number): number {
+    const { text } = this.source;
+    MENTION.lastIndex = at;
+    const mention = MENTION.exec(text);
+    if (mention) {
+      const [written, name, index] = mention;
+      const use = index ? { name, index: Number(index), at } : { name, at };
+      this.add({ kind: "mention", use, text: written, binds: this.matches(BINDING, at + written.length) });
+      this.previous = written;
+      return at + written.length;
+    }
+    const end = this.tokenEnd(at);
+    this.previous = text.slice(at, end);
+    this.pending += this.previous;
+    return end;
+  }
+
+  private tokenEnd(at: number): number {
+    const { source, open, innermost } = this;
+    const { text } = source;
+    const character = text.charAt(at);
+    if (character === '"') return skipString(source, at);
+    if (character === "<" && this.previous === "dense") return skipBrackets(source, at);
+    const label = matchEnd(SUCCESSOR, text, at);
+    if (label >= 0 && innermost !== "<") {
+      this.successors.push({ label: text.slice(at + 1, label), at });
+      return label;
+    }
+    if (character === CLOSERS[innermost]) {
+      open.pop();
+      return at + 1;
+    }
+    if (character === "" || ")]}".includes(character)) {
+      fail(
+        source,
+        open.at(-1) ?? at,
+        innermost ? `this '${innermost}' is never closed` : `this '${character}' closes nothing`,
+      );
+    }
+    const isComparison = character === "<" && (text[at + 1] === "=" || (text[at + 1] === " " && text[at - 1] === " "));
+    if (CLOSERS[character] && !isComparison) open.push(at);
+    return matchEnd(TOKEN, text, at);
+  }
+
+  private add(item: ForeignItem): void {
+    this.flush();
+    this.items.push(item);
+  }
+
+  private flush(): void {
+    if (this.pending) this.items.push({ kind: "text", text: this.pending });
+    this.pending = "";
+  }
+}
