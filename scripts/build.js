@@ -1,4 +1,4 @@
-// Generates the parsers and compiles src/ into dist/, one module a file.
+// Generates the parsers and compiles src/ into dist/: the library as one module a file, and the command as one bundle.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 import peggy from "peggy";
@@ -20,5 +20,16 @@ for (const { name } of parsers) {
   writeFileSync(`dist/grammar/${name}.d.ts`, readFileSync("grammar/parser.d.ts"));
 }
 
-const modules = readdirSync("src", { recursive: true }).filter((file) => /(?<!\.d)\.ts$/.test(file));
+const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
+
+// One CommonJS file starts much sooner than a hundred modules.
+buildSync({
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/cli/loopwright.cjs",
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  banner: { js: '#!/usr/bin/env node\n"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  define: { "import.meta.url": "bundleUrl" },
+});

@@ -1,5 +1,6 @@
 /** The functors that give rules direction vectors. A vector is text, such as "(=, <, *)". */
-import type { Layer, Tuple, Value } from "../datalog/database.js";
+import type { Layer } from "../datalog/database.js";
+import type { Tuple, Value } from "../datalog/values.js";
 import { NEGATIVE, POSITIVE, signBoxes, ZERO } from "../presburger/boxes.js";
 import { formKey } from "../schedule/space.js";
 import { positionsIn, type Entities } from "./entities.js";

@@ -1,5 +1,6 @@
 /** A nest as the facts of rules/schema/nest.dl. */
-import type { Layer, Tuple } from "../datalog/database.js";
+import type { Layer } from "../datalog/database.js";
+import type { Tuple } from "../datalog/values.js";
 import type { Op, Value } from "../ir/ir.js";
 import type { Nest } from "../schedule/nest.js";
 import { formKey, type Variable } from "../schedule/space.js";

@@ -1,4 +1,4 @@
-import type { Tuple, Value } from "../datalog/database.js";
+import type { Tuple, Value } from "../datalog/values.js";
 
 /** Rows by relation, as they are gathered. */
 export class FactTable {

@@ -27,6 +27,9 @@ export interface Bounds {
   readonly inside: Context;
 }
 
+/** The projection ran out of budget before it had found a lower and an upper bound. */
+export class Unbounded extends Error {}
+
 export function loopsIn(constraints: System, space: Space): readonly string[] {
   return space.variation(constraints.map(({ expr }) => expr)).loops;
 }
@@ -62,7 +65,7 @@ export function boundsIn(context: Context, loop: Loop, statements: readonly Stat
   const solved = (sign: bigint): Linear[] =>
     kept.filter((constraint) => coefficientOf(loop, constraint) * sign > 0n).map((each) => solve(each, loop, space));
   const [lower, upper] = [solved(1n), solved(-1n)];
-  if (lower.length === 0 || upper.length === 0) throw new Error(`loop %${loop.value.name} has lost a bound`);
+  if (lower.length === 0 || upper.length === 0) throw new Unbounded();
   return { lower, upper, inside: { open, known: [...context.known, ...kept], enforced: context.enforced } };
 }
 

@@ -3,14 +3,22 @@ import type { Op, Value } from "../ir/ir.js";
 import { implies } from "../presburger/bounds.js";
 import { initialValues } from "../schedule/extract.js";
 import { hasIterArgs, statementsIn, type Condition, type Loop, type Nest, type Node } from "../schedule/nest.js";
-import { bodyOf } from "../schedule/ops.js";
-import { boundsIn, loopsIn, type Context } from "./bounds.js";
+import { addDefinitions, bodyOf } from "../schedule/ops.js";
+import { boundsIn, loopsIn, Unbounded, type Context } from "./bounds.js";
 import { affineFor, affineIf, affineParallel, madeFrom, region, type Range } from "./build.js";
 import { Writer } from "./writer.js";
 
-export function generate(nest: Nest, tree: readonly Node[]): Op[] {
+/** Gives nothing if the bounds are too hard to derive. */
+export function generate(nest: Nest, tree: readonly Node[]): Op[] | undefined {
   const writer = new Writer(nest);
-  return writer.block(() => writeBody(writer, tree, { open: [], known: [], enforced: new Set() }));
+  try {
+    const ops = writer.block(() => writeBody(writer, tree, { open: [], known: [], enforced: new Set() }));
+    for (const op of ops) addDefinitions(nest.space.definitions, op);
+    return ops;
+  } catch (error) {
+    if (error instanceof Unbounded) return undefined;
+    throw error;
+  }
 }
 
 function writeBody(writer: Writer, nodes: readonly Node[], context: Context): void {

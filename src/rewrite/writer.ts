@@ -2,6 +2,7 @@
 import type { AffineExpr, Op, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Nest } from "../schedule/nest.js";
+import { copyOf } from "../schedule/ops.js";
 import type { Applied } from "./build.js";
 
 interface Scope {
@@ -31,7 +32,7 @@ export class Writer {
     return op.results[0];
   }
 
-  bind(old: Value, value: Value = { ...old }): Value {
+  bind(old: Value, value: Value = copyOf(old)): Value {
     this.scopes[this.scopes.length - 1].values.set(old, value);
     return value;
   }

@@ -31,6 +31,19 @@ export function addDefinitions(definitions: Definitions, root: Op): Definitions 
   return definitions;
 }
 
+const originals = new WeakMap<Value, Value>();
+
+/** A new value with the name and type of `value`. What is known of the one holds for the other. */
+export function copyOf(value: Value): Value {
+  const copy = { ...value };
+  originals.set(copy, originalOf(value));
+  return copy;
+}
+
+export function originalOf(value: Value): Value {
+  return originals.get(value) ?? value;
+}
+
 export function bodyOf(op: Op, region = 0): Block {
   return op.regions[region].blocks[0];
 }

@@ -4,6 +4,7 @@
  * nothing is known.
  */
 import type { AffineExpr, AffineMap, AffineOperator, Op, Value } from "../ir/ir.js";
+import { floorDiv } from "../presburger/integers.js";
 import { add, atLeast, constant, offset, scale, subtract, variable } from "../presburger/linear.js";
 import type { Constraint, Linear } from "../presburger/linear.js";
 import { integerOf, mapOf, type Definitions } from "./ops.js";
@@ -35,11 +36,6 @@ export function formKey({ constant, terms }: Linear): string {
   let key = `${constant}`;
   for (const name of terms.size > 1 ? [...terms.keys()].sort() : terms.keys()) key += ` ${terms.get(name)}${name}`;
   return key;
-}
-
-export function floorDivide(dividend: bigint, divisor: bigint): bigint {
-  const quotient = dividend / divisor;
-  return dividend % divisor !== 0n && dividend < 0n !== divisor < 0n ? quotient - 1n : quotient;
 }
 
 export class Space {
@@ -115,7 +111,7 @@ export class Space {
     const terms = [...numerator.terms];
     if (terms.every(([, coefficient]) => coefficient % divisor === 0n)) {
       const divided = new Map(terms.map(([name, coefficient]) => [name, coefficient / divisor]));
-      return { constant: floorDivide(numerator.constant, divisor), terms: divided };
+      return { constant: floorDiv(numerator.constant, divisor), terms: divided };
     }
     const key = `(${formKey(numerator)})/${divisor}`;
     return this.intern(key, { kind: "division", numerator, divisor, ...this.variation([numerator]) });

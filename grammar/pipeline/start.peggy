@@ -1,0 +1,25 @@
+// Passes as mlir-opt spells them: `builtin.module(func.func(pass{a=1 b}, other))`, or the options of one flag.
+
+StartPipeline = _ @Passes _
+
+StartOptions = _ @Options
+
+Passes = passes:Element|.., _ "," _| { return passes.flat(); }
+
+// Every pass works on the nests of the whole module, so the ops that passes are anchored on say nothing.
+Element
+  = Name _ "(" _ @Passes _ ")"
+  / name:Name options:(_ "{" _ @Options "}")? { return [{ name, options: options ?? [] }]; }
+
+Options = (@Option [ \t\r\n,]*)*
+
+Option = name:Name value:("=" @Value)? { return { name, value: value ?? undefined }; }
+
+Name "a name" = $[A-Za-z0-9_.-]+
+
+Value "a value"
+  = '"' @$[^"]* '"'
+  / "'" @$[^']* "'"
+  / $([^ \t\r\n{},] / "," &[0-9])+
+
+_ "space" = [ \t\r\n]*

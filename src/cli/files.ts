@@ -1,0 +1,44 @@
+/** Reading the input and writing the output. */
+import { existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { reasonOf } from "../passes/rules.js";
+import { formatDiagnostic, UserError, type Diagnostic, type Source } from "../source.js";
+
+export async function readInput(path = "-"): Promise<Source> {
+  try {
+    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
+    return { name: path === "-" ? "<stdin>" : path, text: bytes.toString() };
+  } catch (error) {
+    throw new UserError(`cannot read '${path}': ${reasonOf(error)}`);
+  }
+}
+
+/** A file is replaced whole or not at all, so it may be the input too. */
+export function writeOutput(text: string, path = "-"): void {
+  if (path === "-") {
+    process.stdout.write(text);
+    return;
+  }
+  try {
+    const existing = existsSync(path) ? statSync(path) : undefined;
+    if (existing && !existing.isFile()) writeFileSync(path, text);
+    else replaceFile(existing ? realpathSync(path) : path, text, existing?.mode);
+  } catch (error) {
+    throw new UserError(`cannot write '${path}': ${reasonOf(error)}`);
+  }
+}
+
+function replaceFile(path: string, text: string, mode: number | undefined): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text, { mode });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+export function report(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length > 0) process.stderr.write(diagnostics.map(formatDiagnostic).join(""));
+}

@@ -1,0 +1,29 @@
+/** The flags that every command takes, and the job that they describe. */
+import type { PassCall } from "../passes/pipeline.js";
+import { loadRules, readSource, type Rules } from "../passes/rules.js";
+import type { Job } from "../passes/run.js";
+import { UserError } from "../source.js";
+import { readInput } from "./files.js";
+
+export interface RuleFlags {
+  readonly rules?: readonly string[];
+  readonly rulesDir?: string;
+  readonly set?: readonly string[];
+}
+
+export interface JobFlags extends RuleFlags {
+  readonly splitInputFile?: boolean;
+}
+
+export function rulesOf({ rules = [], rulesDir, set = [] }: RuleFlags): Rules {
+  const parameters = set.map((setting): [string, bigint] => {
+    const [, name, value] = /^\s*([^=\s]+)\s*=\s*(-?\d+)\s*$/.exec(setting) ?? [];
+    if (value === undefined) throw new UserError(`--set takes NAME=VALUE with a whole number, not '${setting}'`);
+    return [name, BigInt(value)];
+  });
+  return loadRules({ files: rules.map(readSource), directory: rulesDir, parameters: Object.fromEntries(parameters) });
+}
+
+export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {
+  return { source: await readInput(file), passes, rules: () => rulesOf(flags), splitInputFile: flags.splitInputFile };
+}

@@ -1,0 +1,71 @@
+/** The commands and their flags. */
+import { Command, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { PASSES, type PassCall } from "../passes/pipeline.js";
+import { UserError } from "../source.js";
+import { separatePasses } from "./arguments.js";
+import { report } from "./files.js";
+import { transform } from "./transform.js";
+
+function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function withRules(command: Command): Command {
+  return command
+    .option("--rules <FILE.dl>", "add your own rules; may be repeated", repeated)
+    .option("--rules-dir <DIR>", "use another rule base")
+    .option("--set <NAME=VALUE>", "set a parameter of the rules; may be repeated", repeated);
+}
+
+function withInput(command: Command): Command {
+  return withRules(command)
+    .option("--pass-pipeline <PIPELINE>", "run passes as in 'builtin.module(func.func(pass{a=1}))'")
+    .option("--split-input-file", "treat each part between '// -----' lines as a file")
+    .addOption(new Option("--allow-unregistered-dialect").hideHelp())
+    .addOption(new Option("--verify-diagnostics").hideHelp());
+}
+
+function passHelp(): string {
+  const lines = [...PASSES].flatMap(([name, { summary, options }]) => [
+    `  -${name.padEnd(27)} ${summary}`,
+    ...Object.entries(options).map(([option, meaning]) => `      ${option.padEnd(24)} ${meaning}`),
+  ]);
+  return `\nPasses run in the order given, with options as in -pass='a=1 b=0'. Flags take one dash or two.\n${lines.join("\n")}`;
+}
+
+function programOf(passes: () => readonly PassCall[]): Command {
+  const program = new Command("loopwright")
+    .description("Optimize the affine loop nests of an MLIR file.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: (message, write) => write(`loopwright: ${message}`) })
+    .addHelpText("after", passHelp);
+  withInput(program)
+    .usage("[PASS FLAGS] [options] [FILE]")
+    .argument("[FILE]", "the input; standard input if absent or '-'")
+    .option("-o, --output <OUT>", "write here, and not to standard output")
+    .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
+    .action((file, flags) => transform(file, passes(), flags));
+  return program;
+}
+
+async function main(args: readonly string[]): Promise<void> {
+  try {
+    const program = programOf(() => separated.passes);
+    const separated = separatePasses(args, program);
+    await program.parseAsync(separated.rest, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    report([error.diagnostic]);
+    process.exitCode = 1;
+  }
+}
+
+// A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") report([new UserError(`cannot write the output: ${error.message}`).diagnostic]);
+  process.exit(error.code === "EPIPE" ? undefined : 1);
+});
+
+void main(process.argv.slice(2));

@@ -1,0 +1,55 @@
+/** Loopwright as a library. All that this file exports keeps working in later releases. */
+import { parsePipeline } from "./passes/pipeline.js";
+import type { NestDecision } from "./passes/report.js";
+import { loadRules, type Rules } from "./passes/rules.js";
+import { failed, run } from "./passes/run.js";
+import { UserError, type Diagnostic } from "./source.js";
+
+export type { Diagnostic, NestDecision };
+
+export interface Options {
+  /** As `-pass-pipeline` takes them: "affine-loop-interchange{guards=1}". The default is "affine-loop-interchange". */
+  readonly passes?: string;
+  /** The name that diagnostics give the input. */
+  readonly fileName?: string;
+  /** Rule files, as for `--rules`. An `.include` is looked for beside `name`. */
+  readonly rules?: readonly { readonly name: string; readonly text: string }[];
+  /** As for `--rules-dir`. */
+  readonly rulesDir?: string;
+  /** As for `--set`. */
+  readonly parameters?: Readonly<Record<string, number | bigint>>;
+  readonly preserveSource?: boolean;
+  readonly splitInputFile?: boolean;
+}
+
+export interface Result {
+  /** Absent if there is an error among the diagnostics. */
+  readonly output?: string;
+  /** One for each nest and pass. */
+  readonly decisions: readonly NestDecision[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+let builtInRules: Rules | undefined;
+
+/** Optimizes the loop nests of an MLIR file. Bad input, options or rules give diagnostics, and do not throw. */
+export function optimize(text: string, options: Options = {}): Result {
+  const { passes = "affine-loop-interchange", fileName = "<input>", rules: files = [], rulesDir, parameters = {} } = options;
+  const settings = { files, directory: rulesDir, parameters };
+  const isBuiltIn = files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
+  const decisions: NestDecision[] = [];
+  try {
+    const { output, diagnostics } = run({
+      source: { name: fileName, text },
+      passes: parsePipeline(passes),
+      rules: () => (isBuiltIn ? (builtInRules ??= loadRules(settings)) : loadRules(settings)),
+      preserveSource: options.preserveSource,
+      splitInputFile: options.splitInputFile,
+      record: ({ decision }) => decisions.push(decision),
+    });
+    return failed(diagnostics) ? { decisions, diagnostics } : { output, decisions, diagnostics };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { decisions, diagnostics: [error.diagnostic] };
+  }
+}

@@ -1,0 +1,52 @@
+/** What the rules know of a module and of each nest in it. */
+import type { Database } from "../datalog/database.js";
+import { entitiesOf, type Entities } from "../facts/entities.js";
+import { moduleFacts } from "../facts/module.js";
+import { nestFacts, type NestFacts } from "../facts/nest.js";
+import type { Op, Value } from "../ir/ir.js";
+import { accessesOf } from "../schedule/accesses.js";
+import { extractNest, type Surroundings } from "../schedule/extract.js";
+import type { Nest } from "../schedule/nest.js";
+import { addDefinitions, effectName, originalOf } from "../schedule/ops.js";
+import type { Source } from "../source.js";
+
+/** A nest, and the rules with its facts. */
+export interface Study extends Entities {
+  readonly facts: NestFacts;
+  readonly database: Database;
+}
+
+export class Analysis implements Surroundings {
+  readonly database: Database;
+  readonly definitions: Surroundings["definitions"];
+  private readonly ids: ReadonlyMap<Value, string>;
+  private readonly pureOps: ReadonlySet<unknown>;
+  private readonly pureDialects: ReadonlySet<unknown>;
+
+  constructor(
+    rules: Database,
+    module: Op,
+    readonly source: Source,
+  ) {
+    const { layer, ids } = moduleFacts(module);
+    this.database = rules.extend(layer);
+    this.ids = ids;
+    this.definitions = addDefinitions(new Map(), module);
+    this.pureOps = new Set(this.database.rows("effectless").flat());
+    this.pureDialects = new Set(this.database.rows("pure_dialect").flat());
+  }
+
+  /** The dialects count for ops that a rewrite has added since the module's facts were taken. */
+  readonly isPure = (op: Op): boolean => this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".")[0]);
+
+  nestAt(op: Op): Nest {
+    return extractNest(op, this);
+  }
+
+  study(nest: Nest, functionName: string): Study {
+    const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
+    const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
+    const facts = nestFacts(entities, { source: this.source, function: functionName, idOf });
+    return { ...entities, facts, database: this.database.extend(facts.layer) };
+  }
+}

@@ -1,0 +1,23 @@
+/** Finds the nests of a module. */
+import type { Op } from "../ir/ir.js";
+import { isGuard, isLoop } from "../schedule/extract.js";
+import { replaceInside, textOf } from "../schedule/ops.js";
+
+/**
+ * Replaces each outermost loop by what `rewrite` gives for it. A nest may hold an op with a region, such as `scf.for`,
+ * that holds other nests; those come first.
+ */
+export function rewriteNests(module: Op, rewrite: (loop: Op, functionName: string) => readonly Op[]): Op {
+  function outside(op: Op, functionName: string): readonly Op[] {
+    if (op.regions.length === 0) return [op];
+    if (isLoop(op)) return rewrite(inside(op, functionName), functionName);
+    const name = (op.name !== "builtin.module" && textOf(op, "sym_name")) || functionName;
+    return [replaceInside(op, (inner) => outside(inner, name))];
+  }
+
+  function inside(op: Op, functionName: string): Op {
+    return replaceInside(op, (inner) => (isLoop(inner) || isGuard(inner) ? [inside(inner, functionName)] : outside(inner, functionName)));
+  }
+
+  return outside(module, "")[0];
+}

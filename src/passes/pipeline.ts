@@ -1,0 +1,74 @@
+/** The passes by name, and their options. */
+import { parse, SyntaxError } from "#grammar/pipeline";
+import { didYouMean } from "../datalog/nearest.js";
+import { UserError } from "../source.js";
+import { interchange } from "./interchange.js";
+import type { Pass } from "./pass.js";
+
+export interface PassDefinition {
+  readonly summary: string;
+  readonly run: Pass;
+  /** Each option is a switch, with what it does. */
+  readonly options: Readonly<Record<string, string>>;
+}
+
+export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
+  [
+    "affine-loop-interchange",
+    { summary: "reorder and distribute loops, for locality and parallelism", run: interchange, options: {} },
+  ],
+]);
+
+/** A pass with the options that are on. */
+export interface PassCall {
+  readonly name: string;
+  readonly run: Pass;
+  readonly enabled: readonly string[];
+}
+
+interface Option {
+  readonly name: string;
+  readonly value?: string;
+}
+
+/** `builtin.module(func.func(pass{a=1}))`, or just `pass{a=1},other`. */
+export function parsePipeline(text: string): PassCall[] {
+  const passes = parseFrom("StartPipeline", text) as readonly { name: string; options: readonly Option[] }[];
+  return passes.map(({ name, options }) => callOf(name, options));
+}
+
+/** A pass as a flag gives it, with options such as `a=1 b=2`. */
+export function parsePass(name: string, options: string): PassCall {
+  return callOf(name, parseFrom("StartOptions", options) as readonly Option[]);
+}
+
+function parseFrom(startRule: string, text: string): unknown {
+  try {
+    return parse(text, { startRule });
+  } catch (error) {
+    if (error instanceof RangeError) throw new UserError("the pass pipeline is nested too deeply");
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new UserError(`cannot read '${text}' at column ${error.location.start.offset + 1}: ${error.message}`);
+  }
+}
+
+export function unknownPass(name: string): UserError {
+  const near = didYouMean(name, [...PASSES.keys()].filter((known) => Math.abs(known.length - name.length) <= 2));
+  const pipe = `If it is a pass of mlir-opt, use a pipe: loopwright -affine-loop-interchange FILE | mlir-opt -${name}`;
+  return new UserError(`Loopwright has no pass or flag named '${name}'${near || "."} ${pipe}`);
+}
+
+function callOf(name: string, options: readonly Option[]): PassCall {
+  const definition = PASSES.get(name);
+  if (!definition) throw unknownPass(name);
+  const enabled = new Set<string>();
+  for (const { name: option, value = "1" } of options) {
+    if (!Object.hasOwn(definition.options, option)) {
+      throw new UserError(`${name} has no option '${option}'${didYouMean(option, Object.keys(definition.options))}`);
+    }
+    if (/^(1|true)$/i.test(value)) enabled.add(option);
+    else if (/^(0|false)$/i.test(value)) enabled.delete(option);
+    else throw new UserError(`the option '${option}' takes 1 or 0, not '${value}'`);
+  }
+  return { name, run: definition.run, enabled: [...enabled] };
+}

@@ -1,0 +1,83 @@
+/** Text in, text out: reads each chunk of a file, runs the passes on it, and prints it. */
+import type { Op, Span, Unit } from "../ir/ir.js";
+import { printPreserving } from "../ir/preserve.js";
+import { print } from "../ir/print.js";
+import { read } from "../ir/read.js";
+import { isLoop } from "../schedule/extract.js";
+import { walk } from "../schedule/ops.js";
+import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
+import type { Account } from "./pass.js";
+import type { PassCall } from "./pipeline.js";
+import type { Rules } from "./rules.js";
+
+export interface Job {
+  readonly source: Source;
+  readonly passes: readonly PassCall[];
+  /** Called only if there is a pass to run. */
+  readonly rules: () => Rules;
+  readonly splitInputFile?: boolean;
+  readonly preserveSource?: boolean;
+  readonly record?: (account: Account) => void;
+}
+
+export interface Run {
+  /** Empty for each chunk that failed. */
+  readonly output: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const SPLIT_MARKER = "// -----";
+
+export function run(job: Job): Run {
+  const diagnostics: Diagnostic[] = [];
+  const rules = job.passes.length > 0 ? job.rules() : undefined;
+  diagnostics.push(...(rules?.warnings ?? []));
+  const outputs = chunksOf(job).map((span) => {
+    try {
+      const unit = read(job.source, span);
+      const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
+      return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      diagnostics.push(error.diagnostic);
+      return "";
+    }
+  });
+  return { output: outputs.join(job.preserveSource ? SPLIT_MARKER : `${SPLIT_MARKER}\n`), diagnostics };
+}
+
+export function failed(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+function chunksOf({ source: { text }, splitInputFile }: Job): Span[] {
+  // As in mlir-opt, a longer row of dashes is only a comment.
+  const cuts = splitInputFile ? [...text.matchAll(/\/\/ -----(?!-)/g)].map(({ index }) => index) : [];
+  return [...cuts, text.length].map((end, chunk) => ({ start: chunk === 0 ? 0 : cuts[chunk - 1] + SPLIT_MARKER.length, end }));
+}
+
+function transform({ module, source }: Unit, job: Job, { database }: Rules, diagnostics: Diagnostic[]): Op {
+  diagnostics.push(...loweringNote(module, source));
+  return job.passes.reduce(
+    (current, pass) =>
+      pass.run(current, {
+        source,
+        rules: database.extend({ facts: { enabled: pass.enabled.map((option) => [option]) } }),
+        record: job.record ?? (() => undefined),
+        warn: (warning) => diagnostics.push(warning),
+      }),
+    module,
+  );
+}
+
+function loweringNote(module: Op, source: Source): Diagnostic[] {
+  const found: { loop?: Op; linalg?: Op } = {};
+  walk(module, (op) => {
+    if (isLoop(op)) found.loop = op;
+    if (op.name.startsWith("linalg.")) found.linalg ??= op;
+  });
+  if (found.loop || !found.linalg) return [];
+  const lower = "mlir-opt -one-shot-bufferize=bufferize-function-boundaries -convert-linalg-to-affine-loops";
+  const position = { source, offset: found.linalg.span?.start ?? 0 };
+  return [diagnostic("note", `there are linalg ops but no affine loops; lower them first with '${lower}'`, position)];
+}

@@ -1,0 +1,99 @@
+/** From rules to a decision: ground them, ask the solver, and check its answer by running the rules on it. */
+import { FALSE, TRUE, type Formula } from "../datalog/circuit.js";
+import type { Database } from "../datalog/database.js";
+import { ground, type Grounding } from "../datalog/ground.js";
+import type { Tuple, Value } from "../datalog/values.js";
+import { UserError } from "../source.js";
+import { minimize, type Charge, type Problem } from "./minimize.js";
+
+/** The relations that state one problem. */
+export interface Stage {
+  readonly choices: readonly string[];
+  readonly violation: string;
+  readonly charge: string;
+}
+
+/** The chosen rows of each choice relation. */
+export type Decision = Readonly<Record<string, readonly Tuple[]>>;
+
+export type Verdict =
+  | {
+      readonly kind: "optimal" | "capped";
+      readonly decision: Decision;
+      /** The term that saves most against choosing nothing, in the first tier that differs. */
+      readonly gain?: string;
+    }
+  | { readonly kind: "impossible" | "too large" };
+
+export interface Weight {
+  readonly tier: number;
+  readonly weight: bigint;
+}
+
+export interface TermCharge extends Charge {
+  readonly term: string;
+}
+
+export interface Grounded {
+  readonly grounding: Grounding;
+  readonly problem: Problem & { readonly charges: readonly TermCharge[] };
+}
+
+export function weightOf(database: Database, term: Value): Weight {
+  const rows = database.match("weight", [term, undefined, undefined]);
+  if (rows.length === 1) return { tier: Number(rows[0][1]), weight: BigInt(rows[0][2]) };
+  const names = (relation: string) => (rule: (typeof database.program.rules)[number]) =>
+    rule.head.relation.endsWith(relation) && rule.head.terms[0]?.kind === "constant" && rule.head.terms[0].value === term;
+  const rule = database.program.rules.findLast(names(rows.length > 1 ? "weight" : "charge"));
+  const problem = rows.length > 1 ? "has more than one weight" : `has no weight; add weight("${term}", TIER, WEIGHT).`;
+  throw new UserError(`the term "${term}" ${problem}`, rule?.position);
+}
+
+export function groundStage(database: Database, stage: Stage): Grounded {
+  const grounding = ground(database);
+  const charges = grounding.rows(stage.charge).map(({ tuple: [term, , amount], when }) => {
+    const { tier, weight } = weightOf(database, term);
+    return { term: String(term), when, tier, amount: BigInt(amount) * weight };
+  });
+  const choices = grounding.choices.filter(({ relation }) => stage.choices.includes(relation)).map(({ when }) => when);
+  const forbidden = grounding.rows(stage.violation).map(({ when }) => when);
+  return { grounding, problem: { circuit: grounding.circuit, choices, forbidden, charges } };
+}
+
+export function decisionOf({ choices }: Grounding, stage: Stage, chosen: ReadonlySet<Formula>): Decision {
+  const rowsOf = (name: string): Tuple[] =>
+    choices.filter(({ relation, when }) => relation === name && chosen.has(when)).map(({ tuple }) => tuple);
+  return Object.fromEntries(stage.choices.map((name) => [name, rowsOf(name)]));
+}
+
+export function isEmpty(decision: Decision): boolean {
+  return Object.values(decision).every((rows) => rows.length === 0);
+}
+
+export function decide(database: Database, stage: Stage): Verdict {
+  const { grounding, problem } = groundStage(database, stage);
+  const outcome = minimize(problem);
+  if (!("chosen" in outcome)) return outcome;
+  const decision = decisionOf(grounding, stage, outcome.chosen);
+  if (isEmpty(decision)) return { kind: outcome.kind, decision };
+  const violations = database.extend({ facts: decision }).rows(stage.violation);
+  if (violations.length > 0) throw new Error(`the solver's decision ${violations[0].join(": ")}`);
+  return { kind: outcome.kind, decision, gain: greatestSaving(problem, outcome.chosen) };
+}
+
+function greatestSaving({ circuit, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): string | undefined {
+  const truthUnder = (holding: ReadonlySet<Formula>): ((formula: Formula) => boolean) => {
+    const values: boolean[] = [];
+    const holds = (formula: Formula): boolean => formula !== FALSE && (formula === TRUE || values[Math.abs(formula)] === formula > 0);
+    circuit.gates.forEach((gate, index) => values.push(gate.kind === "and" ? gate.inputs.every(holds) : holding.has(index)));
+    return holds;
+  };
+  const [before, after] = [truthUnder(new Set()), truthUnder(chosen)];
+  const savings = new Map<string, { term: string; tier: number; saved: bigint }>();
+  for (const { term, tier, when, amount } of charges) {
+    if (before(when) === after(when)) continue;
+    savings.set(term, { term, tier, saved: (savings.get(term)?.saved ?? 0n) + (before(when) ? amount : -amount) });
+  }
+  const gains = [...savings.values()].filter(({ saved }) => saved > 0n);
+  return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved)).at(0)?.term;
+}
