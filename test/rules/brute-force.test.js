@@ -1,0 +1,69 @@
+import test from "ava";
+import { accessId } from "#dist/facts/entities.js";
+import { ORDER } from "#dist/passes/interchange.js";
+import { commonDepth } from "#dist/schedule/nest.js";
+import { decide } from "#dist/select/decide.js";
+import { allDecisions, compareCosts, conflicts, evaluate, keepsOrder } from "../support/decisions.js";
+import { only, randomProgram, render } from "../support/generator.js";
+import { studies } from "../support/kernel.js";
+
+/** With constant bounds and affine subscripts, one run shows every dependence that there is. */
+const EXACT = ["imperfect", "steps", "negativeBounds", "coupled", "linearized", "divisions", "apply", "triangular"];
+
+function* nests(count) {
+  for (let seed = 0; seed < count; seed++) {
+    const { text, call } = render(randomProgram(seed, only(...EXACT.filter((_, bit) => (seed * 37) % 256 & (1 << bit)))));
+    for (const study of studies(text)) yield { study, call, text };
+  }
+}
+
+test("the dependences are exactly those that execution shows", (t) => {
+  let seen = 0;
+  for (const { study, call, text } of nests(200)) {
+    const { statements } = study.nest;
+    const executed = conflicts(study, call).map(([first, later]) => {
+      const depth = commonDepth(statements[first.statement].loops, statements[later.statement].loops);
+      const signs = first.at.slice(0, depth).map((value, at) => "<=>"[Math.sign(value - later.at[at]) + 1]);
+      return `${accessId(first.access)} ${accessId(later.access)} ${signs.join("")}`;
+    });
+    const derived = study.database.rows("dependence").flatMap(([dependence, from, to]) => {
+      const signs = study.database.match("direction", [dependence, undefined, undefined]);
+      const loops = [...new Set(signs.map(([, loop]) => loop))].sort();
+      const vectors = loops.reduce(
+        (prefixes, loop) => prefixes.flatMap((prefix) => signs.flatMap((row) => (row[1] === loop ? prefix + row[2] : []))),
+        [""],
+      );
+      return vectors.map((vector) => `${from} ${to} ${vector}`);
+    });
+    t.deepEqual(new Set(derived), new Set(executed), text);
+    seen += derived.length;
+  }
+  t.true(seen > 1000);
+});
+
+test("a decision is legal exactly when it keeps every two conflicting accesses in order", (t) => {
+  const counts = { true: 0, false: 0 };
+  for (const { study, call, text } of nests(150)) {
+    if (study.nest.flows.length > 0 || study.database.rows("counts_from").length > 0) continue;
+    const pairs = conflicts(study, call);
+    for (const { placements, decision } of allDecisions(study.nest, 150)) {
+      const legal = study.database.extend({ facts: decision }).rows("violation").length === 0;
+      t.is(legal, pairs.every((pair) => keepsOrder(placements, pair)), `${JSON.stringify(decision)}\n${text}`);
+      counts[legal]++;
+    }
+  }
+  t.true(counts.true > 300 && counts.false > 300, JSON.stringify(counts));
+});
+
+test("the solver's decision costs as little as the best of all legal ones", (t) => {
+  let changed = 0;
+  for (const { study, text } of nests(120)) {
+    const legal = allDecisions(study.nest, 150).map(({ decision }) => evaluate(study.database, decision)).filter((each) => each.legal);
+    if (legal.length === 0) continue;
+    const { kind, decision, gain } = decide(study.database, ORDER);
+    t.is(kind, "optimal");
+    t.deepEqual(evaluate(study.database, decision), legal.sort((a, b) => compareCosts(a.cost, b.cost))[0], text);
+    if (gain) changed++;
+  }
+  t.true(changed > 20);
+});

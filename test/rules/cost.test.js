@@ -1,0 +1,78 @@
+import test from "ava";
+import { kernel, optimized, orders, permutations, studies } from "../support/kernel.js";
+
+const PRODUCTS = [
+  [2048, 2048, 2048, "f64"],
+  [1000, 1100, 1200, "f64"],
+  [512, 640, 384, "f32"],
+  [4096, 1024, 512, "f32"],
+  [500, 3000, 2000, "f64"],
+  [3000, 700, 5000, "i32"],
+  [256, 256, 256, "i64"],
+  [1024, 1024, 1024, "f16"],
+  [1500, 1500, 1500, "i8"],
+  [8192, 8192, 8192, "f32"],
+];
+
+for (const [m, n, p, element] of PRODUCTS) {
+  test(`a ${m} x ${n} x ${p} product of ${element} runs rows, then the sum, then columns, from any order`, (t) => {
+    const buffers = { A: `${m}x${p}x${element}`, B: `${p}x${n}x${element}`, C: `${m}x${n}x${element}` };
+    for (const loops of permutations([`for row 0 ${m} {`, `for col 0 ${n} {`, `for sum 0 ${p} {`])) {
+      const text = kernel(buffers, `${loops.join(" ")} C[row, col] = A[row, sum] B[sum, col] C[row, col]; }}}`);
+      t.deepEqual(orders(text), ["row,sum,col"], loops.join(" "));
+    }
+  });
+}
+
+test("a product of unknown sizes and strides is taken as large and row-major", (t) => {
+  const shape = "?x?xf32, strided<[?, ?], offset: ?>";
+  for (const loops of permutations(["for i 0 m {", "for j 0 n {", "for k 0 p {"])) {
+    const buffers = { m: "index", n: "index", p: "index", A: shape, B: shape, C: shape };
+    t.deepEqual(orders(kernel(buffers, `${loops.join(" ")} C[i, j] = A[i, k] B[k, j] C[i, j]; }}}`)), ["i,k,j"]);
+  }
+});
+
+test("a column walk with symbolic bounds is swapped, bounds included", (t) => {
+  const text = kernel({ A: "?x?xf64", N: "index", M: "index" }, "for i 0 N { for j 0 M { A[j, i] = A[j, i]; }}");
+  t.regex(optimized(text).output, /for %arg3 = 0 to %arg2 \{\s+affine.for %arg4 = 0 to %arg1 \{\s+.*\[%arg3, %arg4\]/);
+});
+
+test("strides come from the layout, not from the last subscript", (t) => {
+  for (const layout of ["strided<[1, 900]>", "affine_map<(d0, d1) -> (d1, d0)>", "affine_map<(d0, d1) -> (d0 + d1 * 900)>", "strided<[1, ?]>"]) {
+    t.deepEqual(orders(kernel({ A: `900x900xf64, ${layout}` }, "for i 0 900 { for j 0 900 { A[i, j] = 1.0; }}")), ["j,i"]);
+  }
+});
+
+test("at equal locality the parallel loop goes outermost", (t) => {
+  const text = kernel({ A: "900x900x900xf64", B: "900x900x900xf64" }, "for i 1 900 { for j 0 900 { for k 0 900 { A[i, j, k] = A[i - 1, j, k]; }}}");
+  t.deepEqual(orders(text), ["j,i,k"]);
+});
+
+test("an outer parallel loop is not bought with a strided inner one", (t) => {
+  t.deepEqual(orders(kernel({ A: "900x900xf64" }, "for i 1 900 { for j 0 900 { A[i, j] = A[i - 1, j]; }}")), ["i,j"]);
+});
+
+test("a loop of one trip stays where it is", (t) => {
+  const text = kernel({ A: "1x900x900xf64" }, "for n 0 1 { for i 0 900 { for j 0 900 { A[n, i, j] = 1.0; }}}");
+  t.is(optimized(text).decisions[0].status, "kept");
+});
+
+test("a nest is distributed only where that lets a better order through", (t) => {
+  const buffers = { A: "900x900xf64", s: "900xf64" };
+  const sums = (subscripts) => optimized(kernel(buffers, `for i 0 900 { A[0, i] = 0.0; for j 0 900 { A[${subscripts}] = s[j]; }}`));
+  t.is(sums("i, j").decisions[0].status, "kept");
+  t.deepEqual(sums("j, i").decisions[0].parts, [
+    { loops: ["i"], order: ["i"] },
+    { loops: ["i", "j"], order: ["j", "i"] },
+  ]);
+});
+
+test("the four kinds of reuse are those of the textbook", (t) => {
+  const text = kernel({ A: "99x99xf64", x: "99xf64" }, "for i 1 99 { for j 1 99 { x[i] = A[i, j] A[i - 1, j] A[i, j - 1]; }}");
+  const [{ database }] = studies(text);
+  const rows = (name) => database.rows(name).map((row) => row.join(" ").replace("S0.L0", "i").replace("S0.L1", "j")).sort();
+  t.deepEqual(rows("self_temporal"), ["A3 j"]);
+  t.deepEqual(rows("self_spatial"), ["A0 j", "A1 j", "A2 j", "A3 i"]);
+  t.deepEqual(rows("group_temporal").filter((row) => row.startsWith("A0")), ["A0 A1 i", "A0 A2 j"]);
+  t.true(rows("group_spatial").includes("A1 A2 i"));
+});
