@@ -30,6 +30,8 @@ buildSync({
   bundle: true,
   platform: "node",
   target: "node20",
-  banner: { js: '#!/usr/bin/env node\n"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  banner: {
+    js: '#!/usr/bin/env node\n"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;',
+  },
   define: { "import.meta.url": "bundleUrl" },
 });

@@ -34,7 +34,13 @@ let builtInRules: Rules | undefined;
 
 /** Optimizes the loop nests of an MLIR file. Bad input, options or rules give diagnostics, and do not throw. */
 export function optimize(text: string, options: Options = {}): Result {
-  const { passes = "affine-loop-interchange", fileName = "<input>", rules: files = [], rulesDir, parameters = {} } = options;
+  const {
+    passes = "affine-loop-interchange",
+    fileName = "<input>",
+    rules: files = [],
+    rulesDir,
+    parameters = {},
+  } = options;
   const settings = { files, directory: rulesDir, parameters };
   const isBuiltIn = files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
   const decisions: NestDecision[] = [];

@@ -23,7 +23,11 @@ export function separatePasses(args: readonly string[], program: Command): Argum
     else if (name === undefined) rest.push(arg);
     else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
     else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
-    else if (!flag?.long) throw unknownFlag(name, flags.flatMap(({ long }) => long?.slice(2) ?? []));
+    else if (!flag?.long)
+      throw unknownFlag(
+        name,
+        flags.flatMap(({ long }) => long?.slice(2) ?? []),
+      );
     else if (value !== undefined) rest.push(`${flag.long}=${value}`);
     else rest.push(flag.long, ...(flag.required ? queue.splice(0, 1) : []));
   }
@@ -31,6 +35,9 @@ export function separatePasses(args: readonly string[], program: Command): Argum
 }
 
 function unknownFlag(name: string, known: readonly string[]): UserError {
-  const near = didYouMean(name, known.filter((flag) => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0]));
+  const near = didYouMean(
+    name,
+    known.filter((flag) => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0]),
+  );
   return near ? new UserError(`unknown flag '${name}'${near}`) : unknownPass(name);
 }

@@ -29,7 +29,8 @@ export function addAccesses(facts: FactTable, { nest, accesses, buffers }: Entit
 
 function addBuffer(facts: FactTable, nest: Nest, buffer: Value, id: string): void {
   const depth = nest.depths.get(buffer);
-  if (depth !== undefined && !nest.space.variation([nest.space.formOf(buffer)]).invariant) facts.add("defined_inside", id, depth);
+  if (depth !== undefined && !nest.space.variation([nest.space.formOf(buffer)]).invariant)
+    facts.add("defined_inside", id, depth);
   const type = memrefOf(buffer);
   if (!type) return;
   facts.add("shape", id, type.shape.length, bytesOf(type.element));
@@ -40,7 +41,12 @@ function addBuffer(facts: FactTable, nest: Nest, buffer: Value, id: string): voi
   });
 }
 
-function addSubscripts(facts: FactTable, { space, statements }: Nest, { subscripts, statement }: Access, id: string): void {
+function addSubscripts(
+  facts: FactTable,
+  { space, statements }: Nest,
+  { subscripts, statement }: Access,
+  id: string,
+): void {
   subscripts?.forEach(({ form }, dim) => {
     if (form.constant !== 0n) facts.add("subscript_offset", id, dim, form.constant);
   });
@@ -53,7 +59,8 @@ function addSubscripts(facts: FactTable, { space, statements }: Nest, { subscrip
     });
     // `A[i floordiv 4, i mod 4]` neither lingers nor wraps: only a loop's sole motion counts as uneven.
     const [only, ...others] = motions.filter((motion) => motion !== undefined);
-    if (others.length === 0 && only && "iterations" in only) facts.add(`subscript_${only.kind}`, id, loopName, only.iterations);
+    if (others.length === 0 && only && "iterations" in only)
+      facts.add(`subscript_${only.kind}`, id, loopName, only.iterations);
   });
 }
 
@@ -64,7 +71,9 @@ type Motion =
 
 function motionOf(form: Linear, loop: Loop, space: Space): Motion | undefined {
   const direct = (form.terms.get(loop.variable) ?? 0n) * loop.step;
-  const through = [...form.terms].filter(([name]) => name !== loop.variable && space.get(name).loops.includes(loop.variable));
+  const through = [...form.terms].filter(
+    ([name]) => name !== loop.variable && space.get(name).loops.includes(loop.variable),
+  );
   if (through.length === 0) return direct === 0n ? undefined : { kind: "steps", change: direct };
   const [[name, factor]] = through;
   const quotient = space.get(name);

@@ -10,7 +10,10 @@ import { Meetings } from "./meeting.js";
 const SPELLINGS = ["", ">", "=", ">=", "<", "<>", "<=", "*"];
 
 export function masksIn(vector: Value): number[] {
-  return String(vector).slice(1, -1).split(", ").map((spelling) => SPELLINGS.indexOf(spelling));
+  return String(vector)
+    .slice(1, -1)
+    .split(", ")
+    .map((spelling) => SPELLINGS.indexOf(spelling));
 }
 
 export const VECTOR_FUNCTORS: Layer["functors"] = {
@@ -46,7 +49,8 @@ export function directionsFunctor(entities: Entities, keys: readonly string[]): 
   const known = new Map<string, readonly Tuple[]>();
   return (from, to, compared) => {
     const [[a], [b]] = [positionsIn(from), positionsIn(to)];
-    const keyOf = (index: number): string | number => (compared === "anywhere" ? entities.accesses[index].statement : keys[index]);
+    const keyOf = (index: number): string | number =>
+      compared === "anywhere" ? entities.accesses[index].statement : keys[index];
     const key = `${keyOf(a)}|${keyOf(b)}|${compared}`;
     let rows = known.get(key);
     if (!rows) {

@@ -36,7 +36,11 @@ function addStatement(facts: FactTable, { ops, domain }: Statement, position: nu
 function addLoop(facts: FactTable, space: Space, statement: Statement, position: number, depth: number): void {
   const loop = statement.loops[depth];
   const id = loopId(position, depth);
-  const idOf = (name: string): string => loopId(position, statement.loops.findIndex((outer) => outer.variable === name));
+  const idOf = (name: string): string =>
+    loopId(
+      position,
+      statement.loops.findIndex((outer) => outer.variable === name),
+    );
   facts.add("loop", id, statementId(position), depth);
   if (loop.parallel) facts.add("declared_parallel", id);
   if (hasIterArgs(loop)) facts.add("has_iter_args", id);
@@ -50,7 +54,12 @@ function addLoop(facts: FactTable, space: Space, statement: Statement, position:
 
   const extents = loop.upper.flatMap((upper) => loop.lower.map((lower) => subtract(upper, lower)));
   const known = extents.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);
-  const extent = known.length > 0 ? known.reduce((a, b) => (a < b ? a : b)) : read.length > 0 ? hull(loop, statement, space) : undefined;
+  const extent =
+    known.length > 0
+      ? known.reduce((a, b) => (a < b ? a : b))
+      : read.length > 0
+        ? hull(loop, statement, space)
+        : undefined;
   if (extent !== undefined) facts.add("trip_count", id, extent > 0n ? (extent + loop.step - 1n) / loop.step : 0n);
   if (known.length === extents.length) facts.add("constant_trips", id);
 }

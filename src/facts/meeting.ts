@@ -45,7 +45,10 @@ export class Meetings {
   }
 
   /** What must be equal for two accesses to meet. Nothing, if that cannot be said. */
-  private elementOf({ buffer, subscripts }: Access, compared: string): { indices: Linear[]; constraints: System } | undefined {
+  private elementOf(
+    { buffer, subscripts }: Access,
+    compared: string,
+  ): { indices: Linear[]; constraints: System } | undefined {
     const type = buffer && memrefOf(buffer);
     if (compared === "anywhere" || !subscripts || !type) return undefined;
     const constraints = this.nest.space.divisionsIn(subscripts.map(({ form }) => form));
@@ -58,7 +61,10 @@ export class Meetings {
     if (compared === "by subscripts") return { indices, constraints };
     const strides = stridesOf(type);
     if (!strides || strides.includes(undefined)) return undefined;
-    return { indices: [indices.reduce((address, index, dim) => add(address, index, strides[dim]), constant(0n))], constraints };
+    return {
+      indices: [indices.reduce((address, index, dim) => add(address, index, strides[dim]), constant(0n))],
+      constraints,
+    };
   }
 
   private inSecond({ expr, equality }: Constraint): Constraint {
@@ -67,7 +73,8 @@ export class Meetings {
 
   private formInSecond({ constant: offset, terms }: Linear): Linear {
     const renamed = new Map<string, bigint>();
-    for (const [name, value] of terms) renamed.set(this.nest.space.variables.get(name)?.invariant ? name : second(name), value);
+    for (const [name, value] of terms)
+      renamed.set(this.nest.space.variables.get(name)?.invariant ? name : second(name), value);
     return { constant: offset, terms: renamed };
   }
 }

@@ -97,7 +97,8 @@ function addLayout(facts: FactTable, value: Value, id: string): void {
 }
 
 function symbolsIn(op: Op): string[] {
-  const inText = (text: string): string[] => [...text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)].map((found) => found[1] ?? found[2]);
+  const inText = (text: string): string[] =>
+    [...text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)].map((found) => found[1] ?? found[2]);
   const inAttribute = (attribute: Attribute): readonly string[] => {
     if (attribute.kind === "symbol") return attribute.path;
     if (attribute.kind === "array") return attribute.elements.flatMap(inAttribute);

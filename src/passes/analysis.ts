@@ -37,7 +37,8 @@ export class Analysis implements Surroundings {
   }
 
   /** The dialects count for ops that a rewrite has added since the module's facts were taken. */
-  readonly isPure = (op: Op): boolean => this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".")[0]);
+  readonly isPure = (op: Op): boolean =>
+    this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".")[0]);
 
   nestAt(op: Op): Nest {
     return extractNest(op, this);

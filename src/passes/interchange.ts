@@ -13,7 +13,12 @@ import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
 import { ordersOf, type NestDecision } from "./report.js";
 
-export const ORDER: NestStage = { choices: ["swapped", "cut"], violation: "violation", charge: "charge", refusal: "refusal" };
+export const ORDER: NestStage = {
+  choices: ["swapped", "cut"],
+  violation: "violation",
+  charge: "charge",
+  refusal: "refusal",
+};
 
 export function interchange(module: Op, { rules, source, record, warn }: PassContext): Op {
   const analysis = new Analysis(rules, module, source);
@@ -29,9 +34,20 @@ export function interchange(module: Op, { rules, source, record, warn }: PassCon
     const outcome = outcomeOf(judgement, rewritten !== undefined);
     const orders = ordersOf(nest, placementsOf(nest, rewritten ? decision : {}), source);
     const after = rewritten ?? [loop];
-    record({ decision: { function: functionName, line: lineOfOp(source, loop), ...outcome, ...orders }, nest, after, study, judgement });
+    record({
+      decision: { function: functionName, line: lineOfOp(source, loop), ...outcome, ...orders },
+      nest,
+      after,
+      study,
+      judgement,
+    });
     if (judgement?.kind === "impossible") {
-      warn(diagnostic("warning", `this nest is left as it is: ${outcome.reason}`, { source, offset: loop.span?.start ?? 0 }));
+      warn(
+        diagnostic("warning", `this nest is left as it is: ${outcome.reason}`, {
+          source,
+          offset: loop.span?.start ?? 0,
+        }),
+      );
     }
     return after;
   });
@@ -39,7 +55,11 @@ export function interchange(module: Op, { rules, source, record, warn }: PassCon
 
 export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): Placement[] {
   return reorder(nest, {
-    swapped: swapped.map(([a, b]) => ({ statement: positionsIn(a)[0], outer: positionsIn(a)[1], inner: positionsIn(b)[1] })),
+    swapped: swapped.map(([a, b]) => ({
+      statement: positionsIn(a)[0],
+      outer: positionsIn(a)[1],
+      inner: positionsIn(b)[1],
+    })),
     cuts: cut.map(([loop]) => ({ statement: positionsIn(loop)[0] })),
   });
 }

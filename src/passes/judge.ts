@@ -26,7 +26,14 @@ export class Judge {
     private readonly program: Program,
     private readonly stage: NestStage,
   ) {
-    this.keyRelations = keyRelations(program, [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle"]);
+    this.keyRelations = keyRelations(program, [
+      ...stage.choices,
+      stage.violation,
+      stage.charge,
+      stage.refusal,
+      "weight",
+      "obstacle",
+    ]);
   }
 
   judge(study: Study): Judgement {
@@ -40,7 +47,10 @@ export class Judge {
       // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
       if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
       const { file, line } = error.diagnostic.location ?? {};
-      return { kind: "too hard", reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}` };
+      return {
+        kind: "too hard",
+        reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
+      };
     }
   }
 

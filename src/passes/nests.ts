@@ -16,7 +16,9 @@ export function rewriteNests(module: Op, rewrite: (loop: Op, functionName: strin
   }
 
   function inside(op: Op, functionName: string): Op {
-    return replaceInside(op, (inner) => (isLoop(inner) || isGuard(inner) ? [inside(inner, functionName)] : outside(inner, functionName)));
+    return replaceInside(op, (inner) =>
+      isLoop(inner) || isGuard(inner) ? [inside(inner, functionName)] : outside(inner, functionName),
+    );
   }
 
   return outside(module, "")[0];

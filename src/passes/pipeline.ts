@@ -53,7 +53,10 @@ function parseFrom(startRule: string, text: string): unknown {
 }
 
 export function unknownPass(name: string): UserError {
-  const near = didYouMean(name, [...PASSES.keys()].filter((known) => Math.abs(known.length - name.length) <= 2));
+  const near = didYouMean(
+    name,
+    [...PASSES.keys()].filter((known) => Math.abs(known.length - name.length) <= 2),
+  );
   const pipe = `If it is a pass of mlir-opt, use a pipe: loopwright -affine-loop-interchange FILE | mlir-opt -${name}`;
   return new UserError(`Loopwright has no pass or flag named '${name}'${near || "."} ${pipe}`);
 }

@@ -25,12 +25,19 @@ export interface NestDecision extends Part {
 export function loopNames({ statements }: Nest, source: Source): Map<Loop, string> {
   const loops = [...new Set(statements.flatMap((statement) => statement.loops))];
   const plain = loops.map(({ value }) => value.name ?? "");
-  const repeated = (names: readonly string[], index: number): boolean => names.indexOf(names[index]) !== names.lastIndexOf(names[index]);
-  const lined = plain.map((name, index) => (repeated(plain, index) ? `${name}@${lineOfOp(source, loops[index].op)}` : name));
+  const repeated = (names: readonly string[], index: number): boolean =>
+    names.indexOf(names[index]) !== names.lastIndexOf(names[index]);
+  const lined = plain.map((name, index) =>
+    repeated(plain, index) ? `${name}@${lineOfOp(source, loops[index].op)}` : name,
+  );
   return new Map(loops.map((loop, index) => [loop, lined[index]]));
 }
 
-export function ordersOf(nest: Nest, placements: readonly Placement[], source: Source): Pick<NestDecision, "loops" | "order" | "parts"> {
+export function ordersOf(
+  nest: Nest,
+  placements: readonly Placement[],
+  source: Source,
+): Pick<NestDecision, "loops" | "order" | "parts"> {
   const names = loopNames(nest, source);
   const spell = (loops: readonly Loop[]): string[] => loops.map((loop) => names.get(loop) ?? "");
   // A statement all of whose loops go on to a neighbour is part of that neighbour's chain.
@@ -39,7 +46,10 @@ export function ordersOf(nest: Nest, placements: readonly Placement[], source: S
     const previous = index > 0 ? placements[index - 1] : undefined;
     return next?.shared !== loops.length && (shared < loops.length || previous?.loops.length === loops.length);
   });
-  const parts = (ends.length > 0 ? ends : placements).map(({ statement, loops }) => ({ loops: spell(statement.loops), order: spell(loops) }));
+  const parts = (ends.length > 0 ? ends : placements).map(({ statement, loops }) => ({
+    loops: spell(statement.loops),
+    order: spell(loops),
+  }));
   const deepest = parts.reduce((best, part) => (part.loops.length > best.loops.length ? part : best));
   return parts.length > 1 ? { ...deepest, parts } : deepest;
 }

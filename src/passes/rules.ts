@@ -46,7 +46,9 @@ function include(path: string, from: Source): Source {
 }
 
 export function loadRules({ files, directory, parameters }: RuleSettings): Rules {
-  const settings = Object.entries(parameters).map(([name, value]) => `parameter(${JSON.stringify(name)}, ${BigInt(value)}).`);
+  const settings = Object.entries(parameters).map(
+    ([name, value]) => `parameter(${JSON.stringify(name)}, ${BigInt(value)}).`,
+  );
   const load = (extra: readonly Source[]): Program =>
     loadProgram(
       [
@@ -67,13 +69,18 @@ function checkFixed(program: Program): void {
     if (!program.declarations.has(name)) throw new UserError(`the rule base does not declare '${name}'`);
     if (!program.dependsOnChoices(name)) continue;
     const rule = program.rules.findLast(({ head, body }) => head.relation === name && body.length > 0);
-    throw new UserError(`'${name}' is read before anything is decided, so it cannot depend on a choice`, rule?.position);
+    throw new UserError(
+      `'${name}' is read before anything is decided, so it cannot depend on a choice`,
+      rule?.position,
+    );
   }
 }
 
 function checkParameters(database: Database, set: readonly string[]): void {
   const known = database.program.rules.flatMap(({ head: { relation, terms }, position }) =>
-    relation === "parameter" && position.source.name !== "--set" && terms[0].kind === "constant" ? [String(terms[0].value)] : [],
+    relation === "parameter" && position.source.name !== "--set" && terms[0].kind === "constant"
+      ? [String(terms[0].value)]
+      : [],
   );
   const unknown = set.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new UserError(`unknown parameter '${unknown}'${didYouMean(unknown, known)}`);
@@ -83,13 +90,19 @@ function checkParameters(database: Database, set: readonly string[]): void {
 }
 
 export function ruleFiles(directory: string): string[] {
-  return readdirSync(directory, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".dl")).sort();
+  return readdirSync(directory, { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".dl"))
+    .sort();
 }
 
 function legalityWarnings(directory: string): Diagnostic[] {
   const theirs = new Set(ruleFiles(directory));
   const textOf = (root: string, name: string): string => readSource(join(root, name)).text.replace(/\s+/g, " ").trim();
   return ruleFiles(BUILT_IN_RULES)
-    .filter((name) => LEGALITY.test(name) && (!theirs.has(name) || textOf(directory, name) !== textOf(BUILT_IN_RULES, name)))
-    .map((name) => diagnostic("warning", `${join(directory, name)} differs from the built-in file, and results depend on it`));
+    .filter(
+      (name) => LEGALITY.test(name) && (!theirs.has(name) || textOf(directory, name) !== textOf(BUILT_IN_RULES, name)),
+    )
+    .map((name) =>
+      diagnostic("warning", `${join(directory, name)} differs from the built-in file, and results depend on it`),
+    );
 }

@@ -1,6 +1,5 @@
 /** Text in, text out: reads each chunk of a file, runs the passes on it, and prints it. */
 import type { Op, Span, Unit } from "../ir/ir.js";
-import { printPreserving } from "../ir/preserve.js";
 import { print } from "../ir/print.js";
 import { read } from "../ir/read.js";
 import { isLoop } from "../schedule/extract.js";
@@ -36,7 +35,7 @@ export function run(job: Job): Run {
     try {
       const unit = read(job.source, span);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
-      return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
+      return print({ ...unit, module });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       diagnostics.push(error.diagnostic);
@@ -53,7 +52,10 @@ export function failed(diagnostics: readonly Diagnostic[]): boolean {
 function chunksOf({ source: { text }, splitInputFile }: Job): Span[] {
   // As in mlir-opt, a longer row of dashes is only a comment.
   const cuts = splitInputFile ? [...text.matchAll(/\/\/ -----(?!-)/g)].map(({ index }) => index) : [];
-  return [...cuts, text.length].map((end, chunk) => ({ start: chunk === 0 ? 0 : cuts[chunk - 1] + SPLIT_MARKER.length, end }));
+  return [...cuts, text.length].map((end, chunk) => ({
+    start: chunk === 0 ? 0 : cuts[chunk - 1] + SPLIT_MARKER.length,
+    end,
+  }));
 }
 
 function transform({ module, source }: Unit, job: Job, { database }: Rules, diagnostics: Diagnostic[]): Op {

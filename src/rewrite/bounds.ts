@@ -5,7 +5,16 @@
  *     for i in [0, n): for j in [0, i]      becomes      for j in [0, n): for i in [j, n)
  */
 import { implies } from "../presburger/bounds.js";
-import { add, offset, scale, subtract, variable, type Constraint, type Linear, type System } from "../presburger/linear.js";
+import {
+  add,
+  offset,
+  scale,
+  subtract,
+  variable,
+  type Constraint,
+  type Linear,
+  type System,
+} from "../presburger/linear.js";
 import { project, simplify } from "../presburger/project.js";
 import { bothWays, inequalities } from "../schedule/domain.js";
 import { boundsOf } from "../schedule/extract.js";
@@ -47,7 +56,9 @@ export function boundsIn(context: Context, loop: Loop, statements: readonly Stat
   }
 
   const domains = statements.map(({ domain }) => inequalities(domain, space));
-  const common = statements[0].domain.filter((condition) => statements.every(({ domain }) => domain.includes(condition)));
+  const common = statements[0].domain.filter((condition) =>
+    statements.every(({ domain }) => domain.includes(condition)),
+  );
   const shadows = [inequalities(common, space), ...(statements.length > 1 ? domains : [])].flatMap((system) => {
     const hidden = new Set(system.flatMap(({ expr }) => [...expr.terms.keys()]));
     const unseen = [...hidden].filter((name) => !open.includes(name) && !space.get(name).invariant);
@@ -80,7 +91,10 @@ function coefficientOf(loop: Loop, { expr }: Constraint): bigint {
 }
 
 function isLinearIn(name: string, form: Linear, space: Space): boolean {
-  return form.terms.has(name) && [...form.terms.keys()].every((other) => other === name || !space.get(other).loops.includes(name));
+  return (
+    form.terms.has(name) &&
+    [...form.terms.keys()].every((other) => other === name || !space.get(other).loops.includes(name))
+  );
 }
 
 /** The first value that a constraint allows, or the first that it no longer allows. */

@@ -63,10 +63,17 @@ export function affineParallel({ lower, upper, step }: Range, body: Region): Op 
 }
 
 /** Tests that each result of `test` is zero, where `equalities` says so, or else at least zero. */
-export function affineIf(test: Applied, equalities: readonly boolean[], then: readonly Op[], otherwise: readonly Op[]): Op {
+export function affineIf(
+  test: Applied,
+  equalities: readonly boolean[],
+  then: readonly Op[],
+  otherwise: readonly Op[],
+): Op {
   const { dims, symbols, results } = test.map;
   const constraints = results.map((expr, index) => ({ expr, equality: equalities[index] }));
-  const op = makeOp("affine.if", test.operands, [], { condition: { kind: "set", set: { dims, symbols, constraints } } });
+  const op = makeOp("affine.if", test.operands, [], {
+    condition: { kind: "set", set: { dims, symbols, constraints } },
+  });
   return { ...op, regions: [region([], then), otherwise.length > 0 ? region([], otherwise) : { blocks: [] }] };
 }
 

@@ -66,7 +66,8 @@ export class Writer {
     const operands = op.operands.map((operand) => this.value(operand));
     // A later block may define what an earlier one uses, so every result is bound before any op is copied.
     const regions = op.regions.map(({ blocks }) => {
-      for (const { args, ops } of blocks) for (const old of [...args, ...ops.flatMap((inner) => inner.results)]) this.bind(old);
+      for (const { args, ops } of blocks)
+        for (const old of [...args, ...ops.flatMap((inner) => inner.results)]) this.bind(old);
       return {
         blocks: blocks.map((block) => ({
           ...block,
@@ -91,7 +92,11 @@ export class Writer {
       const meaning = space.get(name);
       switch (meaning.kind) {
         case "division":
-          return { kind: "floordiv", left: ofForm(meaning.numerator), right: { kind: "constant", value: meaning.divisor } };
+          return {
+            kind: "floordiv",
+            left: ofForm(meaning.numerator),
+            right: { kind: "constant", value: meaning.divisor },
+          };
         case "nonlinear":
           return { kind: meaning.operator, left: ofForm(meaning.left), right: ofForm(meaning.right) };
         case "loop":

@@ -49,7 +49,8 @@ export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => bool
       op.operands.forEach((buffer, operand) => {
         if (MEMREF_OPERAND.get(op.name) === operand) {
           accesses.push({ op, statement, operand, ...throughViews(buffer, subscriptsOf(op, space), space) });
-        } else if (mayBeBuffer(buffer) && !MEMREF_OPERAND.has(op.name)) accesses.push({ op, statement, operand, buffer });
+        } else if (mayBeBuffer(buffer) && !MEMREF_OPERAND.has(op.name))
+          accesses.push({ op, statement, operand, buffer });
       });
       if (accesses.length === before) accesses.push({ op, statement, operand: 0 });
     };
@@ -69,7 +70,10 @@ export function subscriptsOf(op: Op, space: Space): Subscript[] {
   const lanes = type?.kind === "vector" && memrefOf(op.operands[position])?.element.kind !== "vector" ? type.shape : [];
   // A scalable vector is of some length that only the machine knows.
   const scalable = type?.kind === "other" && op.name.includes("vector");
-  return forms.map((form, dim) => ({ form, width: scalable ? -DYNAMIC : (lanes[dim - forms.length + lanes.length] ?? 1n) }));
+  return forms.map((form, dim) => ({
+    form,
+    width: scalable ? -DYNAMIC : (lanes[dim - forms.length + lanes.length] ?? 1n),
+  }));
 }
 
 type Element = Required<Pick<Access, "buffer" | "subscripts">>;
@@ -87,7 +91,9 @@ function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Sp
 }
 
 function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space): Subscript[] | undefined {
-  const [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map((name) => integersOf(op, name));
+  const [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map((name) =>
+    integersOf(op, name),
+  );
   if (strides.some((stride) => stride <= 0n)) return undefined;
   if (subscripts.some(({ width }) => width > 1n) && strides.some((stride) => stride > 1n)) return undefined;
   const dynamicOffsets = op.operands.slice(1);
@@ -97,6 +103,8 @@ function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space):
   return offsets.map((offset, dim) => {
     const start = offset === DYNAMIC ? space.formOf(dynamicOffsets.splice(0, 1)[0]) : constant(offset);
     const subscript = sizes[dim] === 1n && sizes.length > subscripts.length ? undefined : kept.shift();
-    return subscript ? { form: add(start, subscript.form, strides[dim]), width: subscript.width } : { form: start, width: 1n };
+    return subscript
+      ? { form: add(start, subscript.form, strides[dim]), width: subscript.width }
+      : { form: start, width: 1n };
   });
 }

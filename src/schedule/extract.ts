@@ -12,7 +12,9 @@ export interface Surroundings {
 
 /** An `affine.parallel` that reduces is no loop of a nest: like `scf.for`, it is an op with a region. */
 export function isLoop(op: Op): boolean {
-  return op.name === "affine.for" || (op.name === "affine.parallel" && op.results.length === 0 && bodyOf(op).args.length > 0);
+  return (
+    op.name === "affine.for" || (op.name === "affine.parallel" && op.results.length === 0 && bodyOf(op).args.length > 0)
+  );
 }
 
 export function isGuard(op: Op): boolean {
@@ -127,7 +129,15 @@ function boundForms(op: Op, lowerName: string, upperName: string, space: Space):
 function sequentialLoop(op: Op, space: Space): Loop {
   const [lower, upper] = boundForms(op, "lowerBoundMap", "upperBoundMap", space);
   const [value] = bodyOf(op).args;
-  return { variable: space.addLoop(value), value, op, lower, upper, step: integerOf(op, "step") ?? 1n, parallel: false };
+  return {
+    variable: space.addLoop(value),
+    value,
+    op,
+    lower,
+    upper,
+    step: integerOf(op, "step") ?? 1n,
+    parallel: false,
+  };
 }
 
 function parallelLoops(op: Op, space: Space): Loop[] {

@@ -39,7 +39,8 @@ function stridesOfMap({ results }: AffineMap, shape: readonly Extent[]): Extent[
     }
     if (expr.kind === "add") return collect(expr.left, factor) && collect(expr.right, factor);
     if (expr.kind !== "mul") return !("left" in expr);
-    const [scaled, by] = "left" in expr.right || expr.right.kind === "dim" ? [expr.right, expr.left] : [expr.left, expr.right];
+    const [scaled, by] =
+      "left" in expr.right || expr.right.kind === "dim" ? [expr.right, expr.left] : [expr.left, expr.right];
     if (by.kind === "constant") return collect(scaled, times(factor, by.value));
     return by.kind === "symbol" && collect(scaled, undefined);
   };

@@ -79,7 +79,9 @@ export function memrefOf(value: Value): MemrefType | undefined {
 
 /** True too where the type is not known, or belongs to another dialect. */
 export function mayBeBuffer({ type }: Value): boolean {
-  return type === undefined || type.kind === "memref" || (type.kind === "other" && !/^(vector|complex)</.test(type.text));
+  return (
+    type === undefined || type.kind === "memref" || (type.kind === "other" && !/^(vector|complex)</.test(type.text))
+  );
 }
 
 /** The name that the table of effects knows an op by: `@f` for a call of `f`. */

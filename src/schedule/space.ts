@@ -168,7 +168,9 @@ export class Space {
     if (op.name === "arith.constant") {
       const value = integerOf(op, "value");
       const { type } = op.results[0];
-      return value === undefined ? undefined : constant(BigInt.asIntN(type?.kind === "integer" ? type.bits : 64, value));
+      return value === undefined
+        ? undefined
+        : constant(BigInt.asIntN(type?.kind === "integer" ? type.bits : 64, value));
     }
     if (op.results[0].type?.kind !== "index") return undefined;
     const operand = (index: number): Linear => this.formOf(op.operands[index]);

@@ -43,7 +43,9 @@ export function weightOf(database: Database, term: Value): Weight {
   const rows = database.match("weight", [term, undefined, undefined]);
   if (rows.length === 1) return { tier: Number(rows[0][1]), weight: BigInt(rows[0][2]) };
   const names = (relation: string) => (rule: (typeof database.program.rules)[number]) =>
-    rule.head.relation.endsWith(relation) && rule.head.terms[0]?.kind === "constant" && rule.head.terms[0].value === term;
+    rule.head.relation.endsWith(relation) &&
+    rule.head.terms[0]?.kind === "constant" &&
+    rule.head.terms[0].value === term;
   const rule = database.program.rules.findLast(names(rows.length > 1 ? "weight" : "charge"));
   const problem = rows.length > 1 ? "has more than one weight" : `has no weight; add weight("${term}", TIER, WEIGHT).`;
   throw new UserError(`the term "${term}" ${problem}`, rule?.position);
@@ -84,8 +86,11 @@ export function decide(database: Database, stage: Stage): Verdict {
 function greatestSaving({ circuit, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): string | undefined {
   const truthUnder = (holding: ReadonlySet<Formula>): ((formula: Formula) => boolean) => {
     const values: boolean[] = [];
-    const holds = (formula: Formula): boolean => formula !== FALSE && (formula === TRUE || values[Math.abs(formula)] === formula > 0);
-    circuit.gates.forEach((gate, index) => values.push(gate.kind === "and" ? gate.inputs.every(holds) : holding.has(index)));
+    const holds = (formula: Formula): boolean =>
+      formula !== FALSE && (formula === TRUE || values[Math.abs(formula)] === formula > 0);
+    circuit.gates.forEach((gate, index) =>
+      values.push(gate.kind === "and" ? gate.inputs.every(holds) : holding.has(index)),
+    );
     return holds;
   };
   const [before, after] = [truthUnder(new Set()), truthUnder(chosen)];

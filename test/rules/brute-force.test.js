@@ -12,7 +12,9 @@ const EXACT = ["imperfect", "steps", "negativeBounds", "coupled", "linearized", 
 
 function* nests(count) {
   for (let seed = 0; seed < count; seed++) {
-    const { text, call } = render(randomProgram(seed, only(...EXACT.filter((_, bit) => (seed * 37) % 256 & (1 << bit)))));
+    const { text, call } = render(
+      randomProgram(seed, only(...EXACT.filter((_, bit) => ((seed * 37) % 256) & (1 << bit)))),
+    );
     for (const study of studies(text)) yield { study, call, text };
   }
 }
@@ -30,7 +32,8 @@ test("the dependences are exactly those that execution shows", (t) => {
       const signs = study.database.match("direction", [dependence, undefined, undefined]);
       const loops = [...new Set(signs.map(([, loop]) => loop))].sort();
       const vectors = loops.reduce(
-        (prefixes, loop) => prefixes.flatMap((prefix) => signs.flatMap((row) => (row[1] === loop ? prefix + row[2] : []))),
+        (prefixes, loop) =>
+          prefixes.flatMap((prefix) => signs.flatMap((row) => (row[1] === loop ? prefix + row[2] : []))),
         [""],
       );
       return vectors.map((vector) => `${from} ${to} ${vector}`);
@@ -48,7 +51,11 @@ test("a decision is legal exactly when it keeps every two conflicting accesses i
     const pairs = conflicts(study, call);
     for (const { placements, decision } of allDecisions(study.nest, 150)) {
       const legal = study.database.extend({ facts: decision }).rows("violation").length === 0;
-      t.is(legal, pairs.every((pair) => keepsOrder(placements, pair)), `${JSON.stringify(decision)}\n${text}`);
+      t.is(
+        legal,
+        pairs.every((pair) => keepsOrder(placements, pair)),
+        `${JSON.stringify(decision)}\n${text}`,
+      );
       counts[legal]++;
     }
   }
@@ -58,7 +65,9 @@ test("a decision is legal exactly when it keeps every two conflicting accesses i
 test("the solver's decision costs as little as the best of all legal ones", (t) => {
   let changed = 0;
   for (const { study, text } of nests(120)) {
-    const legal = allDecisions(study.nest, 150).map(({ decision }) => evaluate(study.database, decision)).filter((each) => each.legal);
+    const legal = allDecisions(study.nest, 150)
+      .map(({ decision }) => evaluate(study.database, decision))
+      .filter((each) => each.legal);
     if (legal.length === 0) continue;
     const { kind, decision, gain } = decide(study.database, ORDER);
     t.is(kind, "optimal");

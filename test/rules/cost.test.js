@@ -38,13 +38,23 @@ test("a column walk with symbolic bounds is swapped, bounds included", (t) => {
 });
 
 test("strides come from the layout, not from the last subscript", (t) => {
-  for (const layout of ["strided<[1, 900]>", "affine_map<(d0, d1) -> (d1, d0)>", "affine_map<(d0, d1) -> (d0 + d1 * 900)>", "strided<[1, ?]>"]) {
-    t.deepEqual(orders(kernel({ A: `900x900xf64, ${layout}` }, "for i 0 900 { for j 0 900 { A[i, j] = 1.0; }}")), ["j,i"]);
+  for (const layout of [
+    "strided<[1, 900]>",
+    "affine_map<(d0, d1) -> (d1, d0)>",
+    "affine_map<(d0, d1) -> (d0 + d1 * 900)>",
+    "strided<[1, ?]>",
+  ]) {
+    t.deepEqual(orders(kernel({ A: `900x900xf64, ${layout}` }, "for i 0 900 { for j 0 900 { A[i, j] = 1.0; }}")), [
+      "j,i",
+    ]);
   }
 });
 
 test("at equal locality the parallel loop goes outermost", (t) => {
-  const text = kernel({ A: "900x900x900xf64", B: "900x900x900xf64" }, "for i 1 900 { for j 0 900 { for k 0 900 { A[i, j, k] = A[i - 1, j, k]; }}}");
+  const text = kernel(
+    { A: "900x900x900xf64", B: "900x900x900xf64" },
+    "for i 1 900 { for j 0 900 { for k 0 900 { A[i, j, k] = A[i - 1, j, k]; }}}",
+  );
   t.deepEqual(orders(text), ["j,i,k"]);
 });
 
@@ -59,7 +69,8 @@ test("a loop of one trip stays where it is", (t) => {
 
 test("a nest is distributed only where that lets a better order through", (t) => {
   const buffers = { A: "900x900xf64", s: "900xf64" };
-  const sums = (subscripts) => optimized(kernel(buffers, `for i 0 900 { A[0, i] = 0.0; for j 0 900 { A[${subscripts}] = s[j]; }}`));
+  const sums = (subscripts) =>
+    optimized(kernel(buffers, `for i 0 900 { A[0, i] = 0.0; for j 0 900 { A[${subscripts}] = s[j]; }}`));
   t.is(sums("i, j").decisions[0].status, "kept");
   t.deepEqual(sums("j, i").decisions[0].parts, [
     { loops: ["i"], order: ["i"] },
@@ -68,11 +79,21 @@ test("a nest is distributed only where that lets a better order through", (t) =>
 });
 
 test("the four kinds of reuse are those of the textbook", (t) => {
-  const text = kernel({ A: "99x99xf64", x: "99xf64" }, "for i 1 99 { for j 1 99 { x[i] = A[i, j] A[i - 1, j] A[i, j - 1]; }}");
+  const text = kernel(
+    { A: "99x99xf64", x: "99xf64" },
+    "for i 1 99 { for j 1 99 { x[i] = A[i, j] A[i - 1, j] A[i, j - 1]; }}",
+  );
   const [{ database }] = studies(text);
-  const rows = (name) => database.rows(name).map((row) => row.join(" ").replace("S0.L0", "i").replace("S0.L1", "j")).sort();
+  const rows = (name) =>
+    database
+      .rows(name)
+      .map((row) => row.join(" ").replace("S0.L0", "i").replace("S0.L1", "j"))
+      .sort();
   t.deepEqual(rows("self_temporal"), ["A3 j"]);
   t.deepEqual(rows("self_spatial"), ["A0 j", "A1 j", "A2 j", "A3 i"]);
-  t.deepEqual(rows("group_temporal").filter((row) => row.startsWith("A0")), ["A0 A1 i", "A0 A2 j"]);
+  t.deepEqual(
+    rows("group_temporal").filter((row) => row.startsWith("A0")),
+    ["A0 A1 i", "A0 A2 j"],
+  );
   t.true(rows("group_spatial").includes("A1 A2 i"));
 });

@@ -21,7 +21,10 @@ export function allDecisions(nest, most) {
         return Array.from({ length: (sharable < 0 ? order.length : sharable) + 1 }, (_, shared) => ({
           placements: [...placements, { statement, loops: order, shared }],
           swapped: [...swapped, ...swaps],
-          cut: [...cut, ...loops.slice(0, common).flatMap((loop) => (order.indexOf(loop) < shared ? [] : [[id(loop)]]))],
+          cut: [
+            ...cut,
+            ...loops.slice(0, common).flatMap((loop) => (order.indexOf(loop) < shared ? [] : [[id(loop)]])),
+          ],
         }));
       }),
     );
@@ -50,21 +53,28 @@ export function conflicts({ unit, nest, accesses }, call) {
     const access = accesses.findIndex((each) => each.op === op);
     if (access < 0) return;
     const statement = accesses[access].statement;
-    const at = nest.statements[statement].loops.map(({ value }) => Number(loops.find((loop) => loop.variable === value).value));
+    const at = nest.statements[statement].loops.map(({ value }) =>
+      Number(loops.find((loop) => loop.variable === value).value),
+    );
     const key = `${buffer.name} ${address}`;
     if (!byElement.has(key)) byElement.set(key, []);
     byElement.get(key).push({ access, statement, write, at });
   };
   run(unit, call, { onAccess });
   return [...byElement.values()].flatMap((touches) =>
-    touches.flatMap((first, index) => touches.slice(index + 1).flatMap((later) => (first.write || later.write ? [[first, later]] : []))),
+    touches.flatMap((first, index) =>
+      touches.slice(index + 1).flatMap((later) => (first.write || later.write ? [[first, later]] : [])),
+    ),
   );
 }
 
 /** Whether a schedule still runs the first of two accesses before the second. */
 export function keepsOrder(placements, [first, later]) {
   const [low, high] = [first.statement, later.statement].sort((a, b) => a - b);
-  const shared = Math.min(placements[low].loops.length, ...placements.slice(low + 1, high + 1).map((each) => each.shared));
+  const shared = Math.min(
+    placements[low].loops.length,
+    ...placements.slice(low + 1, high + 1).map((each) => each.shared),
+  );
   for (const loop of placements[low].loops.slice(0, shared)) {
     const depth = placements[low].statement.loops.indexOf(loop);
     if (first.at[depth] !== later.at[depth]) return first.at[depth] < later.at[depth];

@@ -11,7 +11,8 @@ const T = `memref<${M}>`;
 const skewed = (to, from) => `for j 1 7 { for i 0 7 { ${to}[i, j] = ${from}[i + 1, j - 1]; }}`;
 
 /** `skewed` on `A` and a buffer `V` that `before` defines. */
-const withView = (before, shape = M, after = "") => kernel({ A: M, B: M, V: shape }, skewed("A", "V"), { before, after });
+const withView = (before, shape = M, after = "") =>
+  kernel({ A: M, B: M, V: shape }, skewed("A", "V"), { before, after });
 
 const callee = kernel({ X: M, Y: M }, skewed("X", "Y"), { name: "callee" });
 const call = (name, x, y) => `func.call @${name}(%${x}, %${y}) : (${T}, ${T}) -> ()`;
@@ -22,7 +23,8 @@ const getGlobal = (name) => `%${name} = memref.get_global @g : ${T}`;
 const copy = (from, to) => `memref.copy %${from}, %${to} : ${T} to ${T}`;
 
 /** A sliding window: `W[i, j]` is element `i + j`. */
-const window = (strides, sizes = "8, 8") => `%W = memref.reinterpret_cast %A to offset: [0], sizes: [${sizes}], strides: [${strides}]`;
+const window = (strides, sizes = "8, 8") =>
+  `%W = memref.reinterpret_cast %A to offset: [0], sizes: [${sizes}], strides: [${strides}]`;
 const slide = "for j 0 8 { for i 0 8 { W[i, j] = B[i, j] W[i, j]; }}";
 const one = "%one = arith.constant 1 : index\n%eight = arith.constant 8 : index";
 const OPEN = "8x8xf64, strided<[?, ?]>";
@@ -54,7 +56,10 @@ export const HAZARDS = {
   "a flow dependence": kernel({ A: M }, skewed("A", "A")),
   "an anti dependence": kernel({ A: M }, "for j 0 7 { for i 1 8 { A[i, j] = A[i - 1, j + 1]; }}"),
   "an output dependence": kernel({ A: M, x: "16xf64" }, "for j 0 8 { for i 0 8 { x[i + j] = A[i, j]; }}"),
-  "a dependence up the text": kernel({ A: M, B: M }, "for j 1 8 { for i 0 8 { A[i, j] = B[i, j - 1]; } for i 0 8 { B[i, j] = A[i, j]; }}"),
+  "a dependence up the text": kernel(
+    { A: M, B: M },
+    "for j 1 8 { for i 0 8 { A[i, j] = B[i, j - 1]; } for i 0 8 { B[i, j] = A[i, j]; }}",
+  ),
   "a dependence past a statement": kernel(
     { A: M, B: M, C: M },
     "for j 1 8 { for i 0 8 { A[i, j] = B[i, j - 1]; } for i 0 8 { C[i, j] = 1.0; } for i 0 8 { B[i, j] = 2.0; }}",
@@ -77,7 +82,9 @@ export const HAZARDS = {
   "a parallel loop": kernel({ A: M }, "for j 1 8 { pfor i 1 8 { A[i, j] = A[i - 1, j - 1]; }}"),
   "a step from a moving start": kernel({ A: M }, "for j 0 8 { for i (j) 8 step 3 { A[i, j] = 1.0; }}"),
   "a cast": withView(`%V = memref.cast %A : ${T} to memref<?x?xf64>`, "?x?xf64"),
-  "a reinterpretation": withView(`%V = memref.reinterpret_cast %A to offset: [0], sizes: [8, 8], strides: [8, 1] : ${T} to ${T}`),
+  "a reinterpretation": withView(
+    `%V = memref.reinterpret_cast %A to offset: [0], sizes: [8, 8], strides: [8, 1] : ${T} to ${T}`,
+  ),
   "a select": withView(`%yes = arith.constant true\n%V = arith.select %yes, %A, %B : ${T}`),
   "a call's result": withView(`%V = func.call @same(%A) : (${T}) -> ${T}`, M, identity),
   "an allocation that a call returns": kernel({ A: M, L: M, V: M }, `${skewed("L", "V")} \`${copy("L", "A")}\``, {
@@ -89,7 +96,9 @@ export const HAZARDS = {
     call("middle", "A", "A"),
     `${callee}\n${kernel({ P: M, Q: M }, `\`${call("callee", "P", "Q")}\``, { name: "middle" })}`,
   ),
-  "one allocation passed twice": caller(`%L = memref.alloca() : ${T}\n${copy("A", "L")}\n${call("callee", "L", "L")}\n${copy("L", "A")}`),
+  "one allocation passed twice": caller(
+    `%L = memref.alloca() : ${T}\n${copy("A", "L")}\n${call("callee", "L", "L")}\n${copy("L", "A")}`,
+  ),
   "a global taken twice": kernel({ A: M, G: M, H: M }, `${skewed("G", "H")} \`${copy("G", "A")}\``, {
     before: `${getGlobal("G")}\n${getGlobal("H")}\n${copy("A", "G")}`,
     after: global('"private"'),
@@ -115,8 +124,12 @@ export const HAZARDS = {
   ),
   "a call with state": kernel({ A: M }, storeCall("@next() : () -> f64"), { after: counter }),
   "a call of a call with state": kernel({ A: M }, storeCall("@relay() : () -> f64"), { after: counter }),
-  "a call before a read": kernel({ A: M, B: M }, `for j 0 8 { ${callPoke} for i 0 8 { B[i, j] = A[0, 0]; }}`, { after: poke }),
-  "a call after a read": kernel({ A: M, B: M }, `for j 0 8 { for i 0 8 { B[i, j] = A[0, 0]; } ${callPoke} }`, { after: poke }),
+  "a call before a read": kernel({ A: M, B: M }, `for j 0 8 { ${callPoke} for i 0 8 { B[i, j] = A[0, 0]; }}`, {
+    after: poke,
+  }),
+  "a call after a read": kernel({ A: M, B: M }, `for j 0 8 { for i 0 8 { B[i, j] = A[0, 0]; } ${callPoke} }`, {
+    after: poke,
+  }),
   "a copy": kernel({ A: M, B: M }, `for j 0 8 { \`${copy("A", "B")}\` for i 0 8 { A[i, j] = A[i, j] B[0, 0]; }}`),
   "a vector that overlaps its neighbours": kernel(
     { A: M },
@@ -133,11 +146,17 @@ export const SAFE = {
     after: identity,
   }),
   "a private global": withView(getGlobal("V"), M, global('"private"')),
-  "a view of another buffer": withView(`%V = memref.reinterpret_cast %B to offset: [0], sizes: [8, 8], strides: [8, 1] : ${T} to ${T}`),
-  "two halves of one buffer": kernel({ A: "16x8xf64", U: "8x8xf64, strided<[8, 1]>", V: "8x8xf64, strided<[8, 1], offset: 64>" }, skewed("U", "V"), {
-    before: `%U = memref.subview %A[0, 0] [8, 8] [1, 1] : memref<16x8xf64> to memref<8x8xf64, strided<[8, 1]>>
+  "a view of another buffer": withView(
+    `%V = memref.reinterpret_cast %B to offset: [0], sizes: [8, 8], strides: [8, 1] : ${T} to ${T}`,
+  ),
+  "two halves of one buffer": kernel(
+    { A: "16x8xf64", U: "8x8xf64, strided<[8, 1]>", V: "8x8xf64, strided<[8, 1], offset: 64>" },
+    skewed("U", "V"),
+    {
+      before: `%U = memref.subview %A[0, 0] [8, 8] [1, 1] : memref<16x8xf64> to memref<8x8xf64, strided<[8, 1]>>
       %V = memref.subview %A[8, 0] [8, 8] [1, 1] : memref<16x8xf64> to memref<8x8xf64, strided<[8, 1], offset: 64>>`,
-  }),
+    },
+  ),
   "an argument of open strides": kernel({ W: OPEN, B: M }, slide),
   "even and odd elements": kernel({ A: "8x16xf64" }, "for j 1 7 { for i 0 7 { A[i, 2 * j] = A[i + 1, 2 * j - 1]; }}"),
   "a cell that each iteration allocates": kernel(
@@ -147,7 +166,10 @@ export const SAFE = {
   "a call of a pure function": kernel({ A: M }, storeCall("@half() : () -> f64"), {
     after: "func.func @half() -> f64 { %x = arith.constant 0.5 : f64  return %x : f64 }",
   }),
-  "a prefetch": kernel({ A: M }, `for j 0 8 { for i 0 8 { \`affine.prefetch %A[%i, %j], read, locality<3>, data : ${T}\` A[i, j] = 1.0; }}`),
+  "a prefetch": kernel(
+    { A: M },
+    `for j 0 8 { for i 0 8 { \`affine.prefetch %A[%i, %j], read, locality<3>, data : ${T}\` A[i, j] = 1.0; }}`,
+  ),
   "an index computed between the loops": kernel(
     { A: M },
     "for j 0 8 { A[0, j] = 2.0; `%k = affine.apply affine_map<(d0) -> (7 - d0)>(%j)` for i 1 8 { A[i, k] = A[i, k] A[i, k]; }}",

@@ -17,7 +17,8 @@ const names = (text) => text.replace(/\b(?!mod\b|floordiv\b|ceildiv\b|symbol\b)[
 export function kernel(buffers, body, { name = "kernel", before = "", after = "" } = {}) {
   const typeOf = (buffer) => (buffers[buffer] === "index" ? "index" : `memref<${buffers[buffer]}>`);
   const symbols = Object.keys(buffers).filter((key) => buffers[key] === "index");
-  const subscripts = (text) => names(text).replace(/%(\w+)/g, (use, key) => (symbols.includes(key) ? `symbol(${use})` : use));
+  const subscripts = (text) =>
+    names(text).replace(/%(\w+)/g, (use, key) => (symbols.includes(key) ? `symbol(${use})` : use));
   const bound = (text) => {
     if (/^-?\d+$/.test(text)) return text;
     const used = [...new Set(names(text).match(/(?<=%)\w+/g))];
@@ -34,15 +35,20 @@ export function kernel(buffers, body, { name = "kernel", before = "", after = ""
       emit(`affine.load %${buffer}[${subscripts(where)}] : ${typeOf(buffer)}`),
     );
     if (loads.length === 0) loads.push(emit(`arith.constant ${sources.trim()} : ${element}`));
-    const result = loads.reduce((left, right, index) => emit(`${index === 1 && loads.length > 2 ? multiply : add} ${right}, ${left} : ${element}`));
+    const result = loads.reduce((left, right, index) =>
+      emit(`${index === 1 && loads.length > 2 ? multiply : add} ${right}, ${left} : ${element}`),
+    );
     return [...lines, `affine.store ${result}, %${target}[${subscripts(at)}] : ${typeOf(target)}`].join("\n");
   };
-  const pattern = /`([^`]*)`|(p?for) (\w+) (\([^)]*\)|\S+) (\([^)]*\)|\S+) (step \d+ )?\{|(\w+)\[([^\]]*)\] =([^;]*);|\}/g;
-  const lines = [...body.matchAll(pattern)].map(([, raw, loop, variable, lower, upper, step = "", target, at, sources]) => {
-    if (loop === "pfor") return `affine.parallel (%${variable}) = (${subscripts(lower)}) to (${subscripts(upper)}) {`;
-    if (loop) return `affine.for %${variable} = ${bound(lower)} to ${bound(upper)} ${step}{`;
-    return raw ?? (target ? statement(target, at, sources) : "}");
-  });
+  const pattern =
+    /`([^`]*)`|(p?for) (\w+) (\([^)]*\)|\S+) (\([^)]*\)|\S+) (step \d+ )?\{|(\w+)\[([^\]]*)\] =([^;]*);|\}/g;
+  const lines = [...body.matchAll(pattern)].map(
+    ([, raw, loop, variable, lower, upper, step = "", target, at, sources]) => {
+      if (loop === "pfor") return `affine.parallel (%${variable}) = (${subscripts(lower)}) to (${subscripts(upper)}) {`;
+      if (loop) return `affine.for %${variable} = ${bound(lower)} to ${bound(upper)} ${step}{`;
+      return raw ?? (target ? statement(target, at, sources) : "}");
+    },
+  );
   const parameters = Object.keys(buffers).filter((key) => !`${before}\n${body}`.includes(`%${key} = `));
   const head = `func.func @${name}(${parameters.map((key) => `%${key}: ${typeOf(key)}`).join(", ")}) {`;
   return [head, ...(before ? [before] : []), ...lines, "return", "}", after].join("\n");
@@ -68,7 +74,11 @@ let builtIn;
 export function studies(text, { enabled = [], rules } = {}) {
   const unit = read({ name: "input.mlir", text });
   const { database } = rules ?? (builtIn ??= loadRules({ files: [], parameters: {} }));
-  const analysis = new Analysis(database.extend({ facts: { enabled: enabled.map((option) => [option]) } }), unit.module, unit.source);
+  const analysis = new Analysis(
+    database.extend({ facts: { enabled: enabled.map((option) => [option]) } }),
+    unit.module,
+    unit.source,
+  );
   const found = [];
   rewriteNests(unit.module, (loop, name) => {
     found.push({ unit, ...analysis.study(analysis.nestAt(loop), name) });
