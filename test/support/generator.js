@@ -6,7 +6,7 @@
  *     program   {features, element, symbols: {n: 5}, arrays: {A: array}, body: [node], outlined, lowered, narrow}
  *     array     {rank, width, storage} or {rank, view, of, ...}; see generator/layout.js
  *     node      {kind: "loop", name, lower: [index], upper: [index], step, form, body}
- *               {kind: "assign", target: place, op, reads: [place], salt, lanes, through}
+ *               {kind: "assign", target: place, op, reads: [place], salt, stamp: index, lanes, through}
  *               {kind: "guard", constraints: [{index, equality}], body, otherwise}
  *               {kind: "test", reads: [place], body, otherwise}            branches on data
  *               {kind: "local", array}                                     allocates, for the nodes after it
@@ -54,6 +54,7 @@ export const FEATURES = {
   // Statements
   f32: 0.15,
   integers: 0.12,
+  inductionValues: 0.3,
   ssaFlow: 0.08,
   iterArgs: 0.08,
   effects: 0.05,

@@ -24,7 +24,6 @@ function passes(openmp) {
     "expand-strided-metadata",
     "lower-affine",
     ...(openmp ? ["convert-scf-to-openmp"] : []),
-    "arith-expand",
     "convert-vector-to-llvm",
     // Before the loops become branches: the OpenMP lowering leaves a memref.alloca_scope, which allows only one block.
     "finalize-memref-to-llvm",

@@ -1,5 +1,5 @@
 /** Nests of no particular shape. */
-import { plus } from "./indices.js";
+import { plus, times } from "./indices.js";
 
 /** One nest, of depth 1 to 5, over `arrays`; the first of them is the one most often written. */
 export function freeNest(draft, arrays) {
@@ -102,6 +102,8 @@ function statement(scope) {
   const reads = op !== "mix" || random.chance(0.75) ? [target, ...others] : others;
   const temporary = uses.findLast((each) => each.isTemporary && each !== use);
   const nodes = temporary ? throughTemporary(scope, temporary, target, reads) : [draft.assign(target, op, reads)];
+  // Iterations that differ in no subscript would otherwise do the same update, in any order.
+  if (draft.uses("inductionValues")) nodes[0].stamp = scope.loops.reduce((sum, name) => plus(times(sum, 3), name), 0);
   return draft.uses("effects", 0.5) ? [...nodes, effect(scope)] : nodes;
 }
 

@@ -10,7 +10,7 @@ export const placesOf = (node) => [...(node.target ? [node.target] : []), ...(no
 
 export function indicesOf(node) {
   const own = [...(node.lower ?? []), ...(node.upper ?? []), ...(node.constraints ?? []).map(({ index }) => index)];
-  return [...own, ...placesOf(node).flatMap((place) => place.at ?? [])];
+  return [...own, node.stamp ?? 0, ...placesOf(node).flatMap((place) => place.at ?? [])];
 }
 
 /** The array that owns the storage of `name`. */

@@ -42,6 +42,7 @@ function closed(program, nodes, outerScope) {
       lower: (indices) => indices.map(index),
       upper: (indices) => indices.map(index),
       constraints: (constraints) => constraints.map((each) => ({ ...each, index: index(each.index) })),
+      stamp: index,
       target: place,
       reads: (places) => places.filter(exists).map(place),
       body: (body) => closed(program, body, inner),
@@ -101,7 +102,7 @@ function* cutBodies(nodes) {
 const simplerBodies = inList(simplerNodes, Infinity);
 
 function* simplerNodes(node) {
-  for (const field of ["lanes", "through"]) yield* changing(node, field, to(undefined));
+  for (const field of ["stamp", "lanes", "through"]) yield* changing(node, field, to(undefined));
   yield* changing(node, "form", to("for"));
   yield* changing(node, "step", to(1));
   yield* changing(node, "reads", inList(simplerPlaces, node.kind === "assign" ? 0 : Infinity));

@@ -57,7 +57,8 @@ export function writeAssign(context, node) {
     return { value: out.value(`vector.broadcast ${load(context, place)} : ${element} to ${vectorType}`), isInput };
   });
   const computed = (isFloat(element) ? computeFloat : computeInteger)(out, node, operands, vectorType || element);
-  const value = through ? callThrough(context, through, computed) : computed;
+  const stamped = node.stamp ? withStamp(context, computed, node.stamp, vectorType) : computed;
+  const value = through ? callThrough(context, through, stamped) : stamped;
   if (target.value) context.values[target.value] = value;
   else if (op === "atomic") atomicAdd(context, value, target);
   else store(context, value, target, vectorType);
@@ -95,6 +96,16 @@ function computeInteger(out, { op, salt }, operands, type) {
   if (rest.length > 0 && op === "product") return out.folded("addi", [first, out.folded("muli", rest, type)], type);
   const terms = operands.map(({ value }, i) => out.folded("muli", [value, out.constant(2 * i + 3, type)], type));
   return out.folded("subi", [out.constant(salt, type), ...terms], type);
+}
+
+/** Makes a value depend on the loops' variables, which `stamp` combines. */
+function withStamp({ out, program: { element } }, value, stamp, vectorType) {
+  const integer = out.value(`arith.index_cast ${out.computed(stamp)} : index to ${isFloat(element) ? "i32" : element}`);
+  const scaled = () =>
+    out.folded("divf", [out.value(`arith.sitofp ${integer} : i32 to ${element}`), out.constant(97, element)], element);
+  const scalar = isFloat(element) ? scaled() : integer;
+  const term = vectorType ? out.value(`vector.broadcast ${scalar} : ${element} to ${vectorType}`) : scalar;
+  return out.folded(isFloat(element) ? "addf" : "xori", [value, term], vectorType || element);
 }
 
 function atomicAdd(context, value, target) {
