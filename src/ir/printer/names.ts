@@ -49,7 +49,7 @@ export function suggestedGroups(op: Op): ResultGroup[] {
 
 /** What a dialect would suggest for a value of its own is not known; the source is the best guess. */
 function suggestion(name: string | undefined): string | undefined {
-  return name === undefined || /^(?:arg)?\d+$/.test(name) ? undefined : name.replace(/(?<=.)_\d+$/, "");
+  return name === undefined || /^(?:arg)?\d+$/.test(name) ? undefined : name.replace(/(?<=[^\d_]\d*)(?:_\d+)+$/, "");
 }
 
 export function nameGroup(names: Map<Value, string>, name: string, values: readonly Value[]): void {

@@ -4,6 +4,7 @@ import { nameGroup, sourceGroups, suggestedGroups, type Names } from "./names.js
 
 const MENTION = /%([\w$.-]+)/g;
 
+/** The ops and all that they hold, in no particular order. */
 export function* allOps(ops: readonly Op[]): Generator<Op> {
   const stack = ops.toReversed();
   for (let op = stack.pop(); op; op = stack.pop()) {
@@ -79,7 +80,7 @@ export class SourceNames implements Names {
   }
 
   /** Brings a name into scope until its region is left. */
-  show(name: string): void {
+  private show(name: string): void {
     this.visible.set(name, (this.visible.get(name) ?? 0) + 1);
     this.scopes.at(-1)?.push(name);
   }
@@ -103,7 +104,8 @@ export class SourceNames implements Names {
   }
 }
 
-function definedBy({ results, regions }: Op): readonly Value[] {
+/** Results, and the arguments of the op's own blocks. */
+export function definedBy({ results, regions }: Op): readonly Value[] {
   return regions.length === 0
     ? results
     : [...results, ...regions.flatMap(({ blocks }) => blocks.flatMap(({ args }) => args))];

@@ -16,8 +16,8 @@ export interface Style {
   readonly showsLocations: boolean;
   /** The names for the inside of an op, if they are not those around it. */
   readonly namesInside?: (op: Op) => Names | undefined;
-  /** What to write for an op. `print` gives its usual text. */
-  readonly decorate?: (op: Op, print: () => string, out: Writer) => string;
+  /** What to write in place of an op's usual text. `newline` starts another line at the op's indentation. */
+  readonly decorate?: (op: Op, text: string, newline: string) => string;
 }
 
 interface RegionOptions {
@@ -49,10 +49,9 @@ export class Writer {
 
   /** An op's text, from its results to its location, without the indentation before it. */
   op(op: Op): string {
-    const { decorate } = this.style;
-    const text = decorate ? decorate(op, () => this.plainOp(op), this) : this.plainOp(op);
+    const text = this.plainOp(op);
     this.names.passed(op);
-    return text;
+    return this.style.decorate?.(op, text, this.newline()) ?? text;
   }
 
   newline(deeper = 0): string {

@@ -62,7 +62,11 @@ export class ForeignOp {
     for (this.isAtRegion = false; ;) {
       const next = skipSpace(text, at);
       const gap = text.slice(at, next);
-      if (this.open.length === 0 && this.endsBefore(next, gap)) return (this.end = at);
+      if (this.open.length === 0 && this.endsBefore(next, gap)) {
+        // Many dialects print a space at the end of some ops.
+        if (gap.startsWith(" \n")) this.pending += " ";
+        return (this.end = at);
+      }
       this.pending += this.tidy(gap);
       this.isAtRegion = text[next] === "{" && this.innermost !== "<" && this.startsRegion(next);
       if (this.isAtRegion) return next;

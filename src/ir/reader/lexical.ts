@@ -16,13 +16,13 @@ export function matchEnd(pattern: RegExp, text: string, at: number): number {
 }
 
 const COMMENT = /\/\/[^\r\n]*/y;
-const [TAB, LINE_FEED, RETURN, SPACE, SLASH] = Array.from("\t\n\r /", (character) => character.charCodeAt(0));
+const [NUL, TAB, LINE_FEED, RETURN, SPACE, SLASH] = Array.from("\0\t\n\r /", (character) => character.charCodeAt(0));
 
-/** White space and comments. */
+/** White space and comments. To MLIR a zero byte is white space too. */
 export function skipSpace(text: string, at: number): number {
   while (at < text.length) {
     const code = text.charCodeAt(at);
-    if (code === SPACE || code === LINE_FEED || code === TAB || code === RETURN) at++;
+    if (code === SPACE || code === LINE_FEED || code === TAB || code === RETURN || code === NUL) at++;
     else if (code === SLASH && text.charCodeAt(at + 1) === SLASH) at = matchEnd(COMMENT, text, at);
     else break;
   }
