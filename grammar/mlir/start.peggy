@@ -9,14 +9,20 @@
   context.offset = offset;
 
   // Peggy collects a repetition character by character. Tokens are matched by regular expressions instead, which is
-  // several times faster and takes no memory for a string of many megabytes. This is the one place that moves the parser.
+  // several times faster and takes no memory for a string of many megabytes. Only these functions move the parser.
   function skipTo(end) {
     if (end >= 0) peg$currPos = end;
     return end >= 0;
   }
 
   function skip(pattern) {
-    return skipTo(build.matchEnd(pattern, input, offset()));
+    pattern.lastIndex = peg$currPos;
+    return pattern.test(input) && skipTo(pattern.lastIndex);
+  }
+
+  function skipSpace() {
+    const code = input.charCodeAt(peg$currPos);
+    return (code > SPACE && code !== SLASH) || skipTo(build.skipSpace(input, peg$currPos));
   }
 }
 
@@ -146,8 +152,8 @@ Label
 Successor
   = label:Label operands:(_ "(" _ @TypedUses _ ")")? { return { label, operands: operands ?? [] }; }
 
-Use
-  = name:ValueName index:ResultIndex? { return { name, index: index ?? 0, at: offset(), type: undefined }; }
+Use "a value"
+  = "%" name:Name index:("#" @Digits)? { return { name, index: Number(index), at: offset(), type: undefined }; }
 
 Uses
   = Use|.., Comma|

@@ -1,6 +1,7 @@
 // Tokens. Each matches its first character itself, and skips over the rest. The names are for error messages.
 
 {{
+  const [SPACE, SLASH] = [" ".charCodeAt(0), "/".charCodeAt(0)];
   const WORD_REST = /[\w$.]*/y;
   const NAME = /\d+|[A-Za-z_$.-][\w$.-]*/y;
   const DECIMAL_REST = /\d*/y;
@@ -10,7 +11,7 @@
 }}
 
 _
-  = &{ return skipTo(build.skipSpace(input, offset())); }
+  = &{ return skipSpace(); }
 
 Here
   = "" { return offset(); }
@@ -40,9 +41,6 @@ Name
 
 ValueName "a value"
   = "%" @Name
-
-ResultIndex "a result's number"
-  = "#" digits:Digits { return Number(digits); }
 
 BlockName "a block's label"
   = "^" @Name

@@ -3,7 +3,8 @@ import type { Op, Span, Unit, Value } from "./ir.js";
 import { print } from "./print.js";
 import { changesIn, isWritten, sameFrame, type Change, type RegionChanges } from "./printer/changes.js";
 import { Comments } from "./printer/comments.js";
-import { allOps, SourceNames } from "./printer/source-names.js";
+import { SourceNames } from "./printer/source-names.js";
+import { allOps } from "./printer/walk.js";
 import { Writer, type Style } from "./printer/writer.js";
 import { indentationBefore } from "./reader/lexical.js";
 import { inline, Speller } from "./spell.js";
@@ -20,7 +21,7 @@ export function printPreserving(original: Unit, module: Op): string {
   if (!sameFrame(original.module, module)) return print({ ...original, module });
   const pinned = new Set<Value>();
   const regions = changesIn(original.module, module, pinned);
-  const editor = new Editor(original, new SourceNames([module], (value) => pinned.has(value)));
+  const editor = new Editor(original, new SourceNames([module], pinned));
   editor.edit(module, regions);
   return editor.finish();
 }

@@ -2,7 +2,8 @@
 import type { Op, Type, Unit } from "./ir.js";
 import { Aliases } from "./printer/aliases.js";
 import { Numbering, type Names } from "./printer/names.js";
-import { allOps, namesInText, SourceNames } from "./printer/source-names.js";
+import { namesInText, SourceNames } from "./printer/source-names.js";
+import { allOps } from "./printer/walk.js";
 import { Writer } from "./printer/writer.js";
 import { inline } from "./spell.js";
 
@@ -26,11 +27,8 @@ function findNameKeepers(op: Op, keepers: Map<Op, Names>): void {
     for (const member of members) findNameKeepers(member, keepers);
     return;
   }
-  for (const inner of allOps([op])) {
-    if (!inner.foreign || namesInText(inner).length === 0) continue;
+  if (allOps([op]).some((inner) => inner.foreign && namesInText(inner).length > 0))
     keepers.set(op, new SourceNames([op]));
-    return;
-  }
 }
 
 export function printType(type: Type): string {

@@ -23,9 +23,8 @@ export function read(source: Source, span: Span = { start: 0, end: source.text.l
   if (span.end - span.start > MOST_CHARACTERS) {
     fail(source, span.start, `the input has more than ${MOST_CHARACTERS} characters`);
   }
-  const context = new Context({ name: source.name, text: text.slice(0, span.end) });
-  const ops = parseOps(context, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
-  const { aliases, resources } = context;
+  const chunk = { name: source.name, text: text.slice(0, span.end) };
+  const { ops, aliases, resources } = parseOps(chunk, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
   if (ops.length === 1 && ops[0].name === "builtin.module") {
     return { source, span, module: resolveModule(source, ops[0]), aliases, resources };
   }
@@ -34,14 +33,20 @@ export function read(source: Source, span: Span = { start: 0, end: source.text.l
   return { source, span, module: { ...implied, span: undefined }, aliases, resources };
 }
 
-function parseOps(context: Context, start: number): readonly OpSyntax[] {
-  const { source } = context;
+interface Parsed extends Pick<Unit, "aliases" | "resources"> {
+  readonly ops: readonly OpSyntax[];
+}
+
+/** Peggy is slower when it notes what it expects at each place, so it does that only on a second try. */
+function parseOps(source: Source, start: number, isRetry = false): Parsed {
+  const context = new Context(source);
   try {
-    return parse(source.text, { peg$currPos: start, context, actions }) as OpSyntax[];
+    const options = { peg$currPos: start, peg$silentFails: isRetry ? 0 : 1, context, actions };
+    return { ops: parse(source.text, options) as OpSyntax[], aliases: context.aliases, resources: context.resources };
   } catch (error) {
     if (error instanceof Malformed) fail(source, context.offset(), error.message);
-    if (error instanceof ParseFailure) fail(source, error.location.start.offset, describe(error));
-    throw error;
+    if (!(error instanceof ParseFailure)) throw error;
+    return isRetry ? fail(source, error.location.start.offset, describe(error)) : parseOps(source, start, true);
   }
 }
 

@@ -35,6 +35,15 @@ export function spellBareMap(map: AffineMap): string {
   return `${spellInputs(map)} -> (${map.results.map((expr) => spellExpr(expr, byPosition)).join(", ")})`;
 }
 
+/** A map that has an alias is one object, which a file may use thousands of times. */
+const mapTexts = new WeakMap<AffineMap, string>();
+
+function spellMap(map: AffineMap): string {
+  let text = mapTexts.get(map);
+  if (text === undefined) mapTexts.set(map, (text = `affine_map<${spellBareMap(map)}>`));
+  return text;
+}
+
 function spellSet(set: IntegerSet): string {
   const rows = set.constraints.map(
     ({ expr, equality }) => `${spellExpr(expr, byPosition)} ${equality ? "==" : ">="} 0`,
@@ -106,7 +115,7 @@ export class Speller {
       case "type":
         return this.type(attribute.type);
       case "map":
-        return this.references.affine(`affine_map<${spellBareMap(attribute.map)}>`);
+        return this.references.affine(spellMap(attribute.map));
       case "set":
         return this.references.affine(spellSet(attribute.set));
       case "array":

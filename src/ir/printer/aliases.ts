@@ -11,6 +11,7 @@ export class Aliases implements References {
   readonly spell: Speller = new Speller(this);
   private readonly hoisted = { map: new Map<string, string>(), set: new Map<string, string>() };
   private readonly numbers = { map: 0, set: 0 };
+  private readonly renamed = new Map<string, string>();
   private readonly needed = new Set<string>();
 
   constructor(private readonly defined: ReadonlyMap<string, Attribute>) {}
@@ -28,12 +29,16 @@ export class Aliases implements References {
 
   opaque(text: string): string {
     if (this.defined.size === 0 || !/[#!]/.test(text)) return text;
-    return text.replace(REFERENCE, (name) => {
-      const value = this.defined.get(name);
-      if (value && isAffine(value)) return this.spell.attribute(value);
-      if (value) this.needed.add(name);
-      return name;
-    });
+    let renamed = this.renamed.get(text);
+    if (renamed === undefined) this.renamed.set(text, (renamed = text.replace(REFERENCE, (name) => this.use(name))));
+    return renamed;
+  }
+
+  private use(name: string): string {
+    const value = this.defined.get(name);
+    if (value && isAffine(value)) return this.spell.attribute(value);
+    if (value) this.needed.add(name);
+    return name;
   }
 
   /** The lines that define every alias that has been used. */

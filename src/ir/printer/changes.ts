@@ -1,6 +1,6 @@
 /** Compares a rewritten module with the original, to find the runs of ops that must be written again. */
 import type { Block, Op, Region, Value } from "../ir.js";
-import { allOps, definedBy } from "./source-names.js";
+import { allOps, definedBy } from "./walk.js";
 
 export type Change =
   /** `op` stands in the source as it is, except for what changed in its regions. */

@@ -2,7 +2,7 @@
 import type { Op, Span } from "../ir.js";
 import { indentationBefore } from "../reader/lexical.js";
 import { isWritten } from "./changes.js";
-import { allOps } from "./source-names.js";
+import { allOps } from "./walk.js";
 
 /** A string, to be passed over; a comment; or the line break before a blank line. */
 const ASIDE = /"(?:[^"\\\r\n]|\\.)*"|\/\/[^\r\n]*|\n(?=[ \t]*\r?\n)/g;

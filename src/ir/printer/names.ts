@@ -17,16 +17,21 @@ export interface Names {
 }
 
 /** Runs of an op's results that share a name, as `%pair:2` does. */
-export interface ResultGroup {
+interface ResultGroup {
   readonly name?: string;
   readonly values: readonly Value[];
+}
+
+/** `pair`, of `pair#1`. */
+export function groupName(name: string): string {
+  return name.includes("#") ? name.slice(0, name.indexOf("#")) : name;
 }
 
 /** The groups that the source had. */
 export function sourceGroups(results: readonly Value[]): ResultGroup[] {
   const groups: { name?: string; values: Value[] }[] = [];
   for (const value of results) {
-    const name = value.name?.split("#")[0];
+    const name = value.name && groupName(value.name);
     const last = groups.at(-1);
     if (last && last.name === name) last.values.push(value);
     else groups.push({ name, values: [value] });
@@ -39,10 +44,9 @@ export function suggestedGroups(op: Op): ResultGroup[] {
   if (op.results.length === 0) return [];
   if (op.foreign) return sourceGroups(op.results).map(({ name, values }) => ({ name: suggestion(name), values }));
   const definition = DEFINITIONS.get(op.name);
-  const groups = Object.entries(definition?.results ?? {});
-  if (!definition || !groups[0]?.[1].name) return [{ values: op.results }];
+  if (!definition?.results || !Object.values(definition.results)[0].name) return [{ values: op.results }];
   const view = new OpView(op, definition);
-  return groups
+  return Object.entries(definition.results)
     .map(([group, { name }]) => ({ name: typeof name === "function" ? name(view) : name, values: view.values(group) }))
     .filter(({ values }) => values.length > 0);
 }
@@ -53,7 +57,8 @@ function suggestion(name: string | undefined): string | undefined {
 }
 
 export function nameGroup(names: Map<Value, string>, name: string, values: readonly Value[]): void {
-  values.forEach((value, at) => names.set(value, values.length > 1 ? `${name}#${at}` : name));
+  if (values.length === 1) names.set(values[0], name);
+  else values.forEach((value, at) => names.set(value, `${name}#${at}`));
 }
 
 /** mlir-opt's scheme. A nested region counts on from where the whole of its parent stopped. */

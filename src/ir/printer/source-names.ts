@@ -1,112 +1,125 @@
 /** Names values as the source did, and makes up a name only where that one is missing or would clash. */
-import type { Op, Region, Value } from "../ir.js";
-import { nameGroup, sourceGroups, suggestedGroups, type Names } from "./names.js";
-
-const MENTION = /%([\w$.-]+)/g;
-
-/** The ops and all that they hold, in no particular order. */
-export function* allOps(ops: readonly Op[]): Generator<Op> {
-  const stack = ops.toReversed();
-  for (let op = stack.pop(); op; op = stack.pop()) {
-    yield op;
-    for (const { blocks } of op.regions) for (const block of blocks) for (const inner of block.ops) stack.push(inner);
-  }
-}
+import type { Op, Piece, Region, Value } from "../ir.js";
+import { groupName, nameGroup, sourceGroups, suggestedGroups, type Names } from "./names.js";
+import { allOps, allOpsIn, definedBy } from "./walk.js";
 
 /** The names that stand in an op's foreign text, where no printer can change them. */
-export function namesInText({ foreign = [] }: Op): string[] {
-  return foreign.flatMap((piece) =>
-    piece.kind === "text" && piece.text.startsWith("%")
-      ? Array.from(piece.text.matchAll(MENTION), ([, name]) => name)
-      : [],
-  );
+export function namesInText({ foreign }: Op): readonly string[] {
+  return foreign?.filter(isName).map(({ text }) => groupName(text.slice(1))) ?? NONE;
 }
 
-const baseName = ({ name }: Value): string | undefined => name?.split("#")[0];
+const NONE: readonly string[] = [];
+
+/** The reader makes a piece of its own of each name that is no operand. */
+function isName(piece: Piece): piece is Extract<Piece, { kind: "text" }> {
+  return piece.kind === "text" && piece.text[0] === "%";
+}
+
+interface Scope {
+  readonly region: Region;
+  /** The names that the region itself defines. */
+  readonly own: Set<string>;
+  /** The names that have come into scope in it. */
+  readonly shown: string[];
+  /** The names that something in the region defines and must keep. */
+  fixed?: ReadonlySet<string>;
+}
 
 export class SourceNames implements Names {
   private readonly names = new Map<Value, string>();
-  /** Every name in the ops, and every name made up for them. */
-  private readonly taken = new Set<string>();
   /** How often each name is in scope. */
   private readonly visible = new Map<string, number>();
-  private readonly scopes: string[][] = [];
+  private readonly scopes: Scope[] = [];
+  private readonly ops: readonly Op[];
+  private readonly fixedAnywhere: ReadonlySet<string>;
+  /** Every name in the ops, and every name made up for them. */
+  private taken: Set<string> | undefined;
   private counter = 0;
 
-  /** A value that `isPinned` is defined by text that stays as it is, so it keeps its name and others give way. */
+  /** A `pinned` value is defined by text that stays as it is, so it keeps its name and others give way. */
   constructor(
-    ops: readonly Op[],
-    private readonly isPinned: (value: Value) => boolean = () => false,
+    roots: readonly Op[],
+    private readonly pinned: ReadonlySet<Value> = new Set(),
   ) {
-    for (const op of allOps(ops)) {
-      for (const value of [...op.operands, ...definedBy(op)]) this.taken.add(baseName(value) ?? "");
-      for (const name of namesInText(op)) this.taken.add(name);
-    }
+    this.ops = allOps(roots);
+    this.fixedAnywhere = this.fixedBy(this.ops);
   }
 
   enter(region: Region, owner: Op): void {
     const inText = namesInText(owner);
-    const fixed = this.fixedIn(region);
-    const own = new Set<string>();
-    const choose = (values: readonly Value[], name: string | undefined, suggested?: string): string => {
-      const isFixed = name !== undefined && (this.isPinned(values[0]) || (inText.includes(name) && !own.has(name)));
-      const isFree = name !== undefined && !own.has(name) && !this.visible.get(name) && !fixed.has(name);
-      const chosen = isFixed || isFree ? name : this.fresh(name ?? suggested);
-      own.add(chosen);
-      nameGroup(this.names, chosen, values);
-      return chosen;
-    };
-    const args = region.blocks.flatMap((block) => block.args.map((arg) => choose([arg], baseName(arg), "arg")));
-    for (const op of region.blocks.flatMap((block) => block.ops)) {
-      const suggested = op.results.some(({ name }) => name === undefined) ? suggestedGroups(op)[0].name : undefined;
-      for (const { name, values } of sourceGroups(op.results)) choose(values, name, suggested);
+    const scope: Scope = { region, own: new Set(), shown: [] };
+    this.scopes.push(scope);
+    for (const { args } of region.blocks) {
+      for (const arg of args) this.show(this.choose(scope, [arg], "arg", inText.includes(arg.name ?? "")));
     }
-    this.scopes.push([]);
-    for (const name of [...inText, ...args]) this.show(name);
+    for (const name of inText) this.show(name);
+    for (const { ops } of region.blocks) {
+      for (const op of ops) {
+        if (op.results.length === 0) continue;
+        const suggested = op.results[0].name ? undefined : suggestedGroups(op)[0].name;
+        if (op.results.length === 1) this.choose(scope, op.results, suggested, false);
+        else for (const { values } of sourceGroups(op.results)) this.choose(scope, values, suggested, false);
+      }
+    }
   }
 
   passed({ results }: Op): void {
-    for (const value of results) this.show((this.of(value) ?? "").split("#")[0]);
+    for (const value of results) this.show(groupName(this.of(value)));
   }
 
   leave(): void {
-    for (const name of this.scopes.pop() ?? []) this.visible.set(name, (this.visible.get(name) ?? 1) - 1);
+    for (const name of this.scopes.pop()?.shown ?? []) this.visible.set(name, (this.visible.get(name) ?? 1) - 1);
   }
 
   /** A value from outside the ops has its source name. */
-  of(value: Value): string | undefined {
-    if (!this.names.has(value)) this.names.set(value, value.name ?? this.fresh(undefined));
-    return this.names.get(value);
+  of(value: Value): string {
+    let name = this.names.get(value);
+    if (name === undefined) this.names.set(value, (name = value.name ?? this.fresh(undefined)));
+    return name;
   }
 
-  /** Brings a name into scope until its region is left. */
+  private choose(scope: Scope, values: readonly Value[], suggested: string | undefined, isInText: boolean): string {
+    const wish = values[0].name && groupName(values[0].name);
+    const keeps = wish && (isInText || this.pinned.has(values[0]) || this.isFree(scope, wish));
+    const name = keeps ? wish : this.fresh(wish ?? suggested);
+    scope.own.add(name);
+    nameGroup(this.names, name, values);
+    return name;
+  }
+
+  private isFree(scope: Scope, name: string): boolean {
+    if (scope.own.has(name) || this.visible.get(name)) return false;
+    return !this.fixedAnywhere.has(name) || !(scope.fixed ??= this.fixedBy(allOpsIn(scope.region))).has(name);
+  }
+
   private show(name: string): void {
     this.visible.set(name, (this.visible.get(name) ?? 0) + 1);
-    this.scopes.at(-1)?.push(name);
+    this.scopes.at(-1)?.shown.push(name);
   }
 
-  /** The names that something in the region defines and must keep. */
-  private fixedIn(region: Region): Set<string> {
+  private fixedBy(ops: readonly Op[]): Set<string> {
     const fixed = new Set<string>();
-    for (const op of allOps(region.blocks.flatMap((block) => block.ops))) {
-      for (const value of definedBy(op)) if (this.isPinned(value)) fixed.add(baseName(value) ?? "");
-      for (const name of namesInText(op)) fixed.add(name);
+    for (const op of ops) {
+      if (op.foreign) for (const name of namesInText(op)) fixed.add(name);
+      if (this.pinned.size === 0) continue;
+      for (const value of definedBy(op)) if (value.name && this.pinned.has(value)) fixed.add(groupName(value.name));
     }
     return fixed;
   }
 
   private fresh(suggested: string | undefined): string {
+    const taken = (this.taken ??= this.allNames());
     const stem = suggested === undefined || /^\d/.test(suggested) ? undefined : suggested;
     let name = stem ?? String(this.counter);
-    while (this.taken.has(name)) name = stem === undefined ? String(++this.counter) : `${stem}_${this.counter++}`;
-    this.taken.add(name);
+    while (taken.has(name)) name = stem === undefined ? String(++this.counter) : `${stem}_${this.counter++}`;
+    taken.add(name);
     return name;
   }
-}
 
-/** Results, and the arguments of the op's own blocks. */
-export function definedBy({ results, regions }: Op): readonly Value[] {
-  return regions.length === 0
-    ? results
-    : [...results, ...regions.flatMap(({ blocks }) => blocks.flatMap(({ args }) => args))];
+  private allNames(): Set<string> {
+    const names = new Set(this.fixedAnywhere);
+    for (const op of this.ops)
+      for (const { name } of op.operands.concat(definedBy(op))) if (name) names.add(groupName(name));
+    return names;
+  }
 }

@@ -147,13 +147,15 @@ export class Writer {
     const prefix = DEFAULT_DIALECTS.get(this.parent);
     const name =
       prefix && op.name.startsWith(prefix) && op.name !== "func.func" ? op.name.slice(prefix.length) : op.name;
-    const [view, { syntax }] = [new OpView(op, definition), definition];
+    const view = new OpView(op, definition);
+    const { syntax } = definition;
     const rest = typeof syntax === "string" ? printFormatted(view, syntax, this) : syntax(view, this);
     return results + name + rest + this.location(op);
   }
 
   private results(results: readonly Value[]): string {
     if (results.length === 0) return "";
+    if (results.length === 1) return `${this.value(results[0])} = `;
     const groups: string[] = [];
     for (const value of results) {
       const [name, index] = this.value(value).split("#");
@@ -192,10 +194,11 @@ export class Writer {
     let text = "";
     for (const piece of pieces) {
       if (piece.kind === "text") {
-        text += this.spell.text(piece.text).replaceAll("\n", this.style.lineBreak + indentation);
         // A region is indented from the line that opens it.
-        const lastLine = /\n([ \t]*).*$/.exec(piece.text);
+        const lastLine = piece.text.includes("\n") && /\n([ \t]*)(?![ \t]).*$/.exec(piece.text);
         if (lastLine) this.indentation = indentation + lastLine[1];
+        const spelled = this.spell.text(piece.text);
+        text += lastLine ? spelled.replaceAll("\n", this.style.lineBreak + indentation) : spelled;
       } else if (piece.kind === "operand") text += this.value(op.operands[piece.index]);
       else text += this.anyRegion(op, piece.index, { showsEntry });
     }
@@ -209,11 +212,11 @@ export class Writer {
     this.names = this.style.namesInside?.(owner) ?? names;
     this.names.enter(region, owner);
     let text = `${header?.() ?? ""}{`;
+    const predecessors = region.blocks.length > 1 ? predecessorsIn(region) : undefined;
     this.labels = labelsOf(region);
     this.parent = owner.name;
-    const predecessors = predecessorsIn(region);
     region.blocks.forEach((block, at) => {
-      if (at > 0) text += this.blockHeader(block, at) + this.predecessorNote(predecessors.get(block.label));
+      if (at > 0) text += this.blockHeader(block, at) + this.predecessorNote(predecessors?.get(block.label));
       else if (showsEntry(block)) text += this.blockHeader(block, at);
       this.indentation = indentation + this.style.step;
       const newline = this.newline();
@@ -221,7 +224,9 @@ export class Writer {
       this.indentation = indentation;
     });
     this.names.leave();
-    Object.assign(this, { names, labels, parent });
+    this.names = names;
+    this.labels = labels;
+    this.parent = parent;
     return `${text}${this.newline()}}`;
   }
 
@@ -248,10 +253,8 @@ function labelsOf({ blocks }: Region): Map<string | undefined, string> {
 
 function predecessorsIn({ blocks }: Region): Map<string | undefined, string[]> {
   const predecessors = new Map<string | undefined, string[]>(blocks.slice(1).map(({ label }) => [label, []]));
-  if (blocks.length > 1) {
-    for (const { label = "bb0", ops } of blocks) {
-      for (const successor of ops.at(-1)?.successors ?? []) predecessors.get(successor)?.push(label);
-    }
+  for (const { label = "bb0", ops } of blocks) {
+    for (const successor of ops.at(-1)?.successors ?? []) predecessors.get(successor)?.push(label);
   }
   return predecessors;
 }

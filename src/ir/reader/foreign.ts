@@ -21,13 +21,23 @@ const MENTION = sticky(`%(${ID})(?:#(\\d+))?`);
 const SUCCESSOR = sticky(`\\^${ID}`);
 const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
 const BINDING = /\s*=(?!=)/y;
-const ALIAS_DEFINITION = sticky(`[#!]${ID}\\s*=(?!=)|\\{-#`);
+/** The op's location, the definition of an alias, or the file's resources. */
+const TRAILER = sticky(String.raw`loc\(|[#!]${ID}\s*=(?!=)|\{-#`);
 const OP_ON_NEW_LINE = sticky(`${RESULTS}["A-Za-z_]|${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED}`);
 const OP_ON_SAME_LINE = sticky(`${RESULTS}(?:${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED})|"\\w+\\.[\\w.]+"\\(`);
 const OP_ON_CROWDED_LINE = sticky(`${QUALIFIED}|${QUOTED_OP}|return(?![\\w$.])|(?:call|module) +[@{]`);
 /** A dictionary's first key, or the payload of `linalg.map { arith.addf }`. */
-const NO_REGION = /[A-Za-z_][\w$.]*[ \t]*(?:[=,}:])|(?:arith|math)\.\w+\s*\{|[\w$.]+\s*[=,]/y;
+const NO_REGION = /[\w$.]+(?:\s*[=,]|[ \t]*\})|\w+\s*:|(?:arith|math)\.\w+\s*\{/y;
 const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
+
+// Most foreign text holds no value, label, region or line break, and cannot start an op. It is taken a run at a time.
+const FILLER = String.raw`[^%^{}()[\]<>"/\r\n]*`;
+const run = (...parts: readonly string[]): string =>
+  `${FILLER}(?:(?:${[String.raw`"[^"\\\r\n]*"`, ...parts].join("|")})${FILLER}){0,64}`;
+const bracketed = (inside: string): string => String.raw`\(${inside}\)|\[${inside}\]|<(?![= ])${inside}(?<!-)>`;
+const GROUP = bracketed(run(bracketed(run())));
+const INERT_IN_BRACKETS = sticky(run(GROUP));
+const INERT = sticky(String.raw`(?: *(?:(?!loc\()\w+(?![\w$.])|[,:=]|->|${GROUP})){0,64}`);
 
 /** After these, the op must go on. */
 const CONNECTIVES = new Set([",", "=", ":", "->"]);
@@ -60,6 +70,7 @@ export class ForeignOp {
   scan(at: number): number {
     const { text } = this.source;
     for (this.isAtRegion = false; ;) {
+      at = this.takeInert(at);
       const next = skipSpace(text, at);
       const gap = text.slice(at, next);
       if (this.open.length === 0 && this.endsBefore(next, gap)) {
@@ -67,7 +78,7 @@ export class ForeignOp {
         if (gap.startsWith(" \n")) this.pending += " ";
         return (this.end = at);
       }
-      this.pending += this.tidy(gap);
+      if (gap) this.pending += gap === " " ? gap : this.tidy(gap);
       this.isAtRegion = text[next] === "{" && this.innermost !== "<" && this.startsRegion(next);
       if (this.isAtRegion) return next;
       at = this.take(next);
@@ -94,13 +105,12 @@ export class ForeignOp {
 
   private endsBefore(at: number, gap: string): boolean {
     const { text } = this.source;
-    if (at >= text.length || text[at] === "}" || this.matches(ALIAS_DEFINITION, at) || this.startsBlock(at))
-      return true;
-    if (text.startsWith("loc(", at) && gap !== "") return true;
-    const isKnownOp = DEFINITIONS.has(text.slice(at, Math.max(at, matchEnd(WORD, text, at))));
-    if (isKnownOp && this.previous !== "=") return true;
+    if (at >= text.length || text[at] === "}") return true;
+    const wordEnd = matchEnd(WORD, text, at);
+    if (wordEnd >= 0 && this.previous !== "=" && DEFINITIONS.has(text.slice(at, wordEnd))) return true;
     if (CONNECTIVES.has(this.previous)) return false;
-    if (/[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
+    if (this.matches(TRAILER, at) || (text[at] === "^" && this.startsBlock(at))) return true;
+    if (gap !== " " && /[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
     return (
       this.matches(OP_ON_SAME_LINE, at) || (this.indentation === undefined && this.matches(OP_ON_CROWDED_LINE, at))
     );
@@ -110,7 +120,7 @@ export class ForeignOp {
   private startsBlock(at: number): boolean {
     const { text } = this.source;
     const end = matchEnd(SUCCESSOR, text, at);
-    if (end < 0 || CONNECTIVES.has(this.previous)) return false;
+    if (end < 0) return false;
     const next = skipSpace(text, end);
     return text[text[next] === "(" ? skipSpace(text, skipBrackets(this.source, next)) : next] === ":";
   }
@@ -131,14 +141,25 @@ export class ForeignOp {
     return `${trailing}\n${lines[lines.length - 1].slice(this.indentation?.length)}`;
   }
 
+  private takeInert(at: number): number {
+    const { text } = this.source;
+    if (this.open.length === 0 && this.indentation === undefined) return at;
+    const end = matchEnd(this.open.length > 0 ? INERT_IN_BRACKETS : INERT, text, at);
+    if (end > at) {
+      this.pending += text.slice(at, end);
+      this.previous = text.endsWith("->", end) ? "->" : text[end - 1];
+    }
+    return end;
+  }
+
   /** Takes the token at `at`, and returns its end. */
   private take(at: number): number {
     const { text } = this.source;
     MENTION.lastIndex = at;
-    const mention = MENTION.exec(text);
+    const mention = text[at] === "%" && MENTION.exec(text);
     if (mention) {
-      const [written, name, index] = mention;
-      const use = index ? { name, index: Number(index), at } : { name, at };
+      const written = mention[0];
+      const use = { name: mention[1], index: Number(mention[2] ?? 0), at, type: undefined };
       this.add({ kind: "mention", use, text: written, binds: this.matches(BINDING, at + written.length) });
       this.previous = written;
       return at + written.length;
@@ -154,13 +175,13 @@ export class ForeignOp {
     const { text } = source;
     const character = text.charAt(at);
     if (character === '"') return skipString(source, at);
-    if (character === "<" && this.previous === "dense") return skipBrackets(source, at);
-    const label = matchEnd(SUCCESSOR, text, at);
+    if (character === "<" && text.endsWith("dense", at)) return skipBrackets(source, at);
+    const label = character === "^" ? matchEnd(SUCCESSOR, text, at) : -1;
     if (label >= 0 && innermost !== "<") {
       this.successors.push({ label: text.slice(at + 1, label), at });
       return label;
     }
-    if (character === CLOSERS[innermost]) {
+    if (character === CLOSERS[innermost] && !text.startsWith("->", at - 1)) {
       open.pop();
       return at + 1;
     }

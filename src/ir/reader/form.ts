@@ -186,26 +186,24 @@ export class Form implements Typing {
 
   finish(): OpBody {
     const { definition, attributes, regions, successors } = this;
-    const groups = Object.keys(definition.operands ?? {}).map((name) => this.typedUses(name));
-    if (definition.segments) {
-      attributes.set(
-        "operandSegmentSizes",
-        integers(
-          groups.map(({ length }) => length),
-          I32,
-        ),
-      );
+    const operands: Use[] = [];
+    const sizes: number[] = [];
+    for (const name in definition.operands) {
+      const uses = this.typedUses(name);
+      uses.forEach((use) => operands.push(use));
+      sizes.push(uses.length);
     }
+    if (definition.segments) attributes.set("operandSegmentSizes", integers(sizes, I32));
     const resultTypes: Type[] = [];
-    for (const name in definition.results) for (const type of this.types(name)) resultTypes.push(type);
-    return { operands: groups.flat(), resultTypes, attributes, regions, successors };
+    for (const name in definition.results) this.types(name).forEach((type) => resultTypes.push(type));
+    return { operands, resultTypes, attributes, regions, successors };
   }
 
   private typedUses(name: string): readonly Use[] {
     const uses = this.uses.get(name) ?? [];
     const { type, types } = this.group(name);
     if (types || this.written.has(name)) return withTypes(uses, this.types(name));
-    if (type) for (const use of uses) use.type = type(this);
+    if (type) uses.forEach((use) => (use.type = type(this)));
     return uses;
   }
 

@@ -39,6 +39,10 @@ function complete(region: RegionSyntax, { terminator, implicit, blocks }: Region
   return { ...region, blocks: [...region.blocks.slice(0, -1), { ...block, ops }] };
 }
 
+function define(binding: Binding): void {
+  binding.isDefined = true;
+}
+
 class Resolver {
   /** The calls in the module that is being resolved. */
   private calls: Op[] = [];
@@ -47,18 +51,25 @@ class Resolver {
 
   declareResults(syntax: OpSyntax, scope: Scope, block: number): Declared {
     const { foreign, resultTypes = [] } = syntax.body;
+    if (syntax.results.length === 0) return { syntax, results: resultTypes.map((type) => ({ type })), bindings: [] };
     const named = syntax.results.reduce((total, { count }) => total + count, 0);
-    if (!foreign && named > 0 && named !== resultTypes.length) {
+    if (!foreign && named !== resultTypes.length) {
       const message = `'${syntax.name}' has ${counted(resultTypes.length, "result")}, but the names are for ${named}`;
       fail(this.source, syntax.span.start, message);
     }
-    const results: OpenValue[] = named > 0 ? [] : resultTypes.map((type) => ({ type }));
+    const results: OpenValue[] = [];
     const bindings = syntax.results.map(({ name, count, at }) => {
       const first = results.length;
       for (let index = 0; index < count; index++) {
         results.push({ name: count > 1 ? `${name}#${index}` : name, type: resultTypes.at(first + index) });
       }
-      return scope.declare(name, at, results.slice(first), block, DEFINITIONS.has(syntax.name));
+      return scope.declare(
+        name,
+        at,
+        count === named ? results : results.slice(first),
+        block,
+        DEFINITIONS.has(syntax.name),
+      );
     });
     return { syntax, results, bindings };
   }
@@ -74,7 +85,7 @@ class Resolver {
 
     if (definition) blaming(this.source, op, () => this.completeKnown(op, attributes, syntax, definition, scope));
     else this.completeUnknown(op, syntax, scope);
-    for (const binding of bindings) binding.isDefined = true;
+    bindings.forEach(define);
     return op;
   }
 
@@ -108,6 +119,7 @@ class Resolver {
     const { regions = [], foreign, properties } = body;
     if (properties) op.properties = properties;
     const introduced = foreign ? this.mentions(op, foreign, scope, regions.length > 0) : [];
+    if (regions.length === 0) return;
     // The op may be a symbol table of its own, so the calls inside it need not be to the module's functions.
     const { calls } = this;
     this.calls = [];
@@ -120,18 +132,18 @@ class Resolver {
   /** Makes operands of the mentions that are in scope, and returns the others: those the op introduces to its regions. */
   private mentions(op: Draft, items: readonly ForeignItem[], scope: Scope, hasRegions: boolean): Argument[] {
     const operands: Value[] = [];
-    const introduced = new Map<string, Argument>();
+    const introduced: Argument[] = [];
     op.foreign = items.map((item): Piece => {
       if (item.kind !== "mention") return item;
       const { use, binds, text } = item;
       // With regions about, a name that is defined only further on is far more likely to be a new one.
       const isInScope = hasRegions ? !binds && scope.find(use.name)?.isDefined : scope.offers(use.name);
       if (isInScope) return { kind: "operand", index: operands.push(scope.resolve(use, false)) - 1 };
-      if (hasRegions) introduced.set(use.name, use);
+      if (hasRegions) introduced.push(use);
       return { kind: "text", text };
     });
     op.operands = operands;
-    return [...introduced.values()];
+    return introduced;
   }
 
   private region(syntax: RegionSyntax, scope: Scope, introduced: readonly Argument[] = []): Region {
@@ -139,14 +151,12 @@ class Resolver {
       args: block.args.map((arg) => this.declareArgument(arg, scope, index)),
       ops: block.ops.map((op) => this.declareResults(op, scope, index)),
     }));
-    const extra = introduced
-      .filter(({ name }) => !scope.declares(name))
-      .map((arg) => this.declareArgument(arg, scope, 0));
-    for (const binding of extra) binding.isDefined = true;
+    const extra = introduced.flatMap((arg) => (scope.declares(arg.name) ? [] : [this.declareArgument(arg, scope, 0)]));
+    extra.forEach(define);
 
     const blocks = declared.map(({ args, ops }, index): Block => {
       scope.block = index;
-      for (const binding of args) binding.isDefined = true;
+      args.forEach(define);
       // What foreign syntax introduces stands as the entry block's arguments. With no label, it prints no header.
       const isIntroduced = index === 0 && args.length === 0 && extra.length > 0;
       const block = {

@@ -59,12 +59,11 @@ function verifyTypes(view: OpView, groups: Readonly<Record<string, Group>> = {})
     const { type, types } = groups[name];
     const values = view.values(name);
     if (types) requireTypes(`'${name}'`, values, types(view));
-    else if (type)
-      requireTypes(
-        `'${name}'`,
-        values,
-        values.map(() => type(view)),
-      );
+    else if (type && values.length > 0) {
+      const expected = type(view);
+      const misfit = values.find((value) => !sameType(typeOf(value), expected));
+      if (misfit) requireTypes(`'${name}'`, [misfit], [expected]);
+    }
   }
 }
 
