@@ -46,7 +46,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("-o, --output <OUT>", "write here, and not to standard output")
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
-    .action((file, flags) => transform(file, passes(), flags));
+    .action((file: string | undefined, flags: object) => transform(file, passes(), flags));
   return program;
 }
 

@@ -7,7 +7,7 @@ import { reorder } from "../rewrite/reorder.js";
 import { treeOf, type Nest, type Placement } from "../schedule/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import { diagnostic } from "../source.js";
-import { Analysis } from "./analysis.js";
+import { Analysis, type Study } from "./analysis.js";
 import { Judge, type Judgement, type NestStage } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
@@ -26,7 +26,7 @@ export function interchange(module: Op, { rules, source, record, warn }: PassCon
 
   return rewriteNests(module, (loop, functionName) => {
     const nest = analysis.nestAt(loop);
-    const study = () => analysis.study(nest, functionName);
+    const study = (): Study => analysis.study(nest, functionName);
     const judgement = nest.statements.some(({ loops }) => loops.length > 1) ? judge.judge(study()) : undefined;
     const decision = judgement && "decision" in judgement ? judgement.decision : {};
     const rewritten = isEmpty(decision) ? undefined : generate(nest, treeOf(placementsOf(nest, decision)));

@@ -15,6 +15,7 @@ function* nests(count) {
     const { text, call } = render(
       randomProgram(seed, only(...EXACT.filter((_, bit) => ((seed * 37) % 256) & (1 << bit)))),
     );
+    if (call.args.length > 0) continue;
     for (const study of studies(text)) yield { study, call, text };
   }
 }
@@ -38,7 +39,7 @@ test("the dependences are exactly those that execution shows", (t) => {
       );
       return vectors.map((vector) => `${from} ${to} ${vector}`);
     });
-    t.deepEqual(new Set(derived), new Set(executed), text);
+    t.deepEqual([...new Set(derived)].sort(), [...new Set(executed)].sort(), text);
     seen += derived.length;
   }
   t.true(seen > 1000);

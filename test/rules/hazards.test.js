@@ -1,0 +1,66 @@
+import test from "ava";
+import { changeInResults } from "../support/compare.js";
+import { EAGER } from "../support/eager.js";
+import { HAZARDS, SAFE } from "../support/hazards.js";
+import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
+
+for (const [name, text] of Object.entries(HAZARDS)) {
+  test(`no rule file changes the result of a nest with ${name}`, (t) => {
+    for (const options of [{}, ...EAGER]) t.is(changeInResults(text, optimized(text, options).output, {}), undefined);
+  });
+}
+
+for (const [name, text] of Object.entries(SAFE)) {
+  test(`a nest with ${name} is reordered, and keeps its result`, (t) => {
+    const { output, decisions } = optimized(text, EAGER[0]);
+    t.true(decisions.some(({ status }) => status === "changed"));
+    t.is(changeInResults(text, output, {}), undefined);
+  });
+}
+
+const BIG = "900x900xf64";
+const SKEWED = "for j 1 899 { for i 0 899 { A[i, j] = B[i + 1, j - 1]; }}";
+
+test("arguments_may_alias takes back the assumption that arguments are distinct", (t) => {
+  const text = kernel({ A: BIG, B: BIG }, SKEWED);
+  t.deepEqual(orders(text), ["i,j"]);
+  t.deepEqual(orders(text, { parameters: { arguments_may_alias: 1 } }), ["j,i"]);
+});
+
+test("a function whose address is taken may be called with anything", (t) => {
+  const taker = `func.func @taker() { %f = func.constant @kernel : (memref<${BIG}>, memref<${BIG}>) -> ()  return }`;
+  t.deepEqual(orders(kernel({ A: BIG, B: BIG }, SKEWED, { after: taker })), ["j,i"]);
+});
+
+test("an argument may be a global that other modules can name", (t) => {
+  const before = `%B = memref.get_global @g : memref<${BIG}>`;
+  t.deepEqual(orders(kernel({ A: BIG, B: BIG }, SKEWED, { before, after: `memref.global @g : memref<${BIG}>` })), ["j,i"]);
+});
+
+test("the argument of a block may be any buffer, unless the user promises otherwise", (t) => {
+  const text = kernel({ A: BIG, B: BIG }, SKEWED, { before: `cf.br ^next(%A : memref<${BIG}>)\n^next(%B: memref<${BIG}>):` });
+  const renamed = text.replace(`, %B: memref<${BIG}>) {`, ") {");
+  t.deepEqual(orders(renamed), ["j,i"]);
+  t.deepEqual(orders(renamed, ruleFile('distinct_buffers("A", "B").')), ["i,j"]);
+});
+
+for (const [syntax, op] of [
+  ["generic", `"mine.scale"(%A, %i) : (memref<${BIG}>, index) -> ()`],
+  ["custom", `mine.scale %A[%i] : memref<${BIG}>`],
+]) {
+  test(`an unknown op in ${syntax} form holds its loops, until the table of effects describes it`, (t) => {
+    const text = kernel({ A: BIG, B: BIG }, `for j 0 900 { for i 0 900 { \`${op}\` B[i, j] = 1.0; }}`);
+    t.like(optimized(text).decisions[0], { status: "skipped", reason: "it holds an op of unknown effect" });
+    for (const promise of ['pure("mine.scale").', 'pure_dialect("mine").', 'reads_operand("mine.scale", 0).']) {
+      t.deepEqual(orders(text, ruleFile(promise)), ["i,j"], promise);
+    }
+    t.deepEqual(orders(text, ruleFile('writes_operand("mine.scale", 0).')), ["j,i"]);
+  });
+}
+
+test("loops inside an op of unknown effect, or inside iter_args, are still reordered", (t) => {
+  const inner = "for j 0 900 { for i 0 900 { A[i, j] = 1.0; }}";
+  t.deepEqual(orders(kernel({ A: BIG }, `for t 0 9 { \`"mine.tick"() : () -> ()\` ${inner} }`)), ["t,i,j"]);
+  const carried = `\`%z = arith.constant 0.0 : f64\n%r = affine.for %t = 0 to 9 iter_args(%s = %z) -> f64 {\` ${inner} \`affine.yield %s : f64 }\``;
+  t.deepEqual(orders(kernel({ A: BIG }, carried)), ["t,i,j"]);
+});

@@ -1,0 +1,38 @@
+/**
+ * Programs that together depend on every rule of legality. One with `changes: true` must be reordered, one with
+ * `changes: false` must not be, and each that can run must keep its result.
+ */
+import { HAZARDS, SAFE } from "./hazards.js";
+import { kernel } from "./kernel.js";
+
+const M = "8x8xf64";
+const T = `memref<${M}>`;
+const SKEWED = "for j 1 7 { for i 0 7 { A[i, j] = B[i + 1, j - 1]; }}";
+const SLIDE = "for j 0 8 { for i 0 8 { W[i, j] = B[i, j] W[i, j]; }}";
+const OPEN = "8x8xf64, strided<[?, ?]>";
+const taker = (types) => `func.func @taker() { %f = func.constant @kernel : (${types}) -> ()  return }`;
+const fromOutside = { before: `%B = func.call @get() : () -> ${T}`, after: `func.func private @get() -> ${T}` };
+
+/** What is wrong with changing these shows only when other code calls them. */
+const UNRUNNABLE = {
+  "arguments that may alias": { text: kernel({ A: M, B: M }, SKEWED), rules: 'parameter("arguments_may_alias", 1).' },
+  "a function whose address is taken": { text: kernel({ A: M, B: M }, SKEWED, { after: taker(`${T}, ${T}`) }) },
+  "open strides in such a function": { text: kernel({ W: OPEN, B: "8x8xf64" }, SLIDE.replace("B[i, j] ", "W[i, j] "), { after: taker(`memref<${OPEN}>, ${T}`) }) },
+  "a public global": {
+    text: kernel({ A: M, B: M }, SKEWED, { before: `%B = memref.get_global @g : ${T}`, after: `memref.global @g : ${T}` }),
+  },
+  "a buffer from another module": { text: kernel({ A: M, B: M }, SKEWED, fromOutside) },
+  "a layout without strides": { text: kernel({ W: "8x8xf64, affine_map<(d0, d1) -> ((d0 + d1) mod 8)>", B: M }, SLIDE) },
+};
+
+export const PROBES = [
+  ...Object.entries(SAFE).map(([name, text]) => ({ name, text, changes: true })),
+  {
+    name: "buffers promised to be distinct",
+    text: kernel({ A: M, B: M }, SKEWED),
+    rules: 'parameter("arguments_may_alias", 1). distinct_buffers("B", "A").',
+    changes: true,
+  },
+  ...Object.entries(UNRUNNABLE).map(([name, probe]) => ({ name, ...probe, changes: false })),
+  ...Object.entries(HAZARDS).map(([name, text]) => ({ name, text })),
+];
