@@ -45,6 +45,8 @@ export function optimize(text: string, options: Options = {}): Result {
   const isBuiltIn = files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
   const decisions: NestDecision[] = [];
   try {
+    const fraction = Object.keys(parameters).find((name) => !Number.isInteger(Number(parameters[name])));
+    if (fraction !== undefined) throw new UserError(`the parameter '${fraction}' must be a whole number`);
     const { output, diagnostics } = run({
       source: { name: fileName, text },
       passes: parsePipeline(passes),

@@ -1,5 +1,6 @@
 /** Text in, text out: reads each chunk of a file, runs the passes on it, and prints it. */
 import type { Op, Span, Unit } from "../ir/ir.js";
+import { printPreserving } from "../ir/preserve.js";
 import { print } from "../ir/print.js";
 import { read } from "../ir/read.js";
 import { isLoop } from "../schedule/extract.js";
@@ -35,7 +36,7 @@ export function run(job: Job): Run {
     try {
       const unit = read(job.source, span);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
-      return print({ ...unit, module });
+      return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       diagnostics.push(error.diagnostic);

@@ -1,9 +1,7 @@
 /** Constructors of ops, in the generic form that the printer takes. */
+import { denseIntegers, integer, integers } from "../ir/attributes.js";
 import type { AffineMap, Attribute, Op, Region, Type, Value } from "../ir/ir.js";
-
-export const INDEX: Type = { kind: "index" };
-const I32: Type = { kind: "integer", name: "i32", bits: 32 };
-const I64: Type = { kind: "integer", name: "i64", bits: 64 };
+import { I32, INDEX } from "../ir/types.js";
 
 /** A map with its operands. */
 export interface Applied {
@@ -19,10 +17,6 @@ export function makeOp(
 ): Op {
   const results = resultTypes.map((type) => ({ type }));
   return { name, operands, results, attributes: new Map(Object.entries(attributes)), regions: [] };
-}
-
-export function segmentSizes(...sizes: number[]): Attribute {
-  return { kind: "integers", values: sizes.map(BigInt), type: I32 };
 }
 
 export function region(args: readonly Value[], ops: readonly Op[], yielded: readonly Value[] = []): Region {
@@ -43,8 +37,8 @@ export function affineFor({ lower, upper, step }: Range, body: Region, initial: 
     {
       lowerBoundMap: { kind: "map", map: lower.map },
       upperBoundMap: { kind: "map", map: upper.map },
-      step: { kind: "integer", value: step, type: INDEX },
-      operandSegmentSizes: segmentSizes(lower.operands.length, upper.operands.length, initial.length),
+      step: integer(step, INDEX),
+      operandSegmentSizes: integers([lower.operands.length, upper.operands.length, initial.length], I32),
     },
   );
   return { ...op, regions: [body] };
@@ -53,10 +47,10 @@ export function affineFor({ lower, upper, step }: Range, body: Region, initial: 
 export function affineParallel({ lower, upper, step }: Range, body: Region): Op {
   const op = makeOp("affine.parallel", [...lower.operands, ...upper.operands], [], {
     lowerBoundsMap: { kind: "map", map: lower.map },
-    lowerBoundsGroups: segmentSizes(lower.map.results.length),
+    lowerBoundsGroups: denseIntegers([lower.map.results.length], "tensor", I32),
     upperBoundsMap: { kind: "map", map: upper.map },
-    upperBoundsGroups: segmentSizes(upper.map.results.length),
-    steps: { kind: "array", elements: [{ kind: "integer", value: step, type: I64 }] },
+    upperBoundsGroups: denseIntegers([upper.map.results.length], "tensor", I32),
+    steps: { kind: "array", elements: [integer(step)] },
     reductions: { kind: "array", elements: [] },
   });
   return { ...op, regions: [body] };

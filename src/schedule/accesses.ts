@@ -1,4 +1,5 @@
 /** The ops of a nest that may touch memory, with their subscripts. */
+import { DYNAMIC } from "../ir/attributes.js";
 import type { Op, Value } from "../ir/ir.js";
 import { add, constant, type Linear } from "../presburger/linear.js";
 import type { Nest } from "./nest.js";
@@ -36,9 +37,6 @@ const MEMREF_OPERAND: ReadonlyMap<string, number> = new Map([
   ["vector.load", 0],
   ["vector.store", 1],
 ]);
-
-/** How the static offsets, sizes and strides of a view write `?`. */
-export const DYNAMIC = -(1n << 63n);
 
 export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => boolean): Access[] {
   const accesses: Access[] = [];

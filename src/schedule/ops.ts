@@ -1,4 +1,5 @@
 /** Looking into ops: their attributes, their regions, and what defines each value. */
+import { integersIn, mapIn } from "../ir/attributes.js";
 import type { AffineMap, Block, MemrefType, Op, Value } from "../ir/ir.js";
 
 /** Visits `op` and then everything in its regions, in source order. */
@@ -49,9 +50,7 @@ export function bodyOf(op: Op, region = 0): Block {
 }
 
 export function mapOf(op: Op, name: string): AffineMap {
-  const attribute = op.attributes.get(name);
-  if (attribute?.kind !== "map") throw new Error(`${op.name} has no map named ${name}`);
-  return attribute.map;
+  return mapIn(op.attributes, name);
 }
 
 export function integerOf(op: Op, name: string): bigint | undefined {
@@ -60,10 +59,7 @@ export function integerOf(op: Op, name: string): bigint | undefined {
 }
 
 export function integersOf(op: Op, name: string): readonly bigint[] {
-  const attribute = op.attributes.get(name);
-  if (attribute?.kind === "integers") return attribute.values;
-  if (attribute?.kind !== "array") return [];
-  return attribute.elements.flatMap((element) => (element.kind === "integer" ? [element.value] : []));
+  return integersIn(op.attributes, name);
 }
 
 /** A string, or the last name of a symbol reference. */

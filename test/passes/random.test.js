@@ -4,7 +4,9 @@ import { whim } from "../support/eager.js";
 import { transformer } from "../support/transformer.js";
 
 test("random nests keep their results, and a second run changes none", (t) => {
-  const { changed, failure } = checkTransform(transformer("affine-loop-interchange", { settles: true }), { count: 1500 });
+  const { changed, failure } = checkTransform(transformer("affine-loop-interchange", { settles: true }), {
+    count: 1500,
+  });
   t.is(failure, undefined);
   t.true(changed > 150, `only ${changed} were changed`);
 });

@@ -34,11 +34,15 @@ test("a function whose address is taken may be called with anything", (t) => {
 
 test("an argument may be a global that other modules can name", (t) => {
   const before = `%B = memref.get_global @g : memref<${BIG}>`;
-  t.deepEqual(orders(kernel({ A: BIG, B: BIG }, SKEWED, { before, after: `memref.global @g : memref<${BIG}>` })), ["j,i"]);
+  t.deepEqual(orders(kernel({ A: BIG, B: BIG }, SKEWED, { before, after: `memref.global @g : memref<${BIG}>` })), [
+    "j,i",
+  ]);
 });
 
 test("the argument of a block may be any buffer, unless the user promises otherwise", (t) => {
-  const text = kernel({ A: BIG, B: BIG }, SKEWED, { before: `cf.br ^next(%A : memref<${BIG}>)\n^next(%B: memref<${BIG}>):` });
+  const text = kernel({ A: BIG, B: BIG }, SKEWED, {
+    before: `cf.br ^next(%A : memref<${BIG}>)\n^next(%B: memref<${BIG}>):`,
+  });
   const renamed = text.replace(`, %B: memref<${BIG}>) {`, ") {");
   t.deepEqual(orders(renamed), ["j,i"]);
   t.deepEqual(orders(renamed, ruleFile('distinct_buffers("A", "B").')), ["i,j"]);

@@ -12,10 +12,24 @@ import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { PROBES } from "../support/probes.js";
 
-const FILES = ["memory/aliasing.dl", "memory/overlap.dl", "memory/dependences.dl", "order/choices.dl", "order/legality.dl"];
+const FILES = [
+  "memory/aliasing.dl",
+  "memory/overlap.dl",
+  "memory/dependences.dl",
+  "order/choices.dl",
+  "order/legality.dl",
+];
 
 /** These only restate dependences and aliasing for users, and legality does not read them. */
-const FOR_USERS = ["dependence", "direction", "named_dependence", "from_argument", "assumption", "innermost", "outermost"];
+const FOR_USERS = [
+  "dependence",
+  "direction",
+  "named_dependence",
+  "from_argument",
+  "assumption",
+  "innermost",
+  "outermost",
+];
 
 const sourceOf = (name) => ({ name, text: readFileSync(name, "utf8") });
 
@@ -26,7 +40,10 @@ function rulesWithout(file, start, end, user) {
     return { name, text: name === file ? text.slice(0, start) + text.slice(end) : text };
   };
   const files = [{ source: sourceOf("rules/main.dl"), user: false }, ...user.map((source) => ({ source, user: true }))];
-  return { database: Database.create(loadProgram(files, include)).extend({ facts: {}, functors: VECTOR_FUNCTORS }), warnings: [] };
+  return {
+    database: Database.create(loadProgram(files, include)).extend({ facts: {}, functors: VECTOR_FUNCTORS }),
+    warnings: [],
+  };
 }
 
 /** What goes wrong with a probe under some rules, if anything. */
@@ -34,7 +51,12 @@ function fault({ text, passes = "affine-loop-interchange", changes }, rules) {
   const decisions = [];
   const record = ({ decision }) => decisions.push(decision);
   try {
-    const { output } = run({ source: { name: "probe", text }, passes: parsePipeline(passes), rules: () => rules, record });
+    const { output } = run({
+      source: { name: "probe", text },
+      passes: parsePipeline(passes),
+      rules: () => rules,
+      record,
+    });
     const changed = decisions.some(({ status }) => status === "changed");
     if (changes === false) return changed ? "was changed" : undefined;
     return changes && !changed ? "was refused" : changeInResults(text, output, {});
@@ -47,7 +69,11 @@ function firstFault(file, start, end) {
   for (const [wish, { rules: wishes }] of EAGER.entries()) {
     const loaded = new Map();
     for (const probe of PROBES.filter(({ changes }) => wish === 0 || changes === undefined)) {
-      if (!loaded.has(probe.rules)) loaded.set(probe.rules, rulesWithout(file, start, end, [...wishes, { name: "probe.dl", text: probe.rules ?? "" }]));
+      if (!loaded.has(probe.rules))
+        loaded.set(
+          probe.rules,
+          rulesWithout(file, start, end, [...wishes, { name: "probe.dl", text: probe.rules ?? "" }]),
+        );
       const found = fault(probe, loaded.get(probe.rules));
       if (found) return `${probe.name}: ${found}`;
     }
@@ -62,10 +88,15 @@ test("with every rule in place, no probe goes wrong", (t) => {
 for (const file of FILES.map((name) => join("rules", name))) {
   const source = sourceOf(file);
   const items = parseFile(source).map(({ item }) => item);
-  for (const item of items.filter(({ kind, body, head }) => kind === "rule" && body.length > 0 && !FOR_USERS.includes(head.relation))) {
-    const end = item.at + /\.\s*(\/\/.*)?$/m.exec(source.text.slice(item.at).replace(/\/\/.*/g, (comment) => " ".repeat(comment.length))).index + 1;
+  for (const item of items.filter(
+    ({ kind, body, head }) => kind === "rule" && body.length > 0 && !FOR_USERS.includes(head.relation),
+  )) {
+    const end =
+      item.at +
+      /\.\s*$/m.exec(source.text.slice(item.at).replace(/\/\/.*/g, (comment) => " ".repeat(comment.length))).index +
+      1;
     test(`a probe goes wrong without the rule at ${file}:${lineOf({ source, offset: item.at })}`, (t) => {
-      t.truthy(firstFault(file, item.at, end), source.text.slice(item.at, end));
+      t.truthy(firstFault(file, item.at - (item.choice ? ".choice ".length : 0), end), source.text.slice(item.at, end));
     });
   }
 }

@@ -17,12 +17,21 @@ const fromOutside = { before: `%B = func.call @get() : () -> ${T}`, after: `func
 const UNRUNNABLE = {
   "arguments that may alias": { text: kernel({ A: M, B: M }, SKEWED), rules: 'parameter("arguments_may_alias", 1).' },
   "a function whose address is taken": { text: kernel({ A: M, B: M }, SKEWED, { after: taker(`${T}, ${T}`) }) },
-  "open strides in such a function": { text: kernel({ W: OPEN, B: "8x8xf64" }, SLIDE.replace("B[i, j] ", "W[i, j] "), { after: taker(`memref<${OPEN}>, ${T}`) }) },
+  "open strides in such a function": {
+    text: kernel({ W: OPEN, B: "8x8xf64" }, SLIDE.replace("B[i, j] ", "W[i, j] "), {
+      after: taker(`memref<${OPEN}>, ${T}`),
+    }),
+  },
   "a public global": {
-    text: kernel({ A: M, B: M }, SKEWED, { before: `%B = memref.get_global @g : ${T}`, after: `memref.global @g : ${T}` }),
+    text: kernel({ A: M, B: M }, SKEWED, {
+      before: `%B = memref.get_global @g : ${T}`,
+      after: `memref.global @g : ${T}`,
+    }),
   },
   "a buffer from another module": { text: kernel({ A: M, B: M }, SKEWED, fromOutside) },
-  "a layout without strides": { text: kernel({ W: "8x8xf64, affine_map<(d0, d1) -> ((d0 + d1) mod 8)>", B: M }, SLIDE) },
+  "a layout without strides": {
+    text: kernel({ W: "8x8xf64, affine_map<(d0, d1) -> ((d0 + d1) mod 8)>", B: M }, SLIDE),
+  },
 };
 
 export const PROBES = [
