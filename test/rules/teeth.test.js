@@ -47,13 +47,13 @@ function rulesWithout(file, start, end, user) {
 }
 
 /** What goes wrong with a probe under some rules, if anything. */
-function fault({ text, passes = "affine-loop-interchange", changes }, rules) {
+function fault({ text, enabled = [], changes }, rules) {
   const decisions = [];
   const record = ({ decision }) => decisions.push(decision);
   try {
     const { output } = run({
       source: { name: "probe", text },
-      passes: parsePipeline(passes),
+      passes: parsePipeline("affine-loop-interchange").map((pass) => ({ ...pass, enabled })),
       rules: () => rules,
       record,
     });

@@ -122,6 +122,10 @@ export const HAZARDS = {
     `for j 0 8 { for i 0 8 { \`%W = memref.reinterpret_cast %A to offset: [%j], sizes: [8], strides: [1] : ${T} to memref<8xf64, strided<[1], offset: ?>>\`
      W[i] = B[i, j] W[i]; }}`,
   ),
+  "a skew on a buffer that an outer loop allocates": kernel(
+    { A: M, L: M },
+    `for t 0 2 { \`%L = memref.alloca() : ${T}\n${copy("A", "L")}\` ${skewed("L", "L")} \`${copy("L", "A")}\` }`,
+  ),
   "a call with state": kernel({ A: M }, storeCall("@next() : () -> f64"), { after: counter }),
   "a call of a call with state": kernel({ A: M }, storeCall("@relay() : () -> f64"), { after: counter }),
   "a call before a read": kernel({ A: M, B: M }, `for j 0 8 { ${callPoke} for i 0 8 { B[i, j] = A[0, 0]; }}`, {
@@ -142,7 +146,8 @@ export const SAFE = {
   "two arguments": kernel({ A: M, B: M }, skewed("A", "B")),
   "two buffers from one caller": caller(call("callee", "A", "B")),
   "an allocation that nobody has seen": kernel({ A: M, L: M, V: M }, skewed("L", "V"), {
-    before: `%L = memref.alloca() : ${T}\n${copy("A", "L")}\n%V = func.call @same(%A) : (${T}) -> ${T}`,
+    before: `%L = memref.alloca() : ${T}\n${copy("A", "L")}\n%V = func.call @same(%A) : (${T}) -> ${T}
+    %zero = arith.constant 0 : index\n%rows = memref.dim %L, %zero : ${T}`,
     after: identity,
   }),
   "a private global": withView(getGlobal("V"), M, global('"private"')),
@@ -173,6 +178,14 @@ export const SAFE = {
   "an index computed between the loops": kernel(
     { A: M },
     "for j 0 8 { A[0, j] = 2.0; `%k = affine.apply affine_map<(d0) -> (7 - d0)>(%j)` for i 1 8 { A[i, k] = A[i, k] A[i, k]; }}",
+  ),
+  "a skew that an outer loop carries": kernel(
+    { A: "4x8x8xf64" },
+    "for t 1 4 { for j 0 7 { for i 0 7 { A[t, i, j] = A[t - 1, i + 1, j + 1]; }}}",
+  ),
+  "a dependence up the text that an outer loop carries": kernel(
+    { A: M, B: M },
+    "for t 0 3 { for j 0 8 { A[0, j] = B[0, j]; for i 0 8 { B[i, j] = A[0, j] B[i, j]; }}}",
   ),
   "parallel loops": kernel({ A: M }, "pfor j 0 8 { pfor i 0 8 { A[i, j] = 1.0; }}"),
 };

@@ -34,6 +34,26 @@ const UNRUNNABLE = {
   },
 };
 
+/** Rules that allow only one decision, which no tree of loops can express. Loops are given by their depth. */
+const demand = (swaps) => `
+  .decl wanted(statement: number, outer: number, inner: number)
+  ${swaps.map((swap) => `wanted(${swap}).`).join(" ")}
+  violation("unwanted", A) :-
+    loop(A, S, I), loop(B, S, J), I < J, statement(S, P),
+    (wanted(P, I, J), !swapped(A, B) ; !wanted(P, I, J), swapped(A, B)).
+  violation("unwanted", L) :- cut(L).`;
+
+const IMPOSSIBLE = {
+  "three loops in a cycle": {
+    text: kernel({ A: "4x4x4xf64" }, "for i 0 4 { for j 0 4 { for k 0 4 { A[i, j, k] = 1.0; }}}"),
+    rules: demand(["0, 0, 1", "0, 1, 2"]),
+  },
+  "shared loops in two orders": {
+    text: kernel({ A: M, B: "8x8x8xf64" }, "for i 0 8 { for j 0 8 { A[i, j] = 1.0; for k 0 8 { B[i, j, k] = 2.0; }}}"),
+    rules: demand(["0, 0, 1"]),
+  },
+};
+
 export const PROBES = [
   ...Object.entries(SAFE).map(([name, text]) => ({ name, text, changes: true })),
   {
@@ -42,6 +62,12 @@ export const PROBES = [
     rules: 'parameter("arguments_may_alias", 1). distinct_buffers("B", "A").',
     changes: true,
   },
-  ...Object.entries(UNRUNNABLE).map(([name, probe]) => ({ name, ...probe, changes: false })),
+  ...Object.entries({ ...UNRUNNABLE, ...IMPOSSIBLE }).map(([name, probe]) => ({ name, ...probe, changes: false })),
+  {
+    name: "a step from a moving start, where such nests are taken on",
+    text: kernel({ A: M }, "for j 0 8 { for i (j) 8 step 3 { A[i, j] = 1.0; }}"),
+    enabled: ["non-rectangular"],
+    changes: false,
+  },
   ...Object.entries(HAZARDS).map(([name, text]) => ({ name, text })),
 ];
