@@ -53,7 +53,7 @@ ElementsType
 
 DialectAttribute
   = name:AttributeName !"<" !{ return name.includes("."); } { return context.alias(name); }
-  / text:$(AttributeName (&"<" Brackets)?) type:Ascription? { return type ? { kind: "other", text, type } : { kind: "other", text }; }
+  / text:$(AttributeName DialectBody?) type:Ascription? { return type ? { kind: "other", text, type } : { kind: "other", text }; }
 
 Dictionary
   = "{" _ entries:Entry|.., Comma| _ "}" {

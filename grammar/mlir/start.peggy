@@ -43,7 +43,7 @@ AliasDefinition
     }
 
 Resources
-  = &ResourcesStart Brackets { context.resources.push(text()); }
+  = &ResourcesStart body:Brackets { context.resources.push(body); }
 
 ResourcesStart
   = "{-#"
@@ -166,7 +166,7 @@ MixedList
 
 // What is inside stays text: nothing here depends on a location.
 Location
-  = $(&"loc" "loc" _ &"(" Brackets)
+  = &"loc" "loc" _ &"(" body:Brackets { return `loc${body}`; }
 
 // A rule that starts with this must call context.leave() when it succeeds. If it fails, so does the whole parse.
 Deeper

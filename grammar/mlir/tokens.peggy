@@ -69,9 +69,13 @@ Number "a number"
 Index "an integer"
   = sign:$("-"?) _ digits:Digits { return build.integerIn(build.INDEX, sign + digits); }
 
-// From an opening bracket to its partner, as text.
+// From an opening bracket to its partner, as text with no comments.
 Brackets "a bracket"
-  = $([([{<] &{ return skipTo(build.skipBrackets(source, offset() - 1)); })
+  = [([{<] &{ return skipTo(build.skipBrackets(source, offset() - 1)); } { return build.withoutComments(text()); }
+
+// What follows the name of a dialect's attribute or type.
+DialectBody "'<'"
+  = "<" &{ return skipTo(build.skipBrackets(source, offset() - 1, true)); }
 
 Angles "'<'"
   = &"<" @Brackets

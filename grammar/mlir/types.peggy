@@ -43,7 +43,7 @@ ResultTypes
   / !"(" type:Type { return [type]; }
 
 DialectType
-  = name:TypeName body:(&"<" @Brackets)? {
+  = name:TypeName body:DialectBody? {
       return body || name.includes(".") ? { kind: "other", text: text() } : context.alias(name).type;
     }
 

@@ -59,7 +59,7 @@ const NUMBER = /-?(?:0x[\da-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)/g;
 
 /** `dense<...> : type`, where `body` includes the angle brackets. */
 export function dense(body: string, type: Type): Attribute {
-  if (body.length > LONGEST_RESPELLED || /["(/]/.test(body)) return { kind: "other", text: `dense${body}`, type };
+  if (body.length > LONGEST_RESPELLED || /["(]/.test(body)) return { kind: "other", text: `dense${body}`, type };
   const element = elementOf(type);
   const tidy = body.replace(/\s+/g, "").replaceAll(",", ", ");
   const spelled = tidy.replace(NUMBER, (literal) => inline.untyped(number(literal, element)));

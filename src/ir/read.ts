@@ -5,24 +5,19 @@ import type { Span, Unit } from "./ir.js";
 import { Malformed } from "./malformed.js";
 import * as actions from "./reader/actions.js";
 import { Context } from "./reader/context.js";
+import { requireText } from "./reader/encoding.js";
 import { fail } from "./reader/lexical.js";
 import { MOST_CHARACTERS } from "./reader/limits.js";
 import { resolveModule } from "./reader/resolve.js";
 import type { OpSyntax } from "./reader/syntax.js";
 
-/** Bytecode starts with the bytes `ML\xEFR`, of which the third is no UTF-8. */
-const BYTECODE = /^ML[\xEF\uFFFD]R/;
-const UTF16 = /^(?:\uFFFD\uFFFD|[^\0]\0[^\0]\0)/;
-
 /** Reads a source, or the chunk of it at `span`. Throws a UserError at the first fault. */
 export function read(source: Source, span: Span = { start: 0, end: source.text.length }): Unit {
   const { text } = source;
-  if (BYTECODE.test(text))
-    fail(source, 0, "this is MLIR bytecode: turn it into text with 'mlir-opt FILE -o FILE.mlir'");
-  if (UTF16.test(text)) fail(source, 0, "this looks like UTF-16: save the file as UTF-8");
   if (span.end - span.start > MOST_CHARACTERS) {
     fail(source, span.start, `the input has more than ${MOST_CHARACTERS} characters`);
   }
+  requireText(source, span);
   const chunk = { name: source.name, text: text.slice(0, span.end) };
   const { ops, aliases, resources } = parseOps(chunk, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
   if (ops.length === 1 && ops[0].name === "builtin.module") {

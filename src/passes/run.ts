@@ -3,6 +3,7 @@ import type { Op, Span, Unit } from "../ir/ir.js";
 import { printPreserving } from "../ir/preserve.js";
 import { print } from "../ir/print.js";
 import { read } from "../ir/read.js";
+import { requireEveryByte } from "../ir/reader/encoding.js";
 import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
@@ -35,6 +36,7 @@ export function run(job: Job): Run {
   const outputs = chunksOf(job).map((span) => {
     try {
       const unit = read(job.source, span);
+      if (job.preserveSource) requireEveryByte(job.source, span);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {

@@ -1,9 +1,10 @@
 /** The aliases of one output: maps and sets are hoisted and numbered, and other aliases are kept where text needs them. */
 import type { Attribute } from "../ir.js";
+import { replaceOutsideStrings } from "../reader/lexical.js";
 import { Speller, type References } from "../spell.js";
 
-/** A string, to be passed over, or a name that may be an alias. */
-const REFERENCE = /"(?:[^"\\]|\\.)*"|[#!][\w$.-]+/g;
+/** A name that may be an alias. */
+const REFERENCE = /[#!][\w$.-]+/;
 
 const isAffine = ({ kind }: Attribute): boolean => kind === "map" || kind === "set";
 
@@ -29,8 +30,8 @@ export class Aliases implements References {
 
   opaque(text: string): string {
     if (this.defined.size === 0 || !/[#!]/.test(text)) return text;
-    let renamed = this.renamed.get(text);
-    if (renamed === undefined) this.renamed.set(text, (renamed = text.replace(REFERENCE, (name) => this.use(name))));
+    const renamed = this.renamed.get(text) ?? replaceOutsideStrings(text, REFERENCE, (name) => this.use(name));
+    this.renamed.set(text, renamed);
     return renamed;
   }
 

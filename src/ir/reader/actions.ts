@@ -8,6 +8,6 @@ export { INDEX, scalarType, shapedType, tensorFor } from "../types.js";
 export { affineMap, appliedMap, integerSet } from "./expressions.js";
 export { ForeignOp } from "./foreign.js";
 export { Form, merge, withTypes } from "./form.js";
-export { failUnclosed, matchEnd, skipBrackets, skipSpace, skipString } from "./lexical.js";
+export { failUnclosed, matchEnd, skipBrackets, skipSpace, skipString, withoutComments } from "./lexical.js";
 export { MOST_DIGITS, MOST_RESULTS } from "./limits.js";
 export * from "./structured.js";

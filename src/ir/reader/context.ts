@@ -72,7 +72,8 @@ export class Context {
     if (value.kind === "type" && name.startsWith("!") && isOpaque(value.type)) {
       return { kind: "type", type: { kind: "other", text: name } };
     }
-    this.descendTo(this.depth + reach.depth);
+    // The alias's name and the outermost level of its value are one level.
+    this.descendTo(this.depth + reach.depth - 1);
     this.reach.characters += reach.characters;
     this.expanded += reach.characters;
     if (this.expanded > MOST_CHARACTERS) reject(`aliases expand to more than ${MOST_CHARACTERS} characters`);

@@ -4,7 +4,16 @@
  */
 import type { Source } from "../../source.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import { CLOSERS, fail, indentationBefore, matchEnd, skipBrackets, skipSpace, skipString } from "./lexical.js";
+import {
+  CLOSERS,
+  fail,
+  indentationBefore,
+  matchEnd,
+  skipBrackets,
+  skipSpace,
+  skipString,
+  withoutComments,
+} from "./lexical.js";
 import type { ForeignItem, Label, OpBody, RegionSyntax } from "./syntax.js";
 
 const sticky = (...parts: readonly string[]): RegExp => new RegExp(parts.join(""), "y");
@@ -165,7 +174,7 @@ export class ForeignOp {
       return at + written.length;
     }
     const end = this.tokenEnd(at);
-    this.previous = text.slice(at, end);
+    this.previous = withoutComments(text.slice(at, end));
     this.pending += this.previous;
     return end;
   }

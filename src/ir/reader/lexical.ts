@@ -31,18 +31,26 @@ export function skipSpace(text: string, at: number): number {
 
 const PLAIN_CHARACTERS = /[^"\\\r\n]*/y;
 
-export function skipString(source: Source, start: number): number {
-  const { text } = source;
+/** Where the string that opens at `start` is closed, or else where its line ends. */
+function closingQuote(text: string, start: number): number {
   let at = matchEnd(PLAIN_CHARACTERS, text, start + 1);
   while (text[at] === "\\" && /./.test(text.charAt(at + 1))) at = matchEnd(PLAIN_CHARACTERS, text, at + 2);
-  return text[at] === '"' ? at + 1 : fail(source, start, "this string is not closed on its line");
+  return at;
+}
+
+export function skipString(source: Source, start: number): number {
+  const at = closingQuote(source.text, start);
+  return source.text[at] === '"' ? at + 1 : fail(source, start, "this string is not closed on its line");
 }
 
 export const CLOSERS: Readonly<Record<string, string | undefined>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
-const NO_BRACKETS = /[^"()[\]{}<>]*/y;
+const NO_BRACKETS = /[^"()[\]{}<>/]*/y;
 
-/** From an opening bracket to its partner. The `>` of `->` and `>=` and the `<` of `<=` are no brackets. */
-export function skipBrackets(source: Source, start: number): number {
+/**
+ * From an opening bracket to its partner. The `>` of `->` and `>=` and the `<` of `<=` are no brackets. The body of a
+ * dialect's attribute or type is `verbatim`: there, `//` starts no comment.
+ */
+export function skipBrackets(source: Source, start: number, verbatim = false): number {
   const { text } = source;
   const open = [start];
   let at = start + 1;
@@ -51,6 +59,10 @@ export function skipBrackets(source: Source, start: number): number {
     const [character, opener] = [text.charAt(at), text[open[open.length - 1]]];
     if (character === '"') {
       at = skipString(source, at);
+      continue;
+    }
+    if (character === "/") {
+      at = Math.max(at + 1, verbatim ? at : skipSpace(text, at));
       continue;
     }
     const isOperator = character === ">" ? text[at - 1] === "-" || opener !== "<" : text.startsWith("<=", at);
@@ -62,6 +74,26 @@ export function skipBrackets(source: Source, start: number): number {
     at++;
   }
   return at;
+}
+
+/** Replaces each match of `pattern` that is not inside a string. */
+export function replaceOutsideStrings(text: string, pattern: RegExp, replace: (match: string) => string): string {
+  // Strings are skipped by hand: a regular expression runs out of stack on one of many megabytes.
+  const quoteOrMatch = new RegExp(`"|${pattern.source}`, "g");
+  let [result, done] = ["", 0];
+  for (let match = quoteOrMatch.exec(text); match; match = quoteOrMatch.exec(text)) {
+    if (match[0] === '"') {
+      quoteOrMatch.lastIndex = closingQuote(text, match.index) + 1;
+    } else {
+      result += text.slice(done, match.index) + replace(match[0]);
+      done = quoteOrMatch.lastIndex;
+    }
+  }
+  return result + text.slice(done);
+}
+
+export function withoutComments(text: string): string {
+  return text.includes("//") ? replaceOutsideStrings(text, COMMENT, () => "") : text;
 }
 
 /** The white space before `at`, if nothing else precedes it on its line. */
