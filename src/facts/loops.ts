@@ -48,6 +48,7 @@ function addLoop(facts: FactTable, space: Space, statement: Statement, position:
   const bounds = [...loop.lower, ...loop.upper];
   const read = space.variation(bounds).loops;
   for (const outer of read) facts.add("bound_reads", id, idOf(outer));
+  if (bounds.some((bound) => space.mayFail(bound))) facts.add("bound_may_fail", id);
   if (loop.step > 1n) for (const outer of space.variation(loop.lower).loops) facts.add("counts_from", id, idOf(outer));
   const tests = depth === statement.loops.length - 1 ? statement.domain.flatMap(({ constraints }) => constraints) : [];
   if (![...bounds, ...tests.map(({ expr }) => expr)].every((form) => space.isAffine(form))) facts.add("not_affine", id);

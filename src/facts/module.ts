@@ -85,6 +85,7 @@ function addBodies(facts: FactTable, functions: readonly Op[], called: ReadonlyS
 }
 
 function addLayout(facts: FactTable, value: Value, id: string): void {
+  if (value.type?.kind === "other" && value.type.shaped?.container === "memref") facts.add("laid_out", id, 0);
   const type = memrefOf(value);
   if (!type || type.layout.kind === "identity") return;
   const strides = stridesOf(type);

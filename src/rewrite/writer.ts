@@ -1,7 +1,7 @@
 /** Writes the ops of a nest into new blocks, and keeps track of which new value stands for each old one. */
 import type { AffineExpr, Op, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
-import type { Nest } from "../schedule/nest.js";
+import type { Floating, Nest } from "../schedule/nest.js";
 import { copyOf } from "../schedule/ops.js";
 import type { Applied } from "./build.js";
 
@@ -38,15 +38,28 @@ export class Writer {
   }
 
   value(old: Value): Value {
+    // Operands come first. A chain of them may be longer than the call stack is deep.
+    const pending = [old];
+    while (pending.length > 0) {
+      const floating = this.missing(pending[pending.length - 1]);
+      const operand = floating?.op.operands.find((each) => this.missing(each));
+      if (operand) pending.push(operand);
+      else if (floating) this.computeAgain(floating);
+      else pending.pop();
+    }
     const level = this.levelOf(old);
     if (level >= 0) return this.scopes[level].values.get(old) ?? old;
+    if (this.nest.depths.has(old)) throw new Error(`%${old.name} is used where it is not defined`);
+    return old;
+  }
+
+  private missing(old: Value): Floating | undefined {
     const floating = this.nest.floating.get(old);
-    if (!floating) {
-      if (this.nest.depths.has(old)) throw new Error(`%${old.name} is used where it is not defined`);
-      return old;
-    }
-    // Compute it again, as far out as the loops that stood around it allow.
-    for (const operand of floating.op.operands) this.value(operand);
+    return floating && this.levelOf(old) < 0 ? floating : undefined;
+  }
+
+  /** Emits the op as far out as the loops that stood around it allow. */
+  private computeAgain(floating: Floating): void {
     const loopLevels = floating.loops.map((loop) => this.levelOf(loop.value));
     const home = loopLevels.includes(-1)
       ? this.scopes.length - 1
@@ -58,7 +71,6 @@ export class Writer {
     const inner = this.scopes.splice(home + 1);
     this.emit(this.copy(floating.op));
     this.scopes.push(...inner);
-    return this.value(old);
   }
 
   /** A copy of an op that reads the new values. Its results stand for the old ones from here on. */

@@ -34,6 +34,7 @@ const MEMREF_OPERAND: ReadonlyMap<string, number> = new Map([
   ["memref.load", 0],
   ["memref.store", 1],
   ["memref.atomic_rmw", 1],
+  ["memref.generic_atomic_rmw", 0],
   ["vector.load", 0],
   ["vector.store", 1],
 ]);
@@ -76,14 +77,25 @@ export function subscriptsOf(op: Op, space: Space): Subscript[] {
 
 type Element = Required<Pick<Access, "buffer" | "subscripts">>;
 
+/** Views in which each subscript names the element that it names in their operand. */
+const SAME_ELEMENTS = new Set(["memref.cast", "memref.assume_alignment", "memref.memory_space_cast"]);
+
+/** Of the values that are known to equal this one, the first that the nest uses. */
+function firstCopyOf(value: Value, space: Space): Value {
+  const [name] = space.formOf(value).terms.keys();
+  const meaning = space.get(name);
+  return meaning.kind === "value" ? meaning.value : value;
+}
+
 function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Space): Element {
   let element: Element = { buffer, subscripts };
   for (;;) {
     const op = space.definitions.get(element.buffer);
     const source = op?.operands[0];
+    if (op?.name === "memref.get_global") return { ...element, buffer: firstCopyOf(element.buffer, space) };
     if (!source || !memrefOf(source)) return element;
     const inSource = op.name === "memref.subview" ? beneathSubview(op, element.subscripts, space) : undefined;
-    if (!inSource && op.name !== "memref.cast") return element;
+    if (!inSource && !SAME_ELEMENTS.has(op.name)) return element;
     element = { buffer: source, subscripts: inSource ?? element.subscripts };
   }
 }

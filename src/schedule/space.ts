@@ -7,7 +7,7 @@ import type { AffineExpr, AffineMap, AffineOperator, Op, Value } from "../ir/ir.
 import { floorDiv } from "../presburger/integers.js";
 import { add, atLeast, constant, offset, scale, subtract, variable } from "../presburger/linear.js";
 import type { Constraint, Linear } from "../presburger/linear.js";
-import { integerOf, mapOf, type Definitions } from "./ops.js";
+import { integerOf, mapOf, textOf, type Definitions } from "./ops.js";
 
 export type Variable = {
   /** The loop variables that it is computed from. */
@@ -20,14 +20,25 @@ export type Variable = {
   | { readonly kind: "nonlinear"; readonly operator: AffineOperator; readonly left: Linear; readonly right: Linear }
 );
 
-/** A bound that these compute may move out of a loop that never runs. A division may not: its divisor could be zero. */
-const CANNOT_FAIL = /^(arith|affine|memref)\.(?!.*(div|rem))/;
+/** These give a result for any operands, unless a map of theirs divides by a variable. */
+const CANNOT_FAIL = /^(arith|affine|memref)\.(?!.*(div|rem|delinearize))/;
 
-/** Ops without attributes that matter, so that equal operands give equal results. */
-const TOTAL_FUNCTIONS = new Set(["arith.index_cast", "arith.index_castui", "arith.extsi", "arith.extui", "memref.dim"]);
+/** Equal operands, and an equal name, give equal results. */
+const TOTAL_FUNCTIONS = new Set([
+  "arith.index_cast",
+  "arith.index_castui",
+  "arith.extsi",
+  "arith.extui",
+  "memref.dim",
+  "memref.get_global",
+]);
 
-/** `arith` wraps at 64 bits. Below this factor, no loop that ends in a lifetime makes a subscript wrap. */
+/** `arith` wraps at 64 bits. Below this factor and offset, no loop that ends in a lifetime makes a subscript wrap. */
 const LARGEST_ARITH_FACTOR = 1n << 24n;
+const LARGEST_ARITH_OFFSET = 1n << 48n;
+
+/** A value stands for itself if its form, written out, has more terms. Each `mod` in a chain doubles their number. */
+const MOST_TERMS = 100;
 
 /** A chain of definitions is followed this far, which keeps the stack shallow. */
 const LONGEST_CHAIN = 200;
@@ -38,12 +49,34 @@ export function formKey({ constant, terms }: Linear): string {
   return key;
 }
 
+function dividesByVariable(expr: AffineExpr): boolean {
+  if (!("left" in expr)) return false;
+  const safe = expr.kind === "add" || expr.kind === "mul" || (expr.right.kind === "constant" && expr.right.value > 0n);
+  return !safe || dividesByVariable(expr.left) || dividesByVariable(expr.right);
+}
+
+function cannotFail({ name, attributes }: Op): boolean {
+  const map = attributes.get("map");
+  return CANNOT_FAIL.test(name) && !(map?.kind === "map" && map.map.results.some(dividesByVariable));
+}
+
+/** What `arith` gives where exact arithmetic gives `form`. Nothing, if that depends on whether it wraps. */
+function wrapped(form: Linear): Linear | undefined {
+  if (form.terms.size === 0) return constant(BigInt.asIntN(64, form.constant));
+  const within = (value: bigint, limit: bigint): boolean => -limit <= value && value <= limit;
+  const small = [...form.terms.values()].every((factor) => within(factor, LARGEST_ARITH_FACTOR));
+  return small && within(form.constant, LARGEST_ARITH_OFFSET) ? form : undefined;
+}
+
 export class Space {
   readonly variables = new Map<string, Variable>();
   /** The variables that MLIR accepts as symbols, since the source uses them so. */
   readonly symbols = new Set<string>();
   private readonly forms = new Map<Value, Linear>();
   private readonly namesByKey = new Map<string, string>();
+  /** How many terms each variable that is computed from forms has, written out. */
+  private readonly sizes = new Map<string, number>();
+  private readonly fallible = new Set<string>();
   private chain = 0;
 
   constructor(
@@ -71,7 +104,10 @@ export class Space {
     if (known) return known;
     const op = this.chain < LONGEST_CHAIN ? this.definitions.get(value) : undefined;
     this.chain++;
-    const form = (op && this.computedBy(op)) ?? this.opaque(value, op);
+    const traced = op && this.computedBy(op);
+    // What is computed before the nest has not failed, and is better used than computed again.
+    const usable = traced && this.sizeOf(traced) <= MOST_TERMS && (this.inside.has(value) || !this.mayFail(traced));
+    const form = usable ? traced : this.opaque(value, op);
     this.chain--;
     this.forms.set(value, form);
     return form;
@@ -82,8 +118,12 @@ export class Space {
       switch (expr.kind) {
         case "constant":
           return constant(expr.value);
-        case "dim":
-          return this.formOf(operands[expr.position]);
+        case "dim": {
+          // The result of `arith` is a valid dimension only by being a valid symbol, and only symbols may be multiplied.
+          const operand = operands[expr.position];
+          const form = this.formOf(operand);
+          return this.definitions.get(operand)?.name.startsWith("arith.") ? this.asSymbol(form) : form;
+        }
         case "symbol":
           return this.asSymbol(this.formOf(operands[map.dims + expr.position]));
         default:
@@ -99,7 +139,8 @@ export class Space {
     if (operator === "mul" && right.terms.size === 0) return scale(left, right.constant);
     if (right.terms.size > 0 || right.constant <= 0n) {
       const key = `${operator}(${formKey(left)},${formKey(right)})`;
-      return this.intern(key, { kind: "nonlinear", operator, left, right, ...this.variation([left, right]) });
+      const meaning: Variable = { kind: "nonlinear", operator, left, right, ...this.variation([left, right]) };
+      return this.intern(key, meaning, [left, right], operator !== "mul");
     }
     const divisor = right.constant;
     const quotient = this.divide(operator === "ceildiv" ? offset(left, divisor - 1n) : left, divisor);
@@ -114,7 +155,7 @@ export class Space {
       return { constant: floorDiv(numerator.constant, divisor), terms: divided };
     }
     const key = `(${formKey(numerator)})/${divisor}`;
-    return this.intern(key, { kind: "division", numerator, divisor, ...this.variation([numerator]) });
+    return this.intern(key, { kind: "division", numerator, divisor, ...this.variation([numerator]) }, [numerator]);
   }
 
   variation(forms: readonly Linear[]): Pick<Variable, "loops" | "invariant"> {
@@ -138,6 +179,11 @@ export class Space {
     });
   }
 
+  /** True if the nest computes the form by something that can fail, such as a division by a variable. */
+  mayFail(form: Linear): boolean {
+    return this.fallible.size > 0 && [...form.terms.keys()].some((name) => this.fallible.has(name));
+  }
+
   /** The constraints that define the divisions in some forms. */
   divisionsIn(forms: readonly Linear[]): Constraint[] {
     const constraints: Constraint[] = [];
@@ -150,6 +196,12 @@ export class Space {
       for (const inner of used.numerator.terms.keys()) names.add(inner);
     }
     return constraints;
+  }
+
+  private sizeOf({ terms }: Linear): number {
+    let size = 0;
+    for (const name of terms.keys()) size += this.sizes.get(name) ?? 1;
+    return size;
   }
 
   private asSymbol(form: Linear): Linear {
@@ -178,14 +230,12 @@ export class Space {
       case "arith.index_cast":
         return operand(0).terms.size === 0 ? operand(0) : undefined;
       case "arith.addi":
-        return add(operand(0), operand(1));
+        return wrapped(add(operand(0), operand(1)));
       case "arith.subi":
-        return subtract(operand(0), operand(1));
+        return wrapped(subtract(operand(0), operand(1)));
       case "arith.muli": {
         if (operand(0).terms.size > 0 && operand(1).terms.size > 0 && !this.inside.has(op.results[0])) return undefined;
-        const product = this.combine("mul", operand(0), operand(1));
-        const small = (factor: bigint): boolean => -LARGEST_ARITH_FACTOR <= factor && factor <= LARGEST_ARITH_FACTOR;
-        return [...product.terms.values()].every(small) ? product : undefined;
+        return wrapped(this.combine("mul", operand(0), operand(1)));
       }
       default:
         return undefined;
@@ -197,17 +247,28 @@ export class Space {
     const total = op !== undefined && TOTAL_FUNCTIONS.has(op.name);
     const operands = op && (inside || total) ? op.operands.map((operand) => this.formOf(operand)) : [];
     const { loops, invariant } = this.variation(operands);
-    const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op) && CANNOT_FAIL.test(op.name);
-    // Front ends cast one size again and again, and the copies must be known to be equal.
+    const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op);
+    // Front ends cast one size, or take one global, again and again, and the copies must be known to be equal.
     const bits = value.type?.kind === "integer" ? value.type.bits : "";
-    const key = total ? `${op.name}${bits}(${operands.map(formKey).join()})` : `${this.variables.size}`;
-    return this.intern(key, { kind: "value", value, loops, invariant: !inside || (repeatable && invariant) });
+    const key = total
+      ? `${op.name}${bits}(${operands.map(formKey).join()})${textOf(op, "name") ?? ""}`
+      : `${this.variables.size}`;
+    const meaning: Variable = { kind: "value", value, loops, invariant: !inside || (repeatable && invariant) };
+    return this.intern(key, meaning, operands, inside && op !== undefined && !cannotFail(op));
   }
 
-  private intern(key: string, meaning: Variable): Linear {
-    const name = this.namesByKey.get(key) ?? `v${this.variables.size}`;
-    if (!this.variables.has(name)) this.variables.set(name, meaning);
+  private intern(key: string, meaning: Variable, parts: readonly Linear[], fails = false): Linear {
+    const known = this.namesByKey.get(key);
+    if (known) return variable(known);
+    const name = `v${this.variables.size}`;
+    this.variables.set(name, meaning);
     this.namesByKey.set(key, name);
+    if (meaning.kind !== "value")
+      this.sizes.set(
+        name,
+        parts.reduce((size, part) => size + this.sizeOf(part), 1),
+      );
+    if (fails || parts.some((part) => this.mayFail(part))) this.fallible.add(name);
     return variable(name);
   }
 }

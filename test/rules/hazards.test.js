@@ -1,7 +1,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
-import { HAZARDS, SAFE } from "../support/hazards.js";
+import { HAZARDS, LONG_CHAIN, RESHAPING_CALL, SAFE } from "../support/hazards.js";
 import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
 
 for (const [name, text] of Object.entries(HAZARDS)) {
@@ -17,6 +17,16 @@ for (const [name, text] of Object.entries(SAFE)) {
     t.is(changeInResults(text, output, {}), undefined);
   });
 }
+
+test("a function that reshapes reads the shape", (t) => {
+  for (const options of EAGER) t.deepEqual(orders(RESHAPING_CALL, options), ["j,i"]);
+});
+
+test("a long chain of arithmetic between two loops is computed again", (t) => {
+  const { output, decisions } = optimized(LONG_CHAIN, EAGER[0]);
+  t.like(decisions[0], { order: ["i", "j"] });
+  t.is(changeInResults(LONG_CHAIN, output, {}), undefined);
+});
 
 const BIG = "900x900xf64";
 const SKEWED = "for j 1 899 { for i 0 899 { A[i, j] = B[i + 1, j - 1]; }}";

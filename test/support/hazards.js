@@ -52,6 +52,50 @@ const poke = `func.func @poke(%x: ${T}) {
 }`;
 const callPoke = `\`func.call @poke(%A) : (${T}) -> ()\``;
 
+/** A nest in which `i` runs to `bound`, after `before`. `%zero` is 0 and `%two` is 2, but only at run time. */
+const bounded = (trips, before, bound) =>
+  kernel(
+    { A: M },
+    `\`affine.for %j = 0 to ${trips} {\n${before}\naffine.for %i = 0 to ${bound} {\` A[i, j] = 1.0; }}`,
+    {
+      before: Object.entries({ zero: 0, two: 2, three: 3 })
+        .map(
+          ([name, value]) =>
+            `%${name}.f = arith.constant ${value}.0 : f64
+      %${name}.i = arith.fptosi %${name}.f : f64 to i64
+      %${name} = arith.index_cast %${name}.i : i64 to index`,
+        )
+        .join("\n"),
+    },
+  );
+const eighth = (divisor) => `affine_map<()[s0] -> (8 floordiv s0)>()[${divisor}]`;
+const LARGEST = `%largest = arith.constant ${2n ** 63n - 1n} : index`;
+
+/** `%x1` to `%x<length>`, each computed by `op` from the one before. */
+const chain = (length, op) => Array.from({ length }, (_, k) => `%x${k + 1} = ${op(`%x${k}`)}`).join("\n");
+
+const SHAPE = "memref<2xindex>";
+const rowsOf = `func.func @rows(%b: ${T}, %s: ${SHAPE}) -> index {
+  %r = memref.reshape %b(%s) : (${T}, ${SHAPE}) -> memref<?x?xf64>
+  %zero = arith.constant 0 : index
+  %n = memref.dim %r, %zero : memref<?x?xf64>
+  return %n : index
+}`;
+
+/** The interpreter has no `memref.reshape`. The call must see the shape that its own iteration of `j` stored. */
+export const RESHAPING_CALL = kernel(
+  { A: "8x8xindex", B: M, s: "2xindex" },
+  `for j 0 8 { \`affine.store %j, %s[0] : ${SHAPE}\` for i 0 8 {
+  \`%x = func.call @rows(%B, %s) : (${T}, ${SHAPE}) -> index\naffine.store %x, %A[%i, %j] : memref<8x8xindex>\` }}`,
+  { after: rowsOf },
+);
+
+export const LONG_CHAIN = kernel(
+  { A: M },
+  `for j 0 8 { \`%x0 = arith.constant 1.0 : f64\n${chain(20_000, (x) => `arith.addf ${x}, %x0 : f64`)}\`
+  for i 0 8 { \`affine.store %x20000, %A[%i, %j] : ${T}\` }}`,
+);
+
 export const HAZARDS = {
   "a flow dependence": kernel({ A: M }, skewed("A", "A")),
   "an anti dependence": kernel({ A: M }, "for j 0 7 { for i 1 8 { A[i, j] = A[i - 1, j + 1]; }}"),
@@ -81,6 +125,18 @@ export const HAZARDS = {
   ),
   "a parallel loop": kernel({ A: M }, "for j 1 8 { pfor i 1 8 { A[i, j] = A[i - 1, j - 1]; }}"),
   "a step from a moving start": kernel({ A: M }, "for j 0 8 { for i (j) 8 step 3 { A[i, j] = 1.0; }}"),
+  "a bound that divides by zero in a loop that never runs": bounded("%zero", "", eighth("%zero")),
+  "such a division on the way to a bound": bounded(
+    "%zero",
+    `%m = affine.min ${eighth("%zero")}\n%n = arith.maxsi %m, %two : index`,
+    "%n",
+  ),
+  "a subscript that wraps around": kernel(
+    { A: M },
+    `for j 1 7 { for i 0 7 { \`${LARGEST}\n%one = arith.constant 1 : index\n%below = arith.addi %i, %one : index
+    %a = arith.addi %j, %largest : index\n%b = arith.addi %a, %largest : index\n%left = arith.addi %b, %one : index
+    %x = memref.load %A[%below, %left] : ${T}\naffine.store %x, %A[%i, %j] : ${T}\` }}`,
+  ),
   "a cast": withView(`%V = memref.cast %A : ${T} to memref<?x?xf64>`, "?x?xf64"),
   "a reinterpretation": withView(
     `%V = memref.reinterpret_cast %A to offset: [0], sizes: [8, 8], strides: [8, 1] : ${T} to ${T}`,
@@ -114,6 +170,10 @@ export const HAZARDS = {
   "a window of open sizes": kernel({ A: M, B: M, W: UNSIZED }, slide, { before: unsizedWindow }),
   "a transposed window": kernel({ A: M, B: M, W: OPEN }, slide, {
     before: `${openWindow.replace("%W", "%U")}\n%W = memref.transpose %U (d0, d1) -> (d1, d0) : memref<${OPEN}> to memref<${OPEN}>`,
+  }),
+  "a window that has been unranked": kernel({ A: M, B: M, W: OPEN }, slide, {
+    before: `${openWindow.replace("%W", "%U")}\n%R = memref.cast %U : memref<${OPEN}> to memref<*xf64>
+    %W = memref.cast %R : memref<*xf64> to memref<${OPEN}>`,
   }),
   "a window passed as an argument": caller(`${openWindow}\n${callSlider(OPEN)}`, slider(OPEN)),
   "a window of open sizes as an argument": caller(`${unsizedWindow}\n${callSlider(UNSIZED)}`, slider(UNSIZED)),
@@ -186,6 +246,43 @@ export const SAFE = {
   "a dependence up the text that an outer loop carries": kernel(
     { A: M, B: M },
     "for t 0 3 { for j 0 8 { A[0, j] = B[0, j]; for i 0 8 { B[i, j] = A[0, j] B[i, j]; }}}",
+  ),
+  "a bound that divides, in a loop that always runs": bounded(8, "", eighth("%two")),
+  "a bound that was divided before the nest": bounded("%two", "", "%n").replace(
+    "affine.for",
+    `%n = affine.apply ${eighth("%two")}\naffine.for`,
+  ),
+  "a product of symbols as a dimension": bounded(
+    8,
+    "%n = arith.muli %two, %three : index",
+    "affine_map<(d0) -> (d0)>(%n)",
+  ),
+  "a bound that wraps around": bounded(
+    8,
+    `${LARGEST}\n%ten = arith.constant 10 : index\n%m = arith.addi %largest, %largest : index\n%n = arith.addi %m, %ten : index`,
+    "%n",
+  ),
+  "a bound from a chain of remainders": bounded(
+    8,
+    `%x0 = arith.addi %two, %three : index\n${chain(40, (x) => `affine.apply affine_map<()[s0] -> ((s0 + 1) mod 7)>()[${x}]`)}`,
+    "%x40",
+  ),
+  "a global that is taken for each access": kernel(
+    { A: M, G: M, H: M },
+    `for j 0 8 { for i 0 8 { \`${getGlobal("G")}\n${getGlobal("H")}\` G[i, j] = H[i, j] A[i, j]; A[i, j] = H[i, j]; }}`,
+    { after: global('"private"') },
+  ),
+  "an aligned view beside its buffer": kernel(
+    { A: M, B: M, V: M },
+    "for j 0 8 { for i 0 8 { V[i, j] = A[i, j] B[i, j]; }}",
+    {
+      before: `%V = memref.assume_alignment %A, 8 : ${T}`,
+    },
+  ),
+  "an atomic update of each element": kernel(
+    { A: M },
+    `for j 0 8 { for i 0 8 { \`%old = memref.generic_atomic_rmw %A[%i, %j] : ${T} {
+    ^bb0(%x: f64):\n%y = arith.addf %x, %x : f64\nmemref.atomic_yield %y : f64 }\` }}`,
   ),
   "parallel loops": kernel({ A: M }, "pfor j 0 8 { pfor i 0 8 { A[i, j] = 1.0; }}"),
 };
