@@ -1,4 +1,5 @@
 /** Loopwright as a library. All that this file exports keeps working in later releases. */
+import { didYouMean } from "./datalog/nearest.js";
 import { parsePipeline } from "./passes/pipeline.js";
 import type { NestDecision } from "./passes/report.js";
 import { loadRules, type Rules } from "./passes/rules.js";
@@ -30,10 +31,34 @@ export interface Result {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const OPTION_TYPES: Readonly<Record<string, string>> = {
+  passes: "string",
+  fileName: "string",
+  rules: "object",
+  rulesDir: "string",
+  parameters: "object",
+  preserveSource: "boolean",
+  splitInputFile: "boolean",
+} satisfies Record<keyof Options, string>;
+
+/** Callers in plain JavaScript have no compiler to tell them. */
+function checkCall(text: unknown, options: Options): void {
+  if (typeof text !== "string") throw new TypeError("optimize() takes MLIR text as a string");
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(OPTION_TYPES, name)) {
+      throw new TypeError(`optimize() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
+    }
+    if (value !== undefined && typeof value !== OPTION_TYPES[name]) {
+      throw new TypeError(`the option '${name}' must be of type ${OPTION_TYPES[name]}`);
+    }
+  }
+}
+
 let builtInRules: Rules | undefined;
 
-/** Optimizes the loop nests of an MLIR file. Bad input, options or rules give diagnostics, and do not throw. */
+/** Optimizes the loop nests of an MLIR file. Mistakes in the text, passes, rules or parameters give diagnostics. */
 export function optimize(text: string, options: Options = {}): Result {
+  checkCall(text, options);
   const {
     passes = "affine-loop-interchange",
     fileName = "<input>",

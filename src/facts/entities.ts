@@ -1,7 +1,7 @@
 /** The names by which rules know the parts of a nest. They count positions, so that equal nests have equal facts. */
 import type { Value } from "../ir/ir.js";
 import type { Access } from "../schedule/accesses.js";
-import type { Nest } from "../schedule/nest.js";
+import type { LoopPosition, Nest } from "../schedule/nest.js";
 
 export interface Entities {
   readonly nest: Nest;
@@ -21,4 +21,9 @@ export const bufferId = (buffer: number): string => `M${buffer}`;
 /** The numbers that an id was made from. */
 export function positionsIn(id: unknown): number[] {
   return String(id).slice(1).split(".L").map(Number);
+}
+
+export function loopAt(id: unknown): LoopPosition {
+  const [statement, depth] = positionsIn(id);
+  return { statement, depth };
 }

@@ -7,7 +7,7 @@ import { requireEveryByte } from "../ir/reader/encoding.js";
 import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
-import type { Account } from "./pass.js";
+import type { Account } from "./account.js";
 import type { PassCall } from "./pipeline.js";
 import type { Rules } from "./rules.js";
 
@@ -68,8 +68,10 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
       pass.run(current, {
         source,
         rules: database.extend({ facts: { enabled: pass.enabled.map((option) => [option]) } }),
-        record: job.record ?? (() => undefined),
-        warn: (warning) => diagnostics.push(warning),
+        record: (account) => {
+          if (account.warning) diagnostics.push(account.warning);
+          job.record?.(account);
+        },
       }),
     module,
   );

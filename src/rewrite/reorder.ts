@@ -4,21 +4,20 @@
  *
  *     for i { S; for j { T } }      becomes      for i { S }; for j { for i { T } }
  */
-import { sourcePlacements, type Nest, type Placement } from "../schedule/nest.js";
+import { sourcePlacements, type LoopPosition, type Nest, type Placement } from "../schedule/nest.js";
 
-/** Loops are given by their statement's position and their depth in the source. */
 export interface Reordering {
-  readonly swapped: readonly { readonly statement: number; readonly outer: number; readonly inner: number }[];
-  readonly cuts: readonly { readonly statement: number }[];
+  readonly swapped: readonly { readonly outer: LoopPosition; readonly inner: LoopPosition }[];
+  readonly cuts: readonly LoopPosition[];
 }
 
 export function reorder(nest: Nest, { swapped, cuts }: Reordering): Placement[] {
   return sourcePlacements(nest).map(({ statement, loops, shared }, position) => {
     // A loop's new depth is the number of loops outside it.
     const depths = loops.map((_, depth) => depth);
-    for (const swap of swapped.filter((each) => each.statement === position)) {
-      depths[swap.outer]++;
-      depths[swap.inner]--;
+    for (const swap of swapped.filter((each) => each.outer.statement === position)) {
+      depths[swap.outer.depth]++;
+      depths[swap.inner.depth]--;
     }
     return {
       statement,

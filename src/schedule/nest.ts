@@ -61,6 +61,12 @@ export interface Nest {
   readonly depths: ReadonlyMap<Value, number>;
 }
 
+/** One statement's copy of a loop: the statement's position, and the loop's depth in the source. */
+export interface LoopPosition {
+  readonly statement: number;
+  readonly depth: number;
+}
+
 /** Where a statement stands in a tree. */
 export interface Placement {
   readonly statement: Statement;

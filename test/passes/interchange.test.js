@@ -96,3 +96,12 @@ test("in a very deep nest, the inner loops are still reordered", (t) => {
   const [order] = orders(kernel(A, `${outer} ${COLUMNS} ${"}".repeat(22)}`));
   t.true(order.indexOf("i") < order.indexOf("j"), order);
 });
+
+test("a call of the library that breaks its types says what is wrong", (t) => {
+  t.throws(() => optimize(Buffer.from("")), { instanceOf: TypeError, message: /as a string/ });
+  t.throws(() => optimize("", { passes: ["a"] }), {
+    instanceOf: TypeError,
+    message: /'passes' must be of type string/,
+  });
+  t.throws(() => optimize("", { preserveSorce: true }), { instanceOf: TypeError, message: /preserveSource/ });
+});

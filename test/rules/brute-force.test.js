@@ -1,6 +1,6 @@
 import test from "ava";
 import { accessId } from "#dist/facts/entities.js";
-import { ORDER } from "#dist/passes/interchange.js";
+import { ORDER } from "#dist/passes/decision.js";
 import { commonDepth } from "#dist/schedule/nest.js";
 import { decide } from "#dist/select/decide.js";
 import { allDecisions, compareCosts, conflicts, evaluate, keepsOrder } from "../support/decisions.js";
