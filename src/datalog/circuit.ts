@@ -15,29 +15,58 @@ export type Gate =
 export class Circuit {
   /** Index 0 has no negative, so nothing refers to it. */
   readonly gates: Gate[] = [{ kind: "true" }, { kind: "true" }];
-  private readonly conjunctions = new Map<string, Formula>();
+  /** By a hash of their inputs. Where two share a hash, the later takes the next free key. */
+  private readonly conjunctions = new Map<number, Formula>();
 
   choice(): Formula {
     return this.gates.push({ kind: "choice" }) - 1;
   }
 
   and(formulas: readonly Formula[]): Formula {
+    return this.conjoin(formulas, 1);
+  }
+
+  or(formulas: readonly Formula[]): Formula {
+    return -this.conjoin(formulas, -1);
+  }
+
+  private conjoin(formulas: readonly Formula[], sign: number): Formula {
+    if (formulas.length === 1) return sign * formulas[0];
     const inputs: Formula[] = [];
-    for (const formula of formulas.toSorted((a, b) => Math.abs(a) - Math.abs(b))) {
-      const last = inputs.at(-1);
-      if (formula === FALSE || last === -formula) return FALSE;
-      if (formula !== TRUE && last !== formula) inputs.push(formula);
+    let [last, key] = [TRUE, 0];
+    for (const each of byGate(formulas)) {
+      const formula = sign * each;
+      if (formula === -last) return FALSE;
+      if (formula === last) continue;
+      inputs.push((last = formula));
+      key = Math.imul(key ^ formula, 0x2c1b3c6d) >> 2;
     }
-    if (inputs.length <= 1) return inputs[0] ?? TRUE;
-    const key = inputs.join();
-    const known = this.conjunctions.get(key);
-    if (known !== undefined) return known;
+    if (inputs.length <= 1) return last;
+    for (let known; (known = this.conjunctions.get(key)) !== undefined; key++) {
+      const gate = this.gates[known];
+      if (gate.kind === "and" && areSame(gate.inputs, inputs)) return known;
+    }
     const gate = this.gates.push({ kind: "and", inputs }) - 1;
     this.conjunctions.set(key, gate);
     return gate;
   }
+}
 
-  or(formulas: readonly Formula[]): Formula {
-    return -this.and(formulas.map((formula) => -formula));
+/** Most lists are this short, and insertion sorts those several times faster than the library does. */
+const SHORT = 16;
+
+function byGate(formulas: readonly Formula[]): Formula[] {
+  const sorted = formulas.slice();
+  if (sorted.length > SHORT) return sorted.sort((a, b) => Math.abs(a) - Math.abs(b));
+  for (let i = 1; i < sorted.length; i++) {
+    const formula = sorted[i];
+    let place = i;
+    for (; place > 0 && Math.abs(sorted[place - 1]) > Math.abs(formula); place--) sorted[place] = sorted[place - 1];
+    sorted[place] = formula;
   }
+  return sorted;
+}
+
+function areSame(a: readonly Formula[], b: readonly Formula[]): boolean {
+  return a.length === b.length && a.every((formula, index) => formula === b[index]);
 }

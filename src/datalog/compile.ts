@@ -22,9 +22,11 @@ export function compile(
   given: Bindings = new Map(),
 ): Plan {
   const frame = [...given.values()];
-  const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])));
+  const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])), outputs);
   compiler.add(conjunction);
   const slots = outputs.map((term) => compiler.slotOf(term));
+  // One string makes V8 store every plan's frame in the same way.
+  frame.push("");
   return { frame, start: compiler.finish((run) => run.emit(steps.gather(run.frame, slots))) };
 }
 
@@ -55,6 +57,8 @@ class Compiler {
     private readonly frame: Value[],
     /** The slots of the variables that are bound so far. */
     private readonly slots: Map<string, number>,
+    /** Absent in an aggregate, where each value of a wildcard counts. */
+    private readonly outputs?: readonly Term[],
   ) {}
 
   add(conjunction: Conjunction): void {
@@ -82,6 +86,11 @@ class Compiler {
     return isVariable(term) ? this.slots.has(term.name) : variablesIn([term]).every(({ name }) => this.slots.has(name));
   }
 
+  private isRead(term: Term): boolean {
+    if (term.kind !== "wildcard" || !this.outputs) return true;
+    return this.outputs.some((output) => output.kind === "wildcard" && output.name === term.name);
+  }
+
   private addCondition(condition: Condition): void {
     switch (condition.kind) {
       case "atom": {
@@ -102,7 +111,7 @@ class Compiler {
       case "range": {
         const [low, high] = [this.slotOf(condition.low), this.slotOf(condition.high)];
         return this.addMatch([condition.result], ({ knownSlots, freeSlots }) =>
-          knownSlots.length > 0 ? steps.within(knownSlots[0], low, high) : steps.countUp(freeSlots[0], low, high),
+          knownSlots.length > 0 ? steps.within(knownSlots[0], low, high) : steps.countUp(freeSlots[0] ?? this.newSlot(), low, high),
         );
       }
       case "aggregate": {
@@ -116,7 +125,10 @@ class Compiler {
   private addMatch(terms: readonly Term[], link: (match: Match) => Link): void {
     const known: number[] = [];
     const free: number[] = [];
-    terms.forEach((term, column) => (this.isKnown(term) ? known : free).push(column));
+    terms.forEach((term, column) => {
+      if (this.isKnown(term)) known.push(column);
+      else if (this.isRead(term)) free.push(column);
+    });
     const knownSlots = known.map((column) => this.slotOf(terms[column]));
     const freeSlots = free.map(() => this.newSlot());
     this.links.push(link({ known: columnSet(known), knownSlots, free, freeSlots }));

@@ -2,7 +2,7 @@
 import { compile, execute, type Plan } from "./compile.js";
 import { named, type Program, type Relation, type Rule } from "./program.js";
 import type { Recent, Store } from "./steps.js";
-import { columnSet, Table } from "./table.js";
+import { columnSet, NONE, Table } from "./table.js";
 import type { Tuple } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
@@ -76,7 +76,7 @@ export class Evaluator {
         rules.filter((rule) => rule.rank === rank),
         own,
       );
-      rows = [...rows.filter((row) => !own.first(columns, row, columns)), ...own.rows];
+      rows = [...rows.filter((row) => own.seek(columns, row, columns) === NONE), ...own.rows];
     }
     for (const row of rows) result.append(row);
     return result;

@@ -8,7 +8,7 @@ import type { Database } from "./database.js";
 import { named, type Conjunction, type Functor, type Program, type Relation, type Rule } from "./program.js";
 import type { Store } from "./steps.js";
 import type { Atom } from "./syntax.js";
-import { agrees, columnSet, Table, type Columns } from "./table.js";
+import { columnSet, NONE, Table, type Columns } from "./table.js";
 import type { Tuple } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
@@ -75,25 +75,25 @@ function planOf(program: Program, rule: Rule, conjunction: Conjunction): GroundP
 /** Rows, each with the formulas of which any one makes it hold. */
 class Possible {
   readonly table = new Table();
-  readonly reasons = new Map<Tuple, Formula[]>();
+  /** By position in the table. */
+  readonly reasons: Formula[][] = [];
 
   add(tuple: Tuple, when: Formula): void {
     if (when === FALSE) return;
-    const known = this.table.find(tuple);
-    if (known) this.reasons.get(known)?.push(when);
+    const position = this.table.positionOf(tuple);
+    if (position !== NONE) this.reasons[position].push(when);
     else {
       this.table.append(tuple);
-      this.reasons.set(tuple, [when]);
+      this.reasons.push([when]);
     }
   }
 
   /** The reasons of all rows that have, in `columns`, what `values` has in `places`. */
   matching(columns: Columns, values: Tuple, places: readonly number[], meter: Meter): Formula[] {
     const found: Formula[] = [];
-    const rows = this.table.candidates(columns, values, places);
-    meter.spend(rows.length);
-    for (const row of rows) {
-      if (agrees(row, columns, values, places)) for (const reason of this.reasons.get(row) ?? []) found.push(reason);
+    for (let at = NONE; (at = this.table.seek(columns, values, places, at)) !== NONE; ) {
+      meter.spend(1);
+      for (const reason of this.reasons[at]) found.push(reason);
     }
     return found;
   }
@@ -108,7 +108,8 @@ class Grounder implements Store {
 
   rows(relation: Relation): GroundRow[] {
     if (!relation.dependsOnChoices) return this.table(relation).rows.map((tuple) => ({ tuple, when: TRUE }));
-    return [...this.possible(relation).reasons].map(([tuple, [when]]) => ({ tuple, when }));
+    const { table, reasons } = this.possible(relation);
+    return table.rows.map((tuple, position) => ({ tuple, when: reasons[position][0] }));
   }
 
   table(relation: Relation): Table {
@@ -122,10 +123,12 @@ class Grounder implements Store {
   private possible(relation: Relation): Possible {
     const known = this.finished.get(relation);
     if (known) return known;
-    const result = new Possible();
-    for (const [tuple, reasons] of this.derive(relation).reasons) {
-      const when = this.circuit.or(reasons);
-      result.add(tuple, relation.choice ? this.circuit.and([when, this.circuit.choice()]) : when);
+    const result = this.derive(relation);
+    const { reasons } = result;
+    for (let position = 0; position < reasons.length; position++) {
+      if (reasons[position].length === 1 && !relation.choice) continue;
+      const when = this.circuit.or(reasons[position]);
+      reasons[position] = [relation.choice ? this.circuit.and([when, this.circuit.choice()]) : when];
     }
     this.finished.set(relation, result);
     return result;
@@ -148,11 +151,18 @@ class Grounder implements Store {
   private replace(earlier: Possible, later: Possible, key: Columns, meter: Meter): Possible {
     const { circuit } = this;
     const result = new Possible();
-    for (const [tuple, reasons] of earlier.reasons) {
-      result.add(tuple, circuit.and([circuit.or(reasons), -circuit.or(later.matching(key, tuple, key, meter))]));
-    }
-    for (const [tuple, reasons] of later.reasons) result.add(tuple, circuit.or(reasons));
+    earlier.table.rows.forEach((tuple, position) => {
+      const replaced = circuit.or(later.matching(key, tuple, key, meter));
+      result.add(tuple, circuit.and([circuit.or(earlier.reasons[position]), -replaced]));
+    });
+    later.table.rows.forEach((tuple, position) => result.add(tuple, circuit.or(later.reasons[position])));
     return result;
+  }
+
+  private formulaOf({ relation, negated, columns, places }: Premise, values: Tuple, meter: Meter): Formula {
+    const possible = this.possible(relation);
+    if (!negated) return possible.reasons[possible.table.seek(columns, values, places)][0];
+    return -this.circuit.or(possible.matching(columns, values, places, meter));
   }
 
   private addMatches(rule: Rule, rows: Possible, meter: Meter): void {
@@ -161,11 +171,7 @@ class Grounder implements Store {
       const { plan, premises } = planOf(this.database.program, rule, conjunction);
       execute(plan, this, meter, (values) => {
         meter.spend(WORK_PER_ROW);
-        const formulas = premises.map(({ relation, negated, columns, places }) => {
-          const reasons = this.possible(relation).matching(columns, values, places, meter);
-          const holds = reasons.length === 1 ? reasons[0] : this.circuit.or(reasons);
-          return negated ? -holds : holds;
-        });
+        const formulas = premises.map((premise) => this.formulaOf(premise, values, meter));
         rows.add(
           values.slice(0, rule.head.terms.length),
           formulas.length === 1 ? formulas[0] : this.circuit.and(formulas),

@@ -1,7 +1,7 @@
 /** The closures that a compiled conjunction is a chain of. Each calls the next once for each way it holds. */
 import type { Functor, Relation } from "./program.js";
 import type { Atom, Comparison } from "./syntax.js";
-import { agrees, type Columns, type Table } from "./table.js";
+import { agrees, NONE, type Columns, type Table } from "./table.js";
 import { normalize, precedes, type Tuple, type Value } from "./values.js";
 import type { Meter } from "./work.js";
 
@@ -41,42 +41,48 @@ export interface Match {
   readonly freeSlots: readonly number[];
 }
 
-function eachMatch(
-  rows: readonly Tuple[],
-  { known, knownSlots, free, freeSlots }: Match,
-  next: Step,
-  run: Run,
-): boolean {
-  const { frame } = run;
-  run.meter.spend(rows.length + 1);
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    if (!agrees(row, known, frame, knownSlots)) continue;
-    for (let j = 0; j < free.length; j++) frame[freeSlots[j]] = row[free[j]];
-    if (next(run)) return true;
-  }
-  return false;
-}
-
 export function gather(frame: Tuple, slots: readonly number[]): Value[] {
-  const values = new Array<Value>(slots.length);
+  // A slice stores its elements as the frame does. Rows of numbers alone would get a layout of their own in V8, and
+  // slow every step that reads both sorts.
+  const values = frame.slice(0, slots.length);
   for (let i = 0; i < slots.length; i++) values[i] = frame[slots[i]];
   return values;
 }
 
+/** With no column to copy, one row is as good as many. */
 export function join(atom: Atom, relation: Relation, match: Match): Link {
+  const { known, knownSlots, free, freeSlots } = match;
   return (next) => (run) => {
-    const table = run.recent?.atom === atom ? run.recent.table : run.store.table(relation);
-    return eachMatch(table.candidates(match.known, run.frame, match.knownSlots), match, next, run);
+    const { frame, recent, meter } = run;
+    const table = recent !== undefined && recent.atom === atom ? recent.table : run.store.table(relation);
+    for (let at = NONE; ; ) {
+      meter.spend(1);
+      at = table.seek(known, frame, knownSlots, at);
+      if (at === NONE) return false;
+      const row = table.rows[at];
+      for (let j = 0; j < free.length; j++) frame[freeSlots[j]] = row[free[j]];
+      if (next(run)) return true;
+      if (free.length === 0) return false;
+    }
   };
 }
 
 export function absent(relation: Relation, { known, knownSlots }: Match): Link {
-  return (next) => (run) => !run.store.table(relation).first(known, run.frame, knownSlots) && next(run);
+  return (next) => (run) => run.store.table(relation).seek(known, run.frame, knownSlots) === NONE && next(run);
 }
 
-export function call(functor: Functor, slots: readonly number[], match: Match): Link {
-  return (next) => (run) => eachMatch(run.store.call(functor, gather(run.frame, slots)), match, next, run);
+export function call(functor: Functor, slots: readonly number[], { known, knownSlots, free, freeSlots }: Match): Link {
+  return (next) => (run) => {
+    const { frame } = run;
+    const rows = run.store.call(functor, gather(frame, slots));
+    run.meter.spend(rows.length + 1);
+    for (const row of rows) {
+      if (!agrees(row, known, frame, knownSlots)) continue;
+      for (let j = 0; j < free.length; j++) frame[freeSlots[j]] = row[free[j]];
+      if (next(run)) return true;
+    }
+    return false;
+  };
 }
 
 export function fails(functor: Functor, slots: readonly number[]): Link {

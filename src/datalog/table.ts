@@ -31,8 +31,8 @@ function hash(values: Tuple, places: readonly number[]): number {
     else result ^= Number(value % 0x7fffffedn);
     result = Math.imul(result ^ (result >>> 15), 0x2c1b3c6d) + 1;
   }
-  // Small enough for V8 to keep it unboxed.
-  return result >> 1;
+  // The high bits are the best mixed.
+  return result >>> 8;
 }
 
 /** Whether the row has, in `columns`, what `values` has in `places`. */
@@ -41,12 +41,46 @@ export function agrees(row: Tuple, columns: Columns, values: Tuple, places: read
   return true;
 }
 
-interface Index {
-  readonly columns: Columns;
-  readonly buckets: Map<number, Tuple[]>;
-}
+/** The position of no row. */
+export const NONE = -1;
 
-const NO_ROWS: readonly Tuple[] = [];
+/** The rows with one hash form a chain, in order of insertion. Chains are positions, so a row costs no allocation. */
+class Index {
+  /** For each row, the next of its chain. */
+  readonly next: number[] = [];
+  /** The first and the last row of each chain, side by side. */
+  private ends: number[] = [];
+  private mask = 0;
+
+  constructor(
+    readonly columns: Columns,
+    private readonly rows: readonly Tuple[],
+  ) {
+    this.rebuild();
+  }
+
+  /** The start of a chain that holds every row that `agrees`, and perhaps others. */
+  start(values: Tuple, places: readonly number[]): number {
+    return this.ends[2 * (hash(values, places) & this.mask)];
+  }
+
+  add(position: number): void {
+    if (position > this.mask) return this.rebuild();
+    const chain = 2 * (hash(this.rows[position], this.columns) & this.mask);
+    const last = this.ends[chain + 1];
+    this.next[position] = NONE;
+    if (last === NONE) this.ends[chain] = position;
+    else this.next[last] = position;
+    this.ends[chain + 1] = position;
+  }
+
+  private rebuild(): void {
+    const chains = 4 << (31 - Math.clz32(this.rows.length));
+    this.mask = chains - 1;
+    this.ends = new Array<number>(2 * chains).fill(NONE);
+    for (let position = 0; position < this.rows.length; position++) this.add(position);
+  }
+}
 
 export class Table {
   readonly rows: Tuple[] = [];
@@ -54,57 +88,60 @@ export class Table {
   roundEnds: number[] | undefined = undefined;
   private indexes: Index[] | undefined = undefined;
 
-  /** A list that holds every row that `agrees`, and perhaps others. */
-  candidates(columns: Columns, values: Tuple, places: readonly number[]): readonly Tuple[] {
-    if (this.rows.length <= SCANNED_ROWS || columns.length === 0) return this.rows;
-    return this.index(columns).buckets.get(hash(values, places)) ?? NO_ROWS;
+  /** Nothing, where it is better to scan. */
+  private index(columns: Columns): Index | undefined {
+    if (this.rows.length <= SCANNED_ROWS || columns.length === 0) return undefined;
+    const indexes = (this.indexes ??= []);
+    for (let i = 0; i < indexes.length; i++) if (indexes[i].columns === columns) return indexes[i];
+    const index = new Index(columns, this.rows);
+    indexes.push(index);
+    return index;
   }
 
-  /** The first row that `agrees`. */
-  first(columns: Columns, values: Tuple, places: readonly number[]): Tuple | undefined {
-    const rows = this.candidates(columns, values, places);
-    for (let i = 0; i < rows.length; i++) if (agrees(rows[i], columns, values, places)) return rows[i];
-    return undefined;
+  /** The position of the first row that `agrees`; or of the next, given one that does. */
+  seek(columns: Columns, values: Tuple, places: readonly number[], after = NONE): number {
+    const { rows } = this;
+    const index = this.index(columns);
+    if (!index) {
+      for (let i = after + 1; i < rows.length; i++) if (agrees(rows[i], columns, values, places)) return i;
+      return NONE;
+    }
+    let position = after === NONE ? index.start(values, places) : index.next[after];
+    while (position !== NONE && !agrees(rows[position], columns, values, places)) position = index.next[position];
+    return position;
+  }
+
+  /** The position of the first row that starts with these values. */
+  positionOf(values: Tuple): number {
+    const columns = firstColumns(values.length);
+    return this.seek(columns, values, columns);
   }
 
   /** The first row that starts with these values. */
   find(values: Tuple): Tuple | undefined {
-    const columns = firstColumns(values.length);
-    return this.first(columns, values, columns);
+    const position = this.positionOf(values);
+    return position === NONE ? undefined : this.rows[position];
   }
 
   match(pattern: Pattern): Tuple[] {
     const columns = columnSet(firstColumns(pattern.length).filter((column) => pattern[column] !== undefined));
     const values = pattern as readonly Value[];
-    return this.candidates(columns, values, columns).filter((row) => agrees(row, columns, values, columns));
+    const found: Tuple[] = [];
+    for (let at = NONE; (at = this.seek(columns, values, columns, at)) !== NONE; ) found.push(this.rows[at]);
+    return found;
   }
 
   /** Whether the row is new. */
   add(row: Tuple): boolean {
-    if (this.find(row)) return false;
+    if (this.positionOf(row) !== NONE) return false;
     this.append(row);
     return true;
   }
 
   /** Adds a row that is known to be new. */
   append(row: Tuple): void {
-    this.rows.push(row);
-    if (this.indexes) for (const index of this.indexes) file(row, index);
+    const position = this.rows.push(row) - 1;
+    const { indexes } = this;
+    if (indexes) for (let i = 0; i < indexes.length; i++) indexes[i].add(position);
   }
-
-  private index(columns: Columns): Index {
-    this.indexes ??= [];
-    for (const index of this.indexes) if (index.columns === columns) return index;
-    const index = { columns, buckets: new Map<number, Tuple[]>() };
-    for (const row of this.rows) file(row, index);
-    this.indexes.push(index);
-    return index;
-  }
-}
-
-function file(row: Tuple, { columns, buckets }: Index): void {
-  const key = hash(row, columns);
-  const bucket = buckets.get(key);
-  if (bucket) bucket.push(row);
-  else buckets.set(key, [row]);
 }

@@ -1,9 +1,10 @@
 /** From rules to a decision: ground them, ask the solver, and check its answer by running the rules on it. */
-import { FALSE, TRUE, type Formula } from "../datalog/circuit.js";
+import type { Formula } from "../datalog/circuit.js";
 import type { Database } from "../datalog/database.js";
 import { ground, type Grounding } from "../datalog/ground.js";
 import type { Tuple, Value } from "../datalog/values.js";
 import { UserError } from "../source.js";
+import { Cone, holds } from "./cone.js";
 import { minimize, type Charge, type Problem } from "./minimize.js";
 
 /** The relations that state one problem. */
@@ -53,8 +54,12 @@ export function weightOf(database: Database, term: Value): Weight {
 
 export function groundStage(database: Database, stage: Stage): Grounded {
   const grounding = ground(database);
-  const charges = grounding.rows(stage.charge).map(({ tuple: [term, , amount], when }) => {
-    const { tier, weight } = weightOf(database, term);
+  const weights = new Map<Value, Weight>();
+  const charges = grounding.rows(stage.charge).map(({ tuple, when }) => {
+    const [term, amount] = [tuple[0], tuple[2]];
+    let known = weights.get(term);
+    if (!known) weights.set(term, (known = weightOf(database, term)));
+    const { tier, weight } = known;
     return { term: String(term), when, tier, amount: BigInt(amount) * weight };
   });
   const choices = grounding.choices.filter(({ relation }) => stage.choices.includes(relation)).map(({ when }) => when);
@@ -83,21 +88,13 @@ export function decide(database: Database, stage: Stage): Verdict {
   return { kind: outcome.kind, decision, gain: greatestSaving(problem, outcome.chosen) };
 }
 
-function greatestSaving({ circuit, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): string | undefined {
-  const truthUnder = (holding: ReadonlySet<Formula>): ((formula: Formula) => boolean) => {
-    const values: boolean[] = [];
-    const holds = (formula: Formula): boolean =>
-      formula !== FALSE && (formula === TRUE || values[Math.abs(formula)] === formula > 0);
-    circuit.gates.forEach((gate, index) =>
-      values.push(gate.kind === "and" ? gate.inputs.every(holds) : holding.has(index)),
-    );
-    return holds;
-  };
-  const [before, after] = [truthUnder(new Set()), truthUnder(chosen)];
+function greatestSaving({ circuit, choices, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): string | undefined {
+  const cone = new Cone(circuit, choices, charges.map(({ when }) => when));
+  const [before, after] = [cone.evaluate(() => false), cone.evaluate((choice) => chosen.has(choice))];
   const savings = new Map<string, { term: string; tier: number; saved: bigint }>();
   for (const { term, tier, when, amount } of charges) {
-    if (before(when) === after(when)) continue;
-    savings.set(term, { term, tier, saved: (savings.get(term)?.saved ?? 0n) + (before(when) ? amount : -amount) });
+    if (holds(before, when) === holds(after, when)) continue;
+    savings.set(term, { term, tier, saved: (savings.get(term)?.saved ?? 0n) + (holds(before, when) ? amount : -amount) });
   }
   const gains = [...savings.values()].filter(({ saved }) => saved > 0n);
   return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved)).at(0)?.term;
