@@ -6,6 +6,7 @@ import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report } from "./files.js";
 import { transform } from "./transform.js";
+import { tuneOptimizer } from "./tune.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -68,4 +69,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
+tuneOptimizer();
 void main(process.argv.slice(2));

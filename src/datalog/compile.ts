@@ -111,7 +111,9 @@ class Compiler {
       case "range": {
         const [low, high] = [this.slotOf(condition.low), this.slotOf(condition.high)];
         return this.addMatch([condition.result], ({ knownSlots, freeSlots }) =>
-          knownSlots.length > 0 ? steps.within(knownSlots[0], low, high) : steps.countUp(freeSlots[0] ?? this.newSlot(), low, high),
+          knownSlots.length > 0
+            ? steps.within(knownSlots[0], low, high)
+            : steps.countUp(freeSlots[0] ?? this.newSlot(), low, high),
         );
       }
       case "aggregate": {

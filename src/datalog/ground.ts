@@ -91,7 +91,7 @@ class Possible {
   /** The reasons of all rows that have, in `columns`, what `values` has in `places`. */
   matching(columns: Columns, values: Tuple, places: readonly number[], meter: Meter): Formula[] {
     const found: Formula[] = [];
-    for (let at = NONE; (at = this.table.seek(columns, values, places, at)) !== NONE; ) {
+    for (let at = NONE; (at = this.table.seek(columns, values, places, at)) !== NONE;) {
       meter.spend(1);
       for (const reason of this.reasons[at]) found.push(reason);
     }

@@ -55,7 +55,7 @@ export function join(atom: Atom, relation: Relation, match: Match): Link {
   return (next) => (run) => {
     const { frame, recent, meter } = run;
     const table = recent !== undefined && recent.atom === atom ? recent.table : run.store.table(relation);
-    for (let at = NONE; ; ) {
+    for (let at = NONE; ;) {
       meter.spend(1);
       at = table.seek(known, frame, knownSlots, at);
       if (at === NONE) return false;

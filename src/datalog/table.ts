@@ -127,7 +127,7 @@ export class Table {
     const columns = columnSet(firstColumns(pattern.length).filter((column) => pattern[column] !== undefined));
     const values = pattern as readonly Value[];
     const found: Tuple[] = [];
-    for (let at = NONE; (at = this.seek(columns, values, columns, at)) !== NONE; ) found.push(this.rows[at]);
+    for (let at = NONE; (at = this.seek(columns, values, columns, at)) !== NONE;) found.push(this.rows[at]);
     return found;
   }
 

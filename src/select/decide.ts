@@ -88,13 +88,24 @@ export function decide(database: Database, stage: Stage): Verdict {
   return { kind: outcome.kind, decision, gain: greatestSaving(problem, outcome.chosen) };
 }
 
-function greatestSaving({ circuit, choices, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): string | undefined {
-  const cone = new Cone(circuit, choices, charges.map(({ when }) => when));
+function greatestSaving(
+  { circuit, choices, charges }: Grounded["problem"],
+  chosen: ReadonlySet<Formula>,
+): string | undefined {
+  const cone = new Cone(
+    circuit,
+    choices,
+    charges.map(({ when }) => when),
+  );
   const [before, after] = [cone.evaluate(() => false), cone.evaluate((choice) => chosen.has(choice))];
   const savings = new Map<string, { term: string; tier: number; saved: bigint }>();
   for (const { term, tier, when, amount } of charges) {
     if (holds(before, when) === holds(after, when)) continue;
-    savings.set(term, { term, tier, saved: (savings.get(term)?.saved ?? 0n) + (holds(before, when) ? amount : -amount) });
+    savings.set(term, {
+      term,
+      tier,
+      saved: (savings.get(term)?.saved ?? 0n) + (holds(before, when) ? amount : -amount),
+    });
   }
   const gains = [...savings.values()].filter(({ saved }) => saved > 0n);
   return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved)).at(0)?.term;
