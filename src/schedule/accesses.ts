@@ -37,6 +37,8 @@ const MEMREF_OPERAND: ReadonlyMap<string, number> = new Map([
   ["memref.generic_atomic_rmw", 0],
   ["vector.load", 0],
   ["vector.store", 1],
+  ["vector.transfer_read", 0],
+  ["vector.transfer_write", 1],
 ]);
 
 export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => boolean): Access[] {
@@ -61,18 +63,21 @@ export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => bool
 /** The subscripts of a load or a store, on the memref that it names. */
 export function subscriptsOf(op: Op, space: Space): Subscript[] {
   const position = MEMREF_OPERAND.get(op.name) ?? 0;
+  const memref = memrefOf(op.operands[position]);
   const indices = op.operands.slice(position + 1);
   const forms = op.name.startsWith("affine.")
     ? space.formsOf(mapOf(op, "map"), indices)
-    : indices.map((index) => space.formOf(index));
+    : indices.slice(0, memref?.shape.length ?? 0).map((index) => space.formOf(index));
   const { type } = position === 0 ? op.results[0] : op.operands[0];
-  const lanes = type?.kind === "vector" && memrefOf(op.operands[position])?.element.kind !== "vector" ? type.shape : [];
+  const inElement = memref?.element.kind === "vector" ? memref.element.shape.length : 0;
+  const lanes = type?.kind === "vector" ? type.shape.slice(0, type.shape.length - inElement) : [];
+  // A vector lies along the last dimensions, unless a map says which.
+  const along = op.attributes.has("permutation_map")
+    ? mapOf(op, "permutation_map").results.map((expr) => (expr.kind === "dim" ? expr.position : -1))
+    : lanes.map((_, index) => forms.length - lanes.length + index);
   // A scalable vector is of some length that only the machine knows.
   const scalable = type?.kind === "other" && op.name.includes("vector");
-  return forms.map((form, dim) => ({
-    form,
-    width: scalable ? -DYNAMIC : (lanes[dim - forms.length + lanes.length] ?? 1n),
-  }));
+  return forms.map((form, dim) => ({ form, width: scalable ? -DYNAMIC : (lanes[along.indexOf(dim)] ?? 1n) }));
 }
 
 type Element = Required<Pick<Access, "buffer" | "subscripts">>;

@@ -28,6 +28,23 @@ test("a long chain of arithmetic between two loops is computed again", (t) => {
   t.is(changeInResults(LONG_CHAIN, output, {}), undefined);
 });
 
+test("a transfer touches as many elements as its vector has, along the dimension that its map names", (t) => {
+  const column = "{permutation_map = affine_map<(d0, d1) -> (d0)>}";
+  const orderOf = (steps, map) => {
+    const body = `for j 0 8 step ${steps.j} { for i 0 8 step ${steps.i} { \`%pad = arith.constant 0.0 : f64
+      %x = vector.transfer_read %A[%i, %j], %pad ${map} : memref<8x8xf64>, vector<4xf64>
+      %y = vector.shuffle %x, %x [1, 2, 3, 0] : vector<4xf64>, vector<4xf64>
+      vector.transfer_write %y, %A[%i, %j] : vector<4xf64>, memref<8x8xf64>\` }}`;
+    return orders(kernel({ A: "8x8xf64" }, body), EAGER[0]).join();
+  };
+  t.is(orderOf({ i: 1, j: 1 }, ""), "i,j");
+  // Iteration (j, i) reads A[i + 1, j], which the earlier (j - 1, i + 1) wrote, unless steps keep them apart.
+  t.is(orderOf({ i: 1, j: 1 }, column), "j,i");
+  t.is(orderOf({ i: 1, j: 3 }, column), "j,i");
+  t.is(orderOf({ i: 1, j: 4 }, column), "i,j");
+  t.is(orderOf({ i: 4, j: 1 }, column), "i,j");
+});
+
 const BIG = "900x900xf64";
 const SKEWED = "for j 1 899 { for i 0 899 { A[i, j] = B[i + 1, j - 1]; }}";
 

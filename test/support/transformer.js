@@ -2,6 +2,9 @@ import { parsePipeline } from "#dist/passes/pipeline.js";
 import { loadRules } from "#dist/passes/rules.js";
 import { failed, run } from "#dist/passes/run.js";
 
+/** A second run changed what the first had written. */
+export class Unsettled extends Error {}
+
 /**
  * A transformation for `checkTransform`, which loads its rules once. With `settles`, a second run must change nothing.
  * `onDecision` sees what the first run made of each nest.
@@ -21,7 +24,7 @@ export function transformer(pipeline, { files = [], parameters = {}, settles = f
   return (text) => {
     const output = once(text, onDecision);
     const again = settles && output !== undefined ? once(output) : undefined;
-    if (again !== undefined) throw new Error(`a second run changed\n${output}\ninto\n${again}`);
+    if (again !== undefined) throw new Unsettled(`a second run changed\n${output}\ninto\n${again}`);
     return output;
   };
 }

@@ -1,0 +1,144 @@
+/**
+ * Transforms random programs on every core, and runs each before and after in the interpreter.
+ *
+ *     npm run bench:random -- [--count 100000] [--first SEED] [--passes PIPELINE] [--set NAME=VALUE]...
+ */
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
+import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { parsePipeline } from "#dist/passes/pipeline.js";
+import { loadRules } from "#dist/passes/rules.js";
+import { checkTransform } from "../test/support/compare.js";
+import { transformer, Unsettled } from "../test/support/transformer.js";
+
+const INTERCHANGE = "affine-loop-interchange";
+const BATCH = 50;
+/** Shrinking is slow, and one fault tends to break many programs. */
+const MOST_FAILURES = 5;
+
+function whole(text, what, least = -Infinity) {
+  if (/^-?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+  throw new Error(`${what} takes a whole number${least > -Infinity ? `, ${least} or more` : ""}`);
+}
+
+function readSettings() {
+  const { values } = parseArgs({
+    options: {
+      count: { type: "string", default: "100000" },
+      first: { type: "string", default: "0" },
+      passes: { type: "string", default: INTERCHANGE },
+      set: { type: "string", multiple: true, default: [] },
+    },
+  });
+  const parameters = Object.fromEntries(
+    values.set.map((text) => text.split(/=(.*)/)).map(([name, value]) => [name, whole(value, `--set ${name}`)]),
+  );
+  // A wrong name is reported here, once, and not by each worker.
+  loadRules({ files: [], parameters });
+  const calls = parsePipeline(values.passes);
+  return {
+    count: whole(values.count, "--count", 1),
+    first: whole(values.first, "--first", 0),
+    passes: values.passes,
+    parameters,
+    settles: calls.length === 1 && calls[0].name === INTERCHANGE && calls[0].enabled.length === 0,
+  };
+}
+
+/** Gives a function that tries one seed, and returns `{decisions, failure}`. */
+function trial({ passes, parameters, settles }) {
+  let runs;
+  const onDecision = (decision) => runs.at(-1).decisions.push(decision);
+  const transform = transformer(passes, { parameters, settles, onDecision });
+  const watched = (text) => {
+    const run = { decisions: [], kind: "wrong result" };
+    runs.push(run);
+    try {
+      return transform(text);
+    } catch (error) {
+      run.kind = error instanceof Unsettled ? "second run" : "crash";
+      throw error;
+    }
+  };
+  return (seed) => {
+    runs = [];
+    const { failure } = checkTransform(watched, { count: 1, first: seed });
+    // Later runs belong to shrinking.
+    const [{ decisions, kind }] = runs;
+    return { decisions, failure: failure && { seed, kind, report: failure } };
+  };
+}
+
+function serve() {
+  const attempt = trial(workerData);
+  parentPort.on("message", ({ from, to }) => {
+    const outcomes = [];
+    for (let seed = from; seed < to && outcomes.filter(({ failure }) => failure).length < MOST_FAILURES; seed++) {
+      outcomes.push(attempt(seed));
+    }
+    parentPort.postMessage(outcomes);
+  });
+}
+
+function count(totals, { decisions, failure }) {
+  const changed = decisions.filter(({ status }) => status === "changed").length;
+  totals.programs++;
+  totals.transformed += changed > 0 ? 1 : 0;
+  totals.decisions += decisions.length;
+  totals.changed += changed;
+  for (const { step, taken } of decisions.flatMap(({ steps = [] }) => steps)) {
+    if (taken) totals.steps.set(step, (totals.steps.get(step) ?? 0) + 1);
+  }
+  if (failure) totals.failures.push(failure);
+}
+
+async function tryAll(settings, threads) {
+  const totals = { programs: 0, transformed: 0, decisions: 0, changed: 0, steps: new Map(), failures: [] };
+  const end = settings.first + settings.count;
+  let next = settings.first;
+  const drive = async () => {
+    const worker = new Worker(new URL(import.meta.url), { workerData: settings });
+    while (next < end && totals.failures.length < MOST_FAILURES) {
+      worker.postMessage({ from: next, to: Math.min(end, (next += BATCH)) });
+      const [outcomes] = await once(worker, "message");
+      for (const outcome of outcomes) count(totals, outcome);
+    }
+    await worker.terminate();
+  };
+  await Promise.all(Array.from({ length: threads }, drive));
+  return totals;
+}
+
+async function main() {
+  const settings = readSettings();
+  const threads = Math.min(availableParallelism(), Math.ceil(settings.count / BATCH));
+  const start = performance.now();
+  const { programs, transformed, decisions, changed, steps, failures } = await tryAll(settings, threads);
+  const seconds = (performance.now() - start) / 1000;
+
+  for (const { kind, report } of failures.toSorted((a, b) => a.seed - b.seed)) console.log(`${kind}, ${report}\n`);
+  const share = (part, all) => `${part} of ${all} (${((100 * part) / (all || 1)).toFixed(1)}%)`;
+  const failed = (kind) => failures.filter((failure) => failure.kind === kind).length;
+  const early = programs < settings.count ? ", stopped early" : "";
+  const rows = [
+    ["passes", settings.passes],
+    ["programs", `${programs}, from seed ${settings.first}${early}`],
+    ["wrong results", failed("wrong result")],
+    ["crashes", failed("crash")],
+    ["changed by a second run", settings.settles ? failed("second run") : "not checked"],
+    ["programs transformed", share(transformed, programs)],
+    ["nests changed", share(changed, decisions)],
+    ...[...steps.keys()].sort().map((step) => [`step ${step}`, steps.get(step)]),
+    ["rate", `${(programs / seconds).toFixed(0)} programs a second, on ${threads} threads`],
+  ];
+  for (const [name, value] of rows) console.log(`${name.padEnd(24)} ${value}`);
+  if (failures.length > 0) process.exitCode = 1;
+}
+
+if (isMainThread) {
+  await main().catch((error) => {
+    console.error(`error: ${error.message}`);
+    process.exitCode = 1;
+  });
+} else serve();
