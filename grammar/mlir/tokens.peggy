@@ -75,7 +75,7 @@ Brackets "a bracket"
 
 // What follows the name of a dialect's attribute or type.
 DialectBody "'<'"
-  = "<" &{ return skipTo(build.skipBrackets(source, offset() - 1, true)); }
+  = "<" &{ return skipTo(build.skipDialectBody(source, offset() - 1)); }
 
 Angles "'<'"
   = &"<" @Brackets

@@ -46,6 +46,10 @@ function parseOps(source: Source, start: number, isRetry = false): Parsed {
 }
 
 function describe({ expected, found }: ParseFailure): string {
+  if (found === "\x1B") return "this is a terminal's escape code: save the text without colours";
+  if (found && /[^\t\n\r -~]/.test(found)) {
+    return `unexpected character U+${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  }
   const names = (expected ?? []).flatMap((expectation) => {
     if (expectation.type === "literal") return [`'${expectation.text}'`];
     return expectation.type === "other" ? [expectation.description] : [];

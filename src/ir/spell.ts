@@ -2,6 +2,11 @@
 import type { AffineExpr, AffineMap, Attribute, Extent, IntegerSet, Layout, Shaped, Type } from "./ir.js";
 import { quote, quoteIfNeeded } from "./strings.js";
 
+/** An expression has no literal for this index, since its negation is out of range. */
+const LEAST = -(2n ** 63n);
+
+const isSubtracted = (value: bigint): boolean => value < 0n && value !== LEAST;
+
 type Variable = Extract<AffineExpr, { position: number }>;
 type NameVariable = (variable: Variable) => string;
 
@@ -10,15 +15,15 @@ const byPosition: NameVariable = ({ kind, position }) => `${kind === "dim" ? "d"
 export function spellExpr(expr: AffineExpr, name: NameVariable): string {
   const tight = (operand: AffineExpr): string =>
     "left" in operand ? `(${spellExpr(operand, name)})` : spellExpr(operand, name);
-  if (expr.kind === "constant") return String(expr.value);
+  if (expr.kind === "constant") return expr.value === LEAST ? `(${LEAST + 1n} - 1)` : String(expr.value);
   if (!("left" in expr)) return name(expr);
   const { kind, left, right } = expr;
   if (kind === "mul" && right.kind === "constant" && right.value === -1n) return `-${tight(left)}`;
   if (kind !== "add") return `${tight(left)} ${kind === "mul" ? "*" : kind} ${tight(right)}`;
 
   const first = spellExpr(left, name);
-  if (right.kind === "constant" && right.value < 0n) return `${first} - ${-right.value}`;
-  if (right.kind !== "mul" || right.right.kind !== "constant" || right.right.value >= 0n) {
+  if (right.kind === "constant" && isSubtracted(right.value)) return `${first} - ${-right.value}`;
+  if (right.kind !== "mul" || right.right.kind !== "constant" || !isSubtracted(right.right.value)) {
     return `${first} + ${spellExpr(right, name)}`;
   }
   if (right.right.value < -1n) return `${first} - ${tight(right.left)} * ${-right.right.value}`;

@@ -35,6 +35,8 @@ const WHOLE = [
   ["‸func @f() {}", /write 'func.func'/],
   ["#a = 1\n‸#a = 2", /defined twice/],
   ["// one\r\n// two\r\n‸}", /expected/],
+  ["‸\x1B[32mmodule\x1B[0m {}", /escape code/],
+  ["module‸\u00A0{}", /U\+00A0/],
   ["‸ML\uFFFDR\rMLIR22", /bytecode.*mlir-opt/],
   [`‸${Buffer.from("\uFEFFmodule {}", "utf16le")}`, /UTF-16/],
   [`‸${Buffer.from("module {}", "utf16le")}`, /UTF-16/],
@@ -42,6 +44,7 @@ const WHOLE = [
   ['// \uFFFD "\n"my.op"() {a = "caf‸\uFFFD"} : () -> ()', /not UTF-8/],
   ['my.op "http://caf‸\uFFFD"', /not UTF-8/],
   ['my.op(#my.attr<"caf‸\uFFFD">)', /not UTF-8/],
+  ['my.op #my.link<a://b, "caf‸\uFFFD">', /not UTF-8/],
   ["my.op caf‸\uFFFD", /not UTF-8/],
   ['module {} loc("caf‸\uFFFD.c":1:1)', /not UTF-8/],
 ];

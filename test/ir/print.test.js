@@ -26,6 +26,12 @@ test("the aliases and resources that foreign text needs are kept", (t) => {
   t.is(output, `#a = #my.a<1>\n#b = #my.b<#a>\nmodule {\n  my.op #b\n}\n\n${resources}\n\n`);
 });
 
+test("the least index, which has no literal, is printed so that it reads again", (t) => {
+  const least = "(-9223372036854775807 - 1)";
+  const map = `affine_map<(d0, d1) -> (${least}, d0 + ${least}, d0 + d1 * ${least})>`;
+  t.is(reprint(`"my.op"() {a = ${map}} : () -> ()`).split("\n")[0], `#map = ${map}`);
+});
+
 const nest = (outer, inner) => `\uFEFF// πίνακες
 func.func   @f(%A: memref<900x900xf32>, %x: f32) {
 \taffine.for ${outer} = 0 to 900 {

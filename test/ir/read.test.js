@@ -74,7 +74,9 @@ for (const [plain, commented] of [
 }
 
 test("slashes in the body of a dialect's attribute are no comment", (t) => {
-  t.regex(reprint('"my.op"() {a = #my.link<http://host>} : () -> ()'), /#my.link<http:\/\/host>/);
+  for (const op of ['"my.op"() {a = #my.link<a://b>} : () -> ()', "my.op #my.link<a://b>", "my.op(!my.link<a://b>)"]) {
+    t.is(reprint(op), `module {\n  ${op}\n}\n\n`);
+  }
 });
 
 test("a foreign op ends where the next op starts", (t) => {

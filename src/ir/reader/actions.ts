@@ -5,6 +5,7 @@ export { reject } from "../malformed.js";
 export { inline, layoutAttribute } from "../spell.js";
 export { unquote } from "../strings.js";
 export { INDEX, scalarType, shapedType, tensorFor } from "../types.js";
+export { skipDialectBody } from "./encoding.js";
 export { affineMap, appliedMap, integerSet } from "./expressions.js";
 export { ForeignOp } from "./foreign.js";
 export { Form, merge, withTypes } from "./form.js";

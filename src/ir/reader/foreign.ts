@@ -4,6 +4,7 @@
  */
 import type { Source } from "../../source.js";
 import { DEFINITIONS } from "../dialects/index.js";
+import { skipDialectBody } from "./encoding.js";
 import {
   CLOSERS,
   fail,
@@ -29,6 +30,7 @@ const WORD = /[A-Za-z_][\w$.]*/y;
 const MENTION = sticky(`%(${ID})(?:#(\\d+))?`);
 const SUCCESSOR = sticky(`\\^${ID}`);
 const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
+const DIALECT_NAME = sticky(`[#!]${ID}(?=<)`);
 const BINDING = /\s*=(?!=)/y;
 /** The op's location, the definition of an alias, or the file's resources. */
 const TRAILER = sticky(String.raw`loc\(|[#!]${ID}\s*=(?!=)|\{-#`);
@@ -40,7 +42,7 @@ const NO_REGION = /[\w$.]+(?:\s*[=,]|[ \t]*\})|\w+\s*:|(?:arith|math)\.\w+\s*\{/
 const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
 
 // Most foreign text holds no value, label, region or line break, and cannot start an op. It is taken a run at a time.
-const FILLER = String.raw`[^%^{}()[\]<>"/\r\n]*`;
+const FILLER = String.raw`[^%^#!{}()[\]<>"/\r\n]*`;
 const run = (...parts: readonly string[]): string =>
   `${FILLER}(?:(?:${[String.raw`"[^"\\\r\n]*"`, ...parts].join("|")})${FILLER}){0,64}`;
 const bracketed = (inside: string): string => String.raw`\(${inside}\)|\[${inside}\]|<(?![= ])${inside}(?<!-)>`;
@@ -174,7 +176,8 @@ export class ForeignOp {
       return at + written.length;
     }
     const end = this.tokenEnd(at);
-    this.previous = withoutComments(text.slice(at, end));
+    const token = text.slice(at, end);
+    this.previous = token.startsWith("<") ? withoutComments(token) : token;
     this.pending += this.previous;
     return end;
   }
@@ -185,6 +188,8 @@ export class ForeignOp {
     const character = text.charAt(at);
     if (character === '"') return skipString(source, at);
     if (character === "<" && text.endsWith("dense", at)) return skipBrackets(source, at);
+    const body = character === "#" || character === "!" ? matchEnd(DIALECT_NAME, text, at) : -1;
+    if (body >= 0) return skipDialectBody(source, body);
     const label = character === "^" ? matchEnd(SUCCESSOR, text, at) : -1;
     if (label >= 0 && innermost !== "<") {
       this.successors.push({ label: text.slice(at + 1, label), at });
