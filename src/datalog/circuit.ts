@@ -33,7 +33,8 @@ export class Circuit {
   private conjoin(formulas: readonly Formula[], sign: number): Formula {
     if (formulas.length === 1) return sign * formulas[0];
     const inputs: Formula[] = [];
-    let [last, key] = [TRUE, 0];
+    let last = TRUE;
+    let key = 0;
     for (const each of byGate(formulas)) {
       const formula = sign * each;
       if (formula === -last) return FALSE;

@@ -8,6 +8,17 @@ export function holds(values: Values, formula: Formula): boolean {
   return formula > 0 ? values[formula] === 1 : values[-formula] === 0;
 }
 
+/** Allocating a typed array's memory takes longer than evaluating a small circuit, so several share one block. */
+const BLOCK_BYTES = 8192;
+let block = new ArrayBuffer(0);
+let used = 0;
+
+function blank(length: number): Values {
+  if (used + length > block.byteLength) [block, used] = [new ArrayBuffer(Math.max(length, BLOCK_BYTES)), 0];
+  used += length;
+  return new Uint8Array(block, used - length, length);
+}
+
 export class Cone {
   /** The "and" gates below the roots, each after its inputs. */
   readonly conjunctions: { readonly gate: Formula; readonly inputs: readonly Formula[] }[] = [];
@@ -17,7 +28,7 @@ export class Cone {
     readonly choices: readonly Formula[],
     roots: readonly Formula[],
   ) {
-    const reached = new Uint8Array(circuit.gates.length);
+    const reached = blank(circuit.gates.length);
     for (const root of roots) reached[Math.abs(root)] = 1;
     for (let gate = reached.length - 1; gate > TRUE; gate--) {
       const inputs = reached[gate] ? this.inputs(gate) : undefined;
@@ -35,7 +46,7 @@ export class Cone {
   }
 
   evaluate(isChosen: (choice: Formula) => boolean): Values {
-    const values = new Uint8Array(this.circuit.gates.length);
+    const values = blank(this.circuit.gates.length);
     values[TRUE] = 1;
     for (const choice of this.choices) values[choice] = isChosen(choice) ? 1 : 0;
     for (const { gate, inputs } of this.conjunctions) {

@@ -56,11 +56,11 @@ export function groundStage(database: Database, stage: Stage): Grounded {
   const grounding = ground(database);
   const weights = new Map<Value, Weight>();
   const charges = grounding.rows(stage.charge).map(({ tuple, when }) => {
-    const [term, amount] = [tuple[0], tuple[2]];
+    const term = tuple[0];
     let known = weights.get(term);
     if (!known) weights.set(term, (known = weightOf(database, term)));
     const { tier, weight } = known;
-    return { term: String(term), when, tier, amount: BigInt(amount) * weight };
+    return { term: String(term), when, tier, amount: BigInt(tuple[2]) * weight };
   });
   const choices = grounding.choices.filter(({ relation }) => stage.choices.includes(relation)).map(({ when }) => when);
   const forbidden = grounding.rows(stage.violation).map(({ when }) => when);

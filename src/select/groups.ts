@@ -38,9 +38,12 @@ export class Grouping {
       this.outlines.set(-choice, { support: bit, chosen: 0n, refused: bit });
     });
     for (const { gate, inputs } of cone.conjunctions) {
-      let [support, chosen, refused, alwaysChosen, alwaysRefused] = [0n, 0n, 0n, -1n, -1n];
+      let { support, chosen, refused } = NOTHING;
+      let alwaysChosen = -1n;
+      let alwaysRefused = -1n;
       for (const input of inputs) {
-        const [outline, opposite] = [this.outline(input), this.outline(-input)];
+        const outline = this.outline(input);
+        const opposite = this.outline(-input);
         support |= outline.support;
         chosen |= outline.chosen;
         refused |= outline.refused;

@@ -10,9 +10,13 @@ interface Bound {
   readonly most: bigint;
 }
 
+const MOST_RECALLED = 24;
+
 export class Search {
   /** The minima of the tiers that are done. */
   private readonly settled: Bound[] = [];
+  /** The latest allowed decisions that keep to all that is settled. One of them often saves a call of the solver. */
+  private recalled: Values[];
 
   constructor(
     private readonly encoding: Encoding,
@@ -20,21 +24,30 @@ export class Search {
     private current: Values,
     /** Told of every allowed decision that the solver finds. */
     private readonly found: (values: Values) => void,
-  ) {}
+  ) {
+    this.recalled = [current];
+  }
 
   /** Minimizes a sum, and keeps it at its minimum from now on. */
   settle(sum: Sum): void {
     this.lower(sum);
     this.encoding.sat.add([-sum.atLeast(sum.floor + 1n)]);
     this.settled.push({ sum, most: sum.floor });
+    this.recalled = this.recalled.filter((values) => sum.value(values) <= sum.floor);
   }
 
   /** Makes each choice in turn false if it can be. */
   breakTies(choices: readonly Formula[]): void {
+    // Mostly none can, and one call shows it.
+    const { sat } = this.encoding;
+    const fewer = sat.variable();
+    const chosen = choices.filter((choice) => holds(this.current, choice));
+    sat.add([-fewer, ...chosen.map((choice) => -this.encoding.literal(choice))]);
+    if (chosen.length === 0 || !this.find(fewer, this.settled)) return;
     for (const choice of choices) {
       const literal = this.encoding.literal(choice);
       const isNeeded = holds(this.current, choice) && !this.find(-literal, this.settled);
-      this.encoding.sat.add([isNeeded ? literal : -literal]);
+      sat.add([isNeeded ? literal : -literal]);
     }
   }
 
@@ -43,20 +56,30 @@ export class Search {
    * their minima together, nothing is left to prove, and otherwise only the difference has to be searched.
    */
   private lower(sum: Sum): void {
-    if (this.reach(sum, sum.floor)) return;
+    if (this.recall(sum) <= sum.floor) return;
     if (sum.parts.length > 0) {
       for (const part of sum.parts) this.lower(part);
       sum.raiseFloor(sum.parts.reduce((total, part) => total + part.floor, 0n));
-      if (this.reach(sum, sum.floor)) return;
+      this.recall(sum);
     }
-    sum.raiseFloor(sum.floor + 1n);
     while (this.reach(sum, sum.value(this.current) - 1n));
     sum.raiseFloor(sum.value(this.current));
   }
 
+  /** Moves to the recalled decision with the least sum, and gives that sum. */
+  private recall(sum: Sum): bigint {
+    let least = sum.value(this.current);
+    for (let index = 0; index < this.recalled.length && least > sum.floor; index++) {
+      const value = sum.value(this.recalled[index]);
+      if (value >= least) continue;
+      least = value;
+      this.current = this.recalled[index];
+    }
+    return least;
+  }
+
   private reach(sum: Sum, most: bigint): boolean {
-    if (most < sum.floor) return false;
-    return sum.value(this.current) <= most || this.find(-sum.atLeast(most + 1n), [...this.settled, { sum, most }]);
+    return most >= sum.floor && this.find(-sum.atLeast(most + 1n), [...this.settled, { sum, most }]);
   }
 
   /** Moves to a decision within the bounds, if there is one. Each model that exceeds a bound is cut off. */
@@ -67,6 +90,8 @@ export class Search {
       this.found(values);
       const exceeded = bounds.filter(({ sum, most }) => sum.value(values) > most);
       for (const { sum, most } of exceeded) sum.cut(values, most + 1n);
+      if (!exceeded.some((bound) => this.settled.includes(bound))) this.recalled.push(values);
+      if (this.recalled.length > MOST_RECALLED) this.recalled.shift();
       if (exceeded.length > 0) continue;
       this.current = values;
       return true;

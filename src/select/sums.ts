@@ -73,7 +73,9 @@ class GroupSum extends Sum {
   }
 
   value(values: Values): bigint {
-    return this.terms.find(({ when }) => holds(values, when))?.amount ?? 0n;
+    const { terms } = this;
+    for (let index = 0; index < terms.length; index++) if (holds(values, terms[index].when)) return terms[index].amount;
+    return 0n;
   }
 
   atLeast(amount: bigint): Literal {
