@@ -82,7 +82,8 @@ class Editor {
     let text = lines.join(newline).replace(/^[ \t]+(?=[\r\n])/gm, "");
     if (removed.length === 0) text = isAfter ? newline + text : text + newline;
     // What follows on the line must not become part of a comment.
-    else if (/\/\/.*$/.test(lines.at(-1) ?? "") && !/^[\r\n]/.test(this.text.charAt(span.end))) text += newline;
+    else if (/\/\/.*$/.test(lines.at(-1) ?? "") && !/^[ \t]*([\r\n]|\/\/)/.test(this.text.slice(span.end)))
+      text += newline;
 
     const before = this.text.slice(this.done, span.start);
     this.output +=

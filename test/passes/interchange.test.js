@@ -105,3 +105,17 @@ test("a call of the library that breaks its types says what is wrong", (t) => {
   });
   t.throws(() => optimize("", { preserveSorce: true }), { instanceOf: TypeError, message: /preserveSource/ });
 });
+
+test("with the source preserved, a comment at the end of a body stays below the last op", (t) => {
+  const text = kernel(A, "for i 0 900 { for j 0 900 { A[j, i] = 1.0; `// last` } }");
+  t.regex(
+    optimized(text, { preserveSource: true }).output,
+    /affine.for %j.*affine.for %i.*affine.store[^}]*\/\/ last\s*\}\s*\}/s,
+  );
+});
+
+test("reading a tensor, which is a value, holds no loop in place", (t) => {
+  const body = "`%x = tensor.extract %T[%i] : tensor<900xf64>` `affine.store %x, %A[%j, %i] : memref<900x900xf64>`";
+  const text = kernel(A, `for i 0 900 { for j 0 900 { ${body} } }`).replace("(%A", "(%T: tensor<900xf64>, %A");
+  t.deepEqual(orders(text), ["j,i"]);
+});

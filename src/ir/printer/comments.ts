@@ -10,8 +10,8 @@ const ASIDE = /"(?:[^"\\\r\n]|\\.)*"|\/\/[^\r\n]*|\n(?=[ \t]*\r?\n)/g;
 interface Aside {
   /** Empty for a blank line. */
   readonly text: string;
-  /** On a line before the op, at the end of its first line, or at the end of its last. */
-  readonly place: "before" | "first" | "last";
+  /** On a line before the op, at the end of its first line, at the end of its last, or below it at the end of a block. */
+  readonly place: "before" | "first" | "last" | "after";
 }
 
 /** The generator gives several ops the span of one, so the name is part of what identifies an op. */
@@ -34,7 +34,10 @@ export class Comments {
       while (passed < marks.length && marks[passed].at <= at) passed++;
       while (following < marks.length && (following < passed || !marks[following].isStart)) following++;
       if (found.startsWith('"')) continue;
-      if (found === "\n" || indentationBefore(text, at) !== undefined) {
+      const alone = indentationBefore(text, at) !== undefined;
+      if (found !== "\n" && alone && marks.at(passed)?.isStart === false && !marks[passed - 1].isStart) {
+        this.add(marks[passed - 1].op, { text: found, place: "after" });
+      } else if (found === "\n" || alone) {
         this.add(marks.at(following)?.op, { text: found.trim(), place: "before" });
       } else {
         const { op, isStart } = marks[passed - 1];
@@ -50,7 +53,11 @@ export class Comments {
     const join = (wanted: Aside["place"], around: (comment: string) => string): string =>
       asides.map((aside) => (aside.place === wanted ? around(aside.text) : "")).join("");
     const [first, last] = [join("first", (comment) => ` ${comment}`), join("last", (comment) => ` ${comment}`)];
-    return join("before", (comment) => comment + newline) + text.replace(/(?=[\r\n])|$/, () => first) + last;
+    const [before, after] = [
+      join("before", (comment) => comment + newline),
+      join("after", (comment) => newline + comment),
+    ];
+    return before + text.replace(/(?=[\r\n])|$/, () => first) + last + after;
   }
 
   /** The comments whose op is gone, or that no op follows. */
