@@ -1,5 +1,7 @@
 /** MiniSat, as logic-solver ships it: clauses in, a model out. */
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { compileFunction } from "node:vm";
 
 /** A solver variable, or its negative for the variable's negation. */
 export type Literal = number;
@@ -41,7 +43,11 @@ function load(): Native {
   const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
   // Validating MiniSat as asm.js takes 300 ms; as plain JavaScript it loads in a tenth of that.
   setFlagsFromString("--no-validate-asm");
-  const native = (require("logic-solver/minisat.js") as () => Native)();
+  // MiniSat allocates its 64 MiB with `new ArrayBuffer`, which makes V8 collect all garbage. A shared one does not.
+  const filename = require.resolve("logic-solver/minisat.js");
+  const source = `${readFileSync(filename, "latin1")}\nreturn C_MINISAT();`;
+  const start = compileFunction(source, ["ArrayBuffer"], { filename }) as (heap: unknown) => Native;
+  const native = start(SharedArrayBuffer);
   setFlagsFromString("--validate-asm");
   native.print = native.printErr = () => undefined;
   return native;

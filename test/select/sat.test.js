@@ -26,7 +26,7 @@ test("a bundle loads MiniSat only once there is something to solve", (t) => {
   const output = runBundled(`
     for (const when of [choices[0], -choices[0]]) {
       const { chosen } = minimize(charging(when));
-      console.log(chosen.size, Object.keys(require.cache).some((file) => file.endsWith("minisat.js")));
+      console.log(chosen.size, process.memoryUsage().arrayBuffers >= 2 ** 26);
     }`);
   t.deepEqual(output, { stdout: "0 false\n1 true\n", stderr: "" });
 });
