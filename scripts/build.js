@@ -23,11 +23,13 @@ for (const { name } of parsers) {
 const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
-// One CommonJS file starts much sooner than a hundred modules.
+// One CommonJS file starts much sooner than a hundred modules, and V8 scans a minified one sooner still.
 buildSync({
   entryPoints: ["src/cli/main.ts"],
   outfile: "dist/cli/loopwright.cjs",
   bundle: true,
+  minify: true,
+  lineLimit: 200,
   platform: "node",
   target: "node20",
   banner: {

@@ -98,15 +98,20 @@ function addLayout(facts: FactTable, value: Value, id: string): void {
 }
 
 function symbolsIn(op: Op): string[] {
-  const inText = (text: string): string[] =>
-    [...text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)].map((found) => found[1] ?? found[2]);
-  const inAttribute = (attribute: Attribute): readonly string[] => {
-    if (attribute.kind === "symbol") return attribute.path;
-    if (attribute.kind === "array") return attribute.elements.flatMap(inAttribute);
-    if (attribute.kind === "dictionary") return [...attribute.entries.values()].flatMap(inAttribute);
-    return attribute.kind === "other" ? inText(attribute.text) : [];
-  };
-  const named = op.foreign?.flatMap((piece) => (piece.kind === "text" ? inText(piece.text) : [])) ?? [];
-  for (const attribute of op.attributes.values()) named.push(...inAttribute(attribute));
+  const named: string[] = [];
+  if (op.foreign) for (const piece of op.foreign) if (piece.kind === "text") addSymbolsOfText(named, piece.text);
+  for (const attribute of op.attributes.values()) addSymbols(named, attribute);
   return named;
+}
+
+function addSymbols(named: string[], attribute: Attribute): void {
+  if (attribute.kind === "symbol") named.push(...attribute.path);
+  if (attribute.kind === "array") for (const element of attribute.elements) addSymbols(named, element);
+  if (attribute.kind === "dictionary") for (const entry of attribute.entries.values()) addSymbols(named, entry);
+  if (attribute.kind === "other") addSymbolsOfText(named, attribute.text);
+}
+
+function addSymbolsOfText(named: string[], text: string): void {
+  if (!text.includes("@")) return;
+  for (const found of text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)) named.push(found[1] ?? found[2]);
 }
