@@ -19,6 +19,8 @@ export interface NestDecision extends Part {
   readonly reason: string;
   /** Present if the nest has more than one chain of loops. */
   readonly parts?: readonly Part[];
+  /** The other transformations that were weighed for the nest, in the order in which they apply. */
+  readonly steps?: readonly { readonly step: string; readonly taken: boolean; readonly reason: string }[];
 }
 
 /** A loop's name is that of its variable; where two loops of a nest share one, it is followed by `@` and the line. */

@@ -1,0 +1,112 @@
+/** What the rules say of a nest's statements, accesses and dependences. */
+import type { Tuple, Value } from "../datalog/values.js";
+import { accessId, loopId, positionsIn, statementId } from "../facts/entities.js";
+import { placementsOf } from "../passes/decision.js";
+import { variable } from "../presburger/linear.js";
+import type { AccessName, AccessReport, DependenceReport, Reuse, StatementReport } from "./explanation.js";
+import { _, type View } from "./view.js";
+
+export function statementsOf(view: View): StatementReport[] {
+  const { names } = view;
+  return placementsOf(view.study.nest, view.decision).map(({ statement, loops }, position) => {
+    const order = loops.map((loop) => names.loop(loop));
+    const where = (relation: string): string[] =>
+      order.filter((_name, at) => view.holds(relation, loopId(position, statement.loops.indexOf(loops[at]))));
+    const threaded = where("threaded").at(0);
+    const barriers = view.match("charge", "barrier", statementId(position), _).map((row) => Number(row[2]));
+    return {
+      line: names.lineOfStatement(position),
+      loops: statement.loops.map((loop) => names.loop(loop)),
+      order,
+      parallel: where("parallel"),
+      threaded,
+      barriers: threaded !== undefined && barriers.length > 0 ? barriers.reduce((a, b) => a + b) : undefined,
+    };
+  });
+}
+
+function accessName(view: View, id: Value): AccessName {
+  const { op, buffer } = view.study.accesses[positionsIn(id)[0]];
+  const [reads, writes] = [view.holds("reads", id), view.holds("writes", id)];
+  const known = reads && writes ? "update" : reads ? "read" : writes ? "write" : "none";
+  const effect = view.holds("unknown_effect", id) ? "unknown" : known;
+  return { text: view.names.inText(id), buffer: buffer?.name, line: view.names.line(op), effect };
+}
+
+export function accessesOf(view: View): AccessReport[] {
+  return view.study.accesses.map(({ statement }, index) => {
+    const access = accessId(index);
+    const loops = view.study.nest.statements[statement].loops.map((loop, depth) => {
+      const id = loopId(statement, depth);
+      const kinds: [Reuse, boolean][] = [
+        ["self-temporal", view.holds("self_temporal", access, id)],
+        ["self-spatial", view.holds("self_spatial", access, id)],
+        ["group-temporal", view.holds("group_temporal", access, _, id)],
+        ["group-spatial", view.holds("group_spatial", access, _, id)],
+      ];
+      const stride = view.match("stride", access, id, _).at(0);
+      const reuse = kinds.filter(([, found]) => found).map(([kind]) => kind);
+      return { loop: view.names.loop(loop), stride: stride && Number(stride[2]), reuse };
+    });
+    return { ...accessName(view, access), statement, loops };
+  });
+}
+
+export function dependencesOf(view: View): DependenceReport[] {
+  const statementOf = (id: Value): number => view.study.accesses[positionsIn(id)[0]].statement;
+  return view
+    .match("depends", _, _, _, _, _)
+    .filter(([from, to, vector]) => /[<*]/.test(String(vector)) || statementOf(from) !== statementOf(to))
+    .map((row) => dependenceOf(view, row));
+}
+
+/** From a row of `depends`. */
+export function dependenceOf(view: View, row: Tuple): DependenceReport {
+  const [from, to, vector] = row;
+  const direction = String(vector).match(/[<=>*]+/g) ?? [];
+  const { statement } = view.study.accesses[positionsIn(from)[0]];
+  const loops = view.study.nest.statements[statement].loops.slice(0, direction.length);
+  return {
+    kind: String(view.match("dependence", _, from, to, _).at(0)?.[3] ?? "unknown"),
+    from: accessName(view, from),
+    to: accessName(view, to),
+    loops: loops.map((loop) => view.names.loop(loop)),
+    direction,
+    doubt: doubtOf(view, row)?.doubt,
+  };
+}
+
+/** Why a row of `depends` may be no real dependence, and how the user could say so. */
+export function doubtOf(view: View, [from, to, , , compared]: Tuple): { doubt: string; advice?: string } | undefined {
+  const { nest, accesses } = view.study;
+  const unknown = [from, to].find((id) => view.holds("unknown_effect", id));
+  if (unknown !== undefined) {
+    return { doubt: `the effect of ${view.names.inText(unknown)} is unknown`, advice: promiseFor(view, unknown) };
+  }
+  const pair = [from, to].map((id) => accesses[positionsIn(id)[0]]);
+  const [first, second] = pair.map(({ buffer }) => buffer?.name);
+  if (pair[0].buffer !== pair[1].buffer) {
+    const advice = `if they never do, put distinct_buffers("${first}", "${second}"). in a --rules file`;
+    return { doubt: `${first} and ${second} may share memory`, advice };
+  }
+  if (compared === "anywhere") return { doubt: `${first} may be other memory in each iteration` };
+  for (const { op, subscripts } of pair) {
+    if (!subscripts) return { doubt: `${op.name} may touch any element of ${first}` };
+    const opaque = subscripts
+      .flatMap(({ form }) => [...form.terms.keys()])
+      .find((name) => !nest.space.isAffine(variable(name)));
+    if (opaque) {
+      return { doubt: `the subscript ${view.names.variable(opaque)} at line ${view.names.line(op)} is not affine` };
+    }
+  }
+  return undefined;
+}
+
+/** How to declare that the op of an access is harmless. */
+export function promiseFor(view: View, access: Value): string | undefined {
+  const op = view.match("access", access, _, _).at(0)?.[2];
+  if (op === undefined || !view.holds("unknown_effect", access)) return undefined;
+  return view.study.accesses[positionsIn(access)[0]].buffer
+    ? `say what it does with reads_operand("${op}", N). and writes_operand("${op}", N). in a --rules file`
+    : `if it has no effect, put pure("${op}"). in a --rules file`;
+}

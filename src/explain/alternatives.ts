@@ -1,0 +1,75 @@
+/** Decisions other than the chosen one. Each is the solver's answer to the same problem, put a little differently. */
+import { FALSE, type Formula } from "../datalog/circuit.js";
+import type { Tuple } from "../datalog/values.js";
+import { loopAt } from "../facts/entities.js";
+import { ORDER } from "../passes/decision.js";
+import { decisionOf, groundStage, type Decision, type Grounded } from "../select/decide.js";
+import { minimize, type Problem } from "../select/minimize.js";
+import type { View } from "./view.js";
+
+/** `outer` stands outside `inner` in the source, and is to be `swapped` with it or not. */
+export interface Demand {
+  readonly outer: string;
+  readonly inner: string;
+  readonly swapped: boolean;
+}
+
+export class Alternatives {
+  private readonly grounded: Grounded;
+
+  constructor(private readonly view: View) {
+    this.grounded = groundStage(view.study.database, ORDER);
+  }
+
+  /** The cheapest legal decision that orders the loops of a statement otherwise than the view's does. */
+  runnerUp(statement: number): Decision | undefined {
+    const { problem } = this.grounded;
+    const same = this.choices("swapped")
+      .filter(({ tuple }) => loopAt(tuple[0]).statement === statement)
+      .map(({ tuple, when }) => (this.view.holds("swapped", ...tuple) ? when : -when));
+    return this.solve({ forbidden: [...problem.forbidden, problem.circuit.and(same)] });
+  }
+
+  uncut(): Decision | undefined {
+    return this.solve({
+      forbidden: [...this.grounded.problem.forbidden, ...this.choices("cut").map(({ when }) => when)],
+    });
+  }
+
+  /** The cheapest decision, legal or not. Nothing, if the rules do not say which decisions are programs at all. */
+  unconstrained(): Decision | undefined {
+    return this.view.database.program.declarations.has("ill_formed")
+      ? this.lenient([], Number.MAX_SAFE_INTEGER)
+      : undefined;
+  }
+
+  /** The decision that meets the demands with the fewest violations. */
+  completed(demands: readonly Demand[]): Decision | undefined {
+    const unmet = demands.map(({ outer, inner, swapped }) => {
+      const when = this.choices("swapped").find(({ tuple }) => tuple[0] === outer && tuple[1] === inner)?.when ?? FALSE;
+      return swapped ? -when : when;
+    });
+    return this.lenient(unmet, Number.MIN_SAFE_INTEGER);
+  }
+
+  /** Violations are charged in `tier`, and not forbidden, unless they leave no program to speak of. */
+  private lenient(forbidden: readonly Formula[], tier: number): Decision | undefined {
+    const { grounding, problem } = this.grounded;
+    const violations = grounding.rows(ORDER.violation);
+    const illFormed = ({ tuple }: { tuple: Tuple }): boolean => this.view.holds("ill_formed", tuple[0]);
+    const tolerated = violations.filter((row) => !illFormed(row)).map(({ when }) => ({ when, tier, amount: 1n }));
+    return this.solve({
+      forbidden: [...forbidden, ...violations.filter(illFormed).map(({ when }) => when)],
+      charges: [...problem.charges, ...tolerated],
+    });
+  }
+
+  private choices(name: string): Grounded["grounding"]["choices"] {
+    return this.grounded.grounding.choices.filter(({ relation }) => relation === name);
+  }
+
+  private solve(changes: Partial<Problem>): Decision | undefined {
+    const outcome = minimize({ ...this.grounded.problem, ...changes });
+    return "chosen" in outcome ? decisionOf(this.grounded.grounding, ORDER, outcome.chosen) : undefined;
+  }
+}

@@ -1,0 +1,72 @@
+/** From the account of a nest to its explanation: the rules that decided are run again, with decisions as facts. */
+import { WorkLimitError } from "../datalog/work.js";
+import { loopAt } from "../facts/entities.js";
+import type { Account } from "../passes/account.js";
+import { isEmpty, type Decision } from "../select/decide.js";
+import { UserError, type Source } from "../source.js";
+import { accessesOf, dependencesOf, statementsOf } from "./accesses.js";
+import { Alternatives } from "./alternatives.js";
+import { candidateOf } from "./candidate.js";
+import { demandsOf } from "./demands.js";
+import type { Candidate, Explanation } from "./explanation.js";
+import { assumptionsOf, hindrancesOf } from "./findings.js";
+import { _, View } from "./view.js";
+
+/** `whyNot` names loops, outermost first. It is ignored for a nest that has no such loops. */
+export function explain(account: Account, source: Source, whyNot?: readonly string[]): Explanation {
+  const view = View.of(account, source);
+  const { judgement } = account;
+  return {
+    ...account.decision,
+    statements: withinLimit(() => statementsOf(view)) ?? [],
+    accesses: withinLimit(() => accessesOf(view)) ?? [],
+    dependences: withinLimit(() => dependencesOf(view)) ?? [],
+    hindrances: (judgement && withinLimit(() => hindrancesOf(view))) ?? [],
+    assumptions: withinLimit(() => assumptionsOf(view)) ?? [],
+    ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view))),
+    ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
+    whyNot: whyNot && whyNotOf(view, whyNot, source),
+  };
+}
+
+/** A nest that is too hard for some of the rules still gets what the others say. */
+function withinLimit<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof WorkLimitError) return undefined;
+    throw error;
+  }
+}
+
+function comparisonOf(view: View): Partial<Explanation> {
+  const alternatives = new Alternatives(view);
+  const judged = (decision: Decision | undefined): Candidate | undefined =>
+    decision && candidateOf(view.under(decision), view);
+  const depths = view.study.nest.statements.map(({ loops }) => loops.length);
+  const chosen = candidateOf(view);
+  const ideal = judged(alternatives.unconstrained());
+  const cuts = view.match("cut", _).map(([loop]) => ({
+    loop: view.names.inText(loop),
+    line: view.names.lineOfStatement(loopAt(loop).statement),
+  }));
+  return {
+    chosen,
+    source: isEmpty(view.decision) ? chosen : judged({}),
+    runnerUp: judged(alternatives.runnerUp(depths.indexOf(Math.max(...depths)))),
+    blocked: ideal?.difference?.cheaper && ideal.violations.length > 0 ? ideal : undefined,
+    distribution: cuts.length > 0 ? { cuts, uncut: judged(alternatives.uncut()) } : undefined,
+  };
+}
+
+function whyNotOf(view: View, order: readonly string[], source: Source): Candidate | undefined {
+  const { nest } = view.study;
+  const demands = demandsOf(nest, order, source);
+  if (!demands) return undefined;
+  const decision = new Alternatives(view).completed(demands);
+  if (decision) return candidateOf(view.under(decision), view);
+  throw new UserError(
+    `the solver finds no way to order these loops as ${order.join(", ")}: the rules offer no such choice, or the nest is too large`,
+    { source, offset: nest.op.span?.start ?? 0 },
+  );
+}

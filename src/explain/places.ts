@@ -1,0 +1,13 @@
+/** Where a rule stands, as a user would look for it. */
+import { sep } from "node:path";
+import { BUILT_IN_RULES } from "../passes/rules.js";
+import { lineOf, type Position } from "../source.js";
+
+/** The rule base that comes with Loopwright is named from its own folder, wherever that is installed. */
+export function shortPath(file: string): string {
+  return file.startsWith(BUILT_IN_RULES + sep) ? `rules${file.slice(BUILT_IN_RULES.length)}` : file;
+}
+
+export function placeOf(position: Position): string {
+  return `${shortPath(position.source.name)}:${lineOf(position)}`;
+}

@@ -1,0 +1,44 @@
+/** A nest under one decision, which is entered as plain facts. */
+import type { Database } from "../datalog/database.js";
+import type { Pattern, Tuple } from "../datalog/values.js";
+import type { Account } from "../passes/account.js";
+import type { Study } from "../passes/analysis.js";
+import { decisionIn } from "../passes/decision.js";
+import type { Decision } from "../select/decide.js";
+import type { Source } from "../source.js";
+import { Names } from "./names.js";
+
+export class View {
+  readonly database: Database;
+
+  constructor(
+    readonly study: Study,
+    readonly names: Names,
+    readonly decision: Decision,
+  ) {
+    this.database = study.database.extend({ facts: decision });
+  }
+
+  /** Under the decision that the output shows. */
+  static of(account: Account, source: Source): View {
+    const study = account.study();
+    return new View(study, new Names(study, source), account.rewritten ? decisionIn(account.judgement) : {});
+  }
+
+  under(decision: Decision): View {
+    return new View(this.study, this.names, decision);
+  }
+
+  /** Another rule base may lack the relation, or give it other columns. Then it has no rows. */
+  match(relation: string, ...pattern: Pattern): readonly Tuple[] {
+    const declared = this.database.program.declarations.get(relation);
+    return declared?.columns.length === pattern.length ? this.database.match(relation, pattern) : [];
+  }
+
+  holds(relation: string, ...pattern: Pattern): boolean {
+    return this.match(relation, ...pattern).length > 0;
+  }
+}
+
+/** In a pattern, any value. */
+export const _ = undefined;

@@ -1,0 +1,94 @@
+/** Two concrete iterations of a dependence that a decision runs in the wrong order. */
+import { normalize, type Tuple } from "../datalog/values.js";
+import { positionsIn } from "../facts/entities.js";
+import { Meetings, second } from "../facts/meeting.js";
+import { placementsOf } from "../passes/decision.js";
+import { samplePoint } from "../presburger/bounds.js";
+import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
+import type { Access } from "../schedule/accesses.js";
+import { doubtOf } from "./accesses.js";
+import type { Integer, Witness } from "./explanation.js";
+import type { View } from "./view.js";
+
+/** The convex pieces in which a distance has one of the signs. */
+function pieces(signs: string, distance: Linear): System[] {
+  if (signs === "*") return [[]];
+  if (signs === "=") return [[equal(distance, constant(0n))]];
+  const least = signs.includes("=") ? 0n : 1n;
+  return [
+    ...(signs.includes("<") ? [[atLeast(distance, constant(least))]] : []),
+    ...(signs.includes(">") ? [[atLeast(constant(-least), distance)]] : []),
+  ];
+}
+
+/** The ways in which the decision runs `to` first: a shared loop runs backward, or none differs and the text decides. */
+function reversals(view: View, from: Access, to: Access, distances: readonly Linear[]): System[] {
+  const placements = placementsOf(view.study.nest, view.decision);
+  const { statement, loops } = placements[from.statement];
+  const between = placements.slice(
+    Math.min(from.statement, to.statement) + 1,
+    Math.max(from.statement, to.statement) + 1,
+  );
+  const depth = Math.min(distances.length, ...between.map(({ shared }) => shared));
+  const shared = loops.slice(0, depth).flatMap((loop) => distances[statement.loops.indexOf(loop)] ?? []);
+  const level = (count: number): System => shared.slice(0, count).flatMap((distance) => pieces("=", distance)[0]);
+  const backward = shared.map((distance, at) => [...level(at), ...pieces(">", distance)[0]]);
+  return to.statement < from.statement ? [...backward, level(depth)] : backward;
+}
+
+/** For a row of `depends`. */
+export function witnessOf(view: View, row: Tuple): Witness | undefined {
+  const { nest, accesses } = view.study;
+  const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
+  const { system, distances } = new Meetings(nest).of(from, to, String(row[4]));
+  const boxes = (String(row[2]).match(/[<=>*]+/g) ?? []).reduce<System[]>(
+    (systems, signs, depth) =>
+      systems.flatMap((box) => pieces(signs, distances[depth]).map((piece) => [...box, ...piece])),
+    [system],
+  );
+  const variablesOf = ({ statement }: Access): string[] =>
+    nest.statements[statement].loops.map((loop) => loop.variable);
+  const order = [...variablesOf(from), ...variablesOf(to).map(second)];
+  for (const reversal of reversals(view, from, to, distances)) {
+    for (const box of boxes) {
+      const point = samplePoint([...box, ...reversal], order);
+      if (point)
+        return {
+          ...iterationsAt(view, point, from, to),
+          element: doubtOf(view, row) ? undefined : elementAt(point, from),
+        };
+    }
+  }
+  return undefined;
+}
+
+function integer(value = 0n): Integer {
+  const normal = normalize(value);
+  return typeof normal === "number" ? normal : String(normal);
+}
+
+function iterationsAt({ study: { nest }, names }: View, point: Map<string, bigint>, from: Access, to: Access): Witness {
+  const iteration = ({ statement }: Access, rename: (name: string) => string): Witness["first"] =>
+    Object.fromEntries(
+      nest.statements[statement].loops.map((loop) => [names.loop(loop), integer(point.get(rename(loop.variable)))]),
+    );
+  const symbols = [...point].filter(([name]) => {
+    const meaning = nest.space.variables.get(name);
+    return meaning?.invariant && meaning.kind !== "division";
+  });
+  return {
+    first: iteration(from, String),
+    second: iteration(to, second),
+    given: Object.fromEntries(symbols.map(([name, value]) => [names.variable(name), integer(value)])),
+  };
+}
+
+function elementAt(point: Map<string, bigint>, { buffer, subscripts = [] }: Access): string {
+  const indices = subscripts.map(({ form }, dim) =>
+    [...form.terms].reduce(
+      (sum, [name, factor]) => sum + factor * (point.get(name) ?? 0n),
+      form.constant + (point.get(`lane${dim}`) ?? 0n),
+    ),
+  );
+  return `${buffer?.name}[${indices.join(", ")}]`;
+}
