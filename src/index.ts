@@ -2,7 +2,7 @@
 import { didYouMean } from "./datalog/nearest.js";
 import { parsePipeline } from "./passes/pipeline.js";
 import type { NestDecision } from "./passes/report.js";
-import { loadRules, type Rules } from "./passes/rules.js";
+import { loadRules, needsStages, type Rules } from "./passes/rules.js";
 import { failed, run } from "./passes/run.js";
 import { UserError, type Diagnostic } from "./source.js";
 
@@ -54,7 +54,14 @@ function checkCall(text: unknown, options: Options): void {
   }
 }
 
-let builtInRules: Rules | undefined;
+/** With the later stages, and without. */
+const builtInRules = new Map<boolean, Rules>();
+
+function builtIn(stages: boolean): Rules {
+  const rules = builtInRules.get(stages) ?? loadRules({ files: [], parameters: {}, stages });
+  builtInRules.set(stages, rules);
+  return rules;
+}
 
 /** Optimizes the loop nests of an MLIR file. Mistakes in the text, passes, rules or parameters give diagnostics. */
 export function optimize(text: string, options: Options = {}): Result {
@@ -72,10 +79,12 @@ export function optimize(text: string, options: Options = {}): Result {
   try {
     const fraction = Object.keys(parameters).find((name) => !Number.isInteger(Number(parameters[name])));
     if (fraction !== undefined) throw new UserError(`the parameter '${fraction}' must be a whole number`);
+    const calls = parsePipeline(passes);
+    const stages = needsStages(calls, settings);
     const { output, diagnostics } = run({
       source: { name: fileName, text },
-      passes: parsePipeline(passes),
-      rules: () => (isBuiltIn ? (builtInRules ??= loadRules(settings)) : loadRules(settings)),
+      passes: calls,
+      rules: () => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })),
       preserveSource: options.preserveSource,
       splitInputFile: options.splitInputFile,
       record: ({ decision }) => decisions.push(decision),

@@ -32,10 +32,14 @@ Item
   / ".include" _ path:String { return { kind: "include", path, at: offset() }; }
 
 Rule
-  = head:Atom body:(":-" _ @Body)? "." {
+  = head:Atom body:(":-" _ @Body)? Dot {
       limitLength();
       return { kind: "rule", head, body: body ?? [], choice: false, at: head.at };
     }
+
+// The dot of a directive does not end the rule before it.
+Dot "'.'"
+  = "." !(("decl" / "functor" / "choice" / "type" / "override" / "include") [ \t]+ [^ \t(])
 
 Declaration
   = ".decl" Gap name:RelationName _ columns:Columns qualifiers:(_ @Qualifier)* key:(_ @Key)? more:(_ @Qualifier)* {

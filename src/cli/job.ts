@@ -1,6 +1,6 @@
 /** The flags that every command takes, and the job that they describe. */
 import type { PassCall } from "../passes/pipeline.js";
-import { loadRules, readSource, type Rules } from "../passes/rules.js";
+import { loadRules, needsStages, readSource, type Rules } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { readInput } from "./files.js";
@@ -15,13 +15,15 @@ export interface JobFlags extends RuleFlags {
   readonly splitInputFile?: boolean;
 }
 
-export function rulesOf({ rules = [], rulesDir, set = [] }: RuleFlags): Rules {
+/** Given the passes of a transforming run, only the rules that those need. */
+export function rulesOf({ rules = [], rulesDir, set = [] }: RuleFlags, passes?: readonly PassCall[]): Rules {
   const parameters = set.map((setting): [string, bigint] => {
     const [, name, value] = /^\s*([^=\s]+)\s*=\s*(-?\d+)\s*$/.exec(setting) ?? [];
     if (value === undefined) throw new UserError(`--set takes NAME=VALUE with a whole number, not '${setting}'`);
     return [name, BigInt(value)];
   });
-  return loadRules({ files: rules.map(readSource), directory: rulesDir, parameters: Object.fromEntries(parameters) });
+  const settings = { files: rules.map(readSource), directory: rulesDir, parameters: Object.fromEntries(parameters) };
+  return loadRules({ ...settings, stages: !passes || needsStages(passes, settings) });
 }
 
 export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {

@@ -48,6 +48,12 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .option("-o, --output <OUT>", "write here, and not to standard output")
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
     .action((file: string | undefined, flags: object) => transform(file, passes(), flags));
+  withRules(program.command("rules"))
+    .description("List the relations, weights and parameters that your rules can use.")
+    .argument("[RELATION]", "show the rules of this relation")
+    .option("--export <DIR>", "copy the built-in rules here, to edit them for --rules-dir")
+    .option("--force", "let --export replace files that you have edited")
+    .action(async (relation: string | undefined, flags: object) => (await import("./rules.js")).rules(relation, flags));
   return program;
 }
 

@@ -2,7 +2,7 @@
 import type { PassCall } from "../passes/pipeline.js";
 import { failed, run } from "../passes/run.js";
 import { report, writeOutput } from "./files.js";
-import { jobOf, type JobFlags } from "./job.js";
+import { jobOf, rulesOf, type JobFlags } from "./job.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -10,7 +10,11 @@ interface Flags extends JobFlags {
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
-  const { output, diagnostics } = run({ ...(await jobOf(file, passes, flags)), preserveSource: flags.preserveSource });
+  const { output, diagnostics } = run({
+    ...(await jobOf(file, passes, flags)),
+    rules: () => rulesOf(flags, passes),
+    preserveSource: flags.preserveSource,
+  });
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.

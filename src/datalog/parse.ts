@@ -48,8 +48,23 @@ function parseFrom(startRule: string, source: Source): unknown {
     if (error instanceof RangeError) throw new UserError("brackets are nested too deeply", { source, offset: 0 });
     if (!(error instanceof SyntaxError)) throw error;
     const message = error.expected ? `expected ${alternatives(error.expected)}` : error.message;
-    throw new UserError(message, { source, offset: error.location.start.offset });
+    const { offset } = error.location.start;
+    throw new UserError(message, {
+      source,
+      offset: message.includes("'.'") ? missingEnd(source.text, offset) : offset,
+    });
   }
+}
+
+/** A rule with no final dot fails at whatever comes next. If that is on a later line, the rule's end is to blame. */
+function missingEnd(text: string, offset: number): number {
+  const blanked = text
+    .slice(0, offset)
+    .replace(/"(?:\\.|[^"\\])*"|\/\/.*|\/\*[^]*?\*\//g, (token) =>
+      token[0] === '"' ? token : " ".repeat(token.length),
+    );
+  const end = blanked.trimEnd().length;
+  return offset === text.length || text.slice(end, offset).includes("\n") ? end : offset;
 }
 
 function alternatives(expected: readonly Expectation[]): string {

@@ -5,7 +5,7 @@ import type { Nest } from "../schedule/nest.js";
 import { isEmpty } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Study } from "./analysis.js";
-import { decisionIn, placementsOf } from "./decision.js";
+import { decisionIn, ORDER, placementsOf } from "./decision.js";
 import type { Judgement } from "./judge.js";
 import { ordersOf, type NestDecision } from "./report.js";
 
@@ -28,9 +28,16 @@ export function accountOf(course: Course, functionName: string, source: Source):
   const outcome = outcomeOf(judgement, rewritten !== undefined);
   const orders = ordersOf(nest, placementsOf(nest, rewritten ? decisionIn(judgement) : {}), source);
   const decision = { function: functionName, line: lineOfOp(source, nest.op), ...outcome, ...orders };
+  if (judgement?.unfinished) {
+    const message = `the nest on line ${decision.line} is left as it is: ${judgement.unfinished.message}`;
+    return { ...course, decision, warning: { ...judgement.unfinished, severity: "warning", message } };
+  }
   if (judgement?.kind !== "impossible") return { ...course, decision };
   const position = { source, offset: nest.op.span?.start ?? 0 };
-  const warning = diagnostic("warning", `this nest is left as it is: ${outcome.reason}`, position);
+  const [violation] = course.study().database.rows(ORDER.violation);
+  const cause = violation ? `; the source order has the violation "${violation[0]}"` : "";
+  const message = `this nest is left as it is: ${outcome.reason}${cause}`;
+  const warning = diagnostic("warning", message, position);
   return { ...course, decision, warning };
 }
 

@@ -2,7 +2,9 @@
 import { named, type Conjunction, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { decide, type Stage, type Verdict } from "../select/decide.js";
+import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
+import { BUILT_IN_RULES } from "./rules.js";
 
 export interface NestStage extends Stage {
   readonly refusal: string;
@@ -11,6 +13,8 @@ export interface NestStage extends Stage {
 export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
   /** The first `obstacle`, if nothing is chosen. */
   readonly obstacle?: string;
+  /** Why a rule of another rule base stopped, which its author needs to hear. */
+  readonly unfinished?: Diagnostic;
 };
 
 /** The one input that ties a nest's facts to the module's. */
@@ -50,6 +54,7 @@ export class Judge {
       return {
         kind: "too hard",
         reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
+        unfinished: file?.startsWith(BUILT_IN_RULES) ? undefined : error.diagnostic,
       };
     }
   }

@@ -1,13 +1,16 @@
 /** Loads the rule base, with the user's files and settings on top. */
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Database } from "../datalog/database.js";
 import { loadProgram } from "../datalog/load.js";
-import { didYouMean } from "../datalog/nearest.js";
 import type { Program } from "../datalog/program.js";
+import { renderValue } from "../datalog/render.js";
 import { VECTOR_FUNCTORS } from "../facts/directions.js";
-import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
+import { UserError, type Diagnostic, type Source } from "../source.js";
+import type { PassCall } from "./pipeline.js";
+import { checkInterface, legalityWarnings } from "./rules/base.js";
+import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./rules/mistakes.js";
 
 export interface RuleSettings {
   /** Read in this order, after the rule base. */
@@ -15,6 +18,8 @@ export interface RuleSettings {
   /** A folder to use in place of the built-in rule base. */
   readonly directory?: string;
   readonly parameters: Readonly<Record<string, number | bigint>>;
+  /** Whether to read the rules of the stages after ordering too. The default is true. */
+  readonly stages?: boolean;
 }
 
 export interface Rules {
@@ -25,84 +30,65 @@ export interface Rules {
 /** Both dist/passes/rules.js and the bundle, dist/cli/loopwright.cjs, are two folders below the package. */
 export const BUILT_IN_RULES = fileURLToPath(new URL("../../rules", import.meta.url));
 
-/** The parts of the rule base that results depend on. */
-const LEGALITY = /^(main\.dl|schema|memory|order)|legality/;
+/** Plain interchange reads no rule of a later stage. A user's file or setting may name anything in the base. */
+export function needsStages(passes: readonly PassCall[], { files, parameters }: RuleSettings): boolean {
+  const plain = passes.every(({ name, enabled }) => name === "affine-loop-interchange" && enabled.length === 0);
+  return !plain || files.length > 0 || Object.keys(parameters).length > 0;
+}
+
+export function loadRules({ files, directory, parameters, stages = true }: RuleSettings): Rules {
+  const root = directory ?? BUILT_IN_RULES;
+  const entry = stages && existsSync(join(root, "optimize.dl")) ? "optimize.dl" : "main.dl";
+  const own = [...files, ...settingsFile(parameters)];
+  const program = load(join(root, entry), own);
+  const warnings = emptyRelationWarnings(program);
+  if (directory !== undefined) {
+    const builtIn = load(join(BUILT_IN_RULES, entry), []);
+    checkInterface(program, builtIn, directory);
+    warnings.push(...legalityWarnings(program, builtIn, BUILT_IN_RULES));
+  }
+  const database = Database.create(program).extend({ facts: {}, functors: VECTOR_FUNCTORS });
+  if (directory !== undefined || own.length > 0) {
+    checkNumbers(database);
+    warnings.push(...nameWarnings(program));
+  }
+  return { database, warnings };
+}
+
+function load(entry: string, files: readonly Source[]): Program {
+  return loadProgram(
+    [
+      { source: readSource(entry), user: false },
+      ...files.map((source) => ({ source: withPlainLines(source), user: true })),
+    ],
+    (path, from) => readSource(isAbsolute(path) ? normalize(path) : join(dirname(from.name), path)),
+  );
+}
+
+/** Settings are one more rule file, the last, so that proofs show where a value came from. */
+function settingsFile(parameters: RuleSettings["parameters"]): Source[] {
+  const facts = Object.entries(parameters).map(([name, value]) => {
+    if (typeof value === "bigint" || Number.isSafeInteger(value)) return `parameter(${renderValue(name)}, ${value}).`;
+    throw new UserError(`the parameter '${name}' takes an exact whole number, not ${value}`);
+  });
+  return facts.length > 0 ? [{ name: SETTINGS, text: facts.join("\n") }] : [];
+}
 
 export function readSource(path: string): Source {
   try {
-    return { name: path, text: new TextDecoder().decode(readFileSync(path)) };
+    const text = readFileSync(path, "utf8");
+    if (text.includes("\0")) throw new Error("it is not UTF-8 text; save it as UTF-8");
+    return withPlainLines({ name: path, text });
   } catch (error) {
     throw new UserError(`cannot read '${path}': ${reasonOf(error)}`);
   }
 }
 
+function withPlainLines({ name, text }: Source): Source {
+  return { name, text: text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n") };
+}
+
 /** The words of a system error, without its code and its path. */
 export function reasonOf(error: unknown): string {
   return (error instanceof Error ? error.message : String(error)).replace(/^\w+: ([^,]*),.*/s, "$1");
-}
-
-function include(path: string, from: Source): Source {
-  return readSource(isAbsolute(path) ? normalize(path) : join(dirname(from.name), path));
-}
-
-export function loadRules({ files, directory, parameters }: RuleSettings): Rules {
-  const settings = Object.entries(parameters).map(
-    ([name, value]) => `parameter(${JSON.stringify(name)}, ${BigInt(value)}).`,
-  );
-  const load = (extra: readonly Source[]): Program =>
-    loadProgram(
-      [
-        { source: readSource(join(directory ?? BUILT_IN_RULES, "main.dl")), user: false },
-        ...[...files, ...extra].map((source) => ({ source, user: true })),
-      ],
-      include,
-    );
-  const program = load(settings.length > 0 ? [{ name: "--set", text: settings.join("\n") }] : []);
-  const database = Database.create(program).extend({ facts: {}, functors: VECTOR_FUNCTORS });
-  checkFixed(program);
-  checkParameters(database, Object.keys(parameters));
-  return { database, warnings: directory === undefined ? [] : legalityWarnings(directory) };
-}
-
-function checkFixed(program: Program): void {
-  for (const name of ["weight", "parameter", "refusal"]) {
-    if (!program.declarations.has(name)) throw new UserError(`the rule base does not declare '${name}'`);
-    if (!program.dependsOnChoices(name)) continue;
-    const rule = program.rules.findLast(({ head, body }) => head.relation === name && body.length > 0);
-    throw new UserError(
-      `'${name}' is read before anything is decided, so it cannot depend on a choice`,
-      rule?.position,
-    );
-  }
-}
-
-function checkParameters(database: Database, set: readonly string[]): void {
-  const known = database.program.rules.flatMap(({ head: { relation, terms }, position }) =>
-    relation === "parameter" && position.source.name !== "--set" && terms[0].kind === "constant"
-      ? [String(terms[0].value)]
-      : [],
-  );
-  const unknown = set.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new UserError(`unknown parameter '${unknown}'${didYouMean(unknown, known)}`);
-  for (const [name, value, least] of database.rows("out_of_range")) {
-    throw new UserError(`the parameter '${name}' is ${value}, but must be at least ${least}`);
-  }
-}
-
-export function ruleFiles(directory: string): string[] {
-  return readdirSync(directory, { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".dl"))
-    .sort();
-}
-
-function legalityWarnings(directory: string): Diagnostic[] {
-  const theirs = new Set(ruleFiles(directory));
-  const textOf = (root: string, name: string): string => readSource(join(root, name)).text.replace(/\s+/g, " ").trim();
-  return ruleFiles(BUILT_IN_RULES)
-    .filter(
-      (name) => LEGALITY.test(name) && (!theirs.has(name) || textOf(directory, name) !== textOf(BUILT_IN_RULES, name)),
-    )
-    .map((name) =>
-      diagnostic("warning", `${join(directory, name)} differs from the built-in file, and results depend on it`),
-    );
 }

@@ -10,6 +10,7 @@ import { diagnostic, UserError, type Diagnostic, type Source } from "../source.j
 import type { Account } from "./account.js";
 import type { PassCall } from "./pipeline.js";
 import type { Rules } from "./rules.js";
+import { NameCheck } from "./rules/names.js";
 
 export interface Job {
   readonly source: Source;
@@ -33,10 +34,12 @@ export function run(job: Job): Run {
   const diagnostics: Diagnostic[] = [];
   const rules = job.passes.length > 0 ? job.rules() : undefined;
   diagnostics.push(...(rules?.warnings ?? []));
+  const names = rules && new NameCheck(rules.database.program);
   const outputs = chunksOf(job).map((span) => {
     try {
       const unit = read(job.source, span);
       if (job.preserveSource) requireEveryByte(job.source, span);
+      names?.see(unit.module);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
@@ -45,6 +48,7 @@ export function run(job: Job): Run {
       return "";
     }
   });
+  if (names && !failed(diagnostics)) diagnostics.push(...names.warnings());
   return { output: outputs.join(job.preserveSource ? SPLIT_MARKER : `${SPLIT_MARKER}\n`), diagnostics };
 }
 

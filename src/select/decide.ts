@@ -42,14 +42,23 @@ export interface Grounded {
 
 export function weightOf(database: Database, term: Value): Weight {
   const rows = database.match("weight", [term, undefined, undefined]);
-  if (rows.length === 1) return { tier: Number(rows[0][1]), weight: BigInt(rows[0][2]) };
-  const names = (relation: string) => (rule: (typeof database.program.rules)[number]) =>
-    rule.head.relation.endsWith(relation) &&
-    rule.head.terms[0]?.kind === "constant" &&
-    rule.head.terms[0].value === term;
-  const rule = database.program.rules.findLast(names(rows.length > 1 ? "weight" : "charge"));
-  const problem = rows.length > 1 ? "has more than one weight" : `has no weight; add weight("${term}", TIER, WEIGHT).`;
-  throw new UserError(`the term "${term}" ${problem}`, rule?.position);
+  if (rows.length === 0) throw mistake(database, "charge", term, `has no weight; add weight("${term}", TIER, WEIGHT).`);
+  if (rows.length > 1) throw mistake(database, "weight", term, "has more than one weight");
+  const [[, tier, weight]] = rows;
+  // A column of type `any` can pass a string on to one of numbers.
+  if (typeof tier === "string" || typeof weight === "string") {
+    throw mistake(database, "weight", term, "has a tier or a weight that is not a number");
+  }
+  return { tier: Number(tier), weight: BigInt(weight) };
+}
+
+/** An error at the last rule that gives the term a weight, or a charge. */
+function mistake({ program }: Database, relation: string, term: Value, problem: string): UserError {
+  const rule = program.rules.findLast(
+    ({ head }) =>
+      head.relation.endsWith(relation) && head.terms[0]?.kind === "constant" && head.terms[0].value === term,
+  );
+  return new UserError(`the term "${term}" ${problem}`, rule?.position);
 }
 
 export function groundStage(database: Database, stage: Stage): Grounded {
@@ -60,6 +69,7 @@ export function groundStage(database: Database, stage: Stage): Grounded {
     let known = weights.get(term);
     if (!known) weights.set(term, (known = weightOf(database, term)));
     const { tier, weight } = known;
+    if (typeof tuple[2] === "string") throw mistake(database, "charge", term, "has an amount that is not a number");
     return { term: String(term), when, tier, amount: BigInt(tuple[2]) * weight };
   });
   const choices = grounding.choices.filter(({ relation }) => stage.choices.includes(relation)).map(({ when }) => when);

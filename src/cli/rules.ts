@@ -1,0 +1,125 @@
+/** `loopwright rules [RELATION] [--export DIR]` */
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Database } from "../datalog/database.js";
+import type { Program } from "../datalog/program.js";
+import { renderDeclaration, renderRule } from "../datalog/render.js";
+import { BUILT_IN_RULES, reasonOf } from "../passes/rules.js";
+import { catalogOf, definitionOf, signatureOf, traitsOf, type Setting } from "../passes/rules/catalog.js";
+import { SETTINGS } from "../passes/rules/mistakes.js";
+import { lineOf, UserError, type Position } from "../source.js";
+import { report, writeOutput } from "./files.js";
+import { rulesOf, type RuleFlags } from "./job.js";
+
+interface Flags extends RuleFlags {
+  readonly export?: string;
+  readonly force?: boolean;
+}
+
+export function rules(relation: string | undefined, flags: Flags): void {
+  if (flags.export !== undefined) {
+    if (relation ?? flags.rules ?? flags.rulesDir ?? flags.set) {
+      throw new UserError("--export copies the built-in rules, so it takes no relation, --rules, --rules-dir or --set");
+    }
+    writeOutput(exportRules(flags.export, flags.force ?? false));
+    return;
+  }
+  if (flags.force) throw new UserError("--force goes with --export");
+  const { database, warnings } = rulesOf(flags);
+  report(warnings);
+  writeOutput(`${(relation === undefined ? listing(database) : definition(database.program, relation)).join("\n")}\n`);
+}
+
+function listing(database: Database): string[] {
+  const { relations, weights, parameters } = catalogOf(database);
+  const declared = relations.flatMap((declaration, index) => {
+    const file = fileOf(declaration.position);
+    const traits = traitsOf(database.program, declaration).join("; ");
+    return [
+      ...(index > 0 && fileOf(relations[index - 1].position) === file ? [] : ["", `  ${file}`]),
+      `    ${signatureOf(declaration)}${traits && `  [${traits}]`}`,
+      ...prefixed("        ", declaration.doc),
+    ];
+  });
+  return [
+    "Relations. Your rules may read all of these, and add to the open ones; 'loopwright rules NAME' defines one.",
+    ...declared,
+    "",
+    'Weights. A lower tier always wins. To change one, put weight("TERM", TIER, WEIGHT). in a --rules file.',
+    "",
+    ...table(["term", "tier", "weight"], weights),
+    "",
+    "Parameters. To change one, pass --set NAME=VALUE.",
+    "",
+    ...table(["name", "value"], parameters),
+  ];
+}
+
+function table(headings: readonly string[], settings: readonly Setting[]): string[] {
+  const rows = [
+    [...headings, "from", ""],
+    ...settings.map(({ name, values, position, doc }) => [
+      name,
+      ...values.map(String),
+      position ? placeOf(position) : "",
+      doc.replaceAll("\n", " "),
+    ]),
+  ];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const pad = (cell: string, column: number): string =>
+    column > 0 && column < headings.length ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
+  return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
+}
+
+function definition(program: Program, name: string): string[] {
+  const { declaration, rules: given } = definitionOf(program, name);
+  return [
+    ...prefixed("/// ", declaration.doc),
+    `${renderDeclaration(declaration)}  // ${placeOf(declaration.position)}`,
+    ...given.flatMap((rule) => [...prefixed("/// ", rule.doc), `${renderRule(rule)}  // ${placeOf(rule.position)}`]),
+  ];
+}
+
+function prefixed(prefix: string, text: string): string[] {
+  return text === "" ? [] : text.split("\n").map((line) => prefix + line);
+}
+
+function fileOf({ source: { name } }: Position): string {
+  return name.startsWith(BUILT_IN_RULES) ? relative(dirname(BUILT_IN_RULES), name) : name;
+}
+
+function placeOf(position: Position): string {
+  return position.source.name === SETTINGS ? SETTINGS : `${fileOf(position)}:${lineOf(position)}`;
+}
+
+/** Nothing is written if any file would lose an edit. */
+function exportRules(directory: string, force: boolean): string {
+  if (directory === "") throw new UserError("--export takes the name of a folder");
+  const files = readdirSync(BUILT_IN_RULES, { recursive: true, encoding: "utf8" })
+    .filter((name) => statSync(join(BUILT_IN_RULES, name)).isFile())
+    .sort()
+    .map((name) => ({ path: join(directory, name), bytes: readFileSync(join(BUILT_IN_RULES, name)) }));
+  const edited = attempt(directory, () =>
+    files.filter(({ path, bytes }) => existsSync(path) && !readFileSync(path).equals(bytes)).map(({ path }) => path),
+  );
+  if (edited.length > 0 && !force) {
+    const names = edited.map((path) => `'${path}'`).join(", ");
+    throw new UserError(`exporting would replace your version of ${names}; choose another folder, or add --force`);
+  }
+  for (const { path, bytes } of files) {
+    attempt(directory, () => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, bytes);
+    });
+  }
+  const replaced = edited.map((path) => `Replaced ${path}.\n`).join("");
+  return `${replaced}Exported the rules to ${directory}. Edit them, and run with --rules-dir ${directory}\n`;
+}
+
+function attempt<T>(directory: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new UserError(`cannot export to '${directory}': ${reasonOf(error)}`);
+  }
+}

@@ -1,0 +1,79 @@
+/** Holds another rule base, as `--rules-dir` gives it, against the built-in one. */
+import { relative } from "node:path";
+import { didYouMean } from "../../datalog/nearest.js";
+import type { Program, Relation, Rule } from "../../datalog/program.js";
+import { renderDeclaration, renderRule } from "../../datalog/render.js";
+import type { Column } from "../../datalog/syntax.js";
+import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js";
+
+/** What src/ reads by name, beside the public relations and the choices. */
+const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range"]);
+
+/** The files of the built-in base that results depend on. */
+const LEGALITY = /^(schema|memory|order)|legality/;
+
+/** Whatever Loopwright reads must be there, and whatever it reads or supplies must have the columns that it expects. */
+export function checkInterface(theirs: Program, ours: Program, directory: string): void {
+  for (const [name, { declaration, choice }] of ours.relations) {
+    const isRead = declaration.public || choice || READ_BY_NAME.has(name);
+    const found = theirs.relations.get(name);
+    if (found?.declaration.rank !== 0) {
+      if (!isRead) continue;
+      const added = [...theirs.declarations.keys()].filter((other) => !ours.declarations.has(other));
+      const near = didYouMean(name, added).replace(/; did you mean (.*)\?/, " (it has $1)");
+      const needed = renderDeclaration(declaration);
+      throw new UserError(`the rules in '${directory}' lack '${name}'${near}; Loopwright needs: ${needed}`);
+    }
+    const { columns, position } = found.declaration;
+    if ((isRead || declaration.input) && kindsOf(columns) !== kindsOf(declaration.columns)) {
+      throw new UserError(`Loopwright needs other columns here: ${renderDeclaration(declaration)}`, position);
+    }
+    if (choice && !found.choice) throw new UserError(`'${name}' is decided, so it needs a '.choice' rule`, position);
+  }
+  for (const [name, { parameters, results }] of ours.functors) {
+    const found = theirs.functors.get(name);
+    if (found?.rank !== 0) continue;
+    if (kindsOf(found.parameters) === kindsOf(parameters) && kindsOf(found.results) === kindsOf(results)) continue;
+    const expected = `(${kindsOf(parameters)}) -> (${kindsOf(results)})`;
+    throw new UserError(`Loopwright supplies '${name}' as ${expected}`, found.position);
+  }
+}
+
+/** Entity types are strings, whatever a rule base calls them. */
+function kindsOf(columns: readonly Column[]): string {
+  return columns.map(({ type }) => (type === "number" || type === "any" ? type : "symbol")).join(", ");
+}
+
+/**
+ * One warning for each relation that results depend on, and whose rules differ. Rules are compared, not files: a new
+ * comment changes nothing, and a rule can weaken legality from any file.
+ */
+export function legalityWarnings(theirs: Program, ours: Program, root: string): Diagnostic[] {
+  const fileOf = ({ position }: Rule): string => relative(root, position.source.name);
+  return [...ours.relations].flatMap(([name, relation]) => {
+    const guarded = relation.rules.filter((rule) => LEGALITY.test(fileOf(rule)));
+    if (guarded.length === 0 || relation.declaration.key) return [];
+    const found = theirs.relations.get(name);
+    const added = addedRule(found, relation);
+    const kept = new Set(found?.rules.map(renderRule));
+    const lost = guarded.find((rule) => !kept.has(renderRule(rule)));
+    if (!lost && !added) return [];
+    const place = lost ? `${fileOf(lost)}:${lineOf(lost.position)}` : fileOf(guarded[0]);
+    const message = `'${name}' differs from the built-in ${place}, and results depend on it: they may now be wrong`;
+    const position = (added ?? (lost && nearestRule(found, lost)) ?? found?.declaration)?.position;
+    return diagnostic("warning", message, position);
+  });
+}
+
+/** An open relation may gain rules, as it may from `--rules`. */
+function addedRule(theirs: Relation | undefined, ours: Relation): Rule | undefined {
+  if (ours.declaration.open) return undefined;
+  const known = new Set(ours.rules.map(renderRule));
+  return theirs?.rules.find((rule) => !known.has(renderRule(rule)));
+}
+
+/** The rule that was probably edited from `lost`: one with the same head. */
+function nearestRule(theirs: Relation | undefined, lost: Rule): Rule | undefined {
+  const headOf = (rule: Rule): string => renderRule({ ...rule, body: [] });
+  return theirs?.rules.find((rule) => headOf(rule) === headOf(lost));
+}
