@@ -47,7 +47,25 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("-o, --output <OUT>", "write here, and not to standard output")
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
+    .option("--remarks", "say what became of each nest, on standard error")
     .action((file: string | undefined, flags: object) => transform(file, passes(), flags));
+  withInput(program.command("explain").description("say why each nest gets its loop order"))
+    .argument("[FILE]", "the input; standard input if absent or '-'")
+    .option("--at <LINE>", "only the nest that holds this line")
+    .option("--why-not <LOOPS>", "judge this order, outermost first, as in j,i,k")
+    .option("--json", "print JSON")
+    .action(async (file: string | undefined, flags: object) =>
+      (await import("./explain.js")).explainFile(file, passes(), flags),
+    );
+  withInput(program.command("query").description("ask the rules about each nest"))
+    .argument("<FILE>", "the input; standard input if '-'")
+    .argument("<GOAL>", "the body of a rule, as in 'innermost(L), stride(A, L, Bytes)'")
+    .option("--at <LINE>", "only the nest that holds this line")
+    .option("--proof", "show how each answer is derived")
+    .option("--json", "print JSON")
+    .action(async (file: string, goal: string, flags: object) =>
+      (await import("./query.js")).queryFile(file, goal, passes(), flags),
+    );
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")
     .argument("[RELATION]", "show the rules of this relation")

@@ -7,13 +7,17 @@ import { jobOf, rulesOf, type JobFlags } from "./job.js";
 interface Flags extends JobFlags {
   readonly output?: string;
   readonly preserveSource?: boolean;
+  readonly remarks?: boolean;
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
+  const job = await jobOf(file, passes, flags);
+  const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const { output, diagnostics } = run({
-    ...(await jobOf(file, passes, flags)),
+    ...job,
     rules: () => rulesOf(flags, passes),
     preserveSource: flags.preserveSource,
+    record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
   });
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;

@@ -12,13 +12,15 @@ export function statementsOf(view: View): StatementReport[] {
     const order = loops.map((loop) => names.loop(loop));
     const where = (relation: string): string[] =>
       order.filter((_name, at) => view.holds(relation, loopId(position, statement.loops.indexOf(loops[at]))));
-    const threaded = where("threaded").at(0);
+    const parallel = where("parallel");
+    // Costs judge each statement alone, so a neighbour may make their threaded loop sequential.
+    const threaded = where("threaded").find((loop) => parallel.includes(loop));
     const barriers = view.match("charge", "barrier", statementId(position), _).map((row) => Number(row[2]));
     return {
       line: names.lineOfStatement(position),
       loops: statement.loops.map((loop) => names.loop(loop)),
       order,
-      parallel: where("parallel"),
+      parallel: view.declares("parallel") ? parallel : undefined,
       threaded,
       barriers: threaded !== undefined && barriers.length > 0 ? barriers.reduce((a, b) => a + b) : undefined,
     };

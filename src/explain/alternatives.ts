@@ -38,9 +38,7 @@ export class Alternatives {
 
   /** The cheapest decision, legal or not. Nothing, if the rules do not say which decisions are programs at all. */
   unconstrained(): Decision | undefined {
-    return this.view.database.program.declarations.has("ill_formed")
-      ? this.lenient([], Number.MAX_SAFE_INTEGER)
-      : undefined;
+    return this.view.declares("ill_formed") ? this.lenient([], Number.MAX_SAFE_INTEGER) : undefined;
   }
 
   /** The decision that meets the demands with the fewest violations. */

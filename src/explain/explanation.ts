@@ -29,8 +29,8 @@ export interface StatementReport {
   /** Outermost first, in the source and in the output. */
   readonly loops: readonly string[];
   readonly order: readonly string[];
-  /** The loops that carry no dependence in the output. */
-  readonly parallel: readonly string[];
+  /** The loops that carry no dependence in the output. Absent if the rules do not say. */
+  readonly parallel?: readonly string[];
   /** The outermost loop that threads can share, and how often they would wait for each other. */
   readonly threaded?: string;
   readonly barriers?: number;
@@ -102,6 +102,8 @@ export interface Finding {
   /** Such as "loop i" or "A[i, j]". */
   readonly subject: string;
   readonly line?: number;
+  /** Where the rule that says so stands, as "file:line". */
+  readonly rule?: string;
   /** What the user could do. */
   readonly advice?: string;
   readonly dependence?: DependenceReport;
@@ -117,7 +119,7 @@ export interface Witness {
   readonly second: Readonly<Record<string, Integer>>;
   /** The values of symbols for which it happens. */
   readonly given: Readonly<Record<string, Integer>>;
-  /** The element that both touch, such as "A[1, 0]". Absent if the dependence is in doubt. */
+  /** The element that both touch, such as "A[1, 0]". Absent if they may not meet, or may not both run. */
   readonly element?: string;
 }
 

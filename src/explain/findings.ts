@@ -1,7 +1,7 @@
 /** Rows that give a reason and a subject, with the subject traced to the source. */
 import { prove } from "../datalog/prove.js";
 import type { Tuple, Value } from "../datalog/values.js";
-import { loopAt, positionsIn, statementId } from "../facts/entities.js";
+import { positionsIn } from "../facts/entities.js";
 import { PASSES } from "../passes/pipeline.js";
 import { walk } from "../schedule/ops.js";
 import { dependenceOf, doubtOf, promiseFor } from "./accesses.js";
@@ -11,23 +11,35 @@ import { _, type View } from "./view.js";
 import { witnessOf } from "./witness.js";
 
 export function violationsOf(view: View): Finding[] {
-  const findings = view.match("violation", _, _).map(([reason, subject]) => ({
-    ...findingOf(view, reason, subject),
-    ...(dependenceBehind(view, subject) ?? valueBehind(view, reason, subject)),
-  }));
+  const findings = view.match("violation", _, _).map((row) => tracedFinding(view, "violation", row));
   // What is proved says more than what is feared.
   const doubted = ({ dependence }: Finding): number => Number(dependence?.doubt !== undefined);
   return distinct(findings).sort((a, b) => doubted(a) - doubted(b));
 }
 
 export function hindrancesOf(view: View): Finding[] {
-  const rows = [...view.match("refusal", _, _), ...view.match("obstacle", _, _)];
-  return distinct(
-    rows.map(([reason, subject]) => {
-      const finding = findingOf(view, reason, subject);
-      return { ...finding, ...guardBehind(view, subject), advice: finding.advice ?? ruleBehind(view, reason) };
-    }),
+  const findings = ["refusal", "obstacle"].flatMap((relation) =>
+    view.match(relation, _, _).map((row) => tracedFinding(view, relation, row)),
   );
+  const otherwise = "change the source, or reorder the loops by hand";
+  return distinct(findings).map((finding) => ({ ...finding, advice: finding.advice ?? otherwise }));
+}
+
+/** The facts that a row's rule reads tell more exactly than its subject what is at fault. */
+function tracedFinding(view: View, relation: string, [reason, subject]: Tuple): Finding {
+  const proof = prove(view.database, relation, [reason, subject]);
+  const finding = { ...findingOf(view, reason, subject), rule: proof.position && placeOf(proof.position) };
+  const premises = proof.children().flatMap((step) => (step.kind === "input" ? [step] : []));
+  const [guard, bound, flow] = ["guarded", "bound_reads", "value_flows"].map(
+    (name) => premises.find((step) => step.relation === name)?.tuple,
+  );
+  return {
+    ...finding,
+    ...(guard && guardBehind(view, guard)),
+    ...(bound && { subject: `${view.names.inText(bound[1])} is in a bound of ${finding.subject}` }),
+    ...(flow && valueBehind(view, flow)),
+    ...dependenceBehind(view, subject),
+  };
 }
 
 export function assumptionsOf(view: View): Finding[] {
@@ -49,27 +61,16 @@ function findingOf(view: View, reason: Value, subject: Value): Finding {
         .map(([pass]) => `-${pass}='${name}=1'`),
     );
   return {
-    reason: view.names.inText(reason),
+    reason: String(reason),
     subject: `${named?.kind === "loop" ? "loop " : ""}${view.names.inText(subject)}`,
     line: named?.line,
     advice: option.length > 0 ? `run with ${option[0]}` : promiseFor(view, subject),
   };
 }
 
-/** With no option to turn on, the user can still change the source, or the rule. */
-function ruleBehind(view: View, reason: Value): string | undefined {
-  const rule = view.database.program.rules.find(
-    ({ head: { relation, terms } }) =>
-      ["refusal", "obstacle"].includes(relation) && terms[0]?.kind === "constant" && terms[0].value === reason,
-  );
-  return rule && `reorder the loops by hand, or see the rule at ${placeOf(rule.position)}`;
-}
-
 /** A guarded statement starts on some line, but the line at fault is the guard's. */
-function guardBehind(view: View, subject: Value): Partial<Finding> {
-  const name = view.match("guarded", subject, _).at(0)?.[1];
-  if (name === undefined) return {};
-  const { domain, ops } = view.study.nest.statements[positionsIn(subject)[0]];
+function guardBehind(view: View, [statement, name]: Tuple): Partial<Finding> {
+  const { domain, ops } = view.study.nest.statements[positionsIn(statement)[0]];
   const around = domain.map(({ op }) => op);
   for (const op of ops) walk(op, (inner) => around.push(inner));
   const guard = around.find((op) => op.name === name);
@@ -105,26 +106,13 @@ function dependenceBehind(view: View, subject: Value): Partial<Finding> | undefi
   };
 }
 
-/** The SSA value that a violation is about, if its proof rests on one. */
-function valueBehind(view: View, reason: Value, subject: Value): Partial<Finding> {
-  if (view.names.of(subject)?.kind !== "loop") return {};
-  const { nest } = view.study;
-  const premises = prove(view.database, "violation", [reason, subject]).children();
-  const flow = nest.flows.find(({ from, to }) =>
-    premises.some(
-      (step) =>
-        step.kind === "input" &&
-        step.relation === "value_flows" &&
-        step.tuple.join() === [from, to].map(statementId).join(),
-    ),
-  );
+/** For a row of `value_flows`. */
+function valueBehind({ study: { nest }, names }: View, row: Tuple): Partial<Finding> {
+  const [[from], [to]] = row.map(positionsIn);
+  const flow = nest.flows.find((each) => each.from === from && each.to === to);
   if (!flow) return {};
-  const definition =
-    nest.space.definitions.get(flow.value) ?? nest.statements[flow.from].loops[loopAt(subject).depth].op;
-  const value = {
-    name: flow.value.name ?? "?",
-    line: view.names.line(definition),
-    usedAt: view.names.lineOfStatement(flow.to),
-  };
-  return { value, line: value.line, advice: `keep %${value.name} in a buffer, with an element for each iteration` };
+  const definition = nest.space.definitions.get(flow.value);
+  const line = definition ? names.line(definition) : names.lineOfStatement(from);
+  const value = { name: flow.value.name ?? "?", line, usedAt: names.lineOfStatement(to) };
+  return { value, line, advice: `pass %${value.name} through a buffer that has an element for each iteration` };
 }

@@ -35,6 +35,10 @@ export class View {
     return declared?.columns.length === pattern.length ? this.database.match(relation, pattern) : [];
   }
 
+  declares(relation: string): boolean {
+    return this.database.program.declarations.has(relation);
+  }
+
   holds(relation: string, ...pattern: Pattern): boolean {
     return this.match(relation, ...pattern).length > 0;
   }

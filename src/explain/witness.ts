@@ -1,11 +1,13 @@
 /** Two concrete iterations of a dependence that a decision runs in the wrong order. */
 import { normalize, type Tuple } from "../datalog/values.js";
-import { positionsIn } from "../facts/entities.js";
+import { positionsIn, type Entities } from "../facts/entities.js";
 import { Meetings, second } from "../facts/meeting.js";
 import { placementsOf } from "../passes/decision.js";
 import { samplePoint } from "../presburger/bounds.js";
 import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
 import type { Access } from "../schedule/accesses.js";
+import type { Nest } from "../schedule/nest.js";
+import { memrefOf } from "../schedule/ops.js";
 import { doubtOf } from "./accesses.js";
 import type { Integer, Witness } from "./explanation.js";
 import type { View } from "./view.js";
@@ -49,17 +51,41 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
   const variablesOf = ({ statement }: Access): string[] =>
     nest.statements[statement].loops.map((loop) => loop.variable);
   const order = [...variablesOf(from), ...variablesOf(to).map(second)];
-  for (const reversal of reversals(view, from, to, distances)) {
-    for (const box of boxes) {
-      const point = samplePoint([...box, ...reversal], order);
-      if (point)
-        return {
-          ...iterationsAt(view, point, from, to),
-          element: doubtOf(view, row) ? undefined : elementAt(point, from),
-        };
-    }
+  const certain = !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
+  const reversed = reversals(view, from, to, distances).flatMap((reversal) =>
+    boxes.map((box) => [...box, ...reversal]),
+  );
+  // Iterations that stay within their buffers make the better example.
+  const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
+  for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
+    const point = samplePoint(candidate, order);
+    if (point) return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, from) : undefined };
   }
   return undefined;
+}
+
+/** That the statement's subscripts lie within their dimensions, as far as they are linear in its loops. */
+function inBounds({ nest, accesses }: Entities, statement: number, rename: (name: string) => string): System {
+  return accesses
+    .filter((access) => access.statement === statement)
+    .flatMap(({ buffer, subscripts = [] }) =>
+      subscripts.flatMap(({ form }, dim) => {
+        if ([...form.terms.keys()].some((name) => nest.space.get(name).kind !== "loop")) return [];
+        const index = { ...form, terms: new Map([...form.terms].map(([name, factor]) => [rename(name), factor])) };
+        const size = buffer && memrefOf(buffer)?.shape[dim];
+        return [atLeast(index, constant(0n)), ...(size === undefined ? [] : [atLeast(constant(size - 1n), index)])];
+      }),
+    );
+}
+
+/** Whether the access runs at every point of the system that stands for its domain. */
+function runsThroughout({ op, statement }: Access, { statements, space }: Nest): boolean {
+  const { ops, loops, domain } = statements[statement];
+  return (
+    ops.includes(op) &&
+    loops.every(({ step, lower }) => step === 1n || lower.length === 1) &&
+    domain.every(({ negated, constraints }) => !negated && constraints.every(({ expr }) => space.isAffine(expr)))
+  );
 }
 
 function integer(value = 0n): Integer {

@@ -1,0 +1,30 @@
+/** Runs the passes for what they decide, and not for their output. */
+import { accountsAt } from "../explain/select.js";
+import type { Account } from "../passes/account.js";
+import { parsePipeline, type PassCall } from "../passes/pipeline.js";
+import { failed, run, type Job } from "../passes/run.js";
+import { UserError } from "../source.js";
+import { report } from "./files.js";
+
+export function orInterchange(passes: readonly PassCall[]): readonly PassCall[] {
+  return passes.length > 0 ? passes : parsePipeline("affine-loop-interchange");
+}
+
+/** In the order of the file. Nothing, if an error left no nest to speak of; it has been reported. */
+export function accountsOf(job: Job, at: string | undefined): Account[] | undefined {
+  if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
+  const accounts: Account[] = [];
+  const { diagnostics } = run({ ...job, record: (account) => accounts.push(account) });
+  report(diagnostics);
+  if (failed(diagnostics)) {
+    process.exitCode = 1;
+    if (!job.splitInputFile || accounts.length === 0) return undefined;
+  }
+  accounts.sort((a, b) => a.decision.line - b.decision.line);
+  return at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
+}
+
+/** An integer that a reader of JSON would round is given as a string. */
+export function asJson(value: unknown): string {
+  return `${JSON.stringify(value, (_, each: unknown) => (typeof each === "bigint" ? String(each) : each), 2)}\n`;
+}

@@ -1,0 +1,32 @@
+/** `loopwright explain [PASS FLAGS] FILE` */
+import { explain } from "../explain/explain.js";
+import { accountsWith } from "../explain/select.js";
+import { renderText } from "../explain/text.js";
+import type { PassCall } from "../passes/pipeline.js";
+import { UserError } from "../source.js";
+import { accountsOf, asJson, orInterchange } from "./accounts.js";
+import { writeOutput } from "./files.js";
+import { jobOf, type JobFlags } from "./job.js";
+
+interface Flags extends JobFlags {
+  readonly at?: string;
+  readonly whyNot?: string;
+  readonly json?: boolean;
+}
+
+export async function explainFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
+  const order = flags.whyNot === undefined ? undefined : orderIn(flags.whyNot);
+  const job = await jobOf(file, orInterchange(passes), flags);
+  const { source } = job;
+  const accounts = accountsOf(job, flags.at);
+  if (!accounts) return;
+  const asked = order ? accountsWith(accounts, order, source) : accounts;
+  const nests = asked.map((account) => explain(account, source, order));
+  writeOutput(flags.json ? asJson({ nests }) : renderText(nests, source.name));
+}
+
+function orderIn(text: string): string[] {
+  const names = text.split(",").map((name) => name.trim().replace(/^%/, ""));
+  if (names.length > 1 && !names.includes("") && new Set(names).size === names.length) return names;
+  throw new UserError(`--why-not takes two or more different loop names, outermost first, as in j,i,k; not '${text}'`);
+}

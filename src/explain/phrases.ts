@@ -1,0 +1,77 @@
+/** The parts of an explanation as words. */
+import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Witness } from "./explanation.js";
+
+export function count(value: number): string {
+  return Math.abs(value) < 1e15 ? value.toLocaleString("en-US") : value.toExponential(3);
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function directionOf({ loops, direction }: DependenceReport): string {
+  return `(${loops.map((loop, depth) => `${loop} ${direction[depth]}`).join(", ")})`;
+}
+
+export function accessAt({ text, line }: AccessName): string {
+  return `${text} at line ${line}`;
+}
+
+function valuesOf(values: Witness["first"]): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} = ${value}`)
+    .join(", ");
+}
+
+const VERBS = { read: "reads", write: "writes", update: "updates", unknown: "touches", none: "touches" } as const;
+
+export function witnessLines({ from, to }: DependenceReport, { first, second, given, element }: Witness): string[] {
+  const condition = Object.keys(given).length > 0 ? `with ${valuesOf(given)}, ` : "";
+  const what = element ?? (from.buffer && to.buffer ? "an element" : "memory");
+  return [
+    `${condition}iteration (${valuesOf(first)}) ${VERBS[from.effect]} ${what} at line ${from.line},`,
+    `and later (${valuesOf(second)}) ${element ? "" : "perhaps "}${VERBS[to.effect]} it at line ${to.line};`,
+    "this order would run them the other way round",
+  ];
+}
+
+/** A finding on one line, to follow "it". */
+export function findingLine({ reason, subject, line, dependence, value }: Finding): string {
+  if (value)
+    return `${reason}: %${value.name}, defined at line ${value.line}, for the statement at line ${value.usedAt}`;
+  if (!dependence)
+    return `${reason}: ${subject}${line === undefined || subject.endsWith(`line ${line}`) ? "" : ` at line ${line}`}`;
+  return `${reason}: ${accessAt(dependence.from)} -> ${accessAt(dependence.to)}`;
+}
+
+/** How a decision compares with the chosen one. */
+export function comparisonOf({ difference }: Candidate): string {
+  if (!difference) return "costs the same, and loses only the tie";
+  const { cheaper, tier, term } = difference;
+  return `costs ${cheaper ? "less" : "more"} in tier ${tier}, mostly for "${term}"`;
+}
+
+type Outcome = Pick<Explanation, "status" | "reason" | "loops" | "order" | "parts" | "steps"> &
+  Partial<Pick<Explanation, "blocked" | "hindrances">>;
+
+/** What became of a nest and why, on one line. */
+export function verdictOf(nest: Outcome): string {
+  const { status, reason, blocked, hindrances = [], steps = [] } = nest;
+  const chains = (which: "loops" | "order"): string =>
+    (nest.parts ?? [nest]).map((part) => part[which].join(", ")).join("; ");
+  const orders = status === "changed" ? `(${chains("loops")}) to (${chains("order")})` : `(${chains("loops")})`;
+  const fault = status === "skipped" ? hindrances.find((each) => reason.includes(each.reason)) : undefined;
+  const obstacle = status === "kept" ? blocked?.violations[0] : undefined;
+  const doubt = obstacle?.dependence?.doubt;
+  return [
+    `${status} ${orders}: ${fault ? reason.replace(fault.reason, () => findingLine(fault)) : reason}`,
+    ...(obstacle
+      ? [`(${blocked?.label}) would be cheaper, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`]
+      : []),
+    ...steps.map(stepLine),
+  ].join("; ");
+}
+
+export function stepLine({ step, taken, reason }: NonNullable<Explanation["steps"]>[number]): string {
+  return `${step} ${taken ? "taken" : "not taken"}: ${reason}`;
+}

@@ -1,0 +1,33 @@
+/** The nests that a command is asked about. */
+import type { Account } from "../passes/account.js";
+import { lineOf, UserError, type Source } from "../source.js";
+import { demandsOf } from "./demands.js";
+import { loopNames } from "../passes/report.js";
+
+/** The accounts of the innermost nest that holds the line. Each pass gives one, or several. */
+export function accountsAt(accounts: readonly Account[], line: number, source: Source): Account[] {
+  const around = accounts.filter(({ decision, nest: { op } }) => {
+    const last = op.span ? lineOf({ source, offset: op.span.end - 1 }) : decision.line;
+    return decision.line <= line && line <= last;
+  });
+  const start = Math.max(...around.map(({ decision }) => decision.line));
+  if (around.length > 0) return accounts.filter(({ decision }) => decision.line === start);
+  const starts = [...new Set(accounts.map(({ decision }) => decision.line))];
+  const nearest = starts.sort((a, b) => Math.abs(a - line) - Math.abs(b - line)).at(0);
+  const hint = nearest === undefined ? "" : `; the nearest starts at line ${nearest}`;
+  throw new UserError(`no loop nest of '${source.name}' holds line ${line}${hint}`);
+}
+
+/** The accounts of the nests in which some statement has all these loops around it. */
+export function accountsWith(accounts: readonly Account[], loops: readonly string[], source: Source): Account[] {
+  const found = accounts.filter((account) => demandsOf(account.study().nest, loops, source));
+  if (found.length > 0) return found;
+  const chains = accounts.flatMap(({ nest }) => {
+    const names = loopNames(nest, source);
+    return nest.statements
+      .filter((each) => each.loops.length > 1)
+      .map((each) => each.loops.map((loop) => names.get(loop)).join());
+  });
+  const hint = chains.length > 0 ? `; there are ${[...new Set(chains)].slice(0, 6).join(" and ")}` : "";
+  throw new UserError(`no statement stands in the loops ${loops.join()}${hint}`);
+}

@@ -1,0 +1,202 @@
+/** Explanations as text: one screen a nest. */
+import type { AccessReport, Candidate, DependenceReport, Explanation, Finding } from "./explanation.js";
+import { atMost, indented, joined, section, table } from "./layout.js";
+import { comparisonOf, count, directionOf, findingLine, plural, stepLine, verdictOf, witnessLines } from "./phrases.js";
+
+const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 10 };
+
+export function renderText(nests: readonly Explanation[], file: string): string {
+  if (nests.length === 0) return joined([`${file} has no loop nest`]);
+  const screens = nests.map((nest) => [
+    `${file}:${nest.line}: @${nest.function}: ${nest.status}`,
+    ...indented(outcomeLines(nest)),
+    ...(nest.whyNot ? whyNotLines(nest, nest.whyNot) : reasonLines(nest)),
+  ]);
+  return [...(nests.length > 1 ? [summaryLines(nests, file)] : []), ...screens].map(joined).join("\n");
+}
+
+function summaryLines(nests: readonly Explanation[], file: string): string[] {
+  const tally = (["changed", "kept", "skipped"] as const).map(
+    (status) => `${nests.filter((nest) => nest.status === status).length} ${status}`,
+  );
+  const rows = nests.map((nest) => [`line ${nest.line}`, `@${nest.function}`, verdictOf(nest)]);
+  return [`${file}: ${nests.length} nests: ${tally.join(", ")}. --at LINE picks one.`, ...indented(table(rows))];
+}
+
+function outcomeLines({ source, chosen, parts, loops, reason, steps = [] }: Explanation): string[] {
+  const written = source?.label ?? (parts ?? [{ loops }]).map((part) => part.loops.join(", ")).join("; ");
+  return table([
+    ["source", written],
+    ...(chosen ? [["chosen", chosen.label]] : []),
+    ["reason", reason],
+    ...steps.map((step) => ["step", stepLine(step)]),
+  ]);
+}
+
+function reasonLines(nest: Explanation): string[] {
+  const { blocked, source, runnerUp, hindrances } = nest;
+  return [
+    ...section("In the way", findingLines(hindrances, MOST.hindrances)),
+    ...section("The source order is forbidden", findingLines(source?.violations ?? [], MOST.violations)),
+    ...(blocked
+      ? section(`(${blocked.label}) ${comparisonOf(blocked)}, but is illegal`, findingLines(blocked.violations, 1))
+      : []),
+    ...section("Dependences", dependenceLines(nest.dependences)),
+    ...section("Accesses: the stride in bytes and the reuse, by loop", accessLines(nest.accesses)),
+    ...section("Costs", costLines(nest, "runner-up", runnerUp)),
+    ...section("Distribution", distributionLines(nest)),
+    ...section("Parallelism", parallelLines(nest)),
+    ...section("Assumed", assumptionLines(nest.assumptions)),
+  ];
+}
+
+function whyNotLines(nest: Explanation, asked: Candidate): string[] {
+  const question = `Why not (${asked.label})?`;
+  const refusals = nest.chosen ? [] : section("In the way", findingLines(nest.hindrances, MOST.hindrances));
+  if (asked.violations.length > 0) {
+    return [...section(`${question} It is illegal.`, findingLines(asked.violations, MOST.violations)), ...refusals];
+  }
+  if (!nest.chosen) return ["", `${question} It breaks no rule, but no order was chosen: ${nest.reason}.`, ...refusals];
+  if (isSame(asked, nest.chosen)) return ["", `${question} It is the chosen order.`];
+  return section(`${question} It is legal.`, costLines({ chosen: nest.chosen }, "asked", asked));
+}
+
+function isSame(a: Candidate, b: Candidate): boolean {
+  return JSON.stringify([a.label, a.orders, a.terms]) === JSON.stringify([b.label, b.orders, b.terms]);
+}
+
+function findingLines(findings: readonly Finding[], most: number): string[] {
+  return atMost(most, findings, (shown) =>
+    shown.flatMap((finding, index) => {
+      const { dependence, witness, advice } = finding;
+      const details = [
+        ...(dependence ? [`${dependence.kind} dependence, direction ${directionOf(dependence)}`] : []),
+        ...(dependence?.doubt ? [`it is assumed, as ${dependence.doubt}`] : []),
+        ...(dependence && witness ? witnessLines(dependence, witness) : []),
+        ...(advice && advice !== shown[index + 1]?.advice ? [`to get past it: ${advice}`] : []),
+      ];
+      return [`it ${findingLine(finding)}  [${finding.rule}]`, ...indented(details)];
+    }),
+  );
+}
+
+/** Those that run backward in a loop forbid orders. The others only make a loop sequential, or order statements. */
+function dependenceLines(dependences: readonly DependenceReport[]): string[] {
+  const rank = ({ direction, kind }: DependenceReport): number =>
+    (/[>*]/.test(direction.join()) ? 0 : direction.join().includes("<") ? 2 : 4) + Number(kind !== "flow");
+  const rows = dependences
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((dependence) => {
+      const { kind, from, to, doubt } = dependence;
+      const lines = `line ${from.line} -> ${to.line}`;
+      return [kind, `${from.text} -> ${to.text}`, lines, directionOf(dependence), doubt ? `assumed: ${doubt}` : ""];
+    });
+  return atMost(MOST.dependences, rows, table);
+}
+
+function accessLines(accesses: readonly AccessReport[]): string[] {
+  const moving = accesses.filter(({ loops }) => loops.some(({ stride }) => stride !== undefined));
+  const depthOf = (access: AccessReport): number => access.loops.length;
+  // Where not all fit, the deepest matter most.
+  return atMost(
+    MOST.accesses,
+    moving.toSorted((a, b) => depthOf(b) - depthOf(a)),
+    (shown) => {
+      const names = [...new Set(shown.flatMap(({ loops }) => loops.map(({ loop }) => loop)))];
+      const rows = moving
+        .filter((access) => shown.includes(access))
+        .map(({ line, effect, text, loops }) => [
+          `line ${line}`,
+          `${effect} ${text}`,
+          ...names.map((name) => {
+            const found = loops.find(({ loop }) => loop === name);
+            const kinds = new Set(found?.reuse.map((kind) => (kind.startsWith("group") ? "group" : kind.slice(5))));
+            return found?.stride === undefined ? "" : `${count(found.stride)} ${[...kinds].join("+")}`;
+          }),
+        ]);
+      return rows.length > 0 ? table([["", "", ...names], ...rows]) : [];
+    },
+  );
+}
+
+function costLines(
+  { chosen, source }: Pick<Explanation, "chosen" | "source">,
+  role: string,
+  other?: Candidate,
+): string[] {
+  if (!chosen) return [];
+  const columns: [string, Candidate][] = [["chosen", chosen]];
+  const otherIsSource = source && other && isSame(source, other);
+  if (source && !isSame(source, chosen)) columns.push([otherIsSource ? `source, ${role}` : "source", source]);
+  if (other && !otherIsSource) columns.push([role, other]);
+  const candidates = columns.map(([, candidate]) => candidate);
+  const verdicts = columns.slice(1).map(([, candidate]) => `(${candidate.label}) ${comparisonOf(candidate)}`);
+  const heading = [
+    ["", ...columns.map(([name]) => name)],
+    ["", ...candidates.map(({ label }) => label)],
+  ];
+  return [
+    ...table([...heading, ...costRows(candidates)], 1),
+    ...verdicts,
+    ...(other ? [] : ["the solver finds no other legal order for the deepest statement"]),
+  ];
+}
+
+/** Each tier's total, and under it the terms that differ most. */
+function costRows(candidates: readonly Candidate[]): string[][] {
+  const tiersByTerm = new Map(candidates.flatMap(({ terms }) => terms.map(({ term, tier }) => [term, tier] as const)));
+  const terms = [...tiersByTerm].map(([term, tier]) => {
+    const costs = candidates.map((candidate) => candidate.terms.find((each) => each.term === term)?.cost ?? 0);
+    const decides = candidates.some(({ difference }) => difference?.term === term);
+    const spread = Math.max(...costs) - (costs.length > 1 ? Math.min(...costs) : 0);
+    return { term, tier, costs, decides, spread };
+  });
+  terms.sort((a, b) => Number(b.decides) - Number(a.decides) || b.spread - a.spread);
+  const shown = terms.slice(0, MOST.terms).filter(({ spread, decides }) => decides || spread > 0);
+  const tiers = [...new Set(tiersByTerm.values())].sort((a, b) => a - b);
+  return tiers.flatMap((tier) => {
+    const inTier = terms.filter((term) => term.tier === tier);
+    const totals = (some: typeof terms): string[] =>
+      candidates.map((_, column) => count(some.reduce((sum, { costs }) => sum + costs[column], 0)));
+    if (inTier.length === 1) return [[`tier ${tier}: ${inTier[0].term}`, ...totals(inTier)]];
+    const rest = inTier.filter((term) => !shown.includes(term));
+    const folded = rest.length > 1 ? rest : [];
+    return [
+      [`tier ${tier}`, ...totals(inTier)],
+      ...inTier.filter((term) => !folded.includes(term)).map((term) => [`  ${term.term}`, ...totals([term])]),
+      ...(folded.length > 0 ? [[`  ${plural(folded.length, "other term")}`, ...totals(folded)]] : []),
+    ];
+  });
+}
+
+function distributionLines({ distribution }: Explanation): string[] {
+  if (!distribution) return [];
+  const { cuts, uncut } = distribution;
+  return [
+    cuts.map(({ loop, line }) => `${loop} is cut before line ${line}`).join("; "),
+    uncut
+      ? `the best order with no cut, (${uncut.label}), ${comparisonOf(uncut)}`
+      : "no legal order does without a cut",
+  ];
+}
+
+function parallelLines({ statements }: Explanation): string[] {
+  return atMost(
+    MOST.statements,
+    statements.filter(({ parallel }) => parallel),
+    (shown) =>
+      shown.map(({ line, parallel = [], threaded, barriers }) => {
+        const free = parallel.length > 0 ? `parallel in ${parallel.join(", ")}` : "no loop is parallel";
+        const waits = barriers === undefined ? "" : `, with ${plural(barriers, "barrier")}`;
+        const threads = threaded === undefined ? "" : `; threads would share ${threaded}${waits}`;
+        return `${statements.length > 1 ? `line ${line}: ` : ""}${free}${threads}`;
+      }),
+  );
+}
+
+function assumptionLines(assumptions: readonly Finding[]): string[] {
+  return [...new Set(assumptions.map(({ reason }) => reason))].map((text) => {
+    const subjects = new Set(assumptions.filter(({ reason }) => reason === text).map(({ subject }) => subject));
+    return `${[...subjects].join(", ")}: ${text}`;
+  });
+}

@@ -1,0 +1,91 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "ava";
+import { loopwright, temporaryFolder } from "../support/command.js";
+
+const MATMUL = "examples/matmul.mlir";
+const input = [MATMUL, "examples/wavefront.mlir"].map((path) => readFileSync(path, "utf8")).join("");
+const json = (args, options) => JSON.parse(loopwright([...args, "--json"], options).stdout).nests;
+
+test("a file of many nests opens with a summary, and --at picks one by any of its lines", (t) => {
+  t.regex(loopwright(["explain"], { input }).stdout, /^<stdin>: 2 nests: 1 changed, 1 kept, 0 skipped/);
+  const nests = json(["explain", "--at", "22"], { input });
+  t.is(nests.length, 1);
+  t.like(nests[0], { function: "wavefront", line: 19, status: "kept", loops: ["j", "i"], order: ["j", "i"] });
+});
+
+test("--why-not sets a legal order's costs beside the chosen one's", (t) => {
+  const { stdout } = loopwright(["explain", "--why-not", "j,i,k"], { input });
+  t.regex(stdout, /It is legal\.\n +chosen +asked\n +i, k, j +j, i, k\n/);
+  t.notRegex(stdout, /wavefront/);
+});
+
+for (const [args, message] of [
+  [["explain", "--at", "1"], /holds line 1; the nearest starts at line 3/],
+  [["explain", "--at", "x"], /--at takes a line number/],
+  [["explain", "--why-not", "i,i"], /two or more different loop names/],
+  [["explain", "--why-not", "i,z"], /no statement stands in the loops i,z; there are i,j,k/],
+  [["explain", "--why-not", "k,j,i", "--set", "movable_loops=2"], /the rules offer no such choice/],
+  [["query", "-", "innermots(L)"], /<goal>:1:1: error: .*did you mean 'innermost'/],
+]) {
+  test(`${args.join(" ")} is an error that says what is wrong`, (t) => {
+    const { status, stdout, stderr } = loopwright(args, { input });
+    t.deepEqual([status, stdout], [1, ""]);
+    t.regex(stderr, message);
+  });
+}
+
+test("--remarks gives one located line a nest, and leaves the output alone", (t) => {
+  const { stdout, stderr } = loopwright(["-affine-loop-interchange", "--remarks"], { input });
+  t.is(stdout, loopwright(["-affine-loop-interchange"], { input }).stdout);
+  t.regex(
+    stderr,
+    /^<stdin>:3:3: remark: changed \(i, j, k\) to \(i, k, j\).*\n<stdin>:19:3: remark: kept.*line 23 -> .*\n$/,
+  );
+});
+
+test("a query sees the chosen decision, with names beside ids", (t) => {
+  t.deepEqual(json(["query", MATMUL, "innermost(L)"])[0].answers, [{ values: { L: "S0.L1" }, names: { L: "j" } }]);
+});
+
+test("a buffer that is named like an id is not taken for one", (t) => {
+  const options = { input: readFileSync(MATMUL, "utf8").replaceAll("%A", "%A1") };
+  const [{ names, proof }] = json(["query", "-", 'buffer_name("M0", N)', "--proof"], options)[0].answers;
+  t.deepEqual([names, proof[0].text], [{}, 'buffer_name("M0" (A1), "A1")']);
+});
+
+test("a proof cites the line of each rule, and opens aggregates down to facts", (t) => {
+  const [{ proof }] = json(["query", MATMUL, 'stride("A1", "S0.L2", Bytes)', "--proof"])[0].answers;
+  const flat = (step) => [step, ...step.children.flatMap(flat)];
+  const steps = proof.flatMap(flat);
+  for (const { text, file, line } of steps.filter(({ kind }) => kind === "derived")) {
+    t.true(readFileSync(file, "utf8").split("\n")[line - 1].includes(text.split("(")[0]), text);
+  }
+  t.true(steps.some(({ kind }) => kind === "member"));
+  t.true(steps.some(({ kind, text }) => kind === "input" && text === 'subscript("A1" (B[k, j]), 0, "S0.L2" (k), 1)'));
+});
+
+test("a goal with no answer gives the condition that failed", (t) => {
+  const { status, stdout } = loopwright(["query", MATMUL, 'loop_name(L, "k"), innermost(L)']);
+  t.is(status, 0);
+  t.regex(stdout, /no answer[^]*fails at !outside\("S0.L2" \(k\), _\) +\[rules\/order\/choices.dl:\d+\]/);
+});
+
+test("a goal that reads no nest is answered once", (t) => {
+  t.is(loopwright(["query", "-", 'parameter("cores", N)', "--set", "cores=7"], { input }).stdout, "N = 7\n");
+});
+
+test("a rule base that lacks the relations which explain reads still gets an explanation", (t) => {
+  const folder = temporaryFolder(t);
+  cpSync("rules", folder, { recursive: true });
+  const names =
+    /\b(stride|self_\w+al|group_\w+al|threaded|parallel|assumption|remedy|depends|precedence|ill_formed)\(/g;
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".dl"));
+  for (const path of files.map((name) => join(folder, name))) {
+    writeFileSync(path, readFileSync(path, "utf8").replace(names, "my_$1("));
+  }
+  const { status, stdout } = loopwright(["explain", "--rules-dir", folder], { input });
+  t.is(status, 0);
+  t.regex(stdout, /chosen +i, k, j[^]*Costs/);
+  t.notRegex(stdout, /Accesses|Dependences|Parallelism/);
+});

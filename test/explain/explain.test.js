@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import test from "ava";
+import { explain } from "#dist/explain/explain.js";
+import { remarkOf } from "#dist/explain/remark.js";
+import { renderText } from "#dist/explain/text.js";
+import { PASSES } from "#dist/passes/pipeline.js";
+import { kernel } from "../support/kernel.js";
+import { accounted, explained } from "./support.js";
+
+const example = (name) => readFileSync(`examples/${name}.mlir`, "utf8");
+const lineWith = (text, part) => text.split("\n").findIndex((line) => line.includes(part)) + 1;
+const SQUARE = "1000x1000xf64";
+const KEEP_K = 'charge("keep k inside", L, 1) :- loop_name(L, "k"), !innermost(L). weight("keep k inside", 0, 1).';
+
+test("a matrix product has its strides, its reuse and its parallel loops", (t) => {
+  const [nest] = explained(example("matmul"));
+  t.deepEqual(nest.accesses.find(({ text }) => text === "B[k, j]").loops, [
+    { loop: "i", stride: 0, reuse: ["self-temporal"] },
+    { loop: "j", stride: 8, reuse: ["self-spatial"] },
+    { loop: "k", stride: 1100 * 8, reuse: [] },
+  ]);
+  t.like(nest.statements[0], { parallel: ["i", "j"], threaded: "i" });
+  t.like(nest, { source: { label: "i, j, k", difference: { cheaper: false } }, chosen: { label: "i, k, j" } });
+  t.true(renderText([nest], "matmul.mlir").split("\n").length < 50);
+});
+
+test("a user's term is named as the one that decided", (t) => {
+  const [{ whyNot }] = explained(example("matmul"), { rules: KEEP_K, whyNot: ["i", "k", "j"] });
+  t.like(whyNot, { violations: [], difference: { tier: 0, term: "keep k inside", cheaper: false } });
+});
+
+test("a user's violation is named with its rule", (t) => {
+  const rules = '\nviolation("moves k", L) :- loop_name(L, "k"), !innermost(L).';
+  const [{ blocked }] = explained(example("matmul"), { rules });
+  t.like(blocked.violations, [{ reason: "moves k", subject: "loop k", line: 5, rule: "mine.dl:2" }]);
+});
+
+test("where the rules forbid every order, the source's violations are shown", (t) => {
+  const nests = explained(example("matmul"), { rules: 'violation("displeases me", L) :- outermost(L).' });
+  t.regex(renderText(nests, "f"), /displeases me: loop i at line 3/);
+});
+
+test("a distributed nest is compared with the best order that has no cut", (t) => {
+  const [{ chosen, distribution }] = explained(example("column-sums"));
+  t.is(chosen.label, "column; row, column");
+  t.like(distribution, { cuts: [{ loop: "column", line: 7 }], uncut: { label: "column, row" } });
+});
+
+test("--why-not cuts a loop where the order needs it", (t) => {
+  const [{ whyNot }] = explained(example("column-sums"), { whyNot: ["row", "column"] });
+  t.like(whyNot, { label: "column; row, column", violations: [] });
+});
+
+test("a kept nest names the SSA value in the way", (t) => {
+  const text = kernel(
+    { A: SQUARE, p: "1000xf64" },
+    `for j 0 1000 { \`%pivot = affine.load %p[%j] : memref<1000xf64>\`
+       for i 0 1000 { \`affine.store %pivot, %A[%i, %j] : memref<${SQUARE}>\` } }`,
+  );
+  t.like(explained(text)[0].blocked.violations[0].value, { name: "pivot", line: lineWith(text, "%pivot =") });
+});
+
+test("a kept nest names the subscript that cannot be analysed, and claims no element", (t) => {
+  const text = kernel(
+    { bins: "1000x1000xindex", H: "64xindex" },
+    `for j 0 1000 { for i 0 1000 { \`%bin = affine.load %bins[%i, %j] : memref<1000x1000xindex>\`
+       \`memref.store %i, %H[%bin] : memref<64xindex>\` } }`,
+  );
+  const [{ dependence, witness }] = explained(text)[0].blocked.violations;
+  t.is(dependence.doubt, `the subscript bin at line ${lineWith(text, "memref.store")} is not affine`);
+  t.is(witness.element, undefined);
+});
+
+test("a witness gives the values of symbols that it needs", (t) => {
+  const text = kernel({ A: SQUARE, n: "index" }, "for j 1 900 { for i 0 900 { A[i, j] = A[i + n, j - 1]; } }");
+  const [{ first, second, given }] = explained(text)[0].blocked.violations.map(({ witness }) => witness);
+  t.deepEqual([first.i, first.j], [second.i + given.n, second.j - 1]);
+});
+
+test("the advice for an op of unknown effect works", (t) => {
+  const text = kernel({ A: SQUARE }, 'for j 0 1000 { for i 0 1000 { `"my.op"() : () -> ()` A[i, j] = 1.0; } }');
+  const [{ line, advice }] = explained(text)[0].hindrances;
+  t.is(line, lineWith(text, "my.op"));
+  t.is(explained(text, { rules: /pure\(.*\)\./.exec(advice)[0] })[0].status, "changed");
+});
+
+test("a refusal has the line at fault, and names an option only if the pass has it", (t) => {
+  const text = kernel({ A: SQUARE }, "for j 0 1000 { for i 0 (j + 1) { A[i, j] = 1.0; } }");
+  const [{ subject, line, advice }] = explained(text)[0].hindrances;
+  t.deepEqual([subject, line], ["j is in a bound of loop i", lineWith(text, "for %i")]);
+  t.is(advice.includes("non-rectangular=1"), "non-rectangular" in PASSES.get("affine-loop-interchange").options);
+});
+
+test("subscripts are spelled as sums, quotients and remainders", (t) => {
+  const text = kernel({ A: SQUARE }, "for i 0 9 { for j 0 9 { A[i mod 4, 20 - j * 2] = A[(i + j) floordiv 3, 7]; } }");
+  t.deepEqual(
+    explained(text)[0].accesses.map((access) => access.text),
+    ["A[(i + j) floordiv 3, 7]", "A[i mod 4, -2 * j + 20]"],
+  );
+});
+
+test("the steps of a decision appear in the text, the data and the remark", (t) => {
+  const { source, accounts } = accounted(example("matmul"));
+  const steps = [{ step: "tiling", taken: false, reason: "all fits the cache" }];
+  const account = { ...accounts[0], decision: { ...accounts[0].decision, steps } };
+  const nest = explain(account, source);
+  t.deepEqual(nest.steps, steps);
+  for (const text of [renderText([nest], "f"), remarkOf(account, source).message]) {
+    t.regex(text, /tiling not taken: all fits the cache/);
+  }
+});

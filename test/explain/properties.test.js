@@ -1,0 +1,90 @@
+import test from "ava";
+import { prove } from "#dist/datalog/prove.js";
+import { explain } from "#dist/explain/explain.js";
+import { renderText } from "#dist/explain/text.js";
+import { View } from "#dist/explain/view.js";
+import { allDecisions, compareCosts, conflicts, evaluate } from "../support/decisions.js";
+import { only, randomProgram, render } from "../support/generator.js";
+import { permutations, studies } from "../support/kernel.js";
+import { proofChecker } from "../support/proofs.js";
+import { accounted, chainsExplained, chainsIn } from "./support.js";
+
+const programs = (count, features) => Array.from({ length: count }, (_, seed) => render(randomProgram(seed, features)));
+
+test("the explained order is the one in the output, and the text shows no id", (t) => {
+  for (const { text } of programs(80)) {
+    const { source, accounts, output } = accounted(text);
+    const nests = accounts.map((account) => explain(account, source));
+    t.deepEqual(chainsExplained(nests), chainsIn(output), text);
+    t.notRegex(renderText(nests, "input.mlir"), /\bS\d+\b|undefined|NaN/, text);
+  }
+});
+
+test("the chosen order and the runner-up cost what enumeration finds", (t) => {
+  let runnersUp = 0;
+  for (const { text } of programs(25, only("imperfect", "ssaFlow"))) {
+    const { source, accounts } = accounted(text);
+    for (const account of accounts.filter(({ judgement }) => judgement?.kind === "optimal")) {
+      const { nest, database } = account.study();
+      const all = allDecisions(nest, 60).map((each) => ({ ...each, ...evaluate(database, each.decision) }));
+      if (all.length === 0) continue;
+      const { chosen, runnerUp, blocked, statements } = explain(account, source);
+      const deepest = statements.findIndex(({ loops }) => loops.length === account.decision.loops.length);
+      const orderOf = ({ placements }) => placements[deepest].loops.map(({ value }) => value.name).join();
+      const chosenOrder = chosen.orders[deepest].map((name) => name.split("@")[0]).join();
+      const least = (some) => some.map(({ cost }) => cost).sort(compareCosts)[0];
+      const costOf = (candidate) =>
+        candidate &&
+        all[0].cost.map((_, tier) => BigInt(candidate.tiers.find((each) => each.tier === tier)?.cost ?? 0));
+      const legal = all.filter((each) => each.legal);
+      t.deepEqual(costOf(chosen), least(legal), text);
+      t.deepEqual(costOf(runnerUp), least(legal.filter((each) => orderOf(each) !== chosenOrder)), text);
+      t.deepEqual(costOf(blocked ?? chosen), least(all), text);
+      if (runnerUp) runnersUp++;
+    }
+  }
+  t.true(runnersUp > 3, `only ${runnersUp} had a runner-up`);
+});
+
+test("execution confirms each pair of iterations that --why-not gives", (t) => {
+  let confirmed = 0;
+  for (const { text, call } of programs(40, only("imperfect", "coupled", "steps", "divisions", "triangular"))) {
+    const { source, accounts } = accounted(text);
+    const [study] = studies(text);
+    const { loops } = accounts[0].decision;
+    if (loops.length < 2 || loops.length > 3) continue;
+    const pairs = conflicts(study, call);
+    for (const order of permutations(loops)) {
+      const { whyNot, accesses } = explain(accounts[0], source, order);
+      const isAt = (touch, { line }, iteration) =>
+        accesses[touch.access].line === line && touch.at.join() === Object.values(iteration).join();
+      for (const { reason, dependence, witness } of whyNot.violations) {
+        if (reason === "reverses a dependence") t.truthy(witness, text);
+        if (!witness?.element) continue;
+        const { first, second } = witness;
+        const pair = pairs.find(([a, b]) => isAt(a, dependence.from, first) && isAt(b, dependence.to, second));
+        t.truthy(pair, `${JSON.stringify(witness)}\n${text}`);
+        confirmed++;
+        if (pair[0].statement !== pair[1].statement) continue;
+        const deciding = whyNot.orders[pair[0].statement].find((loop) => first[loop] !== second[loop]);
+        t.true(second[deciding] < first[deciding], text);
+      }
+    }
+  }
+  t.true(confirmed > 20, `only ${confirmed} pairs`);
+});
+
+test("each step of each proof about a nest follows from its rule", (t) => {
+  const kinds = new Set();
+  for (const { text } of programs(4, { imperfect: true })) {
+    const { source, accounts } = accounted(text);
+    const { database } = View.of(accounts[0], source);
+    const check = proofChecker(database);
+    for (const [name, { columns }] of database.program.declarations) {
+      const row = database.rows(name).at(-1) ?? columns.map(() => undefined);
+      for (const kind of Object.keys(check(prove(database, name, row)))) kinds.add(kind);
+    }
+  }
+  for (const kind of ["input", "derived", "absent", "failed", "aggregate", "member", "call"])
+    t.true(kinds.has(kind), kind);
+});
