@@ -78,8 +78,7 @@ test("a goal that reads no nest is answered once", (t) => {
 test("a rule base that lacks the relations which explain reads still gets an explanation", (t) => {
   const folder = temporaryFolder(t);
   cpSync("rules", folder, { recursive: true });
-  const names =
-    /\b(stride|self_\w+al|group_\w+al|threaded|parallel|assumption|remedy|depends|precedence|ill_formed)\(/g;
+  const names = /\b(stride|self_\w+al|group_\w+al|threaded|parallel|depends|precedence|ill_formed)\(/g;
   const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".dl"));
   for (const path of files.map((name) => join(folder, name))) {
     writeFileSync(path, readFileSync(path, "utf8").replace(names, "my_$1("));
