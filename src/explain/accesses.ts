@@ -20,7 +20,7 @@ export function statementsOf(view: View): StatementReport[] {
       line: names.lineOfStatement(position),
       loops: statement.loops.map((loop) => names.loop(loop)),
       order,
-      parallel: view.declares("parallel") ? parallel : undefined,
+      parallel,
       threaded,
       barriers: threaded !== undefined && barriers.length > 0 ? barriers.reduce((a, b) => a + b) : undefined,
     };

@@ -29,8 +29,8 @@ export interface StatementReport {
   /** Outermost first, in the source and in the output. */
   readonly loops: readonly string[];
   readonly order: readonly string[];
-  /** The loops that carry no dependence in the output. Absent if the rules do not say. */
-  readonly parallel?: readonly string[];
+  /** The loops that carry no dependence in the output. */
+  readonly parallel: readonly string[];
   /** The outermost loop that threads can share, and how often they would wait for each other. */
   readonly threaded?: string;
   readonly barriers?: number;

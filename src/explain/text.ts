@@ -181,16 +181,13 @@ function distributionLines({ distribution }: Explanation): string[] {
 }
 
 function parallelLines({ statements }: Explanation): string[] {
-  return atMost(
-    MOST.statements,
-    statements.filter(({ parallel }) => parallel),
-    (shown) =>
-      shown.map(({ line, parallel = [], threaded, barriers }) => {
-        const free = parallel.length > 0 ? `parallel in ${parallel.join(", ")}` : "no loop is parallel";
-        const waits = barriers === undefined ? "" : `, with ${plural(barriers, "barrier")}`;
-        const threads = threaded === undefined ? "" : `; threads would share ${threaded}${waits}`;
-        return `${statements.length > 1 ? `line ${line}: ` : ""}${free}${threads}`;
-      }),
+  return atMost(MOST.statements, statements, (shown) =>
+    shown.map(({ line, parallel, threaded, barriers }) => {
+      const free = parallel.length > 0 ? `parallel in ${parallel.join(", ")}` : "no loop is parallel";
+      const waits = barriers === undefined ? "" : `, with ${plural(barriers, "barrier")}`;
+      const threads = threaded === undefined ? "" : `; threads would share ${threaded}${waits}`;
+      return `${statements.length > 1 ? `line ${line}: ` : ""}${free}${threads}`;
+    }),
   );
 }
 

@@ -75,10 +75,10 @@ test("a goal that reads no nest is answered once", (t) => {
   t.is(loopwright(["query", "-", 'parameter("cores", N)', "--set", "cores=7"], { input }).stdout, "N = 7\n");
 });
 
-test("a rule base that lacks the relations which explain reads still gets an explanation", (t) => {
+test("a rule base that lacks the inner relations which explain reads still gets an explanation", (t) => {
   const folder = temporaryFolder(t);
   cpSync("rules", folder, { recursive: true });
-  const names = /\b(stride|self_\w+al|group_\w+al|threaded|parallel|depends|precedence|ill_formed)\(/g;
+  const names = /\b(remedy|depends|precedence|named_dependence|ill_formed)\(/g;
   const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".dl"));
   for (const path of files.map((name) => join(folder, name))) {
     writeFileSync(path, readFileSync(path, "utf8").replace(names, "my_$1("));
@@ -86,5 +86,7 @@ test("a rule base that lacks the relations which explain reads still gets an exp
   const { status, stdout } = loopwright(["explain", "--rules-dir", folder], { input });
   t.is(status, 0);
   t.regex(stdout, /chosen +i, k, j[^]*Costs/);
-  t.notRegex(stdout, /Accesses|Dependences|Parallelism/);
+  t.notRegex(stdout, /Dependences|is illegal/);
+  const asked = loopwright(["explain", "--rules-dir", folder, "--why-not", "i,j", "examples/wavefront.mlir"]);
+  t.regex(asked.stdout, /reverses a dependence: the statement at line 5/);
 });
