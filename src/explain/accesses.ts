@@ -4,6 +4,7 @@ import { accessId, loopId, positionsIn, statementId } from "../facts/entities.js
 import { placementsOf } from "../passes/decision.js";
 import { variable } from "../presburger/linear.js";
 import type { AccessName, AccessReport, DependenceReport, Reuse, StatementReport } from "./explanation.js";
+import { spelled } from "./names.js";
 import { _, type View } from "./view.js";
 
 export function statementsOf(view: View): StatementReport[] {
@@ -89,11 +90,11 @@ export function doubtOf(view: View, [from, to, , , compared]: Tuple): { doubt: s
   const [first, second] = pair.map(({ buffer }) => buffer?.name);
   if (pair[0].buffer !== pair[1].buffer) {
     const advice = `if they never do, put distinct_buffers("${first}", "${second}"). in a --rules file`;
-    return { doubt: `${first} and ${second} may share memory`, advice };
+    return { doubt: `${spelled(first)} and ${spelled(second)} may share memory`, advice };
   }
-  if (compared === "anywhere") return { doubt: `${first} may be other memory in each iteration` };
+  if (compared === "anywhere") return { doubt: `${spelled(first)} may be other memory in each iteration` };
   for (const { op, subscripts } of pair) {
-    if (!subscripts) return { doubt: `${op.name} may touch any element of ${first}` };
+    if (!subscripts) return { doubt: `${op.name} may touch any element of ${spelled(first)}` };
     const opaque = subscripts
       .flatMap(({ form }) => [...form.terms.keys()])
       .find((name) => !nest.space.isAffine(variable(name)));

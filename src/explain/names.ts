@@ -19,6 +19,11 @@ export interface Named {
 const ID = /\b(?:S\d+\.L\d+|[SAM]\d+)\b/g;
 const OPERATORS: Readonly<Record<string, string>> = { add: "+", mul: "*" };
 
+/** A name such as `%0` keeps its `%`, or it would read as a number. */
+export function spelled(name = "?"): string {
+  return /^\d/.test(name) ? `%${name}` : name;
+}
+
 export class Names {
   private readonly byId = new Map<Value, Named>();
   private readonly loops: ReadonlyMap<Loop, string>;
@@ -39,7 +44,7 @@ export class Names {
     accesses.forEach((access, index) =>
       this.byId.set(accessId(index), { kind: "access", name: this.access(access), line: this.line(access.op) }),
     );
-    buffers.forEach(({ name = "?" }, index) => this.byId.set(bufferId(index), { kind: "buffer", name }));
+    buffers.forEach(({ name }, index) => this.byId.set(bufferId(index), { kind: "buffer", name: spelled(name) }));
   }
 
   of(id: Value): Named | undefined {
@@ -66,14 +71,14 @@ export class Names {
 
   variable(name: string): string {
     const meaning = this.entities.nest.space.get(name);
-    if ("value" in meaning) return meaning.value.name ?? "?";
+    if ("value" in meaning) return spelled(meaning.value.name);
     if (meaning.kind === "division") return `${this.operand(meaning.numerator)} floordiv ${meaning.divisor}`;
     return `${this.operand(meaning.left)} ${OPERATORS[meaning.operator] ?? meaning.operator} ${this.operand(meaning.right)}`;
   }
 
   private access({ op, buffer, subscripts }: Access): string {
     if (!buffer) return effectName(op);
-    const name = buffer.name ?? "?";
+    const name = spelled(buffer.name);
     return subscripts
       ? `${name}[${subscripts.map(({ form }) => this.form(form)).join(", ")}]`
       : `${effectName(op)}(${name})`;

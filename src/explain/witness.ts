@@ -10,6 +10,7 @@ import type { Nest } from "../schedule/nest.js";
 import { memrefOf } from "../schedule/ops.js";
 import { doubtOf } from "./accesses.js";
 import type { Integer, Witness } from "./explanation.js";
+import { spelled } from "./names.js";
 import type { View } from "./view.js";
 
 /** The convex pieces in which a distance has one of the signs. */
@@ -116,5 +117,5 @@ function elementAt(point: Map<string, bigint>, { buffer, subscripts = [] }: Acce
       form.constant + (point.get(`lane${dim}`) ?? 0n),
     ),
   );
-  return `${buffer?.name}[${indices.join(", ")}]`;
+  return `${spelled(buffer?.name)}[${indices.join(", ")}]`;
 }

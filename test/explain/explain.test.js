@@ -99,6 +99,11 @@ test("subscripts are spelled as sums, quotients and remainders", (t) => {
   );
 });
 
+test("a numbered value keeps its % in a subscript", (t) => {
+  const text = kernel({ A: SQUARE, n: "index" }, "for i 0 9 { A[i, n] = 1.0; }").replaceAll("%n", "%7");
+  t.is(explained(text)[0].accesses[0].text, "A[i, %7]");
+});
+
 test("the steps of a decision appear in the text, the data and the remark", (t) => {
   const { source, accounts } = accounted(example("matmul"));
   const steps = [{ step: "tiling", taken: false, reason: "all fits the cache" }];
