@@ -1,0 +1,39 @@
+/** A nest's text, before and after, with its loops marked. */
+import type { Op } from "../../ir/ir.js";
+import { printOps } from "../../ir/print.js";
+import { allOps } from "../../ir/printer/walk.js";
+import type { Account } from "../../passes/account.js";
+import { locate, type Source } from "../../source.js";
+import { clipped, counted, markup, type Markup } from "./markup.js";
+
+const MOST_LINES = 200;
+const MOST_COLUMNS = 300;
+const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b/;
+
+export function drawCode({ nest, rewritten }: Account, source: Source): Markup {
+  const before = markup`<figure class="source"><figcaption>${rewritten ? "Before" : "Left as it is"}</figcaption>${asWritten(nest.op, source)}</figure>`;
+  const after =
+    rewritten && markup`<figure class="chosen"><figcaption>After</figcaption>${listing(printOps(rewritten))}</figure>`;
+  return markup`<div class="panels wide">${before}${after}</div>`;
+}
+
+/** An earlier pass may have changed the nest, and then the file does not hold its text. */
+function asWritten(op: Op, source: Source): Markup {
+  if (!op.span || allOps([op]).some(({ span }) => !span)) return listing(printOps([op]));
+  const { line, sourceLine } = locate({ source, offset: op.span.start });
+  const indentation = new RegExp(`^[ \\t]{0,${sourceLine.length - sourceLine.trimStart().length}}`, "gm");
+  return listing(source.text.slice(op.span.start, op.span.end).replace(indentation, ""), line);
+}
+
+function listing(text: string, firstLine?: number): Markup {
+  const lines = text.split(/\r\n?|\n/);
+  const shown = lines.slice(0, MOST_LINES).map((line, index) => {
+    const number =
+      firstLine !== undefined &&
+      markup` data-line="${String(firstLine + index).padStart(String(firstLine + lines.length).length)}"`;
+    const start = clipped(line, MOST_COLUMNS);
+    return markup`<span${number}${LOOP.test(start) && markup` class="loop"`}>${start}</span>\n`;
+  });
+  const rest = lines.length - shown.length;
+  return markup`<pre class="scroll" tabindex="0">${shown}</pre>${rest > 0 && markup`<p class="note">And ${counted(rest, "more line")}.</p>`}`;
+}

@@ -1,0 +1,98 @@
+/** Explanations as one HTML page. It has no script and loads nothing, and its policy forbids both. */
+import type { Source } from "../../source.js";
+import type { Explanation } from "../explanation.js";
+import { ARROWHEADS } from "./draw-plane.js";
+import { code, table } from "./facts.js";
+import { clipped, counted, markup, type Markup } from "./markup.js";
+import { Proofs } from "./proofs.js";
+import { ordersIn, sectionOf, type Explained } from "./section.js";
+import { STYLE } from "./style.js";
+
+const MOST_SECTIONS = 12;
+const MOST_LISTED = 1000;
+
+/** No section is begun once the earlier ones have this many characters. */
+const FULL = 2_000_000;
+
+/** The steps of one group of proofs, shared among the sections. */
+const PROOF_STEPS = 2400;
+
+const STATUSES: readonly Explanation["status"][] = ["changed", "skipped", "kept"];
+
+export function renderPage(nests: readonly Explained[], source: Source, whyNot?: readonly string[]): string {
+  const wanted = mostInteresting(nests).slice(0, MOST_SECTIONS);
+  const proofs = new Proofs(Math.floor(PROOF_STEPS / Math.max(1, wanted.length)));
+  const sections = new Map<Explained, Markup>();
+  let size = 0;
+  for (const nest of wanted) {
+    if (size >= FULL) break;
+    const section = sectionOf(nest, { source, whyNot, proofs });
+    sections.set(nest, section);
+    size += section.source.length;
+  }
+  const cards = nests.map((nest, index) => {
+    const { function: name, line, status } = nest.explanation;
+    const heading = markup`<h2>${code(`@${name}`)}, line ${line}</h2> ${badge(status)}`;
+    const open = sections.size === 1 && markup` open`;
+    return (
+      sections.has(nest) &&
+      markup`<details class="card nest"${open}><summary>${heading}</summary><div id="nest-${index}">${sections.get(nest)}</div></details>\n`
+    );
+  });
+  const counts = STATUSES.flatMap((status) => {
+    const { length } = nests.filter(({ explanation }) => explanation.status === status);
+    return length > 0 ? [`${length.toLocaleString("en")} ${status}`] : [];
+  });
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${source.name} · Loopwright</title>
+${STYLE}</head><body>
+<header><div><h1>${source.name}</h1><p class="note">Loopwright found ${counted(nests.length, "loop nest")}${counts.length > 0 && `: ${counts.join(", ")}`}.</p></div>
+<fieldset><legend class="unseen">Colours</legend>
+<label><input type="radio" name="theme" id="system" checked> System</label>
+<label><input type="radio" name="theme" id="light"> Light</label>
+<label><input type="radio" name="theme" id="dark"> Dark</label></fieldset></header>
+<main>${ARROWHEADS}${nests.length > 1 && summaryOf(nests, sections)}${cards}${proofs.appendix()}</main>
+</body></html>
+`.source;
+}
+
+/** Those that were asked about come first. A nest that came out like an earlier one waits for all the others. */
+function mostInteresting(nests: readonly Explained[]): Explained[] {
+  const seen = new Set<string>();
+  const ranked = nests.map((nest) => {
+    const { status, reason, loops, order, accesses, whyNot } = nest.explanation;
+    const strides = accesses.map((access) => access.loops.map(({ stride }) => stride));
+    const key = JSON.stringify([reason, order.map((loop) => loops.indexOf(loop)), strides]);
+    const rank = [Number(!whyNot), Number(seen.has(key)), STATUSES.indexOf(status), -loops.length];
+    seen.add(key);
+    return { nest, rank };
+  });
+  return ranked
+    .sort((a, b) => a.rank.map((part, index) => part - b.rank[index]).find(Boolean) ?? 0)
+    .map(({ nest }) => nest);
+}
+
+function badge(status: Explanation["status"]): Markup {
+  return markup`<span class="badge ${status}">${status}</span>`;
+}
+
+function summaryOf(nests: readonly Explained[], sections: ReadonlyMap<Explained, Markup>): Markup {
+  const rows = nests.map((nest, index) => {
+    const { function: name, line, status, reason } = nest.explanation;
+    const place = sections.has(nest) ? markup`<a href="#nest-${index}">${line}</a>` : line;
+    return [
+      place,
+      code(`@${clipped(name, 40)}`),
+      badge(status),
+      ordersIn(nest.explanation),
+      markup`<div class="reason">${clipped(reason, 200)}</div>`,
+    ];
+  });
+  const note =
+    sections.size < nests.length &&
+    markup`<p class="note">${sections.size} of these are explained in full below. For another, run <code>loopwright explain --at LINE --html OUT FILE</code>.</p>`;
+  return markup`<section class="card"><h2>Nests</h2>${note}${table("Nests", ["Line", "Function", "Outcome", "Order", "Reason"], rows, MOST_LISTED)}</section>`;
+}

@@ -1,0 +1,132 @@
+/** All that the page says of one nest. */
+import { WorkLimitError } from "../../datalog/work.js";
+import type { Account } from "../../passes/account.js";
+import { ORDER, placementsOf } from "../../passes/decision.js";
+import type { Decision } from "../../select/decide.js";
+import type { Source } from "../../source.js";
+import { Alternatives } from "../alternatives.js";
+import { demandsOf } from "../demands.js";
+import type { Candidate, Explanation } from "../explanation.js";
+import { _, View } from "../view.js";
+import { drawCode } from "./code.js";
+import { drawCosts, type Column } from "./costs.js";
+import { code, dependenceTable, findings, remarks, sentence, strideTable, verdictOn } from "./facts.js";
+import { markup, type Content, type Markup } from "./markup.js";
+import { Pictures } from "./pictures.js";
+import type { Claim, Proofs } from "./proofs.js";
+
+export interface Explained {
+  readonly account: Account;
+  readonly explanation: Explanation;
+}
+
+export interface Setting {
+  readonly source: Source;
+  readonly whyNot?: readonly string[];
+  readonly proofs: Proofs;
+}
+
+/** A decision that is drawn and proved. */
+interface Side {
+  readonly role: string;
+  readonly label: string;
+  readonly view: View;
+}
+
+export function sectionOf({ account, explanation }: Explained, { source, whyNot, proofs }: Setting): Markup {
+  const view = View.of(account, source);
+  const sides: Side[] = [
+    { role: "source", label: "Source", view: account.rewritten ? view.under({}) : view },
+    ...(account.rewritten ? [{ role: "chosen", label: "Chosen", view }] : []),
+    ...rivalOf(explanation, view, { source, whyNot }),
+  ];
+  const orderings = sides.map((side) => ({ ...side, placements: placementsOf(account.nest, side.view.decision) }));
+  const pictures = (): Pictures => new Pictures(view.study, source, orderings);
+  const columns = columnsOf(explanation);
+  return markup`${headline(explanation)}
+<h3>Code</h3>${drawCode(account, source)}
+${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns)}`}
+<h3>Iterations and dependences</h3>${withinLimit(() => pictures().iterationSpace())}${dependenceTable(explanation)}
+<h3>Cache lines</h3>${withinLimit(() => pictures().cacheLines())}${strideTable(explanation)}
+<h3>Proofs</h3>${withinLimit(() => proofsOf(explanation, view, sides, proofs))}`;
+}
+
+function withinLimit(draw: () => Content): Content {
+  try {
+    return draw();
+  } catch (error) {
+    if (!(error instanceof WorkLimitError)) throw error;
+    return markup`<p class="note">This is past the work limit of the rules.</p>`;
+  }
+}
+
+/** The order that the user asks about, or a cheaper one that is illegal, or the next best to one that stayed. */
+function rivalOf(explanation: Explanation, view: View, { source, whyNot }: Omit<Setting, "proofs">): Side[] {
+  const side = (role: string, label: string, decision: Decision | undefined): Side[] =>
+    decision ? [{ role, label, view: view.under(decision) }] : [];
+  const demands = explanation.whyNot && whyNot && demandsOf(view.study.nest, whyNot, source);
+  if (demands) return side("asked", "Asked", new Alternatives(view).completed(demands));
+  if (explanation.blocked) return side("illegal", "Illegal", new Alternatives(view).unconstrained());
+  if (!explanation.runnerUp || explanation.status === "changed") return [];
+  const depths = view.study.nest.statements.map(({ loops }) => loops.length);
+  return side("runner-up", "Runner-up", new Alternatives(view).runnerUp(depths.indexOf(Math.max(...depths))));
+}
+
+function columnsOf({ status, source, chosen, runnerUp, blocked, whyNot }: Explanation): Column[] {
+  const column = (role: string, title: string, candidate: Candidate | undefined): Column[] =>
+    candidate ? [{ role, title, candidate }] : [];
+  const repeats = [source, whyNot].some((other) => other?.label === runnerUp?.label);
+  return [
+    ...column("source", "Source", source),
+    ...column("chosen", "Chosen", status === "changed" ? chosen : undefined),
+    ...column("runner-up", "Runner-up", repeats ? undefined : runnerUp),
+    ...(whyNot ? column("asked", "Asked", whyNot) : column("illegal", "Illegal", blocked)),
+  ];
+}
+
+export function ordersIn({ status, loops, order, source, chosen }: Explanation): Markup {
+  const before = markup`<span class="source">${code(source?.label ?? loops.join(", "))}</span>`;
+  return status === "changed"
+    ? markup`${before} → <span class="chosen">${code(chosen?.label ?? order.join(", "))}</span>`
+    : before;
+}
+
+function headline(explanation: Explanation): Markup {
+  const { reason, hindrances, whyNot, blocked, chosen, source } = explanation;
+  const rival = whyNot
+    ? markup`<p>Why not ${code(whyNot.label)}? It ${verdictOn(whyNot, chosen)}.</p>${findings(whyNot.violations, "illegal")}`
+    : blocked &&
+      markup`<p>${code(blocked.label)} would cost less, but is illegal.</p>${findings(blocked.violations, "illegal")}`;
+  return markup`<p class="orders">${ordersIn(explanation)}</p><p>${sentence(reason)}</p>
+${findings([...hindrances, ...(source?.violations ?? [])], "skipped")}${rival}${remarks(explanation)}`;
+}
+
+function proofsOf(explanation: Explanation, view: View, sides: readonly Side[], proofs: Proofs): Content {
+  const claims = (of: View, relation: string, columns: number): Claim[] =>
+    of.match(relation, ...Array.from({ length: columns }, () => _)).map((row) => ({ relation, row }));
+  const columns = columnsOf(explanation);
+  const terms = columns.flatMap(({ candidate }) => candidate.terms).sort((a, b) => a.tier - b.tier || b.cost - a.cost);
+  const rank = ({ row }: Claim): number => terms.findIndex(({ term }) => term === row[0]);
+  const judged = columns.length > 0 ? sides : [];
+  const hindrances =
+    explanation.hindrances.length > 0 ? [...claims(view, ORDER.refusal, 2), ...claims(view, "obstacle", 2)] : [];
+  const groups = [
+    proofs.group("What stands in the way", view, hindrances),
+    ...judged.map((side) =>
+      proofs.group(`${side.label} order: what it violates`, side.view, claims(side.view, ORDER.violation, 2)),
+    ),
+    ...judged.map((side) =>
+      proofs.group(
+        `${side.label} order: what it is charged`,
+        side.view,
+        claims(side.view, ORDER.charge, 3).sort((a, b) => rank(a) - rank(b)),
+      ),
+    ),
+    proofs.group("Dependences", view, claims(view, "dependence", 4)),
+    proofs.group("Parallel loops", view, claims(view, "parallel", 1)),
+  ];
+  const note = groups.some(Boolean)
+    ? "Each claim unfolds into the conditions of the rule that gave it."
+    : "The rules claim nothing of this nest.";
+  return markup`<p class="note">${note}</p>${groups}`;
+}
