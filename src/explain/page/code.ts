@@ -1,7 +1,6 @@
 /** A nest's text, before and after, with its loops marked. */
 import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
-import { allOps } from "../../ir/printer/walk.js";
 import type { Account } from "../../passes/account.js";
 import { locate, type Source } from "../../source.js";
 import { clipped, counted, markup, type Markup } from "./markup.js";
@@ -10,16 +9,16 @@ const MOST_LINES = 200;
 const MOST_COLUMNS = 300;
 const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b/;
 
-export function drawCode({ nest, rewritten }: Account, source: Source): Markup {
-  const before = markup`<figure class="source"><figcaption>${rewritten ? "Before" : "Left as it is"}</figcaption>${asWritten(nest.op, source)}</figure>`;
+/** The file does not hold the text of a nest that an earlier pass has `generated`. */
+export function drawCode({ nest, rewritten }: Account, source: Source, generated: boolean): Markup {
+  const before = markup`<figure class="source"><figcaption>${rewritten ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([nest.op])) : asWritten(nest.op, source)}</figure>`;
   const after =
     rewritten && markup`<figure class="chosen"><figcaption>After</figcaption>${listing(printOps(rewritten))}</figure>`;
   return markup`<div class="panels wide">${before}${after}</div>`;
 }
 
-/** An earlier pass may have changed the nest, and then the file does not hold its text. */
 function asWritten(op: Op, source: Source): Markup {
-  if (!op.span || allOps([op]).some(({ span }) => !span)) return listing(printOps([op]));
+  if (!op.span) return listing(printOps([op]));
   const { line, sourceLine } = locate({ source, offset: op.span.start });
   const indentation = new RegExp(`^[ \\t]{0,${sourceLine.length - sourceLine.trimStart().length}}`, "gm");
   return listing(source.text.slice(op.span.start, op.span.end).replace(indentation, ""), line);

@@ -22,11 +22,12 @@ const STATUSES: readonly Explanation["status"][] = ["changed", "skipped", "kept"
 export function renderPage(nests: readonly Explained[], source: Source, whyNot?: readonly string[]): string {
   const wanted = mostInteresting(nests).slice(0, MOST_SECTIONS);
   const proofs = new Proofs(Math.floor(PROOF_STEPS / Math.max(1, wanted.length)));
+  const generated = new Set(nests.flatMap(({ account }) => account.rewritten ?? []));
   const sections = new Map<Explained, Markup>();
   let size = 0;
   for (const nest of wanted) {
     if (size >= FULL) break;
-    const section = sectionOf(nest, { source, whyNot, proofs });
+    const section = sectionOf(nest, { source, whyNot, generated, proofs });
     sections.set(nest, section);
     size += section.source.length;
   }

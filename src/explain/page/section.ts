@@ -1,5 +1,6 @@
 /** All that the page says of one nest. */
 import { WorkLimitError } from "../../datalog/work.js";
+import type { Op } from "../../ir/ir.js";
 import type { Account } from "../../passes/account.js";
 import { ORDER, placementsOf } from "../../passes/decision.js";
 import type { Decision } from "../../select/decide.js";
@@ -23,6 +24,8 @@ export interface Explained {
 export interface Setting {
   readonly source: Source;
   readonly whyNot?: readonly string[];
+  /** The ops that passes have put in the place of nests. */
+  readonly generated: ReadonlySet<Op>;
   readonly proofs: Proofs;
 }
 
@@ -33,7 +36,7 @@ interface Side {
   readonly view: View;
 }
 
-export function sectionOf({ account, explanation }: Explained, { source, whyNot, proofs }: Setting): Markup {
+export function sectionOf({ account, explanation }: Explained, { source, whyNot, generated, proofs }: Setting): Markup {
   const view = View.of(account, source);
   const sides: Side[] = [
     { role: "source", label: "Source", view: account.rewritten ? view.under({}) : view },
@@ -44,7 +47,7 @@ export function sectionOf({ account, explanation }: Explained, { source, whyNot,
   const pictures = (): Pictures => new Pictures(view.study, source, orderings);
   const columns = columnsOf(explanation);
   return markup`${headline(explanation)}
-<h3>Code</h3>${drawCode(account, source)}
+<h3>Code</h3>${drawCode(account, source, generated.has(account.nest.op))}
 ${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns)}`}
 <h3>Iterations and dependences</h3>${withinLimit(() => pictures().iterationSpace())}${dependenceTable(explanation)}
 <h3>Cache lines</h3>${withinLimit(() => pictures().cacheLines())}${strideTable(explanation)}
@@ -61,7 +64,7 @@ function withinLimit(draw: () => Content): Content {
 }
 
 /** The order that the user asks about, or a cheaper one that is illegal, or the next best to one that stayed. */
-function rivalOf(explanation: Explanation, view: View, { source, whyNot }: Omit<Setting, "proofs">): Side[] {
+function rivalOf(explanation: Explanation, view: View, { source, whyNot }: Pick<Setting, "source" | "whyNot">): Side[] {
   const side = (role: string, label: string, decision: Decision | undefined): Side[] =>
     decision ? [{ role, label, view: view.under(decision) }] : [];
   const demands = explanation.whyNot && whyNot && demandsOf(view.study.nest, whyNot, source);
