@@ -12,8 +12,9 @@ export interface Column {
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
+/** A billion is G, since B would read as bytes. */
 function brief(cost: number): string {
-  return Math.abs(cost) < 1e15 ? COMPACT.format(cost) : cost.toExponential(1).replace("+", "");
+  return Math.abs(cost) < 1e15 ? COMPACT.format(cost).replace("B", "G") : cost.toExponential(1).replace("+", "");
 }
 
 export function drawCosts(columns: readonly Column[]): Markup {
@@ -28,14 +29,16 @@ export function drawCosts(columns: readonly Column[]): Markup {
       return markup`<div class="cost" title="${title}"><data value="${cost}">${brief(cost)}</data><div class="bar" style="width:${width.toFixed(1)}%"></div></div>`;
     };
     const rows = names.slice(0, MOST_TERMS).map((name) => {
-      const decides = columns.some(({ candidate }) => candidate.difference?.term === name);
+      const badges = columns
+        .filter(({ candidate }) => candidate.violations.length === 0 && candidate.difference?.term === name)
+        .map(({ role, title }) => markup` <span class="badge ${role}">decides against ${title.toLowerCase()}</span>`);
       const cells = columns.map(({ role, candidate }) => {
         const { cost = 0, amount = 0, weight } = candidate.terms.find(({ term }) => term === name) ?? {};
         const title =
           weight === undefined ? "not charged" : `${amount.toLocaleString("en")} × ${weight.toLocaleString("en")}`;
         return markup`<td class="${role}">${cell(cost, title)}</td>`;
       });
-      return markup`<tr${decides && markup` class="decides"`}><th scope="row">${clipped(name, 80)}${decides && markup` <span class="badge">decides</span>`}</th>${cells}</tr>`;
+      return markup`<tr${badges.length > 0 && markup` class="decides"`}><th scope="row">${clipped(name, 80)}${badges}</th>${cells}</tr>`;
     });
     const cut = names.length > rows.length && `, of which ${rows.length} terms follow`;
     const sums = columns.map(

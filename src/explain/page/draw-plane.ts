@@ -62,7 +62,7 @@ function axes({ rows, columns }: Plane, labels: PlaneLabels): Markup {
   const tick = (value: bigint): string => (String(value).length > 6 ? `…${String(value).slice(-4)}` : String(value));
   const middle = TOP + (rows.values.length * CELL) / 2;
   return markup`<text class="axis" x="${LEFT + (columns.values.length * CELL) / 2}" y="14">${clipped(labels.columns, 16)}</text>
-<text class="axis" transform="translate(13 ${middle}) rotate(-90)">${clipped(labels.rows, 16)}</text>
+<text class="axis" transform="translate(13 ${middle}) rotate(${labels.rows.length > 2 ? -90 : 0})">${clipped(labels.rows, 16)}</text>
 ${columns.values.map((value, column) => markup`<text class="tick" x="${centreOf(0, column)[0]}" y="${TOP - 5}">${tick(value)}</text>`)}
 ${rows.values.map((value, row) => markup`<text class="tick" x="${LEFT - 15}" y="${centreOf(row, 0)[1] + 4}">${tick(value)}</text>`)}`;
 }

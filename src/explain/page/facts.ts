@@ -79,7 +79,10 @@ export function remarks({ statements, distribution, steps = [], assumptions, cho
     cuts.map(({ loop, line }) => markup`Distributed: ${code(loop)} is cut before line ${line}.`),
     uncut ? [markup`With no cut, ${code(uncut.label)} ${verdictOn(uncut, chosen)}.`] : [],
     threads,
-    assumptions.map(({ subject, reason }) => `Assumed: ${clipped(subject, 120)} ${clipped(reason, 400)}.`),
+    [...new Set(assumptions.map(({ reason }) => reason))].map((reason) => {
+      const subjects = new Set(assumptions.filter((each) => each.reason === reason).map(({ subject }) => subject));
+      return `Assumed of ${clipped([...subjects].join(", "), 200)}: ${clipped(reason, 400)}.`;
+    }),
   ];
   const items = lists.flatMap((list) =>
     list.length > 13 ? [...list.slice(0, 12), `And ${list.length - 12} more like these.`] : list,
@@ -106,7 +109,7 @@ export function strideTable({ accesses }: Explanation): Content {
     markup`${code(each.text)} <span class="note">${each.effect}, line&nbsp;${each.line}</span>`,
     ...loops.map((name) => {
       const { stride, reuse = [] } = each.loops.find(({ loop }) => loop === name) ?? {};
-      return markup`${stride?.toLocaleString("en")} <span class="note">${reuse.join(", ")}</span>`;
+      return markup`${stride?.toLocaleString("en")} ${reuse.map((kind, index) => markup` <span class="note kind">${kind}${index + 1 < reuse.length && ","}</span>`)}`;
     }),
   ]);
   return rows.length > 0 && table("Strides and reuse", ["Stride in bytes, and reuse", ...loops], rows);

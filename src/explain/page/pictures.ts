@@ -67,7 +67,7 @@ export class Pictures {
     });
     if (found.length === 0) return undrawn("No statement with two affine loops around it was found to run.");
     const shown = found.sort((a, b) => b.interest - a.interest).slice(0, MOST_PLANES);
-    return markup`<p class="note">A corner of the space. Each point is an iteration, numbered in the order in which it runs. An arrow joins two that must keep their order.</p>
+    return markup`<p class="note">A window on the space. Each point is an iteration, numbered in the order in which it runs. An arrow joins two that must keep their order.</p>
 ${ARROW_KEY}${shown.map(({ subject, plane }, index) => this.plane(subject, plane, index === 0))}`;
   }
 

@@ -43,7 +43,7 @@ fieldset { display: flex; gap: .8rem; margin: 0; padding: 0; border: 0; color: v
 table { border-collapse: collapse; width: 100%; font-size: .9rem; overflow-wrap: normal }
 th, td { padding: .3rem .9rem .3rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline }
 thead th { color: var(--faint); font-weight: 500 } tbody th { font-weight: 500 } tbody tr:last-child > * { border: 0 }
-td code { white-space: nowrap } .reason { min-width: 18rem }
+td code, td .kind { white-space: nowrap } .reason { min-width: 18rem }
 .panels { display: grid; gap: 1rem 1.5rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); margin: .6rem 0 }
 .panels.wide { grid-template-columns: repeat(auto-fit, minmax(min(100%, 30rem), 1fr)) }
 figure { margin: 0; min-width: 0 }
@@ -52,7 +52,7 @@ figcaption code { margin-left: .4em; color: var(--ink) }
 pre { margin: 0; padding: .6rem .8rem; background: var(--well); border-radius: 6px; tab-size: 4; overflow-wrap: normal }
 pre span[data-line]::before { content: attr(data-line); display: inline-block; min-width: 2.5ch; margin-right: 1.5ch;
   color: var(--faint); font-weight: 400; text-align: right }
-pre .loop { color: var(--tone); font-weight: 700 }
+pre .loop { color: var(--tone); font-weight: 700 } .source pre .loop { color: var(--ink) }
 .view { margin: .5rem 0 }
 svg { max-width: 100% } svg.plane, svg.lines { display: block }
 svg text { fill: var(--ink); font: 11px var(--mono); text-anchor: middle }
@@ -70,19 +70,20 @@ svg .axis { font-size: 13px; font-weight: 700 } svg .tick { fill: var(--faint) }
 .costs { table-layout: fixed } .costs th, .costs td { border: 0; padding-block: .2rem; vertical-align: middle }
 .costs thead th + th { border-bottom: 2px solid var(--tone); color: var(--tone); font-weight: 600; vertical-align: bottom }
 .costs thead code { display: block; color: var(--ink) } .costs th { overflow-wrap: anywhere }
+.costs thead th:first-child { width: 30% }
 .costs .sum > * { padding-top: .6rem; font-weight: 700 } .costs .decides > * { background: var(--well) }
-.cost { display: grid; grid-template-columns: 6.5ch 1fr; gap: 0 .6rem; align-items: center; font-variant-numeric: tabular-nums }
+.cost { display: grid; grid-template-columns: 3.6rem 1fr; gap: 0 .6rem; align-items: center; font-variant-numeric: tabular-nums }
 .cost data { text-align: right } .bar { height: .7rem; border-radius: 0 3px 3px 0; background: var(--tone); print-color-adjust: exact }
 .proof, .proof ul { margin: 0; padding: 0; list-style: none }
 .proof ul { margin-left: .3rem; padding-left: clamp(.3rem, 1.5vw, .9rem); border-left: 1px solid var(--rule) }
 .proof li { min-width: 14rem; margin: .15rem 0 } .proof .leaf { padding-left: 1rem }
-.proof var { color: var(--chosen); font-style: normal }
+.proof var { color: var(--runner-up); font-style: normal }
 .proof small { color: var(--faint) } .proof { overflow-x: auto; padding: 4px }
 .proof :target > summary, dt:target, dt:target + dd { background: color-mix(in srgb, var(--chosen) 14%, transparent) }
 dt { margin-top: .7rem; color: var(--faint); font: .8rem/1.6 var(--mono) } dd { margin: 0 } dd code { white-space: pre-wrap }
 @media (max-width: 40rem) {
   .cost { grid-template-columns: 1fr } .cost data { text-align: left } .costs { font-size: .8rem }
-  .costs th, .costs td { padding-right: .4rem }
+  .costs th, .costs td { padding-right: .4rem } .costs .badge { display: block; padding: 0; border: 0; white-space: normal; font-size: .7rem }
 }
 @media (forced-colors: active) { .bar { background: CanvasText } svg { forced-color-adjust: none; background: var(--card) } }
 @media print { fieldset { display: none } .scroll { max-height: none } pre { white-space: pre-wrap } }
