@@ -60,8 +60,10 @@ export class Pictures {
       return tried.flatMap(([outer, inner]) => {
         const plane = planeOf(this.study, subject.domain, outer, inner);
         if (!plane) return [];
-        const interest =
-          4 * Number(this.reverses(plane)) + 2 * swapped([outer, inner]) + Number(plane.arrows.length > 0);
+        const points = plane.instances.filter(({ statement }) => statement === subject.position).length;
+        const shaped = points < plane.rows.values.length * plane.columns.values.length;
+        const merits = [this.reverses(plane), swapped([outer, inner]) > 0, plane.arrows.length > 0, shaped];
+        const interest = merits.reduce((sum, merit) => 2 * sum + Number(merit), 0);
         return [{ subject, plane, interest }];
       });
     });
