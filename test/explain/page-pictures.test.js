@@ -53,18 +53,29 @@ for (const [name, body] of Object.entries(SHAPES)) {
     const { study, domain, loops, events, executed, valuesOf } = sampled(GRID, body);
     const plane = planeOf(study, domain, loops.at(-2), loops.at(-1));
     const window = loops.map(({ variable }, depth) =>
-      plane.held.has(variable) ? [plane.held.get(variable)] : [plane.rows, plane.columns].at(depth - loops.length).values,
+      plane.held.has(variable)
+        ? [plane.held.get(variable)]
+        : [plane.rows, plane.columns].at(depth - loops.length).values,
     );
     const inside = executed.filter((at) => at.every((value, depth) => window[depth].includes(BigInt(value))));
-    t.deepEqual(plane.instances.map(({ point }) => valuesOf(point)), inside);
+    t.deepEqual(
+      plane.instances.map(({ point }) => valuesOf(point)),
+      inside,
+    );
 
     const touches = inside.map((point) => events.filter(({ at }) => at.join() === point.join()));
-    const conflict = (a, b) => touches[a].some((x) => touches[b].some((y) => x.address === y.address && (x.write || y.write)));
+    const conflict = (a, b) =>
+      touches[a].some((x) => touches[b].some((y) => x.address === y.address && (x.write || y.write)));
     const edges = plane.arrows.map(({ from, to }) => [from, to].map((end) => plane.instances.indexOf(end)));
     t.true(edges.length > 0);
-    t.deepEqual(edges.filter(([a, b]) => a >= b || !conflict(a, b)), []);
+    t.deepEqual(
+      edges.filter(([a, b]) => a >= b || !conflict(a, b)),
+      [],
+    );
     const before = [];
-    inside.forEach((_, b) => (before[b] = new Set(edges.filter(([, to]) => to === b).flatMap(([a]) => [a, ...before[a]]))));
+    inside.forEach(
+      (_, b) => (before[b] = new Set(edges.filter(([, to]) => to === b).flatMap(([a]) => [a, ...before[a]]))),
+    );
     const flows = (a, b) => touches[a].some((x) => x.write && touches[b].some((y) => x.address === y.address));
     const unordered = inside.flatMap((_, b) => inside.slice(0, b).filter((_, a) => flows(a, b) && !before[b].has(a)));
     t.deepEqual(unordered, []);
@@ -78,12 +89,18 @@ test("an arrow runs backward exactly where the other order changes the result", 
     const { study, domain, loops } = sampled(GRID, source);
     const compare = runOrder(sourcePlacements(study.nest).map((each) => ({ ...each, loops: loops.toReversed() })));
     const [before, after] = [source, swapped].map((body) => run(kernel(GRID, body)).buffers[0].join());
-    t.is(planeOf(study, domain, ...loops).arrows.some(({ from, to }) => compare(from, to) > 0), before !== after);
+    t.is(
+      planeOf(study, domain, ...loops).arrows.some(({ from, to }) => compare(from, to) > 0),
+      before !== after,
+    );
   }
 });
 
 test("a cut reverses an arrow that runs up the text", (t) => {
-  const { study, domain, loops } = sampled(GRID, "for i 1 9 { for j 1 9 { A[i, j] = A[i + 9, j - 1]; for k 0 0 { } A[i + 9, j] = 1.0; } }");
+  const { study, domain, loops } = sampled(
+    GRID,
+    "for i 1 9 { for j 1 9 { A[i, j] = A[i + 9, j - 1]; for k 0 0 { } A[i + 9, j] = 1.0; } }",
+  );
   const { arrows } = planeOf(study, domain, ...loops);
   const reversed = (placements) => arrows.filter(({ from, to }) => runOrder(placements)(from, to) > 0).length;
   const placements = sourcePlacements(study.nest);
@@ -94,7 +111,8 @@ test("a cut reverses an arrow that runs up the text", (t) => {
 
 test("the bytes drawn are the bytes that the iterations touch", (t) => {
   const buffers = { A: "30x21xf64", B: "21x30xf32", C: "30x30xf64" };
-  const body = "for i 0 30 { for j 0 30 { for k 0 20 { C[i, j] = A[i, k] A[i, k + 1] C[j, i]; `%b = affine.load %B[%k, %j] : memref<21x30xf32>` } } }";
+  const body =
+    "for i 0 30 { for j 0 30 { for k 0 20 { C[i, j] = A[i, k] A[i, k + 1] C[j, i]; `%b = affine.load %B[%k, %j] : memref<21x30xf32>` } } }";
   const { study, domain, loops, events, valuesOf } = sampled(buffers, body);
   for (const points of runsOf(domain, permutations(loops))) {
     t.is(points.length, 64);
@@ -105,11 +123,16 @@ test("the bytes drawn are the bytes that the iterations touch", (t) => {
         const { name } = study.buffers[buffer];
         const size = name === "B" ? 4 : 8;
         const from = (start, length) => Array.from({ length }, (_, byte) => start + byte);
-        const bytes = new Set(touched.filter((event) => event.buffer === name).flatMap(({ address }) => from(address * size, size)));
+        const bytes = new Set(
+          touched.filter((event) => event.buffer === name).flatMap(({ address }) => from(address * size, size)),
+        );
         const drawn = lines.flatMap(({ index, used }) =>
           used.flatMap(([start, end]) => from(Number(index) * lineBytes + Number(start), Number(end - start))),
         );
-        t.deepEqual(drawn, [...bytes].sort((a, b) => a - b));
+        t.deepEqual(
+          drawn,
+          [...bytes].sort((a, b) => a - b),
+        );
         t.is(lines.length, new Set(drawn.map((byte) => Math.floor(byte / lineBytes))).size);
       }
     }
@@ -118,7 +141,9 @@ test("the bytes drawn are the bytes that the iterations touch", (t) => {
 
 test("sizes that the text leaves open get values for which the statement runs", (t) => {
   for (const bounds of ["0 n", "m n", "m (m + n)", "(m + 5000) n", "n 0"]) {
-    const [study] = studies(kernel({ A: "?x?xf64", m: "index", n: "index" }, `for i ${bounds} { for j 0 8 { A[i, j] = 1.0; } }`));
+    const [study] = studies(
+      kernel({ A: "?x?xf64", m: "index", n: "index" }, `for i ${bounds} { for j 0 8 { A[i, j] = 1.0; } }`),
+    );
     const domain = Domain.of(study, 0);
     t.is(domain.walk(domain.statement.loops, 8).length, 8, bounds);
   }
@@ -126,11 +151,18 @@ test("sizes that the text leaves open get values for which the statement runs", 
 });
 
 test("an address that depends on data is not drawn, and its dependences are marked as assumed", (t) => {
-  const body = "for i 0 8 { for j 0 8 { `%p = affine.load %P[%j] : memref<8xindex>` `%x = arith.constant 1.0 : f64` `memref.store %x, %A[%p] : memref<8xf64>` } }";
+  const body =
+    "for i 0 8 { for j 0 8 { `%p = affine.load %P[%j] : memref<8xindex>` `%x = arith.constant 1.0 : f64` `memref.store %x, %A[%p] : memref<8xf64>` } }";
   const [study] = studies(kernel({ A: "8xf64", P: "8xindex" }, body));
   const domain = Domain.of(study, 0);
   const { loops } = domain.statement;
   const footprints = footprintsOf(study, domain, domain.walk(loops, 8), 64n);
-  t.deepEqual(footprints.map(({ buffer, lines }) => [study.buffers[buffer].name, lines?.length]), [["P", 1], ["A", undefined]]);
+  t.deepEqual(
+    footprints.map(({ buffer, lines }) => [study.buffers[buffer].name, lines?.length]),
+    [
+      ["P", 1],
+      ["A", undefined],
+    ],
+  );
   t.deepEqual([...new Set(planeOf(study, domain, ...loops).arrows.map(({ certain }) => certain))], [false]);
 });

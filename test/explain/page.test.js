@@ -28,7 +28,10 @@ const loopsIn = (html) => all(html, /affine\.for %(\w+)/g).join();
 function checkLinks(t, page) {
   const ids = all(page, / id="([^"]*)"/g);
   t.is(new Set(ids).size, ids.length);
-  t.deepEqual(all(page, / href="([^"]*)"/g).filter((link) => !ids.includes(link.slice(1))), []);
+  t.deepEqual(
+    all(page, / href="([^"]*)"/g).filter((link) => !ids.includes(link.slice(1))),
+    [],
+  );
 }
 
 test("only the literal parts of a template are markup", (t) => {
@@ -41,7 +44,10 @@ test("the page has the code before and after, and every cost of the explanation"
   const { loops, order, source, chosen } = nests[0].explanation;
   t.deepEqual([loopsIn(figures(page, "source")), loopsIn(figures(page, "chosen"))], [loops.join(), order.join()]);
   const values = all(page, /<data value="([^"]*)"/g).map(Number);
-  t.deepEqual([...source.terms, ...chosen.terms, ...chosen.tiers].filter(({ cost }) => !values.includes(cost)), []);
+  t.deepEqual(
+    [...source.terms, ...chosen.terms, ...chosen.tiers].filter(({ cost }) => !values.includes(cost)),
+    [],
+  );
   const [before, after] = all(page, /class="total">(\d+) lines/g).map(Number);
   t.true(after < before);
   t.regex(page, /see its proof/);
@@ -50,7 +56,10 @@ test("the page has the code before and after, and every cost of the explanation"
 });
 
 test("an illegal order is drawn with reversed arrows, and its violation is proved", (t) => {
-  for (const [role, whyNot] of [["asked", ["i", "j"]], ["illegal", undefined]]) {
+  for (const [role, whyNot] of [
+    ["asked", ["i", "j"]],
+    ["illegal", undefined],
+  ]) {
     const { page } = explained(example("wavefront"), { whyNot });
     t.regex(figures(page, role), /arrow reversed/);
     t.notRegex(figures(page, "source"), /arrow reversed/);
@@ -64,8 +73,14 @@ test("a second pass starts from the code that the first one left", (t) => {
 });
 
 test("the steps of a pass are listed", (t) => {
-  const { nests: [nest], source } = explained(example("wavefront"));
-  const steps = [{ step: "skew", taken: true, reason: "it <frees> j" }, { step: "tile", taken: false, reason: "all fits" }];
+  const {
+    nests: [nest],
+    source,
+  } = explained(example("wavefront"));
+  const steps = [
+    { step: "skew", taken: true, reason: "it <frees> j" },
+    { step: "tile", taken: false, reason: "all fits" },
+  ];
   const page = renderPage([{ ...nest, explanation: { ...nest.explanation, steps } }], source);
   t.regex(page, /skew<\/code> taken: it &lt;frees&gt; j.*tile<\/code> not taken: all fits/);
 });
@@ -85,7 +100,10 @@ test("random programs get a sound page, with no reversed arrow in the source's o
 
 test("a file of many nests gets a page of bounded size, which shows each kind of nest", (t) => {
   const copy = (name) => kernel({ A: "900x900xf64" }, "for i 0 900 { for j 0 900 { A[j, i] = A[j, i]; } }", { name });
-  const { nests: [common, rare], source } = explained(`${copy("common")}\n${example("wavefront")}`);
+  const {
+    nests: [common, rare],
+    source,
+  } = explained(`${copy("common")}\n${example("wavefront")}`);
   const pageOf = (count) => renderPage([...Array.from({ length: count }, () => ({ ...common })), rare], source);
   const [large, larger] = [pageOf(2000), pageOf(8000)];
   t.true(large.length < 3_000_000 && larger.length - large.length < 100);
@@ -101,5 +119,8 @@ test("--html writes a file or standard output, and leaves no file after an error
   t.regex(loopwright(["explain", "--html", path, "--json"]).stderr, /--html.*--json/);
   t.like(loopwright(["explain", "--html", path]), { status: 0, stdout: "" });
   t.regex(readFileSync(path, "utf8"), /found 0 loop nests/);
-  t.regex(loopwright(["explain", "--html", "-", "examples/wavefront.mlir"]).stdout, /^<!doctype html>.*<svg class="plane"/s);
+  t.regex(
+    loopwright(["explain", "--html", "-", "examples/wavefront.mlir"]).stdout,
+    /^<!doctype html>.*<svg class="plane"/s,
+  );
 });

@@ -12,9 +12,17 @@ import { corpusPath } from "./support/tools.js";
 let browser;
 
 test.before(async () => {
-  const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, "chromium"))
+    .find(existsSync);
   if (!executablePath) throw new Error("chromium is not on PATH: install it");
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ];
   browser = await chromium.launch({ executablePath, args });
 });
 test.after.always(() => browser?.close());
@@ -35,7 +43,8 @@ async function open(t, args, options = {}) {
   return { page, events };
 }
 
-const unfold = (page) => page.evaluate(() => document.querySelectorAll("details").forEach((each) => (each.open = true)));
+const unfold = (page) =>
+  page.evaluate(() => document.querySelectorAll("details").forEach((each) => (each.open = true)));
 
 async function tabTo(page, selector) {
   for (let presses = 0; presses < 100; presses++) {
@@ -48,11 +57,16 @@ async function tabTo(page, selector) {
 test.serial("the page shows each part, and asks for nothing", async (t) => {
   const { page, events } = await open(t, ["examples/matmul.mlir"]);
   for (const part of ["pre", "svg.plane", "svg.lines"]) {
-    for (const side of ["source", "chosen"]) t.true(await page.locator(`figure.${side} ${part}`).first().isVisible(), part);
+    for (const side of ["source", "chosen"])
+      t.true(await page.locator(`figure.${side} ${part}`).first().isVisible(), part);
   }
-  const bars = await page.locator(".costs .sum").first().locator(".cost").evaluateAll((cells) =>
-    cells.map((cell) => [Number(cell.firstChild.value), cell.lastChild.getBoundingClientRect().width]),
-  );
+  const bars = await page
+    .locator(".costs .sum")
+    .first()
+    .locator(".cost")
+    .evaluateAll((cells) =>
+      cells.map((cell) => [Number(cell.firstChild.value), cell.lastChild.getBoundingClientRect().width]),
+    );
   t.true(bars[1][1] < bars[0][1]);
   t.true(Math.abs(bars[1][1] / bars[0][1] - bars[1][0] / bars[0][0]) < 0.02);
   await unfold(page);
@@ -69,7 +83,10 @@ test.serial("proofs unfold, and lead to their rules, by keyboard alone", async (
   await page.keyboard.press("Space");
   t.true((await page.locator(".proof li:visible").count()) > folded);
   await tabTo(page, ".proof a");
-  const [place, outline] = await page.evaluate(() => [document.activeElement.textContent, getComputedStyle(document.activeElement).outlineStyle]);
+  const [place, outline] = await page.evaluate(() => [
+    document.activeElement.textContent,
+    getComputedStyle(document.activeElement).outlineStyle,
+  ]);
   t.is(outline, "solid");
   await page.keyboard.press("Enter");
   await page.locator(":target").waitFor();
@@ -109,7 +126,10 @@ test.serial("colours follow the system or the switch, and text stays readable", 
   await page.emulateMedia({ colorScheme: "light" });
   await page.keyboard.press("ArrowRight");
   seen.push(await page.evaluate(colours));
-  t.deepEqual(seen.map((each) => each.page > 0.5), [true, false, true, false]);
+  t.deepEqual(
+    seen.map((each) => each.page > 0.5),
+    [true, false, true, false],
+  );
   for (const { contrast } of seen) t.true(contrast >= 4.5, `${contrast}`);
 });
 
@@ -126,17 +146,23 @@ test.serial("at a phone's width nothing sticks out, and the summary opens a nest
 test.serial("markup in a file's name, its text and the user's rules is shown as text", async (t) => {
   const text = "</title></pre></code></svg><u id=mine>&amp;'<img src=missing.png><script>alert(1)</script>";
   const folder = temporaryFolder(t);
-  const [file, rules] = ["<u id=mine>\".mlir", "<u id=mine>\".dl"].map((name) => join(folder, name));
+  const [file, rules] = ['<u id=mine>".mlir', '<u id=mine>".dl'].map((name) => join(folder, name));
   const body = `for i 0 99 { for j 0 99 { \`// ${text}\` A[j, i] = A[j, i]; } }`;
   writeFileSync(file, kernel({ A: "99x99xf64" }, body, { name: `"${text}"` }));
   const term = `"\\"${text}"`;
-  writeFileSync(rules, `/// ${text}\ncharge(${term}, L, 1) :- innermost(L).\nweight(${term}, 0, 1).\nassumption(${term}, ${term}).`);
+  writeFileSync(
+    rules,
+    `/// ${text}\ncharge(${term}, L, 1) :- innermost(L).\nweight(${term}, 0, 1).\nassumption(${term}, ${term}).`,
+  );
   const { page, events } = await open(t, ["--rules", rules, file]);
   await unfold(page);
   t.is(await page.locator("#mine, u, img, script").count(), 0);
   t.is(await page.title(), `${file} · Loopwright`);
   for (const place of [".nest h2", "pre", ".costs", ".proof", "dd .note", "dd code", ".nest li"]) {
-    t.true((await page.locator(place).allTextContents()).some((each) => each.includes(text)), place);
+    t.true(
+      (await page.locator(place).allTextContents()).some((each) => each.includes(text)),
+      place,
+    );
   }
   t.deepEqual(events, []);
 });
