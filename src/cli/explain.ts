@@ -12,6 +12,7 @@ interface Flags extends JobFlags {
   readonly at?: string;
   readonly whyNot?: string;
   readonly json?: boolean;
+  readonly html?: string;
 }
 
 export async function explainFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
@@ -22,7 +23,10 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   if (!accounts) return;
   const asked = order ? accountsWith(accounts, order, source) : accounts;
   const nests = asked.map((account) => explain(account, source, order));
-  writeOutput(flags.json ? asJson({ nests }) : renderText(nests, source.name));
+  if (flags.html === undefined) return writeOutput(flags.json ? asJson({ nests }) : renderText(nests, source.name));
+  const { renderPage } = await import("../explain/page/page.js");
+  const explained = asked.map((account, index) => ({ account, explanation: nests[index] }));
+  writeOutput(renderPage(explained, source, order), flags.html);
 }
 
 function orderIn(text: string): string[] {

@@ -54,6 +54,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .option("--at <LINE>", "only the nest that holds this line")
     .option("--why-not <LOOPS>", "judge this order, outermost first, as in j,i,k")
     .option("--json", "print JSON")
+    .addOption(new Option("--html <OUT>", "write one page with charts, pictures and proofs").conflicts("json"))
     .action(async (file: string | undefined, flags: object) =>
       (await import("./explain.js")).explainFile(file, passes(), flags),
     );

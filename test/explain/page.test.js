@@ -88,7 +88,7 @@ test("the steps of a pass are listed", (t) => {
 test("random programs get a sound page, with no reversed arrow in the source's order or the chosen one", (t) => {
   let arrows = 0;
   for (let seed = 0; seed < 15; seed++) {
-    const { page } = explained(render(randomProgram(seed)));
+    const { page } = explained(render(randomProgram(seed)).text);
     const legal = figures(page, "(?:source|chosen|runner-up)");
     arrows += all(legal, /(class="arrow)/g).length;
     t.notRegex(legal, /arrow reversed/, `seed ${seed}`);

@@ -3,7 +3,8 @@ import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
 import type { Account } from "../../passes/account.js";
 import { locate, type Source } from "../../source.js";
-import { clipped, counted, markup, type Markup } from "./markup.js";
+import { plural } from "../phrases.js";
+import { clipped, markup, type Markup } from "./markup.js";
 
 const MOST_LINES = 200;
 const MOST_COLUMNS = 300;
@@ -34,5 +35,5 @@ function listing(text: string, firstLine?: number): Markup {
     return markup`<span${number}${LOOP.test(start) && markup` class="loop"`}>${start}</span>\n`;
   });
   const rest = lines.length - shown.length;
-  return markup`<pre class="scroll" tabindex="0">${shown}</pre>${rest > 0 && markup`<p class="note">And ${counted(rest, "more line")}.</p>`}`;
+  return markup`<pre class="scroll" tabindex="0">${shown}</pre>${rest > 0 && markup`<p class="note">And ${plural(rest, "more line")}.</p>`}`;
 }

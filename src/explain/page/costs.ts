@@ -38,7 +38,7 @@ export function drawCosts(columns: readonly Column[]): Markup {
           weight === undefined ? "not charged" : `${amount.toLocaleString("en")} × ${weight.toLocaleString("en")}`;
         return markup`<td class="${role}">${cell(cost, title)}</td>`;
       });
-      return markup`<tr${badges.length > 0 && markup` class="decides"`}><th scope="row">${clipped(name, 80)}${badges}</th>${cells}</tr>`;
+      return markup`<tr${badges.length > 0 && markup` class="decides"`}><th scope="row">${clipped(name, 120)}${badges}</th>${cells}</tr>`;
     });
     const cut = names.length > rows.length && `, of which ${rows.length} terms follow`;
     const sums = columns.map(

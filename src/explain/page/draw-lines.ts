@@ -1,6 +1,7 @@
 /** Cache lines as SVG: one box a line, with the bytes that were used filled in. */
+import { plural } from "../phrases.js";
 import type { Footprint, Line } from "./lines.js";
-import { clipped, counted, markup, type Markup } from "./markup.js";
+import { clipped, markup, type Markup } from "./markup.js";
 
 const [WIDTH, HEIGHT, GAP] = [40, 10, 4];
 const COLUMNS = 8;
@@ -20,12 +21,12 @@ export function drawFootprints(
     const bytes = lines.flatMap(({ used }) => used).reduce((sum, [start, end]) => sum + end - start, 0n);
     const share = Math.round((100 * Number(bytes)) / (lines.length * Number(lineBytes)));
     const cut = lines.length > MOST_LINES ? `; the first ${MOST_LINES} are drawn` : "";
-    const summary = `${counted(lines.length, "line")}, ${share}% used${cut}`;
+    const summary = `${plural(lines.length, "line")}, ${share}% used${cut}`;
     return markup`<p class="note">${name} ${summary}</p>${drawLines(lines.slice(0, MOST_LINES), lineBytes, summary)}`;
   });
   const rest = footprints.length - rows.length;
-  return markup`<p class="total">${partly && "at least "}${counted(total, "line")}</p>${rows}
-${rest > 0 && markup`<p class="note">And ${counted(rest, "more buffer")}.</p>`}`;
+  return markup`<p class="total">${partly && "at least "}${plural(total, "line")}</p>${rows}
+${rest > 0 && markup`<p class="note">And ${plural(rest, "more buffer")}.</p>`}`;
 }
 
 function drawLines(lines: readonly Line[], lineBytes: bigint, summary: string): Markup {

@@ -1,6 +1,7 @@
 /** A plane of the iteration space as SVG: points numbered in the order in which they run, and arrows between them. */
 import type { Placement } from "../../schedule/nest.js";
-import { clipped, counted, markup, type Markup } from "./markup.js";
+import { plural } from "../phrases.js";
+import { clipped, markup, type Markup } from "./markup.js";
 import { runOrder, type Arrow, type Instance, type Plane } from "./planes.js";
 
 const CELL = 46;
@@ -39,13 +40,13 @@ export function drawPlane(plane: Plane, placements: readonly Placement[], labels
       ? "No dependence joins two of these points."
       : broken === 0
         ? "Every arrow runs from an earlier point to a later one."
-        : `${counted(broken, "arrow")} of ${arrows.length} would run backward.`;
+        : `${plural(broken, "arrow")} of ${arrows.length} would run backward.`;
   const [width, height] = [LEFT + plane.columns.values.length * CELL + 8, TOP + plane.rows.values.length * CELL + 8];
   const taken = new Set(points.map(cellOf));
   const outside = plane.rows.values.flatMap((_, row) =>
     plane.columns.values.flatMap((_, column) => (taken.has(`${row} ${column}`) ? [] : [centreOf(row, column)])),
   );
-  const description = `${counted(points.length, "iteration")}, with ${labels.rows} down and ${labels.columns} across. ${verdict}`;
+  const description = `${plural(points.length, "iteration")}, with ${labels.rows} down and ${labels.columns} across. ${verdict}`;
   return markup`<svg class="plane" width="${width}" viewBox="0 0 ${width} ${height}" role="img" aria-label="${description}">
 ${axes(plane, labels)}
 ${outside.map(([x, y]) => markup`<circle class="outside" cx="${x}" cy="${y}" r="1.5"/>`)}

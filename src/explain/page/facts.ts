@@ -1,5 +1,6 @@
 /** The parts of an explanation that are words and tables. */
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Integer } from "../explanation.js";
+import { comparisonOf, plural } from "../phrases.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
 
 const MOST_ROWS = 60;
@@ -55,12 +56,12 @@ export function findings(list: readonly Finding[], role: string): Content {
 }
 
 /** How a decision stands to the chosen one. */
-export function verdictOn({ violations, difference, label }: Candidate, chosen: Candidate | undefined): string {
-  if (violations.length > 0) return "is illegal";
+export function verdictOn(candidate: Candidate, chosen: Candidate | undefined): string {
+  if (candidate.violations.length > 0) return "is illegal";
   if (!chosen) return "breaks no rule";
-  if (!difference) return label === chosen.label ? "is the chosen order" : "is legal and costs the same";
-  const { cheaper, tier, term } = difference;
-  return `is legal, and costs ${cheaper ? "less" : "more"} in tier ${tier}, most of all by "${clipped(term, 80)}"`;
+  return candidate.label === chosen.label
+    ? "is the chosen order"
+    : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;
 }
 
 export function remarks({ statements, distribution, steps = [], assumptions, chosen }: Explanation): Content {
@@ -68,7 +69,7 @@ export function remarks({ statements, distribution, steps = [], assumptions, cho
     const where = statements.length > 1 ? ` at line ${line}` : "";
     const shared =
       threaded &&
-      markup`; threads can share ${code(threaded)}${barriers !== undefined && `, with ${barriers.toLocaleString("en")} barrier${barriers === 1 ? "" : "s"}`}`;
+      markup`; threads can share ${code(threaded)}${barriers !== undefined && `, with ${plural(barriers, "barrier")}`}`;
     return parallel.length > 0 ? [markup`Parallel${where}: ${code(parallel.join(", "))}${shared}.`] : [];
   });
   const { cuts = [], uncut } = distribution ?? {};

@@ -1,9 +1,10 @@
 /** Explanations as one HTML page. It has no script and loads nothing, and its policy forbids both. */
 import type { Source } from "../../source.js";
 import type { Explanation } from "../explanation.js";
+import { plural } from "../phrases.js";
 import { ARROWHEADS } from "./draw-plane.js";
 import { code, table } from "./facts.js";
-import { clipped, counted, markup, type Markup } from "./markup.js";
+import { clipped, markup, type Markup } from "./markup.js";
 import { Proofs } from "./proofs.js";
 import { ordersIn, sectionOf, type Explained } from "./section.js";
 import { STYLE } from "./style.js";
@@ -50,7 +51,7 @@ export function renderPage(nests: readonly Explained[], source: Source, whyNot?:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${source.name} · Loopwright</title>
 ${STYLE}</head><body>
-<header><div><h1>${source.name}</h1><p class="note">Loopwright found ${counted(nests.length, "loop nest")}${counts.length > 0 && `: ${counts.join(", ")}`}.</p></div>
+<header><div><h1>${source.name}</h1><p class="note">Loopwright found ${plural(nests.length, "loop nest")}${counts.length > 0 && `: ${counts.join(", ")}`}.</p></div>
 <fieldset><legend class="unseen">Colours</legend>
 <label><input type="radio" name="theme" id="system" checked> System</label>
 <label><input type="radio" name="theme" id="light"> Light</label>

@@ -5,11 +5,12 @@ import type { Study } from "../../passes/analysis.js";
 import { loopNames } from "../../passes/report.js";
 import type { Loop, Placement } from "../../schedule/nest.js";
 import type { Source } from "../../source.js";
+import { plural } from "../phrases.js";
 import { Domain, rowsOf, sizesIn, valueAt } from "./domain.js";
 import { drawFootprints } from "./draw-lines.js";
 import { ARROW_KEY, drawPlane } from "./draw-plane.js";
 import { footprintsOf, runsOf } from "./lines.js";
-import { clipped, counted, markup, type Content, type Markup } from "./markup.js";
+import { clipped, markup, type Content, type Markup } from "./markup.js";
 import { planeOf, runOrder, type Plane } from "./planes.js";
 
 const MOST_STATEMENTS = 3;
@@ -89,7 +90,7 @@ ${ARROW_KEY}${shown.map(({ subject, plane }, index) => this.plane(subject, plane
     if (found.length === 0) return undrawn("No statement with affine loops and a load or a store was found to run.");
     const views = found.map(({ subject, run, footprints }, index) => {
       const start = subject.domain.statement.loops.map((loop) => `${this.nameOf(loop)} = ${valueAt(run[0], loop)}`);
-      const title = `${counted(run.length, "iteration")} from ${start.join(", ")}`;
+      const title = `${plural(run.length, "iteration")} from ${start.join(", ")}`;
       return this.view(subject, title, index === 0, (_, order) => drawFootprints(footprints[order], lineBytes, nameOf));
     });
     return markup`<p class="note">Each box is a line of ${lineBytes} bytes, with the bytes that are used filled in. Neighbours in memory are joined.</p>${views}`;

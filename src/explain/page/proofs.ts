@@ -7,8 +7,9 @@ import type { Tuple } from "../../datalog/values.js";
 import { lineOf } from "../../source.js";
 import type { Names } from "../names.js";
 import { placeOf, shortPath } from "../places.js";
+import { plural } from "../phrases.js";
 import type { View } from "../view.js";
-import { clipped, counted, markup, type Content, type Markup } from "./markup.js";
+import { clipped, markup, type Content, type Markup } from "./markup.js";
 
 const MOST_CLAIMS = 24;
 const LIMITS = { depth: 40, members: 16 };
@@ -54,7 +55,7 @@ export class Proofs {
       const rule = this.citation(step, view.database.program);
       if (step.repeated && anchor)
         return markup`<li class="leaf">${label} <small><a href="#${anchor}">see its proof</a></small></li>`;
-      const more = step.omitted > 0 && markup` <small>${counted(step.omitted, "step")} left out</small>`;
+      const more = step.omitted > 0 && markup` <small>${plural(step.omitted, "step")} left out</small>`;
       if (step.children.length === 0) return markup`<li class="leaf">${label}${rule}${more}</li>`;
       return markup`<li><details${anchor && markup` id="${anchor}"`}><summary>${label}</summary><ul>${rule && markup`<li class="leaf">${rule}</li>`}${step.children.map(item)}${more && markup`<li class="leaf">${more}</li>`}</ul></details></li>`;
     };
