@@ -1,5 +1,6 @@
 /** All that the page says of one nest. */
 import { WorkLimitError } from "../../datalog/work.js";
+import { statementId } from "../../facts/entities.js";
 import type { Op } from "../../ir/ir.js";
 import type { Account } from "../../passes/account.js";
 import { ORDER, placementsOf } from "../../passes/decision.js";
@@ -12,7 +13,7 @@ import { _, View } from "../view.js";
 import { drawCode } from "./code.js";
 import { drawCosts, type Column } from "./costs.js";
 import { code, dependenceTable, findings, remarks, sentence, strideTable, verdictOn } from "./facts.js";
-import { markup, type Content, type Markup } from "./markup.js";
+import { clipped, markup, type Content, type Markup } from "./markup.js";
 import { Pictures } from "./pictures.js";
 import type { Claim, Proofs } from "./proofs.js";
 
@@ -131,5 +132,7 @@ function proofsOf(explanation: Explanation, view: View, sides: readonly Side[], 
   const note = groups.some(Boolean)
     ? "Each claim unfolds into the conditions of the rule that gave it."
     : "The rules claim nothing of this nest.";
-  return markup`<p class="note">${note}</p>${groups}`;
+  const statements = explanation.statements.map(({ line }, position) => `${statementId(position)} is at line ${line}`);
+  const key = groups.some(Boolean) && statements.length > 0 && ` Statement ${clipped(statements.join(", "), 600)}.`;
+  return markup`<p class="note">${note}${key}</p>${groups}`;
 }
