@@ -30,7 +30,8 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
 }
 
 function orderIn(text: string): string[] {
-  const names = text.split(",").map((name) => name.trim().replace(/^%/, ""));
+  if (text.includes(";")) throw new UserError(`--why-not takes the loops of one statement, with no ';'; not '${text}'`);
+  const names = (text.match(/[^\s,()]+/g) ?? []).map((name) => name.replace(/^%/, ""));
   if (names.length > 1 && !names.includes("") && new Set(names).size === names.length) return names;
   throw new UserError(`--why-not takes two or more different loop names, outermost first, as in j,i,k; not '${text}'`);
 }

@@ -1,9 +1,14 @@
 /** `loopwright query [PASS FLAGS] FILE GOAL` */
+import { existsSync } from "node:fs";
 import { parseGoal } from "../datalog/query.js";
 import { answer, renderAnswers } from "../explain/answers.js";
 import type { PassCall } from "../passes/pipeline.js";
+import { signatureOf } from "../passes/rules/catalog.js";
+import { idWarnings } from "../passes/rules/ids.js";
+import { atomsIn } from "../passes/rules/mistakes.js";
+import { UserError } from "../source.js";
 import { accountsOf, asJson, orInterchange } from "./accounts.js";
-import { writeOutput } from "./files.js";
+import { report, writeOutput } from "./files.js";
 import { jobOf, type JobFlags } from "./job.js";
 
 interface Flags extends JobFlags {
@@ -13,9 +18,18 @@ interface Flags extends JobFlags {
 }
 
 export async function queryFile(file: string, text: string, passes: readonly PassCall[], flags: Flags): Promise<void> {
+  if (file !== "-" && !existsSync(file) && (text === "-" || existsSync(text))) {
+    throw new UserError(`the file comes before the goal: loopwright query ${text} '${file}'`);
+  }
   const job = await jobOf(file, orInterchange(passes), flags);
   const rules = job.rules();
-  const goal = parseGoal(rules.database.program, { name: "<goal>", text });
+  const { program } = rules.database;
+  const bare = program.scope.relations.get(text.trim());
+  if (bare) throw new UserError(`a goal needs a variable or a value for each column of ${signatureOf(bare)}`);
+  // Prolog's prompt is blanked and not cut, so that columns in messages stay right.
+  const source = { name: "<goal>", text: text.replace(/^(\s*)\?-/, "$1  ") };
+  const goal = parseGoal(program, source);
+  report(idWarnings(program, [...new Set(atomsIn(goal.alternatives))], source));
   const accounts = accountsOf({ ...job, rules: () => rules }, flags.at);
   if (!accounts) return;
   const answers = answer(goal, accounts, job.source, flags.proof ?? false);

@@ -1,13 +1,14 @@
 /** `loopwright rules [RELATION] [--export DIR]` */
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import type { Database } from "../datalog/database.js";
+import { didYouMean } from "../datalog/nearest.js";
 import type { Program } from "../datalog/program.js";
-import { renderDeclaration, renderRule } from "../datalog/render.js";
+import { renderDeclaration, renderRule, renderValue } from "../datalog/render.js";
+import { placeOf, shortPath } from "../explain/places.js";
 import { BUILT_IN_RULES, reasonOf } from "../passes/rules.js";
 import { catalogOf, definitionOf, signatureOf, traitsOf, type Setting } from "../passes/rules/catalog.js";
-import { SETTINGS } from "../passes/rules/mistakes.js";
-import { lineOf, UserError, type Position } from "../source.js";
+import { UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { rulesOf, type RuleFlags } from "./job.js";
 
@@ -27,16 +28,16 @@ export function rules(relation: string | undefined, flags: Flags): void {
   if (flags.force) throw new UserError("--force goes with --export");
   const { database, warnings } = rulesOf(flags);
   report(warnings);
-  writeOutput(`${(relation === undefined ? listing(database) : definition(database.program, relation)).join("\n")}\n`);
+  writeOutput(`${(relation === undefined ? listing(database) : lookUp(database, relation)).join("\n")}\n`);
 }
 
 function listing(database: Database): string[] {
   const { relations, weights, parameters } = catalogOf(database);
   const declared = relations.flatMap((declaration, index) => {
-    const file = fileOf(declaration.position);
+    const file = shortPath(declaration.position.source.name);
     const traits = traitsOf(database.program, declaration).join("; ");
     return [
-      ...(index > 0 && fileOf(relations[index - 1].position) === file ? [] : ["", `  ${file}`]),
+      ...(index > 0 && shortPath(relations[index - 1].position.source.name) === file ? [] : ["", `  ${file}`]),
       `    ${signatureOf(declaration)}${traits && `  [${traits}]`}`,
       ...prefixed("        ", declaration.doc),
     ];
@@ -71,6 +72,25 @@ function table(headings: readonly string[], settings: readonly Setting[]): strin
   return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
 }
 
+/** One name may be that of a relation and of a term, as "recurrence" is. */
+function lookUp(database: Database, name: string): string[] {
+  const { program } = database;
+  const { weights, parameters } = catalogOf(database);
+  const rowOf = (headings: readonly string[], settings: readonly Setting[]): string[][] =>
+    settings.filter((setting) => setting.name === name).map((setting) => table(headings, [setting]));
+  const found = [
+    ...(program.scope.relations.has(name) ? [definition(program, name)] : []),
+    ...rowOf(["term", "tier", "weight"], weights).map((rows) => [
+      ...rows,
+      `To see what is charged, and by which rules: loopwright query FILE 'charge(${renderValue(name)}, X, N)' --proof`,
+    ]),
+    ...rowOf(["parameter", "value"], parameters),
+  ];
+  if (found.length > 0) return found.flatMap((lines) => ["", ...lines]).slice(1);
+  const known = [...program.scope.relations.keys(), ...[...weights, ...parameters].map((setting) => setting.name)];
+  throw new UserError(`no relation, term or parameter is named '${name}'${didYouMean(name, known)}`);
+}
+
 function definition(program: Program, name: string): string[] {
   const { declaration, rules: given } = definitionOf(program, name);
   return [
@@ -82,14 +102,6 @@ function definition(program: Program, name: string): string[] {
 
 function prefixed(prefix: string, text: string): string[] {
   return text === "" ? [] : text.split("\n").map((line) => prefix + line);
-}
-
-function fileOf({ source: { name } }: Position): string {
-  return name.startsWith(BUILT_IN_RULES) ? relative(dirname(BUILT_IN_RULES), name) : name;
-}
-
-function placeOf(position: Position): string {
-  return position.source.name === SETTINGS ? SETTINGS : `${fileOf(position)}:${lineOf(position)}`;
 }
 
 /** Nothing is written if any file would lose an edit. */

@@ -14,6 +14,9 @@ export interface Demand {
   readonly swapped: boolean;
 }
 
+/** The built-in terms start in the next. */
+export const LAST_OWN_TIER = 0;
+
 export class Alternatives {
   private readonly grounded: Grounded;
 
@@ -28,6 +31,13 @@ export class Alternatives {
       .filter(({ tuple }) => loopAt(tuple[0]).statement === statement)
       .map(({ tuple, when }) => (this.view.holds("swapped", ...tuple) ? when : -when));
     return this.solve({ forbidden: [...problem.forbidden, problem.circuit.and(same)] });
+  }
+
+  /** The cheapest legal decision if the tiers that are left to the user did not count. Nothing, if they are empty. */
+  withoutOwnTiers(): Decision | undefined {
+    const { charges } = this.grounded.problem;
+    const rest = charges.filter(({ tier }) => tier > LAST_OWN_TIER);
+    return rest.length < charges.length && rest.length > 0 ? this.solve({ charges: rest }) : undefined;
   }
 
   uncut(): Decision | undefined {

@@ -5,7 +5,7 @@ import type { Account } from "../passes/account.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import { UserError, type Source } from "../source.js";
 import { accessesOf, dependencesOf, statementsOf } from "./accesses.js";
-import { Alternatives } from "./alternatives.js";
+import { Alternatives, LAST_OWN_TIER } from "./alternatives.js";
 import { candidateOf } from "./candidate.js";
 import { demandsOf } from "./demands.js";
 import type { Candidate, Explanation } from "./explanation.js";
@@ -46,6 +46,7 @@ function comparisonOf(view: View): Partial<Explanation> {
   const depths = view.study.nest.statements.map(({ loops }) => loops.length);
   const chosen = candidateOf(view);
   const ideal = judged(alternatives.unconstrained());
+  const usual = judged(alternatives.withoutOwnTiers());
   const cuts = view.match("cut", _).map(([loop]) => ({
     loop: view.names.inText(loop),
     line: view.names.lineOfStatement(loopAt(loop).statement),
@@ -55,6 +56,7 @@ function comparisonOf(view: View): Partial<Explanation> {
     source: isEmpty(view.decision) ? chosen : judged({}),
     runnerUp: judged(alternatives.runnerUp(depths.indexOf(Math.max(...depths)))),
     blocked: ideal?.difference?.cheaper && ideal.violations.length > 0 ? ideal : undefined,
+    overruled: usual?.difference && usual.difference.tier <= LAST_OWN_TIER ? usual : undefined,
     distribution: cuts.length > 0 ? { cuts, uncut: judged(alternatives.uncut()) } : undefined,
   };
 }

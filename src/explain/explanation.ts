@@ -13,6 +13,8 @@ export interface Explanation extends NestDecision {
   readonly runnerUp?: Candidate;
   /** The cheapest decision of all, if it is illegal. */
   readonly blocked?: Candidate;
+  /** The decision that would be chosen if tier 0 and below did not count, where they make it lose. */
+  readonly overruled?: Candidate;
   /** The order that `--why-not` names, completed with the fewest violations and then the least cost. */
   readonly whyNot?: Candidate;
   /** Refusals and obstacles. */

@@ -5,6 +5,20 @@ export function count(value: number): string {
   return Math.abs(value) < 1e15 ? value.toLocaleString("en-US") : value.toExponential(3);
 }
 
+/** As in 12.5G, with as many digits as it takes to tell unequal values apart. */
+export function rounded(values: readonly number[]): string[] {
+  for (let digits = 3; ; digits++) {
+    const texts = values.map((value) => abbreviated(value, digits));
+    if (new Set(texts).size === new Set(values).size || digits === 17) return texts;
+  }
+}
+
+function abbreviated(value: number, digits: number): string {
+  if (Math.abs(value) < 1e4) return count(value);
+  const text = value.toLocaleString("en-US", { notation: "engineering", maximumSignificantDigits: digits });
+  return text.replace(/E(\d+)$/, (_, power: string) => "kMGT".at(Number(power) / 3 - 1) ?? `e${power}`);
+}
+
 export function plural(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }

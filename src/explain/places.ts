@@ -1,6 +1,7 @@
 /** Where a rule stands, as a user would look for it. */
 import { sep } from "node:path";
 import { BUILT_IN_RULES } from "../passes/rules.js";
+import { SETTINGS } from "../passes/rules/mistakes.js";
 import { lineOf, type Position } from "../source.js";
 
 /** The rule base that comes with Loopwright is named from its own folder, wherever that is installed. */
@@ -9,5 +10,6 @@ export function shortPath(file: string): string {
 }
 
 export function placeOf(position: Position): string {
-  return `${shortPath(position.source.name)}:${lineOf(position)}`;
+  const { name } = position.source;
+  return name === SETTINGS ? name : `${shortPath(name)}:${lineOf(position)}`;
 }

@@ -1,9 +1,19 @@
 /** Explanations as text: one screen a nest. */
 import type { AccessReport, Candidate, DependenceReport, Explanation, Finding } from "./explanation.js";
-import { atMost, indented, joined, section, table } from "./layout.js";
-import { comparisonOf, count, directionOf, findingLine, plural, stepLine, verdictOf, witnessLines } from "./phrases.js";
+import { atMost, indented, joined, note, section, table } from "./layout.js";
+import {
+  comparisonOf,
+  count,
+  directionOf,
+  findingLine,
+  plural,
+  rounded,
+  stepLine,
+  verdictOf,
+  witnessLines,
+} from "./phrases.js";
 
-const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 10 };
+const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 4 };
 
 export function renderText(nests: readonly Explanation[], file: string): string {
   if (nests.length === 0) return joined([`${file} has no loop nest`]);
@@ -23,18 +33,20 @@ function summaryLines(nests: readonly Explanation[], file: string): string[] {
   return [`${file}: ${nests.length} nests: ${tally.join(", ")}. --at LINE picks one.`, ...indented(table(rows))];
 }
 
-function outcomeLines({ source, chosen, parts, loops, reason, steps = [] }: Explanation): string[] {
+function outcomeLines({ source, chosen, overruled, parts, loops, reason, steps = [] }: Explanation): string[] {
   const written = source?.label ?? (parts ?? [{ loops }]).map((part) => part.loops.join(", ")).join("; ");
   return table([
     ["source", written],
     ...(chosen ? [["chosen", chosen.label]] : []),
     ["reason", reason],
+    ...(overruled ? [["tier 0", `overrules (${overruled.label}), which ${comparisonOf(overruled)}`]] : []),
     ...steps.map((step) => ["step", stepLine(step)]),
   ]);
 }
 
 function reasonLines(nest: Explanation): string[] {
   const { blocked, source, runnerUp, hindrances } = nest;
+  const notes = [...note("Parallelism", parallelLines(nest)), ...note("Assumed", assumptionLines(nest.assumptions))];
   return [
     ...section("In the way", findingLines(hindrances, MOST.hindrances)),
     ...section("The source order is forbidden", findingLines(source?.violations ?? [], MOST.violations)),
@@ -45,8 +57,7 @@ function reasonLines(nest: Explanation): string[] {
     ...section("Accesses: the stride in bytes and the reuse, by loop", accessLines(nest.accesses)),
     ...section("Costs", costLines(nest, "runner-up", runnerUp)),
     ...section("Distribution", distributionLines(nest)),
-    ...section("Parallelism", parallelLines(nest)),
-    ...section("Assumed", assumptionLines(nest.assumptions)),
+    ...(notes.length > 0 ? ["", ...notes] : []),
   ];
 }
 
@@ -84,14 +95,38 @@ function findingLines(findings: readonly Finding[], most: number): string[] {
 function dependenceLines(dependences: readonly DependenceReport[]): string[] {
   const rank = ({ direction, kind }: DependenceReport): number =>
     (/[>*]/.test(direction.join()) ? 0 : direction.join().includes("<") ? 2 : 4) + Number(kind !== "flow");
-  const rows = dependences
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map((dependence) => {
-      const { kind, from, to, doubt } = dependence;
-      const lines = `line ${from.line} -> ${to.line}`;
-      return [kind, `${from.text} -> ${to.text}`, lines, directionOf(dependence), doubt ? `assumed: ${doubt}` : ""];
-    });
+  const alike = groupsOf(
+    dependences.toSorted((a, b) => rank(a) - rank(b)),
+    ({ from, to, loops, direction, doubt }) => [from.text, to.text, loops, direction, doubt],
+  );
+  const rows = alike.flatMap((group) => {
+    const [first, ...rest] = group;
+    // An update in place gives all three kinds, between the same two lines.
+    const ends = [first.from.line, first.to.line];
+    const folded = rest.filter(
+      ({ kind, from, to }) => kind !== first.kind && ends.includes(from.line) && ends.includes(to.line),
+    );
+    const also = [...new Set(folded.map(({ kind }) => kind))].join(" and ");
+    return group
+      .filter((dependence) => !folded.includes(dependence))
+      .map((dependence) => {
+        const { kind, from, to, doubt } = dependence;
+        const remarks = [dependence === first && also && `also ${also}`, doubt && `assumed: ${doubt}`].filter(Boolean);
+        const lines = `line ${from.line} -> ${to.line}`;
+        return [kind, `${from.text} -> ${to.text}`, lines, directionOf(dependence), remarks.join("; ")];
+      });
+  });
   return atMost(MOST.dependences, rows, table);
+}
+
+/** In the order of their first members. */
+function groupsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return [...groups.values()];
 }
 
 function accessLines(accesses: readonly AccessReport[]): string[] {
@@ -152,12 +187,12 @@ function costRows(candidates: readonly Candidate[]): string[][] {
     return { term, tier, costs, decides, spread };
   });
   terms.sort((a, b) => Number(b.decides) - Number(a.decides) || b.spread - a.spread);
-  const shown = terms.slice(0, MOST.terms).filter(({ spread, decides }) => decides || spread > 0);
+  const shown = terms.filter(({ spread, decides }, place) => decides || (spread > 0 && place < MOST.terms));
   const tiers = [...new Set(tiersByTerm.values())].sort((a, b) => a - b);
   return tiers.flatMap((tier) => {
     const inTier = terms.filter((term) => term.tier === tier);
     const totals = (some: typeof terms): string[] =>
-      candidates.map((_, column) => count(some.reduce((sum, { costs }) => sum + costs[column], 0)));
+      rounded(candidates.map((_, column) => some.reduce((sum, { costs }) => sum + costs[column], 0)));
     if (inTier.length === 1) return [[`tier ${tier}: ${inTier[0].term}`, ...totals(inTier)]];
     const rest = inTier.filter((term) => !shown.includes(term));
     const folded = rest.length > 1 ? rest : [];

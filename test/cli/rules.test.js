@@ -127,3 +127,12 @@ test("a mistaken setting is an error", (t) => {
     t.regex(stderr, message);
   }
 });
+
+test("rules NAME looks up terms and parameters too", (t) => {
+  t.regex(
+    loopwright(["rules", "keep k inside", "--rules", saved(t, KEEP_K)]).stdout,
+    /keep k inside +0 +1 .*mine.dl:2/,
+  );
+  t.regex(loopwright(["rules", "cores", "--set", "cores=3"]).stdout, /cores +3 +--set /);
+  t.regex(loopwright(["rules", "L1 mis"]).stderr, /did you mean 'L1 miss'/);
+});

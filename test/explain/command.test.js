@@ -26,6 +26,9 @@ for (const [args, message] of [
   [["explain", "--why-not", "i,i"], /two or more different loop names/],
   [["explain", "--why-not", "i,z"], /no statement stands in the loops i,z; there are i,j,k/],
   [["explain", "--why-not", "k,j,i", "--set", "movable_loops=2"], /the rules offer no such choice/],
+  [["explain", "--why-not", "i; k, j"], /the loops of one statement/],
+  [["query", "innermost(L)", MATMUL], /the file comes before the goal/],
+  [["query", "-", "innermost"], /each column of innermost\(loop: Loop\)/],
   [["query", "-", "innermots(L)"], /<goal>:1:1: error: .*did you mean 'innermost'/],
 ]) {
   test(`${args.join(" ")} is an error that says what is wrong`, (t) => {
@@ -89,4 +92,21 @@ test("a rule base that lacks the inner relations which explain reads still gets 
   t.notRegex(stdout, /Dependences|is illegal/);
   const asked = loopwright(["explain", "--rules-dir", folder, "--why-not", "i,j", "examples/wavefront.mlir"]);
   t.regex(asked.stdout, /reverses a dependence: the statement at line 5/);
+});
+
+test("--why-not takes an order as explain prints it, or with spaces", (t) => {
+  for (const order of ["(k, j, i)", "k j i"])
+    t.is(json(["explain", MATMUL, "--why-not", order])[0].whyNot.label, "k, j, i");
+});
+
+test("a goal may start with Prolog's prompt", (t) => {
+  t.deepEqual(json(["query", MATMUL, "?- innermost(L)."])[0].answers[0].names, { L: "j" });
+});
+
+test("a name in the place of an id gets a warning, in a goal and in a rule", (t) => {
+  t.regex(loopwright(["query", MATMUL, 'access_buffer(A, "B")']).stderr, /:1:18: warning: .*buffer_name\(M, "B"\)/);
+  t.is(loopwright(["query", MATMUL, 'innermost("S0.L1"), access_buffer(_, "M0")']).stderr, "");
+  const path = join(temporaryFolder(t), "mine.dl");
+  writeFileSync(path, 'charge("k", 0, 1) :- !innermost("k").\nweight("k", 0, 1).');
+  t.regex(loopwright(["explain", MATMUL, "--rules", path]).stderr, /mine.dl:1:33: warning: .*loop_name\(L, "k"\)/);
 });

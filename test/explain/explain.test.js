@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import test from "ava";
 import { explain } from "#dist/explain/explain.js";
+import { rounded } from "#dist/explain/phrases.js";
 import { remarkOf } from "#dist/explain/remark.js";
 import { renderText } from "#dist/explain/text.js";
 import { PASSES } from "#dist/passes/pipeline.js";
@@ -21,7 +22,7 @@ test("a matrix product has its strides, its reuse and its parallel loops", (t) =
   ]);
   t.like(nest.statements[0], { parallel: ["i", "j"], threaded: "i" });
   t.like(nest, { source: { label: "i, j, k", difference: { cheaper: false } }, chosen: { label: "i, k, j" } });
-  t.true(renderText([nest], "matmul.mlir").split("\n").length < 50);
+  t.true(renderText([nest], "matmul.mlir").split("\n").length <= 32);
 });
 
 test("a user's term is named as the one that decided", (t) => {
@@ -113,4 +114,24 @@ test("the steps of a decision appear in the text, the data and the remark", (t) 
   for (const text of [renderText([nest], "f"), remarkOf(account, source).message]) {
     t.regex(text, /tiling not taken: all fits the cache/);
   }
+});
+
+test("costs are short, and unequal ones never look equal", (t) => {
+  t.deepEqual(rounded([0, 9999, 12_540_000_000, 999_999, -45_600, 2e18]), [
+    "0",
+    "9,999",
+    "12.5G",
+    "1M",
+    "-45.6k",
+    "2e18",
+  ]);
+  t.deepEqual(rounded([13_883_000_000, 13_884_000_000, 13_883_000_000]), ["13.883G", "13.884G", "13.883G"]);
+});
+
+test("an order that a user's charge overrules is the one chosen without it", (t) => {
+  const [plain] = explained(example("matmul"));
+  const [nest] = explained(example("matmul"), { rules: KEEP_K });
+  t.like(nest.overruled, { label: plain.chosen.label, difference: { tier: 0, term: "keep k inside" } });
+  t.is(plain.overruled, undefined);
+  t.is(explained(example("matmul"), { rules: KEEP_K.replace('"k"', '"j"') })[0].overruled, undefined);
 });

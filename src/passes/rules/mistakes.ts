@@ -10,6 +10,7 @@ import { renderValue } from "../../datalog/render.js";
 import type { Atom } from "../../datalog/syntax.js";
 import type { Tuple } from "../../datalog/values.js";
 import { diagnostic, UserError, type Diagnostic, type Position } from "../../source.js";
+import { idWarnings } from "./ids.js";
 
 /** The name of the rule file that holds the settings. */
 export const SETTINGS = "--set";
@@ -59,9 +60,13 @@ function checkFixed(program: Program, name: string): void {
 
 /** These are no errors, so that a file outlives a built-in term or parameter that it names. */
 export function nameWarnings(program: Program): Diagnostic[] {
-  return [...uncharged(program), ...unread(program), ...unset(program)].map(({ message, position }) =>
-    diagnostic("warning", message, position),
-  );
+  const misspelt = [...uncharged(program), ...unread(program), ...unset(program)];
+  return [
+    ...misspelt.map(({ message, position }) => diagnostic("warning", message, position)),
+    ...program.rules.flatMap(({ rank, head, alternatives, position }) =>
+      rank > 0 ? idWarnings(program, [...new Set([head, ...atomsIn(alternatives)])], position.source) : [],
+    ),
+  ];
 }
 
 function unweighted(program: Program): Stray[] {
