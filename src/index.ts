@@ -1,8 +1,8 @@
 /** Loopwright as a library. All that this file exports keeps working in later releases. */
 import { didYouMean } from "./datalog/nearest.js";
-import { parsePipeline } from "./passes/pipeline.js";
+import { needsStages, parsePipeline } from "./passes/pipeline.js";
 import type { NestDecision } from "./passes/report.js";
-import { loadRules, needsStages, type Rules } from "./passes/rules.js";
+import { loadRules, type Rules } from "./passes/rules.js";
 import { failed, run } from "./passes/run.js";
 import { UserError, type Diagnostic } from "./source.js";
 

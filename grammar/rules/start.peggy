@@ -27,6 +27,7 @@ Item
   / Declaration
   / Functor
   / ".choice" Gap rule:Rule { return { ...rule, choice: true }; }
+  / ".always" Gap rule:Rule { return { ...rule, always: true }; }
   / ".type" Gap name:Word { return { kind: "type", ...name }; }
   / ".override" Gap name:Word { return { kind: "override", ...name }; }
   / ".include" _ path:String { return { kind: "include", path, at: offset() }; }
@@ -34,12 +35,12 @@ Item
 Rule
   = head:Atom body:(":-" _ @Body)? Dot {
       limitLength();
-      return { kind: "rule", head, body: body ?? [], choice: false, at: head.at };
+      return { kind: "rule", head, body: body ?? [], choice: false, always: false, at: head.at };
     }
 
 // The dot of a directive does not end the rule before it.
 Dot "'.'"
-  = "." !(("decl" / "functor" / "choice" / "type" / "override" / "include") [ \t]+ [^ \t(])
+  = "." !(("decl" / "functor" / "choice" / "always" / "type" / "override" / "include") [ \t]+ [^ \t(])
 
 Declaration
   = ".decl" Gap name:RelationName _ columns:Columns qualifiers:(_ @Qualifier)* key:(_ @Key)? more:(_ @Qualifier)* {

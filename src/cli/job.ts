@@ -1,6 +1,6 @@
 /** The flags that every command takes, and the job that they describe. */
-import type { PassCall } from "../passes/pipeline.js";
-import { loadRules, needsStages, readSource, type Rules } from "../passes/rules.js";
+import { needsStages, type PassCall } from "../passes/pipeline.js";
+import { loadRules, readSource, type Rules } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { readInput } from "./files.js";

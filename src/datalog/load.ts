@@ -1,6 +1,6 @@
 /**
  * Rule files to a checked program. The base files share one scope. Each user file, with what it includes, sees the
- * names of the files before it and may shadow those that are not public.
+ * names of the files before it and may shadow them.
  */
 import { lineOf, UserError, type Position, type Source } from "../source.js";
 import { Checker } from "./check.js";
@@ -29,10 +29,10 @@ export function loadProgram(files: readonly RuleFile[], include: Include): Progr
   files.filter(({ user }) => user).forEach(({ source }, index) => loader.add([source], index + 1));
 
   const { types, declarations, functors, scope, overridden } = loader;
-  const rules = loader.rules.filter((rule) => rule.rank > 0 || !overridden.has(rule.head.relation));
+  const rules = loader.rules.filter((rule) => rule.rank > 0 || rule.always || !overridden.has(rule.head.relation));
   const graph = stratify(declarations, rules);
   const dependsOnChoices = (name: string): boolean => named(graph.relations, name).dependsOnChoices;
-  return { types, declarations, functors, rules, scope, dependsOnChoices, ...graph };
+  return { types, declarations, functors, rules, scope, overridden, dependsOnChoices, ...graph };
 }
 
 class Loader {
@@ -90,14 +90,7 @@ class Loader {
       this.scope.functors.set(item.name, functor);
       return;
     }
-    const earlier = this.scope.relations.get(item.name);
-    refuseDuplicate(item.name, earlier, rank, position);
-    if (earlier?.public) {
-      throw new UserError(
-        `'${item.name}' is a public relation: use it with no declaration, or pick another name`,
-        position,
-      );
-    }
+    refuseDuplicate(item.name, this.scope.relations.get(item.name), rank, position);
     this.checkColumns(item.columns, source);
     const declaration: Declaration = {
       name: unusedName(item.name, this.declarations),
@@ -131,7 +124,7 @@ class Loader {
     this.overridden.add(declaration.name);
   }
 
-  private addRule({ head, body, choice, at }: RuleItem, source: Source, doc: string, rank: number): void {
+  private addRule({ head, body, choice, always, at }: RuleItem, source: Source, doc: string, rank: number): void {
     const checker = new Checker(this.scope, source);
     const declaration = checker.relation(head);
     const position = { source, offset: at };
@@ -140,7 +133,16 @@ class Loader {
       throw new UserError(`'${head.relation}' is an input or has a key, so it cannot be a choice`, position);
     }
     const alternatives = checker.body(body, head);
-    this.rules.push({ head: { ...head, relation: declaration.name }, body, alternatives, choice, rank, doc, position });
+    this.rules.push({
+      head: { ...head, relation: declaration.name },
+      body,
+      alternatives,
+      choice,
+      always,
+      rank,
+      doc,
+      position,
+    });
   }
 
   private checkUnsealed({ name, open, replaceable }: Declaration, choice: boolean, position: Position): void {

@@ -21,6 +21,8 @@ export interface Rule {
   readonly alternatives: readonly Conjunction[];
   /** A `.choice` rule gives the rows that may be chosen. */
   readonly choice: boolean;
+  /** An `.always` rule outlasts an `.override`. */
+  readonly always: boolean;
   /** 0 in the base files, n in the nth user file. */
   readonly rank: number;
   readonly doc: string;
@@ -84,6 +86,8 @@ export interface Program {
   readonly callers: ReadonlyMap<string, readonly Relation[]>;
   /** Names as the last file sees them, which is how a goal sees them. */
   readonly scope: Scope;
+  /** The relations that an `.override` names. */
+  readonly overridden: ReadonlySet<string>;
   dependsOnChoices(name: string): boolean;
   /** The input relations and the functors that these relations read, however indirectly; sorted. */
   inputsOf(names: readonly string[]): Inputs;

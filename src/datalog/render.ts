@@ -26,8 +26,9 @@ export function renderDeclaration(declaration: Declaration): string {
   ].join(" ");
 }
 
-export function renderRule({ head, body, choice }: Rule): string {
-  return `${choice ? ".choice " : ""}${renderLiteral(head)}${body.length > 0 ? ` :- ${renderBody(body, UNBOUND)}` : ""}.`;
+export function renderRule({ head, body, choice, always }: Rule): string {
+  const directive = choice ? ".choice " : always ? ".always " : "";
+  return `${directive}${renderLiteral(head)}${body.length > 0 ? ` :- ${renderBody(body, UNBOUND)}` : ""}.`;
 }
 
 export function renderLiteral(literal: Literal, bindings: Bindings = UNBOUND): string {

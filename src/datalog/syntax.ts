@@ -80,6 +80,7 @@ export interface RuleItem {
   readonly head: Atom;
   readonly body: readonly Literal[];
   readonly choice: boolean;
+  readonly always: boolean;
   readonly at: number;
 }
 

@@ -89,7 +89,8 @@ export function doubtOf(view: View, [from, to, , , compared]: Tuple): { doubt: s
   const pair = [from, to].map((id) => accesses[positionsIn(id)[0]]);
   const [first, second] = pair.map(({ buffer }) => buffer?.name);
   if (pair[0].buffer !== pair[1].buffer) {
-    const advice = `if they never do, put distinct_buffers("${first}", "${second}"). in a --rules file`;
+    const within = view.match("loop_function", _, _).at(0)?.[1];
+    const advice = `if they never do, put distinct_buffers("${within}", "${first}", "${second}"). in a --rules file`;
     return { doubt: `${spelled(first)} and ${spelled(second)} may share memory`, advice };
   }
   if (compared === "anywhere") return { doubt: `${spelled(first)} may be other memory in each iteration` };

@@ -23,11 +23,15 @@ export interface Account extends Course {
   readonly warning?: Diagnostic;
 }
 
-export function accountOf(course: Course, functionName: string, source: Source): Account {
+export function accountOf(
+  course: Course,
+  functionName: string,
+  { pass, source }: { pass: string; source: Source },
+): Account {
   const { nest, judgement, rewritten } = course;
   const outcome = outcomeOf(judgement, rewritten !== undefined);
   const orders = ordersOf(nest, placementsOf(nest, rewritten ? decisionIn(judgement) : {}), source);
-  const decision = { function: functionName, line: lineOfOp(source, nest.op), ...outcome, ...orders };
+  const decision = { pass, function: functionName, line: lineOfOp(source, nest.op), ...outcome, ...orders };
   if (judgement?.unfinished) {
     const message = `the nest on line ${decision.line} is left as it is: ${judgement.unfinished.message}`;
     return { ...course, decision, warning: { ...judgement.unfinished, severity: "warning", message } };

@@ -9,6 +9,7 @@ import { extractNest, type Surroundings } from "../schedule/extract.js";
 import type { Nest } from "../schedule/nest.js";
 import { addDefinitions, effectName, originalOf } from "../schedule/ops.js";
 import type { Source } from "../source.js";
+import { checkPromises } from "./rules/promises.js";
 
 /** A nest, and the rules with its facts. */
 export interface Study extends Entities {
@@ -30,6 +31,8 @@ export class Analysis implements Surroundings {
   ) {
     const { layer, ids } = moduleFacts(module);
     this.database = rules.extend(layer);
+    // A promise may be a rule that reads the module.
+    checkPromises(this.database);
     this.ids = ids;
     this.definitions = addDefinitions(new Map(), module);
     this.pureOps = new Set(this.database.rows("effectless").flat());

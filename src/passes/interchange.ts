@@ -21,7 +21,7 @@ export function interchange(module: Op, context: PassContext): Op {
     // Edit the schedule to match, and generate IR from it.
     const rewritten = judgement && carryOut(nest, judgement);
 
-    context.record(accountOf({ nest, study, judgement, rewritten }, functionName, context.source));
+    context.record(accountOf({ nest, study, judgement, rewritten }, functionName, context));
     return rewritten ?? [loop];
   });
 }

@@ -5,6 +5,8 @@ import type { Source } from "../source.js";
 import type { Account } from "./account.js";
 
 export interface PassContext {
+  /** The name under which the pass runs. */
+  readonly pass: string;
   readonly source: Source;
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;

@@ -4,6 +4,7 @@ import { didYouMean } from "../datalog/nearest.js";
 import { UserError } from "../source.js";
 import { interchange } from "./interchange.js";
 import type { Pass } from "./pass.js";
+import type { RuleSettings } from "./rules.js";
 
 export interface PassDefinition {
   readonly summary: string;
@@ -24,6 +25,12 @@ export interface PassCall {
   readonly name: string;
   readonly run: Pass;
   readonly enabled: readonly string[];
+}
+
+/** Plain interchange reads no rule of a later stage. A user's file or setting may name anything in the base. */
+export function needsStages(passes: readonly PassCall[], { files, parameters }: RuleSettings): boolean {
+  const plain = passes.every(({ name, enabled }) => name === "affine-loop-interchange" && enabled.length === 0);
+  return !plain || files.length > 0 || Object.keys(parameters).length > 0;
 }
 
 interface Option {

@@ -12,6 +12,8 @@ export interface Part {
 
 /** Where statements differ, `loops` and `order` are those of the deepest. */
 export interface NestDecision extends Part {
+  /** The name of the pass, as in "affine-loop-interchange". */
+  readonly pass: string;
   readonly function: string;
   readonly line: number;
   /** "kept" if the source order is the best legal one; "skipped" if something stands in the way of judging it. */

@@ -8,9 +8,10 @@ import type { Program } from "../datalog/program.js";
 import { renderValue } from "../datalog/render.js";
 import { VECTOR_FUNCTORS } from "../facts/directions.js";
 import { UserError, type Diagnostic, type Source } from "../source.js";
-import type { PassCall } from "./pipeline.js";
 import { checkInterface, legalityWarnings } from "./rules/base.js";
 import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./rules/mistakes.js";
+import { checkPromisesAhead } from "./rules/promises.js";
+import { innerWarnings, shadowWarnings } from "./rules/stability.js";
 
 export interface RuleSettings {
   /** Read in this order, after the rule base. */
@@ -30,26 +31,27 @@ export interface Rules {
 /** Both dist/passes/rules.js and the bundle, dist/cli/loopwright.cjs, are two folders below the package. */
 export const BUILT_IN_RULES = fileURLToPath(new URL("../../rules", import.meta.url));
 
-/** Plain interchange reads no rule of a later stage. A user's file or setting may name anything in the base. */
-export function needsStages(passes: readonly PassCall[], { files, parameters }: RuleSettings): boolean {
-  const plain = passes.every(({ name, enabled }) => name === "affine-loop-interchange" && enabled.length === 0);
-  return !plain || files.length > 0 || Object.keys(parameters).length > 0;
-}
-
 export function loadRules({ files, directory, parameters, stages = true }: RuleSettings): Rules {
   const root = directory ?? BUILT_IN_RULES;
   const entry = stages && existsSync(join(root, "optimize.dl")) ? "optimize.dl" : "main.dl";
   const own = [...files, ...settingsFile(parameters)];
   const program = load(join(root, entry), own);
-  const warnings = emptyRelationWarnings(program);
+  const parameter = program.scope.relations.get("parameter");
+  if (own.length > files.length && parameter && parameter.rank > 0) {
+    throw new UserError(`this hides 'parameter' from ${SETTINGS}; drop the declaration`, parameter.position);
+  }
+  const warnings = [...shadowWarnings(program), ...emptyRelationWarnings(program)];
   if (directory !== undefined) {
     const builtIn = load(join(BUILT_IN_RULES, entry), []);
     checkInterface(program, builtIn, directory);
     warnings.push(...legalityWarnings(program, builtIn, BUILT_IN_RULES));
+  } else {
+    warnings.push(...innerWarnings(program));
   }
   const database = Database.create(program).extend({ facts: {}, functors: VECTOR_FUNCTORS });
   if (directory !== undefined || own.length > 0) {
     checkNumbers(database);
+    checkPromisesAhead(database);
     warnings.push(...nameWarnings(program));
   }
   return { database, warnings };

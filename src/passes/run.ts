@@ -70,6 +70,7 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
   return job.passes.reduce(
     (current, pass) =>
       pass.run(current, {
+        pass: pass.name,
         source,
         rules: database.extend({ facts: { enabled: pass.enabled.map((option) => [option]) } }),
         record: (account) => {

@@ -50,7 +50,7 @@ test("the listing has relations, and the weights and parameters in force with th
 test("the listing drops the built-in weights with their terms", (t) => {
   const { stdout } = loopwright(["rules", "--rules", saved(t, `.override charge\n${KEEP_K}`)]);
   t.regex(stdout, /keep k inside/);
-  t.notRegex(stdout, /weights\.dl/);
+  t.deepEqual(stdout.match(/\w+(?= +\d+ +\d+ +rules\/weights\.dl)/g), ["cut", "swap"]);
 });
 
 test("a relation is shown with its rules, or else the nearest name", (t) => {

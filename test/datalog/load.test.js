@@ -72,7 +72,6 @@ test(refuses, "^allowed(N) :- node(N).", /'allowed' is sealed/);
 test(refuses, '^node("x").', /'node' is sealed/);
 test(refuses, "^heavy(N) :- node(N).", /write '.override heavy'/);
 test(refuses, ".override ^allowed", /not replaceable/);
-test(refuses, ".decl ^node(x: number)", /public relation/);
 test(refuses, ".decl ^r(y: number)", /already declared at user1.dl:2/);
 test(refuses, '^.include "absent.dl"', "cannot read absent.dl");
 test(refuses, "r(1) ^r(2).", /expected .*':-'/);
@@ -134,7 +133,7 @@ test("an override drops the base rules", (t) => {
   t.deepEqual(rowsWith(['heavy("y"). .override heavy'], "heavy"), ['"y"']);
 });
 
-test("a user's own name shadows one that is not public, for that file and later ones only", (t) => {
+test("a user's own name shadows another, for that file and later ones only", (t) => {
   const users = [
     ".decl allowed(a: number, b: number) allowed(1, 7).",
     'setting("a", B) :- allowed(_, B).',

@@ -43,8 +43,36 @@ test(reports, 'parameter(^"line_byte", 32).', /warning: no rule reads .*did you 
 test(reports, 'refusal("no", N) :- parameter(^"core", N).', /warning: .*has no value; did you mean 'cores'/);
 test(reports, 'refusal("no", L) :- loop_name(L, ^"%k").', /warning: the input has no loop named "%k"; it has i, j, k/);
 test(reports, 'refusal("no", L) :- loop_function(L, ^"@matmul").', /warning: .*did you mean 'matmul'/);
-test(reports, 'distinct_buffers("A", ^"%B").', /warning: .*no buffer .*did you mean 'B'/);
+test(reports, 'distinct_buffers("matmul", "A", ^"%B").', /warning: .*no buffer .*did you mean 'B'/);
 test(reports, 'pure(^"nn.gleu").', /warning: .*no op .*did you mean 'nn.gelu'/);
+test(reports, ".decl ^stride(n: number) stride(1).", /warning: this hides the public relation 'stride'/);
+test(reports, 'refusal("no", L) :- ^movable(L). refusal("nor", L) :- movable(L).', /warning: 'movable' is not public/);
+
+test(reports, '^pure("affine.store").', /error: .*'affine.store' is pure and also writes memory/);
+test(reports, '^pure("memref.load").', /error: .*reads memory/);
+test(reports, '^pure("memref.alloc").', /error: .*allocates/);
+test(reports, '^pure_dialect("vector").', /error: .*'vector\.\w+' is pure/);
+test(reports, '^views("affine.store").', /error: .*writes memory/);
+test(reports, '^views("memref.load").', /error: .*what it loads/);
+test(reports, '^allocates("memref.get_global").', /error: .*allocates/);
+test(reports, '^allocates("memref.reshape").', /error: .*gives a view/);
+test(reports, '^pure("my.put"). writes_operand("my.put", 0).', /error: .*writes memory/);
+
+test("a promise that is false only of this module is refused too", (t) => {
+  const { output, diagnostics } = optimize(INPUT, ruleFile("pure(Op) :- used_by(_, Op, _)."));
+  t.is(output, undefined);
+  t.regex(diagnostics.at(-1).message, /promise cannot hold/);
+});
+
+test("a file that declares a public name keeps its own meaning of it", (t) => {
+  const text = '.decl innermost(name: symbol) innermost("k"). refusal("has it", L) :- innermost(N), loop_name(L, N).';
+  t.like(optimize(INPUT, ruleFile(text)).decisions, [{ reason: "it has it", pass: "affine-loop-interchange" }]);
+});
+
+test("a setting is never lost to a file's own 'parameter'", (t) => {
+  const options = { ...ruleFile(".decl parameter(name: symbol, value: number)"), parameters: { cores: 2 } };
+  t.like(optimize(INPUT, options).diagnostics, [{ severity: "error", location: { file: "mine.dl" } }]);
+});
 
 test("a file that serves other inputs too gets no warning", (t) => {
   const text = 'pure("nn.gelu"). pure("nn.relu"). refusal("no", L) :- loop_function(L, "convolution").';

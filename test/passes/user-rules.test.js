@@ -7,7 +7,7 @@ import { changeInResults, checkTransform } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { Random } from "../support/generator/random.js";
 import { HAZARDS } from "../support/hazards.js";
-import { ruleFile } from "../support/kernel.js";
+import { kernel, orders, ruleFile } from "../support/kernel.js";
 import { transformer } from "../support/transformer.js";
 
 const { database } = loadRules({ files: [], parameters: {} });
@@ -122,12 +122,12 @@ function broken(text) {
 }
 
 test("a false promise does change a result", (t) => {
-  t.notDeepEqual(broken('distinct_buffers("A", "V").'), []);
+  t.notDeepEqual(broken('distinct_buffers(F, "A", "V") :- loop_function(_, F).'), []);
 });
 
-test("declaring every private relation again, empty, hides nothing from the built-in rules", (t) => {
-  const readByEager = ["written_outside", "swapped"];
-  const hidden = DECLARATIONS.filter((each) => !each.public && !readByEager.includes(each.name));
+test("declaring every relation again, empty, hides nothing from the built-in rules", (t) => {
+  const readByEager = ["written_outside", "swapped", "charge", "weight"];
+  const hidden = DECLARATIONS.filter((each) => !readByEager.includes(each.name));
   t.deepEqual(broken(hidden.map(redeclaring).join("\n")), []);
 });
 
@@ -154,4 +154,22 @@ test("a value of the wrong type, smuggled through a column of any type, is an er
     const { diagnostics } = optimize(Object.values(HAZARDS)[0], ruleFile(`${smuggled}\n${attempt}`));
     t.like(diagnostics, [{ severity: "error", location: { file: "mine.dl", line: 3 } }], attempt);
   }
+});
+
+test("with the built-in terms off, ties go to the fewest cuts, then the fewest swaps", (t) => {
+  const text = kernel({ A: "8x8x8xf64" }, "for i 0 8 { for j 0 8 { for k 0 8 { A[i, j, k] = 1.0; }}}");
+  const wanting = (condition) =>
+    ruleFile(`.override charge\ncharge("mine", L, 1) :- ${condition}. weight("mine", 7, 1).`);
+  t.deepEqual(orders(text, wanting('loop_name(L, "i"), outermost(L)')), ["j,i,k"]);
+  t.deepEqual(orders(text, wanting('loop_name(L, "k"), innermost(L)')), ["i,k,j"]);
+  const { database } = loadRules({ files: wanting("innermost(L)").rules, parameters: {} });
+  const facts = { swapped: [["a", "b"]], cut: [["c"]] };
+  t.deepEqual(
+    database
+      .extend({ facts })
+      .rows("charge")
+      .map(([term]) => term)
+      .sort(),
+    ["cut", "swap"],
+  );
 });

@@ -72,7 +72,8 @@ test("the argument of a block may be any buffer, unless the user promises otherw
   });
   const renamed = text.replace(`, %B: memref<${BIG}>) {`, ") {");
   t.deepEqual(orders(renamed), ["j,i"]);
-  t.deepEqual(orders(renamed, ruleFile('distinct_buffers("A", "B").')), ["i,j"]);
+  t.deepEqual(orders(renamed, ruleFile('distinct_buffers("kernel", "A", "B").')), ["i,j"]);
+  t.deepEqual(orders(renamed, ruleFile('distinct_buffers("other", "A", "B").')), ["j,i"]);
 });
 
 for (const [syntax, op] of [

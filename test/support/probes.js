@@ -59,7 +59,7 @@ export const PROBES = [
   {
     name: "buffers promised to be distinct",
     text: kernel({ A: M, B: M }, SKEWED),
-    rules: 'parameter("arguments_may_alias", 1). distinct_buffers("B", "A").',
+    rules: 'parameter("arguments_may_alias", 1). distinct_buffers("kernel", "B", "A").',
     changes: true,
   },
   ...Object.entries({ ...UNRUNNABLE, ...IMPOSSIBLE }).map(([name, probe]) => ({ name, ...probe, changes: false })),

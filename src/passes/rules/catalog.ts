@@ -28,10 +28,14 @@ export function catalogOf(database: Database): Catalog {
   const { types, declarations } = database.program;
   const relations = [...declarations.values()].filter((declaration) => declaration.public || declaration.rank > 0);
   const used = new Set(relations.flatMap(({ columns }) => columns.map(({ type }) => type)));
-  const overridden = named(database.program.relations, "charge").rules.every(({ rank }) => rank > 0);
+  const overridden = database.program.overridden.has("charge");
+  const charged = named(database.program.relations, "charge").rules.map(({ head }) => head.terms[0]);
   const ownFiles = new Set(database.program.rules.flatMap(({ rank, position }) => (rank > 0 ? position.source : [])));
   const weights = settingsOf(database, "weight").filter(
-    ({ position }) => !overridden || (position && ownFiles.has(position.source)),
+    ({ name, position }) =>
+      !overridden ||
+      (position && ownFiles.has(position.source)) ||
+      charged.some((term) => term.kind === "constant" && term.value === name),
   );
   return {
     types: [...types.values()].filter(({ name }) => used.has(name)),

@@ -79,7 +79,7 @@ function unweighted(program: Program): Stray[] {
 function uncharged(program: Program): Stray[] {
   const [weights, charges] = [heads(program, "weight"), heads(program, "charge")];
   // The rule base computes some of its terms, as "L1 miss", so its weights are what lists them.
-  const terms = [...charges.filter(isListed), ...(charges.some(isBase) ? weights.filter(isBase) : [])];
+  const terms = [...charges.filter(isListed), ...(program.overridden.has("charge") ? [] : weights.filter(isBase))];
   const mentions = [...weights, ...reads(program, "weight"), ...reads(program, "charge")].filter(
     (each) => !isBase(each),
   );

@@ -14,7 +14,7 @@ const COLUMNS = new Map<string, readonly (Kind | undefined)[]>([
   ["loop_name", [undefined, "loop"]],
   ["loop_function", [undefined, "function"]],
   ["buffer_name", [undefined, "buffer"]],
-  ["distinct_buffers", ["buffer", "buffer"]],
+  ["distinct_buffers", ["function", "buffer", "buffer"]],
   ["access", [undefined, undefined, "op"]],
   ["pure_dialect", ["dialect"]],
   ...["pure", "reads_operand", "writes_operand", "allocates", "views"].map((name) => [name, ["op"]] as const),

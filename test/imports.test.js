@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import test from "ava";
+
+const importsOf = (file) =>
+  [...readFileSync(file, "utf8").matchAll(/from "(\.[^"]*)\.js"/g)].map(([, path]) =>
+    join(dirname(file), `${path}.ts`),
+  );
+
+function importsItself(file) {
+  const reached = new Set(importsOf(file));
+  for (const each of reached) for (const next of importsOf(each)) reached.add(next);
+  return reached.has(file);
+}
+
+for (const folder of ["src/passes", "src/explain"]) {
+  test(`imports run one way in ${folder}, those of types too`, (t) => {
+    const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".ts"));
+    t.deepEqual(files.map((name) => join(folder, name)).filter(importsItself), []);
+  });
+}
