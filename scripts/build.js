@@ -1,5 +1,7 @@
 // Generates the parsers and compiles src/ into dist/: the library as one module a file, and the command as one bundle.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { buildSync } from "esbuild";
 import peggy from "peggy";
 
@@ -23,17 +25,43 @@ for (const { name } of parsers) {
 const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
-// One CommonJS file starts much sooner than a hundred modules, and V8 scans a minified one sooner still.
+// Without its "use asm", MiniSat is plain JavaScript that the bundle and its code cache can hold.
+const minisat = readFileSync(createRequire(import.meta.url).resolve("logic-solver/minisat.js"), "utf8");
+// One direct eval, even if never called, would keep V8 from optimizing any use of the bundle's variables.
+const plain = minisat.replace(/["']use asm["'];?/, "").replaceAll(/\beval\(/g, "(0, eval)(");
+writeFileSync(
+  "dist/select/plain-minisat.js",
+  `/*! MiniSat, from logic-solver. Both are under the MIT license. */
+export function start(ArrayBuffer) { var module;\n${plain}\nreturn C_MINISAT(); }\n`,
+);
+writeFileSync("dist/select/plain-minisat.d.ts", "export function start(heap: unknown): unknown;\n");
+
+const bundling = { bundle: true, platform: "node", target: "node20" };
 buildSync({
-  entryPoints: ["src/cli/main.ts"],
+  ...bundling,
+  entryPoints: ["src/cli/launch.ts"],
   outfile: "dist/cli/loopwright.cjs",
-  bundle: true,
-  minify: true,
+  banner: { js: "#!/usr/bin/env node" },
+});
+
+// The bundle is one function, for launch.ts to call. Names stay, for stack traces and profiles.
+buildSync({
+  ...bundling,
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/cli/bundle.js",
+  minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 200,
-  platform: "node",
-  target: "node20",
   banner: {
-    js: '#!/usr/bin/env node\n"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;',
+    js: '(function (require, __filename) {"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;',
   },
+  footer: { js: "})" },
   define: { "import.meta.url": "bundleUrl" },
+  supported: { "dynamic-import": false },
+});
+
+// V8 would take an old cache for that of any bundle of the same length. A run that fails still writes a new one.
+rmSync("dist/cli/bundle.cache", { force: true });
+spawnSync(process.execPath, ["scripts/cache.js", "-affine-loop-interchange", "examples/matmul.mlir"], {
+  stdio: ["ignore", "ignore", "inherit"],
 });

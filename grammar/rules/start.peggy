@@ -4,9 +4,26 @@
 {{
 /** Rules are checked and run by recursion over their parts, so the stack limits how many tokens one may have. */
 const LONGEST_RULE = 2000;
+
+const SPACE = /[ \t\r\n\uFEFF]+|\/\/[^\n]*|\/\*[^]*?\*\//y;
+const WORD_REST = /\w*/y;
 }}
 
 {
+// Peggy collects a repetition character by character, so space and names are matched by regular expressions.
+function skip(pattern) {
+  pattern.lastIndex = peg$currPos;
+  if (!pattern.test(input)) return false;
+  peg$currPos = pattern.lastIndex;
+  return true;
+}
+
+/** False if it stops at a comment that is not closed. */
+function skipSpace() {
+  while (skip(SPACE));
+  return !input.startsWith("/*", peg$currPos);
+}
+
 function limitLength() {
   if (range().end - offset() <= LONGEST_RULE) return;
   if (text().replace(/"(\\.|[^"\\])*"|\/\/.*|\/\*[^]*?\*\/|\s|\B\w/g, "").length > LONGEST_RULE) {

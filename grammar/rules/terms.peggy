@@ -41,7 +41,7 @@ Operand
     }
 
 Variable "a variable"
-  = [A-Z] [A-Za-z0-9_]* { return { kind: "variable", name: text(), at: offset() }; }
+  = [A-Z] WordRest { return { kind: "variable", name: text(), at: offset() }; }
   / "_" ![A-Za-z0-9_] { return { kind: "wildcard", name: `_${offset()}`, at: offset() }; }
 
 Number "a number"
@@ -58,21 +58,20 @@ Escape
   / "\\t" { return "\t"; }
 
 LowerName "a name"
-  = $([a-z] [A-Za-z0-9_]*)
+  = $([a-z] WordRest)
 
 RelationName
   = name:LowerName { return { name, at: offset() }; }
 
 Word "a name"
-  = [A-Za-z] [A-Za-z0-9_]* { return { name: text(), at: offset() }; }
+  = [A-Za-z] WordRest { return { name: text(), at: offset() }; }
+
+WordRest
+  = &{ return skip(WORD_REST); }
 
 Gap "a space"
   = [ \t\r\n] _
 
 _ "a space"
-  = [ \t\r\n\uFEFF]* (&"/" (Comment [ \t\r\n]*)*)?
-
-Comment
-  = "//" [^\n]*
-  / "/*" (!"*/" .)* "*/"
+  = &{ return skipSpace(); }
   / "/*" { error("this comment is not closed"); }

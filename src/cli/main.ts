@@ -6,7 +6,6 @@ import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report } from "./files.js";
 import { transform } from "./transform.js";
-import { tuneOptimizer } from "./tune.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -94,5 +93,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
-tuneOptimizer();
 void main(process.argv.slice(2));

@@ -1,7 +1,5 @@
 /** MiniSat, as logic-solver ships it: clauses in, a model out. */
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { compileFunction } from "node:vm";
+import { startCompiled, startPlain, type Native } from "./minisat.js";
 
 /** A solver variable, or its negative for the variable's negation. */
 export type Literal = number;
@@ -10,47 +8,22 @@ export const ALWAYS: Literal = 1;
 export const NEVER: Literal = -1;
 
 /**
- * What Emscripten exports of MiniSat. logic-solver's own layers above it keep every clause and copy every model,
- * which costs more than solving our problems does.
- */
-interface Native {
-  readonly HEAP8: Int8Array;
-  readonly HEAP32: Int32Array;
-  readonly Runtime: { stackSave(): number; stackAlloc(bytes: number): number; stackRestore(top: number): void };
-  print: () => void;
-  printErr: () => void;
-  _createTheSolver(): void;
-  /** Deletes a solver, unless it is null. */
-  _unyo(solver: number): void;
-  _ensureVar(variable: number): void;
-  _addClause(zeroTerminated: number): number;
-  _solveAssuming(variable: number): number;
-  _getSolution(): number;
-}
-
-/**
  * Where logic-solver 2.0.1 keeps its two globals, as indexes of HEAP32. It has no reset: `_createTheSolver` alone
  * leaks the old solver and keeps its count of variables, and a new instance takes 10 ms and 64 MiB.
  */
 const VARIABLE_COUNT = 962;
 const SOLVER = 964;
 
-let instance: Native | undefined;
+/** After so many clauses, the input is large enough for compiling MiniSat to pay. Both forms give the same answers. */
+const CLAUSES_BEFORE_COMPILING = 30_000;
 
-function load(): Native {
-  // A CommonJS bundle has no import.meta.url.
-  const require = createRequire(import.meta.url ?? __filename);
-  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
-  // Validating MiniSat as asm.js takes 300 ms; as plain JavaScript it loads in a tenth of that.
-  setFlagsFromString("--no-validate-asm");
-  // MiniSat allocates its 64 MiB with `new ArrayBuffer`, which makes V8 collect all garbage. A shared one does not.
-  const filename = require.resolve("logic-solver/minisat.js");
-  const source = `${readFileSync(filename, "latin1")}\nreturn C_MINISAT();`;
-  const start = compileFunction(source, ["ArrayBuffer"], { filename }) as (heap: unknown) => Native;
-  const native = start(SharedArrayBuffer);
-  setFlagsFromString("--validate-asm");
-  native.print = native.printErr = () => undefined;
-  return native;
+let instance: Native | undefined;
+let isCompiled = false;
+let clausesSent = 0;
+
+function currentInstance(): Native {
+  if (!isCompiled && clausesSent > CLAUSES_BEFORE_COMPILING) [instance, isCompiled] = [undefined, true];
+  return (instance ??= isCompiled ? startCompiled() : startPlain());
 }
 
 /** The search must stop: it has used up its calls or the solver's memory. */
@@ -58,7 +31,7 @@ export class Exhausted extends Error {}
 
 /** All of these share one MiniSat, so only the newest may be used. Each starts from the same state. */
 export class Sat {
-  private readonly native = (instance ??= load());
+  private readonly native = currentInstance();
   private variables = ALWAYS;
 
   constructor(private calls: number) {
@@ -100,6 +73,7 @@ export class Sat {
 
   private send(clause: readonly Literal[]): void {
     const { HEAP32, Runtime } = this.native;
+    clausesSent++;
     const top = Runtime.stackSave();
     const address = Runtime.stackAlloc(4 * (clause.length + 1));
     let word = address >> 2;
