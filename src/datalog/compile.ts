@@ -3,31 +3,39 @@ import { bindingTerms } from "./order.js";
 import { named, type Aggregation, type Condition, type Conjunction, type Program } from "./program.js";
 import * as steps from "./steps.js";
 import type { Expression, Link, Match, Recent, Run, Step, Store } from "./steps.js";
-import { isVariable, variablesIn, type Comparison, type Term, type Variable } from "./syntax.js";
+import { isVariable, variablesIn, type Atom, type Comparison, type Term, type Variable } from "./syntax.js";
 import { columnSet, Table } from "./table.js";
-import { BUILTINS, type Bindings, type Tuple, type Value } from "./values.js";
+import { BUILTINS, interned, type Bindings, type Tuple, type Value } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
 export interface Plan {
   /** The frame at the start of a run: the given values, then constants and blanks. */
   readonly frame: Tuple;
   readonly start: Step;
+  /** The slots of the notes. */
+  readonly noted: readonly number[];
 }
 
-/** A plan that emits the values of `outputs` for each way that the conjunction holds. */
+/**
+ * A plan that emits the values of `outputs` for each way that the conjunction holds. The frame then holds each of the
+ * `notes` too: the value of a term, or the position in its table of the row that an atom of the conjunction matched.
+ */
 export function compile(
   program: Program,
   conjunction: Conjunction,
   outputs: readonly Term[],
   given: Bindings = new Map(),
+  notes: readonly (Term | Atom)[] = [],
 ): Plan {
+  const wanted = [...outputs, ...notes.flatMap((note) => (note.kind === "atom" ? note.terms : note))];
   const frame = [...given.values()];
-  const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])), outputs);
+  const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])), wanted);
   compiler.add(conjunction);
   const slots = outputs.map((term) => compiler.slotOf(term));
+  const noted = notes.map((note) => (note.kind === "atom" ? compiler.positionSlot(note) : compiler.slotOf(note)));
   // One string makes V8 store every plan's frame in the same way.
   frame.push("");
-  return { frame, start: compiler.finish((run) => run.emit(steps.gather(run.frame, slots))) };
+  return { frame, noted, start: compiler.finish((run) => run.emit(steps.gather(run.frame, slots), run.frame)) };
 }
 
 /** Whether `emit` stopped the run, which it does by returning true. */
@@ -51,6 +59,7 @@ const FOLDS = {
 
 class Compiler {
   private readonly links: Link[] = [];
+  private readonly positions = new Map<Atom, number>();
 
   constructor(
     private readonly program: Program,
@@ -71,10 +80,16 @@ class Compiler {
 
   /** The slot that holds the term's value, adding a step to compute it if need be. */
   slotOf(term: Term): number {
-    if (term.kind === "constant") return this.newSlot(term.value);
+    if (term.kind === "constant") return this.newSlot(typeof term.value === "string" ? interned(term.value) : term.value);
     if (term.kind !== "operation") return named(this.slots, term.name);
     const slot = this.newSlot();
     this.links.push(steps.assign(slot, this.expression(term)));
+    return slot;
+  }
+
+  positionSlot(atom: Atom): number {
+    const slot = this.positions.get(atom) ?? this.newSlot();
+    this.positions.set(atom, slot);
     return slot;
   }
 
@@ -96,7 +111,7 @@ class Compiler {
       case "atom": {
         const relation = named(this.program.relations, condition.relation);
         return this.addMatch(condition.terms, (match) =>
-          condition.negated ? steps.absent(relation, match) : steps.join(condition, relation, match),
+          condition.negated ? steps.absent(relation, match) : steps.join(condition, relation, match, this.positionSlot(condition)),
         );
       }
       case "call": {

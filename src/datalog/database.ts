@@ -5,7 +5,7 @@ import { named, type Functor, type Program, type Relation } from "./program.js";
 import type { Store } from "./steps.js";
 import { Table } from "./table.js";
 import { normalize, type Pattern, type Tuple, type Value } from "./values.js";
-import { Meter, type Task } from "./work.js";
+import { Meter, WORK_PER_CALL, type Task } from "./work.js";
 
 export type { Tuple, Value };
 
@@ -78,14 +78,15 @@ export class Database implements Store {
     return this.tables[relation.id] ?? (this.tables[relation.id] = this.evaluate(relation));
   }
 
-  call(functor: Functor, values: Tuple): readonly Tuple[] {
+  call(functor: Functor, values: Tuple, meter?: Meter): readonly Tuple[] {
     const { functors } = this.layer;
-    if (!functors || !Object.hasOwn(functors, functor.name)) return this.parent?.call(functor, values) ?? FAILED;
+    if (!functors || !Object.hasOwn(functors, functor.name)) return this.parent?.call(functor, values, meter) ?? FAILED;
     let memo = this.memos.get(functor);
     if (!memo) this.memos.set(functor, (memo = { calls: new Table(), results: new Map() }));
     const earlier = memo.calls.find(values);
     const known = earlier && memo.results.get(earlier);
     if (known) return known;
+    meter?.spend(WORK_PER_CALL);
     const answer = functors[functor.name](...values);
     const rows =
       answer === true

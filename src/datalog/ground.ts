@@ -7,7 +7,7 @@ import { compile, execute, type Plan } from "./compile.js";
 import type { Database } from "./database.js";
 import { named, type Conjunction, type Functor, type Program, type Relation, type Rule } from "./program.js";
 import type { Store } from "./steps.js";
-import type { Atom } from "./syntax.js";
+import type { Atom, Term } from "./syntax.js";
 import { columnSet, NONE, Table, type Columns } from "./table.js";
 import type { Tuple } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
@@ -38,7 +38,7 @@ export function ground(database: Database): Grounding {
   return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };
 }
 
-/** An atom that depends on a choice, and where a plan's output holds the values of its columns. */
+/** An atom that depends on a choice, and where a plan's frame holds its row's position or, if negated, its values. */
 interface Premise {
   readonly relation: Relation;
   readonly negated: boolean;
@@ -46,7 +46,7 @@ interface Premise {
   readonly places: readonly number[];
 }
 
-/** The plan leaves out negated premises, and emits the head followed by the values of all premises. */
+/** The plan leaves out negated premises. */
 interface GroundPlan {
   readonly plan: Plan;
   readonly premises: readonly Premise[];
@@ -60,14 +60,17 @@ function planOf(program: Program, rule: Rule, conjunction: Conjunction): GroundP
   const atoms = conjunction.filter(
     (each): each is Atom => each.kind === "atom" && program.dependsOnChoices(each.relation),
   );
-  const outputs = [...rule.head.terms];
-  const premises = atoms.map(({ relation, terms, negated }) => {
-    const columns = columnSet([...terms.keys()].filter((column) => !negated || terms[column].kind !== "wildcard"));
-    const places = columns.map((column) => outputs.push(terms[column]) - 1);
+  const notes: (Term | Atom)[] = [];
+  const premises = atoms.map((atom) => {
+    const { relation, terms, negated } = atom;
+    const columns = columnSet([...terms.keys()].filter((column) => terms[column].kind !== "wildcard"));
+    const places = (negated ? columns.map((column) => terms[column]) : [atom]).map((note) => notes.push(note) - 1);
     return { relation: named(program.relations, relation), negated, columns, places };
   });
   const certain = conjunction.filter((each) => !(each.kind === "atom" && each.negated && atoms.includes(each)));
-  const result = { plan: compile(program, certain, outputs), premises };
+  const plan = compile(program, certain, rule.head.terms, new Map(), notes);
+  const inFrame = (premise: Premise): Premise => ({ ...premise, places: premise.places.map((at) => plan.noted[at]) });
+  const result = { plan, premises: premises.map(inFrame) };
   plansByConjunction.set(conjunction, result);
   return result;
 }
@@ -80,12 +83,9 @@ class Possible {
 
   add(tuple: Tuple, when: Formula): void {
     if (when === FALSE) return;
-    const position = this.table.positionOf(tuple);
-    if (position !== NONE) this.reasons[position].push(when);
-    else {
-      this.table.append(tuple);
-      this.reasons.push([when]);
-    }
+    const position = this.table.place(tuple);
+    if (position < this.reasons.length) this.reasons[position].push(when);
+    else this.reasons.push([when]);
   }
 
   /** The reasons of all rows that have, in `columns`, what `values` has in `places`. */
@@ -101,10 +101,12 @@ class Possible {
 
 class Grounder implements Store {
   readonly circuit = new Circuit();
-  /** Here each row has one reason. */
-  private readonly finished = new Map<Relation, Possible>();
+  /** By relation. Here each row has one reason. */
+  private readonly finished: (Possible | undefined)[];
 
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: Database) {
+    this.finished = new Array<Possible | undefined>(database.program.relations.size).fill(undefined);
+  }
 
   rows(relation: Relation): GroundRow[] {
     if (!relation.dependsOnChoices) return this.table(relation).rows.map((tuple) => ({ tuple, when: TRUE }));
@@ -116,12 +118,12 @@ class Grounder implements Store {
     return relation.dependsOnChoices ? this.possible(relation).table : this.database.table(relation);
   }
 
-  call(functor: Functor, values: Tuple): readonly Tuple[] {
-    return this.database.call(functor, values);
+  call(functor: Functor, values: Tuple, meter: Meter): readonly Tuple[] {
+    return this.database.call(functor, values, meter);
   }
 
   private possible(relation: Relation): Possible {
-    const known = this.finished.get(relation);
+    const known = this.finished[relation.id];
     if (known) return known;
     const result = this.derive(relation);
     const { reasons } = result;
@@ -130,7 +132,7 @@ class Grounder implements Store {
       const when = this.circuit.or(reasons[position]);
       reasons[position] = [relation.choice ? this.circuit.and([when, this.circuit.choice()]) : when];
     }
-    this.finished.set(relation, result);
+    this.finished[relation.id] = result;
     return result;
   }
 
@@ -159,23 +161,23 @@ class Grounder implements Store {
     return result;
   }
 
-  private formulaOf({ relation, negated, columns, places }: Premise, values: Tuple, meter: Meter): Formula {
+  private formulaOf({ relation, negated, columns, places }: Premise, frame: Tuple, meter: Meter): Formula {
     const possible = this.possible(relation);
-    if (!negated) return possible.reasons[possible.table.seek(columns, values, places)][0];
-    return -this.circuit.or(possible.matching(columns, values, places, meter));
+    if (!negated) return possible.reasons[Number(frame[places[0]])][0];
+    return -this.circuit.or(possible.matching(columns, frame, places, meter));
   }
 
   private addMatches(rule: Rule, rows: Possible, meter: Meter): void {
     meter.task = rule;
     for (const conjunction of rule.alternatives) {
       const { plan, premises } = planOf(this.database.program, rule, conjunction);
-      execute(plan, this, meter, (values) => {
+      execute(plan, this, meter, (row, frame) => {
         meter.spend(WORK_PER_ROW);
-        const formulas = premises.map((premise) => this.formulaOf(premise, values, meter));
-        rows.add(
-          values.slice(0, rule.head.terms.length),
-          formulas.length === 1 ? formulas[0] : this.circuit.and(formulas),
-        );
+        const when =
+          premises.length === 1
+            ? this.formulaOf(premises[0], frame, meter)
+            : this.circuit.and(premises.map((premise) => this.formulaOf(premise, frame, meter)));
+        rows.add(row, when);
         return false;
       });
     }

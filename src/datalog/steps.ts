@@ -9,7 +9,7 @@ import type { Meter } from "./work.js";
 export interface Store {
   table(relation: Relation): Table;
   /** The distinct rows of results; a test that passes has one empty row. */
-  call(functor: Functor, values: Tuple): readonly Tuple[];
+  call(functor: Functor, values: Tuple, meter: Meter): readonly Tuple[];
 }
 
 /** In a round of semi-naive evaluation, one atom reads only the rows that the round before added. */
@@ -24,8 +24,8 @@ export interface Run {
   readonly store: Store;
   readonly meter: Meter;
   readonly recent: Recent | undefined;
-  /** Takes each answer; true stops the run. */
-  readonly emit: (row: Tuple) => boolean;
+  /** Takes each answer, and the frame; true stops the run. */
+  readonly emit: (row: Tuple, frame: Tuple) => boolean;
 }
 
 /** True stops the run. */
@@ -50,7 +50,7 @@ export function gather(frame: Tuple, slots: readonly number[]): Value[] {
 }
 
 /** With no column to copy, one row is as good as many. */
-export function join(atom: Atom, relation: Relation, match: Match): Link {
+export function join(atom: Atom, relation: Relation, match: Match, positionSlot: number): Link {
   const { known, knownSlots, free, freeSlots } = match;
   return (next) => (run) => {
     const { frame, recent, meter } = run;
@@ -60,6 +60,7 @@ export function join(atom: Atom, relation: Relation, match: Match): Link {
       at = table.seek(known, frame, knownSlots, at);
       if (at === NONE) return false;
       const row = table.rows[at];
+      frame[positionSlot] = at;
       for (let j = 0; j < free.length; j++) frame[freeSlots[j]] = row[free[j]];
       if (next(run)) return true;
       if (free.length === 0) return false;
@@ -74,7 +75,7 @@ export function absent(relation: Relation, { known, knownSlots }: Match): Link {
 export function call(functor: Functor, slots: readonly number[], { known, knownSlots, free, freeSlots }: Match): Link {
   return (next) => (run) => {
     const { frame } = run;
-    const rows = run.store.call(functor, gather(frame, slots));
+    const rows = run.store.call(functor, gather(frame, slots), run.meter);
     run.meter.spend(rows.length + 1);
     for (const row of rows) {
       if (!agrees(row, known, frame, knownSlots)) continue;
@@ -86,7 +87,7 @@ export function call(functor: Functor, slots: readonly number[], { known, knownS
 }
 
 export function fails(functor: Functor, slots: readonly number[]): Link {
-  return (next) => (run) => run.store.call(functor, gather(run.frame, slots)).length === 0 && next(run);
+  return (next) => (run) => run.store.call(functor, gather(run.frame, slots), run.meter).length === 0 && next(run);
 }
 
 export function assign(slot: number, expression: Expression): Link {

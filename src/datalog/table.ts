@@ -21,23 +21,30 @@ export function firstColumns(count: number): Columns {
   return (prefixes[count] ??= columnSet(Array.from({ length: count }, (_, column) => column)));
 }
 
-function hash(values: Tuple, places: readonly number[]): number {
-  let result = 0;
-  for (let i = 0; i < places.length; i++) {
-    const value = values[places[i]];
-    if (typeof value === "string") {
-      for (let j = 0; j < value.length; j++) result = Math.imul(result ^ value.charCodeAt(j), 0x01000193);
-    } else if (typeof value === "number") result ^= value ^ Math.imul(value / 2 ** 32, 0x01000193);
-    else result ^= Number(value % 0x7fffffedn);
-    result = Math.imul(result ^ (result >>> 15), 0x2c1b3c6d) + 1;
-  }
-  // The high bits are the best mixed.
-  return result >>> 8;
+/** A row's hash is its values mixed in one by one, starting from 0. It has 30 bits, so that V8 need not box it. */
+function mix(hash: number, value: Value): number {
+  if (typeof value === "string") {
+    for (let i = 0; i < value.length; i++) hash = Math.imul(hash ^ value.charCodeAt(i), 0x01000193);
+  } else if (typeof value === "number") hash ^= value ^ Math.imul(value / 2 ** 32, 0x01000193);
+  else hash ^= Number(value % 0x7fffffedn);
+  return (Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >> 2;
+}
+
+function hashOf(values: Tuple, places: readonly number[]): number {
+  let hash = 0;
+  for (let i = 0; i < places.length; i++) hash = mix(hash, values[places[i]]);
+  return hash;
 }
 
 /** Whether the row has, in `columns`, what `values` has in `places`. */
 export function agrees(row: Tuple, columns: Columns, values: Tuple, places: readonly number[]): boolean {
   for (let i = 0; i < columns.length; i++) if (row[columns[i]] !== values[places[i]]) return false;
+  return true;
+}
+
+/** Rows tend to differ in their last columns. */
+function isSame(a: Tuple, b: Tuple): boolean {
+  for (let i = a.length - 1; i >= 0; i--) if (a[i] !== b[i]) return false;
   return true;
 }
 
@@ -51,22 +58,34 @@ class Index {
   /** The first and the last row of each chain, side by side. */
   private ends: number[] = [];
   private mask = 0;
+  private readonly hashes: number[] = [];
 
   constructor(
     readonly columns: Columns,
-    private readonly rows: readonly Tuple[],
+    rows: readonly Tuple[],
   ) {
+    for (const row of rows) this.hashes.push(hashOf(row, columns));
     this.rebuild();
   }
 
-  /** The start of a chain that holds every row that `agrees`, and perhaps others. */
-  start(values: Tuple, places: readonly number[]): number {
-    return this.ends[2 * (hash(values, places) & this.mask)];
+  /** The start of a chain that holds every row with this hash, and perhaps others. */
+  start(hash: number): number {
+    return this.ends[this.chainOf(hash)];
   }
 
-  add(position: number): void {
-    if (position > this.mask) return this.rebuild();
-    const chain = 2 * (hash(this.rows[position], this.columns) & this.mask);
+  add(hash: number): void {
+    const position = this.hashes.push(hash) - 1;
+    if (position > this.mask) this.rebuild();
+    else this.link(position);
+  }
+
+  /** The high bits are the best mixed. */
+  private chainOf(hash: number): number {
+    return 2 * ((hash >>> 6) & this.mask);
+  }
+
+  private link(position: number): void {
+    const chain = this.chainOf(this.hashes[position]);
     const last = this.ends[chain + 1];
     this.next[position] = NONE;
     if (last === NONE) this.ends[chain] = position;
@@ -75,10 +94,10 @@ class Index {
   }
 
   private rebuild(): void {
-    const chains = 4 << (31 - Math.clz32(this.rows.length));
+    const chains = 4 << (31 - Math.clz32(this.hashes.length));
     this.mask = chains - 1;
     this.ends = new Array<number>(2 * chains).fill(NONE);
-    for (let position = 0; position < this.rows.length; position++) this.add(position);
+    for (let position = 0; position < this.hashes.length; position++) this.link(position);
   }
 }
 
@@ -106,7 +125,7 @@ export class Table {
       for (let i = after + 1; i < rows.length; i++) if (agrees(rows[i], columns, values, places)) return i;
       return NONE;
     }
-    let position = after === NONE ? index.start(values, places) : index.next[after];
+    let position = after === NONE ? index.start(hashOf(values, places)) : index.next[after];
     while (position !== NONE && !agrees(rows[position], columns, values, places)) position = index.next[position];
     return position;
   }
@@ -133,15 +152,28 @@ export class Table {
 
   /** Whether the row is new. */
   add(row: Tuple): boolean {
-    if (this.positionOf(row) !== NONE) return false;
-    this.append(row);
-    return true;
+    const { length } = this.rows;
+    return this.place(row) === length;
   }
 
-  /** Adds a row that is known to be new. */
-  append(row: Tuple): void {
-    const position = this.rows.push(row) - 1;
+  /** The position of the row, which is added if it is new. */
+  place(row: Tuple): number {
+    const { rows } = this;
+    const columns = firstColumns(row.length);
+    const index = this.index(columns);
+    if (!index) {
+      for (let at = 0; at < rows.length; at++) if (isSame(rows[at], row)) return at;
+      return this.append(row);
+    }
+    const hash = hashOf(row, columns);
+    for (let at = index.start(hash); at !== NONE; at = index.next[at]) if (isSame(rows[at], row)) return at;
+    return this.append(row, index, hash);
+  }
+
+  /** Adds a row that is known to be new, and gives its position. Its hash in one index may be known too. */
+  append(row: Tuple, hashed?: Index, hash = 0): number {
     const { indexes } = this;
-    if (indexes) for (let i = 0; i < indexes.length; i++) indexes[i].add(position);
+    if (indexes) for (const index of indexes) index.add(index === hashed ? hash : hashOf(row, index.columns));
+    return this.rows.push(row) - 1;
   }
 }

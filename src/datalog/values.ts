@@ -14,6 +14,11 @@ export function normalize(integer: bigint): number | bigint {
   return Number.isSafeInteger(rounded) ? rounded : integer;
 }
 
+/** The same text, as the one copy that V8 keeps of a property's name. Two such strings are compared by address. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: true })[0];
+}
+
 /** The order of all values: numbers, then strings by code unit. */
 export function precedes(a: Value, b: Value): boolean {
   return (typeof a === "string") === (typeof b === "string") ? a < b : typeof b === "string";

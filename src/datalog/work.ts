@@ -6,6 +6,9 @@ export class WorkLimitError extends UserError {}
 /** Looking at a row costs 1. Keeping one costs more, so that the limit bounds memory too. */
 export const WORK_PER_ROW = 10;
 
+/** Calling a functor with new arguments, which may solve an integer system. */
+export const WORK_PER_CALL = 100;
+
 /** What is at work: a rule or a goal. */
 export interface Task {
   readonly position: Position;

@@ -1,4 +1,5 @@
 /** The names by which rules know the parts of a nest. They count positions, so that equal nests have equal facts. */
+import { interned } from "../datalog/values.js";
 import type { Value } from "../ir/ir.js";
 import type { Access } from "../schedule/accesses.js";
 import type { LoopPosition, Nest } from "../schedule/nest.js";
@@ -13,10 +14,19 @@ export function entitiesOf(nest: Nest, accesses: readonly Access[]): Entities {
   return { nest, accesses, buffers: [...new Set(accesses.flatMap(({ buffer }) => buffer ?? []))] };
 }
 
-export const statementId = (statement: number): string => `S${statement}`;
-export const loopId = (statement: number, depth: number): string => `S${statement}.L${depth}`;
-export const accessId = (access: number): string => `A${access}`;
-export const bufferId = (buffer: number): string => `M${buffer}`;
+/** Rules compare ids all the time, so each is made once. */
+function numbered(prefix: string): (position: number) => string {
+  const ids: string[] = [];
+  return (position) => (ids[position] ??= interned(`${prefix}${position}`));
+}
+
+const loopIds: ((depth: number) => string)[] = [];
+
+export const statementId = numbered("S");
+export const loopId = (statement: number, depth: number): string =>
+  (loopIds[statement] ??= numbered(`S${statement}.L`))(depth);
+export const accessId = numbered("A");
+export const bufferId = numbered("M");
 
 /** The numbers that an id was made from. */
 export function positionsIn(id: unknown): number[] {

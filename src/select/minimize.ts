@@ -67,7 +67,10 @@ export function minimize(problem: Problem, limits: Limits = DEFAULT_LIMITS): Out
       if (!best || isBetter(values, best, tiers, choices)) best = values;
     });
     const grouping = new Grouping(cone);
-    for (const terms of tiers) search.settle(sumOf(grouping.groups(terms), encoding));
+    for (const terms of tiers) {
+      search.settle(sumOf(grouping.groups(terms), encoding));
+      if (search.isForced(choices)) return outcome("optimal", best);
+    }
     search.breakTies(choices);
     return outcome("optimal", best);
   } catch (error) {

@@ -36,6 +36,16 @@ export class Search {
     this.recalled = this.recalled.filter((values) => sum.value(values) <= sum.floor);
   }
 
+  /** Whether no other decision keeps to all that is settled, so that later tiers have nothing to decide. */
+  isForced(choices: readonly Formula[]): boolean {
+    const { current, encoding } = this;
+    if (this.recalled.some((values) => choices.some((choice) => values[choice] !== current[choice]))) return false;
+    const differs = encoding.sat.variable();
+    const opposites = choices.map((choice) => encoding.literal(holds(current, choice) ? -choice : choice));
+    encoding.sat.add([-differs, ...opposites]);
+    return !this.find(differs, this.settled);
+  }
+
   /** Makes each choice in turn false if it can be. */
   breakTies(choices: readonly Formula[]): void {
     // Mostly none can, and one call shows it.
