@@ -7,6 +7,8 @@
   const { actions: build, context } = options;
   const { source } = context;
   context.offset = offset;
+  // Only offsets are read from Peggy's errors. Without this, each would count lines through all earlier chunks.
+  peg$posDetailsCache[peg$currPos] = { line: 1, column: 1 };
 
   // Peggy collects a repetition character by character. Tokens are matched by regular expressions instead, which is
   // several times faster and takes no memory for a string of many megabytes. Only these functions move the parser.

@@ -32,9 +32,10 @@ export interface Grounding {
 export function ground(database: Database): Grounding {
   const { relations } = database.program;
   const grounder = new Grounder(database);
-  const choices = [...relations]
-    .filter(([, relation]) => relation.choice)
-    .flatMap(([name, relation]) => grounder.rows(relation).map((row) => ({ relation: name, ...row })));
+  const choices: GroundChoice[] = [];
+  relations.forEach((relation, name) => {
+    if (relation.choice) for (const { tuple, when } of grounder.rows(relation)) choices.push({ relation: name, tuple, when });
+  });
   return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };
 }
 

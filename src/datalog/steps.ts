@@ -1,7 +1,7 @@
 /** The closures that a compiled conjunction is a chain of. Each calls the next once for each way it holds. */
 import type { Functor, Relation } from "./program.js";
 import type { Atom, Comparison } from "./syntax.js";
-import { agrees, NONE, type Columns, type Table } from "./table.js";
+import { agrees, hashOf, NONE, type Columns, type Table } from "./table.js";
 import { normalize, precedes, type Tuple, type Value } from "./values.js";
 import type { Meter } from "./work.js";
 
@@ -55,16 +55,21 @@ export function join(atom: Atom, relation: Relation, match: Match, positionSlot:
   return (next) => (run) => {
     const { frame, recent, meter } = run;
     const table = recent !== undefined && recent.atom === atom ? recent.table : run.store.table(relation);
-    for (let at = NONE; ;) {
-      meter.spend(1);
-      at = table.seek(known, frame, knownSlots, at);
-      if (at === NONE) return false;
-      const row = table.rows[at];
+    const { rows } = table;
+    const index = table.index(known);
+    meter.spend(1);
+    // This is `table.seek`, without starting afresh for each row.
+    let at = index ? index.start(hashOf(frame, knownSlots)) : 0;
+    for (; at !== NONE && at < rows.length; at = index ? index.next[at] : at + 1) {
+      const row = rows[at];
+      if (!agrees(row, known, frame, knownSlots)) continue;
       frame[positionSlot] = at;
       for (let j = 0; j < free.length; j++) frame[freeSlots[j]] = row[free[j]];
       if (next(run)) return true;
       if (free.length === 0) return false;
+      meter.spend(1);
     }
+    return false;
   };
 }
 

@@ -30,7 +30,7 @@ function mix(hash: number, value: Value): number {
   return (Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >> 2;
 }
 
-function hashOf(values: Tuple, places: readonly number[]): number {
+export function hashOf(values: Tuple, places: readonly number[]): number {
   let hash = 0;
   for (let i = 0; i < places.length; i++) hash = mix(hash, values[places[i]]);
   return hash;
@@ -108,7 +108,7 @@ export class Table {
   private indexes: Index[] | undefined = undefined;
 
   /** Nothing, where it is better to scan. */
-  private index(columns: Columns): Index | undefined {
+  index(columns: Columns): Index | undefined {
     if (this.rows.length <= SCANNED_ROWS || columns.length === 0) return undefined;
     const indexes = (this.indexes ??= []);
     for (let i = 0; i < indexes.length; i++) if (indexes[i].columns === columns) return indexes[i];

@@ -11,13 +11,14 @@ import type { FactTable } from "./table.js";
 
 export function addAccesses(facts: FactTable, { nest, accesses, buffers }: Entities): void {
   buffers.forEach((buffer, index) => addBuffer(facts, nest, buffer, bufferId(index)));
+  const positions = new Map(buffers.map((buffer, index) => [buffer, index]));
   const patterns = new Map<string, number>();
   accesses.forEach((access, position) => {
     const id = accessId(position);
     facts.add("access", id, statementId(access.statement), effectName(access.op));
     facts.add("access_position", id, position);
     if (!access.buffer) return;
-    const buffer = bufferId(buffers.indexOf(access.buffer));
+    const buffer = bufferId(positions.get(access.buffer) ?? 0);
     facts.add("access_buffer", id, buffer);
     facts.add("access_operand", id, access.operand);
     const pattern = `${buffer} ${access.subscripts?.map(({ form }) => formKey({ ...form, constant: 0n })).join()}`;

@@ -38,9 +38,10 @@ function forward(boxes: readonly (readonly number[])[]): Tuple[] {
 
 /** Accesses with equal keys touch the same elements in the same iterations. */
 export function accessKeys({ accesses, buffers }: Entities): string[] {
+  const positions = new Map(buffers.map((buffer, index) => [buffer, index]));
   return accesses.map(({ statement, buffer, subscripts }) => {
     const elements = subscripts?.map(({ form, width }) => `${formKey(form)}:${width}`).join();
-    return `${statement} ${buffer && buffers.indexOf(buffer)}[${elements}]`;
+    return `${statement} ${buffer && positions.get(buffer)}[${elements}]`;
   });
 }
 

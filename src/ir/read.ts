@@ -6,7 +6,7 @@ import { Malformed } from "./malformed.js";
 import * as actions from "./reader/actions.js";
 import { Context } from "./reader/context.js";
 import { requireText } from "./reader/encoding.js";
-import { fail } from "./reader/lexical.js";
+import { fail, type Prefix } from "./reader/lexical.js";
 import { MOST_CHARACTERS } from "./reader/limits.js";
 import { resolveModule } from "./reader/resolve.js";
 import type { OpSyntax } from "./reader/syntax.js";
@@ -18,7 +18,7 @@ export function read(source: Source, span: Span = { start: 0, end: source.text.l
     fail(source, span.start, `the input has more than ${MOST_CHARACTERS} characters`);
   }
   requireText(source, span);
-  const chunk = { name: source.name, text: text.slice(0, span.end) };
+  const chunk: Prefix = { name: source.name, text: text.slice(0, span.end), whole: source };
   const { ops, aliases, resources } = parseOps(chunk, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
   if (ops.length === 1 && ops[0].name === "builtin.module") {
     return { source, span, module: resolveModule(source, ops[0]), aliases, resources };

@@ -15,6 +15,8 @@ import { checkPromises } from "./rules/promises.js";
 export interface Study extends Entities {
   readonly facts: NestFacts;
   readonly database: Database;
+  /** The layer below, with the facts of the module. */
+  readonly module: Database;
 }
 
 export class Analysis implements Surroundings {
@@ -51,6 +53,6 @@ export class Analysis implements Surroundings {
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
     const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
     const facts = nestFacts(entities, { source: this.source, function: functionName, idOf });
-    return { ...entities, facts, database: this.database.extend(facts.layer) };
+    return { ...entities, facts, database: this.database.extend(facts.layer), module: this.database };
   }
 }

@@ -1,4 +1,5 @@
 /** Asks the rules and the solver what to do with a nest. Real files repeat a few nests often, so answers are kept. */
+import type { Database } from "../datalog/database.js";
 import { named, type Conjunction, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { decide, type Stage, type Verdict } from "../select/decide.js";
@@ -20,33 +21,68 @@ export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; read
 /** The one input that ties a nest's facts to the module's. */
 const LINK = "stands_for";
 
+/** The rules relate every three loops of a statement, and every two statements or accesses. See docs/results.md. */
+const MOST_LOOPS = 32;
+const MOST_STATEMENTS = 500;
+const MOST_ACCESSES = 2000;
+
 const MOST_REMEMBERED = 2000;
 
+interface Memory {
+  readonly keyRelations: readonly string[];
+  /** By the key of a module, and then by the key of a nest. */
+  readonly judgements: Map<string, Map<string, Judgement>>;
+  size: number;
+}
+
+/** Judges share what they know, since each chunk of a split file has one of its own. */
+const memories = new WeakMap<Program, Map<NestStage, Memory>>();
+
+function memoryOf(program: Program, stage: NestStage): Memory {
+  const byStage = memories.get(program) ?? new Map<NestStage, Memory>();
+  const roots = [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle"];
+  const memory = byStage.get(stage) ?? { keyRelations: keyRelations(program, roots), judgements: new Map(), size: 0 };
+  memories.set(program, byStage.set(stage, memory));
+  return memory;
+}
+
+function excessOf({ nest, accesses }: Study): string | undefined {
+  if (nest.statements.some(({ loops }) => loops.length > MOST_LOOPS)) return `is more than ${MOST_LOOPS} loops deep`;
+  if (nest.statements.length > MOST_STATEMENTS) return `has more than ${MOST_STATEMENTS} statements`;
+  return accesses.length > MOST_ACCESSES ? `has more than ${MOST_ACCESSES} accesses` : undefined;
+}
+
 export class Judge {
-  private readonly known = new Map<string, Judgement>();
-  private readonly keyRelations: readonly string[];
+  private readonly memory: Memory;
+  private readonly moduleKeys = new Map<Database, string>();
 
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
   ) {
-    this.keyRelations = keyRelations(program, [
-      ...stage.choices,
-      stage.violation,
-      stage.charge,
-      stage.refusal,
-      "weight",
-      "obstacle",
-    ]);
+    this.memory = memoryOf(program, stage);
   }
 
   judge(study: Study): Judgement {
+    const excess = excessOf(study);
+    return excess ? { kind: "too hard", reason: excess } : this.withinLimit(() => this.recall(study));
+  }
+
+  private recall(study: Study): Judgement {
+    const { memory } = this;
+    const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
+    const known = memory.judgements.get(moduleKey)?.get(key);
+    if (known) return known;
+    const judgement = this.withinLimit(() => this.ask(study));
+    if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
+    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
+    memory.judgements.set(moduleKey, inModule.set(key, judgement));
+    return judgement;
+  }
+
+  private withinLimit(judge: () => Judgement): Judgement {
     try {
-      const key = this.keyOf(study);
-      const judgement = this.known.get(key) ?? this.ask(study);
-      if (this.known.size >= MOST_REMEMBERED) this.known.clear();
-      this.known.set(key, judgement);
-      return judgement;
+      return judge();
     } catch (error) {
       // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
       if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
@@ -70,9 +106,21 @@ export class Judge {
     return this.program.rules.some(({ rank, position }) => rank > 0 && position.source.name === location?.file);
   }
 
+  /** The facts from outside a nest that its rules read, such as the pass's options and what each function holds. */
+  private moduleKeyOf(module: Database): string {
+    let key = this.moduleKeys.get(module);
+    if (key === undefined) {
+      const inputs = this.memory.keyRelations.filter((name) => named(this.program.declarations, name).input);
+      const rows = inputs.map((name) => module.rows(name));
+      key = JSON.stringify(rows, (_, value: unknown) => (typeof value === "bigint" ? [`${value}`] : value));
+      this.moduleKeys.set(module, key);
+    }
+    return key;
+  }
+
   private keyOf({ facts: { layer, geometry }, database }: Study): string {
     let key = geometry;
-    for (const name of this.keyRelations) {
+    for (const name of this.memory.keyRelations) {
       const input = named(this.program.declarations, name).input;
       const supplied = input ? layer.facts[name] : database.rows(name);
       key += `\n${(typeof supplied === "function" ? supplied() : supplied)?.join(";") ?? ""}`;

@@ -92,9 +92,12 @@ function firstCopyOf(value: Value, space: Space): Value {
   return meaning.kind === "value" ? meaning.value : value;
 }
 
+/** Each access walks its own chain. The view where it stops is a buffer like any other, which the rules trace. */
+const MOST_VIEWS = 200;
+
 function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Space): Element {
   let element: Element = { buffer, subscripts };
-  for (;;) {
+  for (let views = 0; views < MOST_VIEWS; views++) {
     const op = space.definitions.get(element.buffer);
     const source = op?.operands[0];
     if (op?.name === "memref.get_global") return { ...element, buffer: firstCopyOf(element.buffer, space) };
@@ -103,6 +106,7 @@ function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Sp
     if (!inSource && !SAME_ELEMENTS.has(op.name)) return element;
     element = { buffer: source, subscripts: inSource ?? element.subscripts };
   }
+  return element;
 }
 
 function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space): Subscript[] | undefined {

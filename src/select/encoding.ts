@@ -7,8 +7,9 @@ import type { Cone, Values } from "./cone.js";
 import { ALWAYS, type Literal, NEVER, type Sat } from "./sat.js";
 
 export class Encoding {
-  private readonly variables: Int32Array;
-  private readonly defined = new Set<Formula>();
+  private readonly variables: number[];
+  /** By gate: bit 0 if it is encoded, and bit 1 if its negation is. */
+  private readonly defined: number[];
   /** Formulas that have a literal but no clauses yet. A list, since a circuit may be deeper than the stack. */
   private readonly pending: Formula[] = [];
 
@@ -16,7 +17,8 @@ export class Encoding {
     private readonly cone: Cone,
     readonly sat: Sat,
   ) {
-    this.variables = new Int32Array(cone.circuit.gates.length);
+    this.variables = new Array<number>(cone.circuit.gates.length).fill(0);
+    this.defined = this.variables.slice();
     this.variables[TRUE] = ALWAYS;
     for (const choice of cone.choices) this.variables[choice] = sat.variable();
   }
@@ -26,8 +28,9 @@ export class Encoding {
     const gate = Math.abs(formula);
     if (this.cone.inputs(gate)) {
       this.variables[gate] ||= this.sat.variable();
-      if (!this.defined.has(formula)) this.pending.push(formula);
-      this.defined.add(formula);
+      const bit = formula > 0 ? 1 : 2;
+      if (!(this.defined[gate] & bit)) this.pending.push(formula);
+      this.defined[gate] |= bit;
     }
     return Math.sign(formula) * (this.variables[gate] || NEVER);
   }

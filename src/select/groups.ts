@@ -27,15 +27,21 @@ const NOTHING: Outline = { support: 0n, chosen: 0n, refused: 0n };
 const MOST_CHOICES = 2048;
 const MOST_COMPARISONS = 20_000_000;
 
+function placeOf(formula: Formula): number {
+  return formula > 0 ? 2 * formula : 1 - 2 * formula;
+}
+
 export class Grouping {
   private comparisons = 0;
-  private readonly outlines = new Map<Formula, Outline>();
+  /** By `placeOf` the formula. */
+  private readonly outlines: Outline[];
 
   constructor(cone: Cone) {
+    this.outlines = new Array<Outline>(2 * cone.circuit.gates.length).fill(NOTHING);
     cone.choices.slice(0, MOST_CHOICES).forEach((choice, index) => {
       const bit = 1n << BigInt(index);
-      this.outlines.set(choice, { support: bit, chosen: bit, refused: 0n });
-      this.outlines.set(-choice, { support: bit, chosen: 0n, refused: bit });
+      this.outlines[placeOf(choice)] = { support: bit, chosen: bit, refused: 0n };
+      this.outlines[placeOf(-choice)] = { support: bit, chosen: 0n, refused: bit };
     });
     for (const { gate, inputs } of cone.conjunctions) {
       let { support, chosen, refused } = NOTHING;
@@ -50,8 +56,8 @@ export class Grouping {
         alwaysChosen &= opposite.chosen;
         alwaysRefused &= opposite.refused;
       }
-      this.outlines.set(gate, { support, chosen, refused });
-      this.outlines.set(-gate, { support, chosen: alwaysChosen, refused: alwaysRefused });
+      this.outlines[placeOf(gate)] = { support, chosen, refused };
+      this.outlines[placeOf(-gate)] = { support, chosen: alwaysChosen, refused: alwaysRefused };
     }
   }
 
@@ -80,7 +86,7 @@ export class Grouping {
   }
 
   private outline(formula: Formula): Outline {
-    return this.outlines.get(formula) ?? NOTHING;
+    return this.outlines[placeOf(formula)];
   }
 }
 

@@ -6,12 +6,10 @@ import { start } from "#dist/select/plain-minisat.js";
  * What Emscripten exports of MiniSat. logic-solver's own layers above it keep every clause and copy every model,
  * which costs more than solving our problems does.
  */
-export interface Native {
+interface Exports {
   readonly HEAP8: Int8Array;
   readonly HEAP32: Int32Array;
   readonly Runtime: { stackSave(): number; stackAlloc(bytes: number): number; stackRestore(top: number): void };
-  print: () => void;
-  printErr: () => void;
   _createTheSolver(): void;
   /** Deletes a solver, unless it is null. */
   _unyo(solver: number): void;
@@ -21,20 +19,24 @@ export interface Native {
   _getSolution(): number;
 }
 
+export interface Native extends Exports {
+  readonly stackBottom: number;
+}
+
 /** As plain JavaScript, which starts in a few milliseconds. */
 export function startPlain(): Native {
   // MiniSat allocates its 64 MiB with `new ArrayBuffer`, which makes V8 collect all garbage. A shared one does not.
-  return silenced(start(SharedArrayBuffer) as Native);
+  return prepared(start(SharedArrayBuffer) as Exports);
 }
 
 /** As asm.js, which takes a fifth of a second to compile and then runs several times as fast. */
 export function startCompiled(): Native {
   // A CommonJS bundle has no import.meta.url.
   const require = createRequire(import.meta.url ?? __filename);
-  return silenced((require("logic-solver/minisat.js") as () => Native)());
+  return prepared((require("logic-solver/minisat.js") as () => Exports)());
 }
 
-function silenced(native: Native): Native {
-  native.print = native.printErr = () => undefined;
-  return native;
+function prepared(exports: Exports): Native {
+  const silent = (): void => undefined;
+  return Object.assign(exports, { print: silent, printErr: silent, stackBottom: exports.Runtime.stackSave() });
 }

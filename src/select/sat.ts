@@ -33,6 +33,8 @@ export class Exhausted extends Error {}
 export class Sat {
   private readonly native = currentInstance();
   private variables = ALWAYS;
+  /** Clauses are written at the bottom of MiniSat's stack, where this many words are set aside. */
+  private room = 0;
 
   constructor(private calls: number) {
     this.native._unyo(this.native.HEAP32[SOLVER]);
@@ -53,16 +55,17 @@ export class Sat {
   solve(assumptions: readonly Literal[]): boolean {
     if (assumptions.includes(NEVER)) return false;
     if (this.calls-- <= 0) throw new Exhausted();
-    // MiniSat is built to take one assumption, and a positive one.
-    const guard = this.variable();
-    for (const literal of assumptions) this.add([-guard, literal]);
+    // MiniSat is built to take one assumption, and a positive one. Any others go behind a guard.
+    const isDirect = assumptions.length === 1 && assumptions[0] > 0;
+    const guard = isDirect ? assumptions[0] : this.variable();
+    if (!isDirect) for (const literal of assumptions) this.add([-guard, literal]);
     try {
-      this.native._ensureVar(guard);
+      this.native._ensureVar(this.variables);
       return this.native._solveAssuming(guard) !== 0;
     } catch (error) {
       return abandon(error);
     } finally {
-      if (instance) this.send([-guard]);
+      if (instance && !isDirect) this.send([-guard]);
     }
   }
 
@@ -72,19 +75,21 @@ export class Sat {
   }
 
   private send(clause: readonly Literal[]): void {
-    const { HEAP32, Runtime } = this.native;
+    const { HEAP32, Runtime, stackBottom } = this.native;
     clausesSent++;
-    const top = Runtime.stackSave();
-    const address = Runtime.stackAlloc(4 * (clause.length + 1));
-    let word = address >> 2;
+    if (clause.length >= this.room) {
+      this.room = clause.length + 64;
+      Runtime.stackRestore(stackBottom);
+      Runtime.stackAlloc(4 * this.room);
+    }
+    let word = stackBottom >> 2;
     for (const literal of clause) HEAP32[word++] = literal;
     HEAP32[word] = 0;
     try {
-      this.native._addClause(address);
+      this.native._addClause(stackBottom);
     } catch (error) {
       abandon(error);
     }
-    Runtime.stackRestore(top);
   }
 }
 

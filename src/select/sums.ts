@@ -48,7 +48,8 @@ export abstract class Sum {
     const above = this.steps.at(index);
     if (above?.amount === amount) return above.literal;
     const { sat } = this.encoding;
-    const literal = sat.variable();
+    // The search assumes the opposite of these, and a positive assumption is the cheapest.
+    const literal = -sat.variable();
     if (above) sat.add([-above.literal, literal]);
     if (index > 0) sat.add([-literal, this.steps[index - 1].literal]);
     this.steps.splice(index, 0, { amount, literal });

@@ -54,3 +54,14 @@ test("a new solver frees the memory and forgets the clauses of the last", (t) =>
     t.false(sat.solve([-literal]));
   }
 });
+
+test("a long run, which moves on to the compiled MiniSat, solves chains of implications throughout", (t) => {
+  for (let round = 0; round < 4; round++) {
+    const sat = new Sat(2);
+    const chain = Array.from({ length: 20_000 }, () => sat.variable());
+    chain.slice(1).forEach((literal, index) => sat.add([-chain[index], literal]));
+    t.true(sat.solve([chain[0]]));
+    t.true(chain.every((literal) => sat.holds(literal)));
+    t.false(sat.solve([chain[0], -chain.at(-1)]));
+  }
+});

@@ -1,8 +1,13 @@
 /** Skips over stretches of text that need no parsing. Each function takes an offset and returns where the stretch ends. */
 import { UserError, type Source } from "../../source.js";
 
-export function fail(source: Source, offset: number, message: string): never {
-  throw new UserError(message, { source, offset });
+/** A source up to the end of one chunk. Faults are located in the whole, whose lines are counted only once. */
+export interface Prefix extends Source {
+  readonly whole?: Source;
+}
+
+export function fail(source: Prefix, offset: number, message: string): never {
+  throw new UserError(message, { source: source.whole ?? source, offset });
 }
 
 export function failUnclosed(source: Source, offset: number): never {
