@@ -80,7 +80,8 @@ class Compiler {
 
   /** The slot that holds the term's value, adding a step to compute it if need be. */
   slotOf(term: Term): number {
-    if (term.kind === "constant") return this.newSlot(typeof term.value === "string" ? interned(term.value) : term.value);
+    if (term.kind === "constant")
+      return this.newSlot(typeof term.value === "string" ? interned(term.value) : term.value);
     if (term.kind !== "operation") return named(this.slots, term.name);
     const slot = this.newSlot();
     this.links.push(steps.assign(slot, this.expression(term)));
@@ -111,7 +112,9 @@ class Compiler {
       case "atom": {
         const relation = named(this.program.relations, condition.relation);
         return this.addMatch(condition.terms, (match) =>
-          condition.negated ? steps.absent(relation, match) : steps.join(condition, relation, match, this.positionSlot(condition)),
+          condition.negated
+            ? steps.absent(relation, match)
+            : steps.join(condition, relation, match, this.positionSlot(condition)),
         );
       }
       case "call": {

@@ -34,7 +34,8 @@ export function ground(database: Database): Grounding {
   const grounder = new Grounder(database);
   const choices: GroundChoice[] = [];
   relations.forEach((relation, name) => {
-    if (relation.choice) for (const { tuple, when } of grounder.rows(relation)) choices.push({ relation: name, tuple, when });
+    if (relation.choice)
+      for (const { tuple, when } of grounder.rows(relation)) choices.push({ relation: name, tuple, when });
   });
   return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };
 }

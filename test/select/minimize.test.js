@@ -86,7 +86,7 @@ test("proves long and deep nests optimal in few calls", (t) => {
 
 test("a capped answer does not depend on earlier problems", (t) => {
   const problem = nestProblem({ statements: 6, depth: 4, costs: "arbitrary", seed: 2 });
-  const limits = { calls: 60, gates: 10_000 };
+  const limits = { calls: 40, gates: 10_000 };
   const first = minimize(problem, limits);
   t.is(first.kind, "capped");
   t.true(isLess(score(problem, first.chosen), score(problem, new Set())));
