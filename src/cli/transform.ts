@@ -15,7 +15,8 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const { output, diagnostics } = run({
     ...job,
-    rules: () => rulesOf(flags, passes),
+    // Remarks read rules that no decision needs.
+    rules: remarks ? job.rules : () => rulesOf(flags, passes),
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
   });

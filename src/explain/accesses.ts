@@ -2,9 +2,9 @@
 import type { Tuple, Value } from "../datalog/values.js";
 import { accessId, loopId, positionsIn, statementId } from "../facts/entities.js";
 import { placementsOf } from "../passes/decision.js";
-import { variable } from "../presburger/linear.js";
+import { doubtOf } from "./doubts.js";
 import type { AccessName, AccessReport, DependenceReport, Reuse, StatementReport } from "./explanation.js";
-import { spelled } from "./names.js";
+import { kindsOf } from "./kinds.js";
 import { _, type View } from "./view.js";
 
 export function statementsOf(view: View): StatementReport[] {
@@ -60,57 +60,21 @@ export function dependencesOf(view: View): DependenceReport[] {
   return view
     .match("depends", _, _, _, _, _)
     .filter(([from, to, vector]) => /[<*]/.test(String(vector)) || statementOf(from) !== statementOf(to))
-    .map((row) => dependenceOf(view, row));
+    .flatMap((row) => reportsOf(view, row));
 }
 
-/** From a row of `depends`. */
-export function dependenceOf(view: View, row: Tuple): DependenceReport {
+/** From a row of `depends`, one for each kind. */
+export function reportsOf(view: View, row: Tuple): DependenceReport[] {
   const [from, to, vector] = row;
   const direction = String(vector).match(/[<=>*]+/g) ?? [];
   const { statement } = view.study.accesses[positionsIn(from)[0]];
   const loops = view.study.nest.statements[statement].loops.slice(0, direction.length);
-  return {
-    kind: String(view.match("dependence", _, from, to, _).at(0)?.[3] ?? "unknown"),
+  return kindsOf(view.database, from, to).map((kind) => ({
+    kind,
     from: accessName(view, from),
     to: accessName(view, to),
     loops: loops.map((loop) => view.names.loop(loop)),
     direction,
     doubt: doubtOf(view, row)?.doubt,
-  };
-}
-
-/** Why a row of `depends` may be no real dependence, and how the user could say so. */
-export function doubtOf(view: View, [from, to, , , compared]: Tuple): { doubt: string; advice?: string } | undefined {
-  const { nest, accesses } = view.study;
-  const unknown = [from, to].find((id) => view.holds("unknown_effect", id));
-  if (unknown !== undefined) {
-    return { doubt: `the effect of ${view.names.inText(unknown)} is unknown`, advice: promiseFor(view, unknown) };
-  }
-  const pair = [from, to].map((id) => accesses[positionsIn(id)[0]]);
-  const [first, second] = pair.map(({ buffer }) => buffer?.name);
-  if (pair[0].buffer !== pair[1].buffer) {
-    const within = view.match("loop_function", _, _).at(0)?.[1];
-    const advice = `if they never do, put distinct_buffers("${within}", "${first}", "${second}"). in a --rules file`;
-    return { doubt: `${spelled(first)} and ${spelled(second)} may share memory`, advice };
-  }
-  if (compared === "anywhere") return { doubt: `${spelled(first)} may be other memory in each iteration` };
-  for (const { op, subscripts } of pair) {
-    if (!subscripts) return { doubt: `${op.name} may touch any element of ${spelled(first)}` };
-    const opaque = subscripts
-      .flatMap(({ form }) => [...form.terms.keys()])
-      .find((name) => !nest.space.isAffine(variable(name)));
-    if (opaque) {
-      return { doubt: `the subscript ${view.names.variable(opaque)} at line ${view.names.line(op)} is not affine` };
-    }
-  }
-  return undefined;
-}
-
-/** How to declare that the op of an access is harmless. */
-export function promiseFor(view: View, access: Value): string | undefined {
-  const op = view.match("access", access, _, _).at(0)?.[2];
-  if (op === undefined || !view.holds("unknown_effect", access)) return undefined;
-  return view.study.accesses[positionsIn(access)[0]].buffer
-    ? `say what it does with reads_operand("${op}", N). and writes_operand("${op}", N). in a --rules file`
-    : `if it has no effect, put pure("${op}"). in a --rules file`;
+  }));
 }

@@ -23,7 +23,7 @@ export interface NestAnswers {
   readonly line: number;
   readonly answers: readonly AnswerReport[];
   /** If no nest has an answer: the conditions that fail. */
-  readonly whyNot?: readonly Outline[];
+  readonly failures?: readonly Outline[];
 }
 
 export interface Answers {
@@ -45,7 +45,7 @@ export function answer(goal: Goal, accounts: readonly Account[], source: Source,
     function: accounts[index].decision.function,
     line: accounts[index].decision.line,
     answers: found[index].map((each) => reportOf(view, goal, each, withProofs)),
-    whyNot: failed ? failuresOf(view, goal, withProofs) : undefined,
+    failures: failed ? failuresOf(view, goal, withProofs) : undefined,
   }));
   return { nests, alike: views.length > 1 && views.every((view) => readsAlike(goal.alternatives, views[0], view)) };
 }
@@ -106,9 +106,9 @@ export function renderAnswers({ nests, alike }: Answers, file: string): string {
   ]);
 }
 
-function answerLines({ answers, whyNot }: NestAnswers): string[] {
+function answerLines({ answers, failures }: NestAnswers): string[] {
   const steps = (outlines: readonly Outline[] = []): string[] => renderOutline(outlines, "  ").split("\n").slice(0, -1);
-  if (whyNot) return ["no answer", ...steps(whyNot)];
+  if (failures) return ["no answer", ...steps(failures)];
   return answers.flatMap(({ values, names, proof }) => {
     const cells = Object.entries(values).map(
       ([name, value]) => `${name} = ${renderValue(value)}${name in names ? ` (${names[name]})` : ""}`,

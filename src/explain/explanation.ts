@@ -56,7 +56,7 @@ export interface AccessReport extends AccessName {
 }
 
 export interface DependenceReport {
-  /** "flow", "anti", "output" or "unknown". */
+  /** "flow", "anti", "output" or "unknown". An op that reads and writes gives several, each with its own report. */
   readonly kind: string;
   readonly from: AccessName;
   readonly to: AccessName;
@@ -104,8 +104,8 @@ export interface Finding {
   /** Such as "loop i" or "A[i, j]". */
   readonly subject: string;
   readonly line?: number;
-  /** Where the rule that says so stands, as "file:line". */
-  readonly rule?: string;
+  /** Where the rule that says so stands. */
+  readonly rule?: { readonly file: string; readonly line: number };
   /** What the user could do. */
   readonly advice?: string;
   readonly dependence?: DependenceReport;

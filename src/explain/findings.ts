@@ -4,9 +4,11 @@ import type { Tuple, Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
 import { PASSES } from "../passes/pipeline.js";
 import { walk } from "../schedule/ops.js";
-import { dependenceOf, doubtOf, promiseFor } from "./accesses.js";
+import { lineOf } from "../source.js";
+import { reportsOf } from "./accesses.js";
+import { doubtOf, promiseFor } from "./doubts.js";
 import type { Finding } from "./explanation.js";
-import { placeOf } from "./places.js";
+import { shortPath } from "./places.js";
 import { _, type View } from "./view.js";
 import { witnessOf } from "./witness.js";
 
@@ -28,7 +30,8 @@ export function hindrancesOf(view: View): Finding[] {
 /** The facts that a row's rule reads tell more exactly than its subject what is at fault. */
 function tracedFinding(view: View, relation: string, [reason, subject]: Tuple): Finding {
   const proof = prove(view.database, relation, [reason, subject]);
-  const finding = { ...findingOf(view, reason, subject), rule: proof.position && placeOf(proof.position) };
+  const rule = proof.position && { file: shortPath(proof.position.source.name), line: lineOf(proof.position) };
+  const finding = { ...findingOf(view, reason, subject), rule };
   const premises = proof.children().flatMap((step) => (step.kind === "input" ? [step] : []));
   const [guard, bound, flow] = ["guarded", "bound_reads", "value_flows"].map(
     (name) => premises.find((step) => step.relation === name)?.tuple,
@@ -96,7 +99,7 @@ function dependenceBehind(view: View, subject: Value): Partial<Finding> | undefi
   const rows = dependsRows(view, subject);
   const row = rows.find((each) => !doubtOf(view, each)) ?? rows.at(0);
   if (!row) return undefined;
-  const dependence = dependenceOf(view, row);
+  const [dependence] = reportsOf(view, row);
   return {
     subject: `${dependence.from.text} -> ${dependence.to.text}`,
     line: dependence.from.line,

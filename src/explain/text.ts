@@ -79,14 +79,14 @@ function isSame(a: Candidate, b: Candidate): boolean {
 function findingLines(findings: readonly Finding[], most: number): string[] {
   return atMost(most, findings, (shown) =>
     shown.flatMap((finding, index) => {
-      const { dependence, witness, advice } = finding;
+      const { dependence, witness, advice, rule } = finding;
       const details = [
         ...(dependence ? [`${dependence.kind} dependence, direction ${directionOf(dependence)}`] : []),
         ...(dependence?.doubt ? [`it is assumed, as ${dependence.doubt}`] : []),
         ...(dependence && witness ? witnessLines(dependence, witness) : []),
         ...(advice && advice !== shown[index + 1]?.advice ? [`to get past it: ${advice}`] : []),
       ];
-      return [`it ${findingLine(finding)}  [${finding.rule}]`, ...indented(details)];
+      return [`it ${findingLine(finding)}${rule ? `  [${rule.file}:${rule.line}]` : ""}`, ...indented(details)];
     }),
   );
 }

@@ -8,7 +8,7 @@ import { atLeast, constant, equal, type Linear, type System } from "../presburge
 import type { Access } from "../schedule/accesses.js";
 import type { Nest } from "../schedule/nest.js";
 import { memrefOf } from "../schedule/ops.js";
-import { doubtOf } from "./accesses.js";
+import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
 import { spelled } from "./names.js";
 import type { View } from "./view.js";
@@ -52,7 +52,8 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
   const variablesOf = ({ statement }: Access): string[] =>
     nest.statements[statement].loops.map((loop) => loop.variable);
   const order = [...variablesOf(from), ...variablesOf(to).map(second)];
-  const certain = !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
+  const certain =
+    view.declares("doubt") && !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
   const reversed = reversals(view, from, to, distances).flatMap((reversal) =>
     boxes.map((box) => [...box, ...reversal]),
   );

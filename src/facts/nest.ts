@@ -1,7 +1,8 @@
-/** A nest as the facts of rules/schema/nest.dl. */
+/** A nest as the facts of rules/schema/nest.dl and rules/memory/doubts.dl. */
 import type { Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import type { Op, Value } from "../ir/ir.js";
+import { variable } from "../presburger/linear.js";
 import type { Nest } from "../schedule/nest.js";
 import { formKey, type Variable } from "../schedule/space.js";
 import { lineOf, type Source } from "../source.js";
@@ -46,9 +47,23 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
     access_line: (): Tuple[] => accesses.map(({ op }, index) => [accessId(index), lineOfOp(setting.source, op)]),
     buffer_name: (): Tuple[] => buffers.map(({ name }, index) => [bufferId(index), name ?? ""]),
   };
+  const doubts = {
+    no_subscripts: (): Tuple[] =>
+      accesses.flatMap(({ buffer, subscripts }, index) => (buffer && !subscripts ? [[accessId(index)]] : [])),
+    opaque_subscript: (): Tuple[] =>
+      accesses.flatMap(({ subscripts }, index) =>
+        (subscripts ?? [])
+          .flatMap(({ form }) => [...form.terms.keys()])
+          .filter((name) => !nest.space.isAffine(variable(name)))
+          .map((name) => [accessId(index), name]),
+      ),
+  };
   const keys = accessKeys(entities);
   return {
-    layer: { facts: { ...facts.rows, ...names }, functors: { directions: directionsFunctor(entities, keys) } },
+    layer: {
+      facts: { ...facts.rows, ...names, ...doubts },
+      functors: { directions: directionsFunctor(entities, keys) },
+    },
     geometry: `${keys.join()};${domainsKey(nest)}`,
   };
 }

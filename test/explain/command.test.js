@@ -110,3 +110,21 @@ test("a name in the place of an id gets a warning, in a goal and in a rule", (t)
   writeFileSync(path, 'charge("k", 0, 1) :- !innermost("k").\nweight("k", 0, 1).');
   t.regex(loopwright(["explain", MATMUL, "--rules", path]).stderr, /mine.dl:1:33: warning: .*loop_name\(L, "k"\)/);
 });
+
+test("in JSON, a goal with no answer has its failures", (t) => {
+  t.like(json(["query", MATMUL, 'loop_name(L, "z")']), [{ answers: [], failures: [{ kind: "failed" }] }]);
+});
+
+test("a query reads doubts, and gets no warning for a relation that is not public", (t) => {
+  const { stdout, stderr } = loopwright(["query", "examples/activation.mlir", "doubt(_, Reason)"]);
+  t.regex(stdout, /Reason = "unknown effect"/);
+  t.is(stderr, "");
+});
+
+test("a remark says when the dependence in the way is only assumed", (t) => {
+  const input = readFileSync("examples/wavefront.mlir", "utf8").replace(
+    /affine.store (%\w+), %A\[.*\]/,
+    "%at = arith.muli %i, %j : index\nmemref.store $1, %A[%at, %j]",
+  );
+  t.regex(loopwright(["-affine-loop-interchange", "--remarks"], { input }).stderr, /as the subscript .* is not affine/);
+});

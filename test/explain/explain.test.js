@@ -33,7 +33,7 @@ test("a user's term is named as the one that decided", (t) => {
 test("a user's violation is named with its rule", (t) => {
   const rules = '\nviolation("moves k", L) :- loop_name(L, "k"), !innermost(L).';
   const [{ blocked }] = explained(example("matmul"), { rules });
-  t.like(blocked.violations, [{ reason: "moves k", subject: "loop k", line: 5, rule: "mine.dl:2" }]);
+  t.like(blocked.violations, [{ reason: "moves k", subject: "loop k", line: 5, rule: { file: "mine.dl", line: 2 } }]);
 });
 
 test("where the rules forbid every order, the source's violations are shown", (t) => {
@@ -134,4 +134,33 @@ test("an order that a user's charge overrules is the one chosen without it", (t)
   t.like(nest.overruled, { label: plain.chosen.label, difference: { tier: 0, term: "keep k inside" } });
   t.is(plain.overruled, undefined);
   t.is(explained(example("matmul"), { rules: KEEP_K.replace('"k"', '"j"') })[0].overruled, undefined);
+});
+
+const around = (ops) => kernel({ A: "8x8xf64", B: "8x8xf64" }, `for j 0 8 { for i 0 8 { A[i, j] = 1.0; \`${ops}\` } }`);
+
+for (const [ops, expected, rules] of [
+  ['"my.op"() : () -> ()', /^the effect of my.op is unknown/],
+  ["memref.copy %B, %A : memref<8x8xf64> to memref<8x8xf64>", /^memref.copy may touch any element of/],
+  ["%x = affine.load %B[%i, %j] : memref<8x8xf64>", /may share memory/, 'parameter("arguments_may_alias", 1).'],
+  [
+    '%V = "my.pick"(%i) : (index) -> memref<8xindex>\naffine.store %i, %V[0] : memref<8xindex>',
+    /may be other memory in each iteration/,
+    'pure("my.pick").',
+  ],
+]) {
+  test(`an assumed dependence says why: ${expected.source}`, (t) => {
+    const [{ dependences }] = explained(around(ops), { rules });
+    t.true(
+      dependences.some(({ doubt = "" }) => expected.test(doubt)),
+      JSON.stringify(dependences),
+    );
+  });
+}
+
+test("an op that reads and writes has all three kinds of dependence, none of them in doubt", (t) => {
+  const text = around(
+    "%c = arith.constant 1.0 : f64\n%x = memref.atomic_rmw addf %c, %B[%j, %j] : (f64, memref<8x8xf64>) -> f64",
+  );
+  const [{ dependences }] = explained(text);
+  t.deepEqual(dependences.map(({ kind, doubt }) => doubt ?? kind).sort(), ["anti", "flow", "output"]);
 });

@@ -166,3 +166,12 @@ test("an address that depends on data is not drawn, and its dependences are mark
   );
   t.deepEqual([...new Set(planeOf(study, domain, ...loops).arrows.map(({ certain }) => certain))], [false]);
 });
+
+test("an op that reads and writes gets arrows of all three kinds", (t) => {
+  const update =
+    "%c = arith.constant 1.0 : f64\n%x = memref.atomic_rmw addf %c, %A[%i, %i] : (f64, memref<24x24xf64>) -> f64";
+  const [study] = studies(kernel(GRID, `for i 0 8 { for j 0 8 { \`${update}\` } }`));
+  const domain = Domain.of(study, 0);
+  const { arrows } = planeOf(study, domain, ...domain.statement.loops);
+  t.deepEqual([...new Set(arrows.map(({ kind }) => kind))].sort(), ["anti", "flow", "output"]);
+});

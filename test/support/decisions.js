@@ -36,7 +36,7 @@ export function allDecisions(nest, most) {
 /** The violations and the cost by tier that the rules give a decision, run as plain Datalog. */
 export function evaluate(database, decision) {
   const decided = database.extend({ facts: decision });
-  const cost = [0n, 0n, 0n, 0n, 0n];
+  const cost = new Array(Math.max(...database.rows("weight").map(([, tier]) => Number(tier))) + 1).fill(0n);
   for (const [term, , amount] of decided.rows("charge")) {
     const { tier, weight } = weightOf(database, term);
     cost[tier] += BigInt(amount) * weight;

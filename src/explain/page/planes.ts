@@ -9,6 +9,7 @@ import { NEGATIVE, POSITIVE, ZERO } from "../../presburger/boxes.js";
 import { atLeast, constant, variable } from "../../presburger/linear.js";
 import type { Access } from "../../schedule/accesses.js";
 import { sourcePlacements, type Loop, type Placement } from "../../schedule/nest.js";
+import { kindsOf } from "../kinds.js";
 import { Domain, rowsOf, spacingOf, valueAt, type Place, type Point } from "./domain.js";
 import { elementsOf } from "./lines.js";
 
@@ -26,7 +27,7 @@ export interface Instance {
 export interface Arrow {
   readonly from: Instance;
   readonly to: Instance;
-  readonly kind: "flow" | "anti" | "output" | "unknown";
+  readonly kind: string;
   /** The access of `from`, by position. */
   readonly access: number;
   /** False where the rules take the two to meet because they cannot tell. */
@@ -114,7 +115,6 @@ export function runOrder(placements: readonly Placement[]): (a: Instance, b: Ins
 function arrowsAmong(study: Study, domain: Domain, instances: readonly Instance[]): Arrow[] {
   const { database, accesses, nest } = study;
   const present = new Set(instances.map(({ statement }) => statement));
-  const does = (relation: string, access: number): boolean => rowsOf(database, relation, [accessId(access)]).length > 0;
   const dependences = rowsOf(database, "depends", new Array<undefined>(5).fill(undefined))
     .map(([from, to, vector, , how]) => ({
       a: positionsIn(from)[0],
@@ -133,9 +133,7 @@ function arrowsAmong(study: Study, domain: Domain, instances: readonly Instance[
       instances
         .filter(({ statement }) => statement === access.statement)
         .map((instance) => ({ instance, elements: placesOf(study, domain, access, instance.point, String(how)) }));
-    const [writes, overwrites] = [does("writes", a), does("writes", b)];
-    const known = (writes || does("reads", a)) && (overwrites || does("reads", b));
-    const kind = !known ? "unknown" : !writes ? "anti" : overwrites ? "output" : "flow";
+    const kinds = kindsOf(database, accessId(a), accessId(b));
     const sources = touching(accesses[a]);
     for (const { instance: to, elements } of touching(accesses[b])) {
       const source = sources.findLast(
@@ -150,7 +148,15 @@ function arrowsAmong(study: Study, domain: Domain, instances: readonly Instance[
       const { instance: from } = source;
       const certain =
         elements !== undefined && source.elements !== undefined && accesses[a].buffer === accesses[b].buffer;
-      arrows.set(`${instances.indexOf(from)} ${instances.indexOf(to)} ${kind}`, { from, to, kind, access: a, certain });
+      for (const kind of kinds) {
+        arrows.set(`${instances.indexOf(from)} ${instances.indexOf(to)} ${kind}`, {
+          from,
+          to,
+          kind,
+          access: a,
+          certain,
+        });
+      }
     }
   }
   return [...arrows.values()];
