@@ -23,6 +23,8 @@ for (const { name } of parsers) {
 }
 
 const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
+// Tests give this part of the command other machines to read.
+modules.push("cli/host.ts");
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
 // Without its "use asm", MiniSat is plain JavaScript that the bundle and its code cache can hold.

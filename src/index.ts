@@ -17,6 +17,8 @@ export interface Options {
   readonly rules?: readonly { readonly name: string; readonly text: string }[];
   /** As for `--rules-dir`. */
   readonly rulesDir?: string;
+  /** A file of facts about the machine, as for `--target`. `loopwright host` prints one. */
+  readonly target?: { readonly name: string; readonly text: string };
   /** As for `--set`. */
   readonly parameters?: Readonly<Record<string, number | bigint>>;
   readonly preserveSource?: boolean;
@@ -36,6 +38,7 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
   fileName: "string",
   rules: "object",
   rulesDir: "string",
+  target: "object",
   parameters: "object",
   preserveSource: "boolean",
   splitInputFile: "boolean",
@@ -69,10 +72,12 @@ export function optimize(text: string, options: Options = {}): Result {
   const {
     passes = "affine-loop-interchange",
     fileName = "<input>",
-    rules: files = [],
+    rules = [],
+    target,
     rulesDir,
     parameters = {},
   } = options;
+  const files = target ? [target, ...rules] : rules;
   const settings = { files, directory: rulesDir, parameters };
   const isBuiltIn = files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
   const decisions: NestDecision[] = [];

@@ -20,6 +20,7 @@ export function separatePasses(args: readonly string[], program: Command): Argum
     const [, name, value] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
     const flag = flags.find(({ long, short }) => long === `--${name}` || short === `-${name}`);
     if (arg === "--") rest.push(arg, ...queue.splice(0));
+    else if (name === undefined && arg.endsWith(".dl")) throw strayRules(arg);
     else if (name === undefined) rest.push(arg);
     else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
     else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
@@ -34,10 +35,15 @@ export function separatePasses(args: readonly string[], program: Command): Argum
   return { passes, rest };
 }
 
+function strayRules(path: string): UserError {
+  return new UserError(`'${path}' looks like a rule file; pass it as --rules ${path}`);
+}
+
 function unknownFlag(name: string, known: readonly string[]): UserError {
+  const isSimilar = (flag: string): boolean => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0];
   const near = didYouMean(
     name,
-    known.filter((flag) => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0]),
+    known.filter((flag) => isSimilar(flag) || flag.startsWith(`${name}-`)),
   );
   return near ? new UserError(`unknown flag '${name}'${near}`) : unknownPass(name);
 }

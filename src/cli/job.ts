@@ -1,13 +1,16 @@
 /** The flags that every command takes, and the job that they describe. */
+import { existsSync } from "node:fs";
 import { needsStages, type PassCall } from "../passes/pipeline.js";
 import { loadRules, readSource, type Rules } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
-import { UserError } from "../source.js";
+import { UserError, type Source } from "../source.js";
 import { readInput } from "./files.js";
+import { hostTarget } from "./host.js";
 
 export interface RuleFlags {
   readonly rules?: readonly string[];
   readonly rulesDir?: string;
+  readonly target?: string;
   readonly set?: readonly string[];
 }
 
@@ -16,14 +19,21 @@ export interface JobFlags extends RuleFlags {
 }
 
 /** Given the passes of a transforming run, only the rules that those need. */
-export function rulesOf({ rules = [], rulesDir, set = [] }: RuleFlags, passes?: readonly PassCall[]): Rules {
+export function rulesOf({ rules = [], rulesDir, target, set = [] }: RuleFlags, passes?: readonly PassCall[]): Rules {
   const parameters = set.map((setting): [string, bigint] => {
     const [, name, value] = /^\s*([^=\s]+)\s*=\s*(-?\d+)\s*$/.exec(setting) ?? [];
     if (value === undefined) throw new UserError(`--set takes NAME=VALUE with a whole number, not '${setting}'`);
     return [name, BigInt(value)];
   });
-  const settings = { files: rules.map(readSource), directory: rulesDir, parameters: Object.fromEntries(parameters) };
+  const files = [...(target === undefined ? [] : [targetOf(target)]), ...rules.map(readSource)];
+  const settings = { files, directory: rulesDir, parameters: Object.fromEntries(parameters) };
   return loadRules({ ...settings, stages: !passes || needsStages(passes, settings) });
+}
+
+function targetOf(target: string): Source {
+  if (target === "host") return hostTarget();
+  if (!existsSync(target)) throw new UserError(`--target takes 'host' or a file of facts, and there is no '${target}'`);
+  return readSource(target);
 }
 
 export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {

@@ -4,7 +4,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
-import { report } from "./files.js";
+import { report, writeOutput } from "./files.js";
+import { hostTarget } from "./host.js";
 import { transform } from "./transform.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
@@ -15,6 +16,7 @@ function withRules(command: Command): Command {
   return command
     .option("--rules <FILE.dl>", "add your own rules; may be repeated", repeated)
     .option("--rules-dir <DIR>", "use another rule base")
+    .option("--target <host|FILE.dl>", "estimate costs for this machine, or for the one that a file describes")
     .option("--set <NAME=VALUE>", "set a parameter of the rules; may be repeated", repeated);
 }
 
@@ -68,10 +70,14 @@ function programOf(passes: () => readonly PassCall[]): Command {
     );
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")
-    .argument("[RELATION]", "show the rules of this relation")
+    .argument("[NAME]", "show only this relation with its rules, this term or this parameter")
     .option("--export <DIR>", "copy the built-in rules here, to edit them for --rules-dir")
     .option("--force", "let --export replace files that you have edited")
     .action(async (relation: string | undefined, flags: object) => (await import("./rules.js")).rules(relation, flags));
+  program
+    .command("host")
+    .description("print this machine's facts, as a file for --target")
+    .action(() => writeOutput(hostTarget().text));
   return program;
 }
 

@@ -1,4 +1,4 @@
-/** `loopwright rules [RELATION] [--export DIR]` */
+/** `loopwright rules [NAME] [--export DIR]` */
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Database } from "../datalog/database.js";
@@ -19,8 +19,10 @@ interface Flags extends RuleFlags {
 
 export function rules(relation: string | undefined, flags: Flags): void {
   if (flags.export !== undefined) {
-    if (relation ?? flags.rules ?? flags.rulesDir ?? flags.set) {
-      throw new UserError("--export copies the built-in rules, so it takes no relation, --rules, --rules-dir or --set");
+    if (relation ?? flags.rules ?? flags.rulesDir ?? flags.target ?? flags.set) {
+      throw new UserError(
+        "--export copies the built-in rules, so it takes no relation, --rules, --rules-dir, --target or --set",
+      );
     }
     writeOutput(exportRules(flags.export, flags.force ?? false));
     return;

@@ -1,6 +1,7 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
 import type { PassCall } from "../passes/pipeline.js";
 import { failed, run } from "../passes/run.js";
+import { diagnostic } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, rulesOf, type JobFlags } from "./job.js";
 
@@ -12,6 +13,9 @@ interface Flags extends JobFlags {
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const job = await jobOf(file, passes, flags);
+  if (flags.remarks && passes.length === 0) {
+    report([diagnostic("warning", "--remarks has nothing to say with no pass; add one, as -affine-loop-interchange")]);
+  }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const { output, diagnostics } = run({
     ...job,
