@@ -4,6 +4,7 @@
  *
  * - `threads`: above 1, `affine.parallel` runs on that many OpenMP threads;
  * - `flags`: clang's optimization flags, `-O3 -march=native` by default. Contraction is always off;
+ * - `editIr`: a function from the lowered LLVM IR to the text that clang gets;
  * - `repeat`: how often each call runs, on fresh inputs. An outcome's `seconds` has the time of each run.
  */
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
@@ -36,8 +37,8 @@ export async function executeAll(programs, options = {}) {
 }
 
 /**
- * Resolves to `{path, run, dispose}`. `run({call, repeat, threads})` resolves to an outcome; what it leaves out is as
- * given here. `dispose()` deletes the executable at `path`.
+ * Resolves to `{path, source, run, dispose}`. `run({call, repeat, threads})` resolves to an outcome; what it leaves out is as
+ * given here. `dispose()` deletes the executable at `path`, and its LLVM IR at `source`.
  */
 export async function compile(text, call = callOf(text), options = {}) {
   const executable = await build([{ text, call }], options);
@@ -46,17 +47,17 @@ export async function compile(text, call = callOf(text), options = {}) {
     const [outcome] = await runCalls(executable, [{ call: changes.call ?? call }], { ...options, ...changes });
     return outcome;
   };
-  return { path: executable.path, run, dispose: executable.dispose };
+  return { path: executable.path, source: executable.source, run, dispose: executable.dispose };
 }
 
-async function build(programs, { threads = 1, flags = ["-O3", "-march=native"] }) {
+async function build(programs, { threads = 1, flags = ["-O3", "-march=native"], editIr = (ir) => ir }) {
   const modules = programs.map(({ text, call }) => ({ text, entry: entryOf(call) }));
   const { ir, signatures } = await lower(modules, { openmp: threads > 1 });
   const folder = await mkdtemp(join(tmpdir(), "loopwright-"));
   const [source, path] = [join(folder, "kernels.ll"), join(folder, "kernels")];
   const dispose = () => rm(folder, { recursive: true });
   try {
-    await writeFile(source, ir);
+    await writeFile(source, editIr(ir));
     await writeFile(join(folder, "kernels.h"), kernelTable(signatures));
     const inputs = [source, DRIVER, `-I${folder}`, ...libraries(ir)];
     await runTool("clang", [...flags, "-ffp-contract=off", "-Wno-override-module", ...inputs, "-o", path]);
@@ -64,7 +65,7 @@ async function build(programs, { threads = 1, flags = ["-O3", "-march=native"] }
     await dispose();
     throw error;
   }
-  return { path, signatures, dispose };
+  return { path, source, signatures, dispose };
 }
 
 function libraries(ir) {
