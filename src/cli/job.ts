@@ -1,7 +1,7 @@
 /** The flags that every command takes, and the job that they describe. */
 import { existsSync } from "node:fs";
 import { needsStages, type PassCall } from "../passes/pipeline.js";
-import { loadRules, readSource, type Rules } from "../passes/rules.js";
+import { loadRules, readSource, type Rules, type RuleSettings } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
 import { UserError, type Source } from "../source.js";
 import { readInput } from "./files.js";
@@ -18,8 +18,15 @@ export interface JobFlags extends RuleFlags {
   readonly splitInputFile?: boolean;
 }
 
+export function rulesOf(flags: RuleFlags): Rules {
+  return loadRules(settingsOf(flags));
+}
+
 /** Given the passes of a transforming run, only the rules that those need. */
-export function rulesOf({ rules = [], rulesDir, target, set = [] }: RuleFlags, passes?: readonly PassCall[]): Rules {
+export function settingsOf(
+  { rules = [], rulesDir, target, set = [] }: RuleFlags,
+  passes?: readonly PassCall[],
+): RuleSettings {
   const parameters = set.map((setting): [string, bigint] => {
     const [, name, value] = /^\s*([^=\s]+)\s*=\s*(-?\d+)\s*$/.exec(setting) ?? [];
     if (value === undefined) throw new UserError(`--set takes NAME=VALUE with a whole number, not '${setting}'`);
@@ -27,7 +34,7 @@ export function rulesOf({ rules = [], rulesDir, target, set = [] }: RuleFlags, p
   });
   const files = [...(target === undefined ? [] : [targetOf(target)]), ...rules.map(readSource)];
   const settings = { files, directory: rulesDir, parameters: Object.fromEntries(parameters) };
-  return loadRules({ ...settings, stages: !passes || needsStages(passes, settings) });
+  return { ...settings, stages: !passes || needsStages(passes, settings) };
 }
 
 function targetOf(target: string): Source {

@@ -5,6 +5,7 @@ import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
+import { help, HELPER_FLAG } from "./helpers.js";
 import { hostTarget } from "./host.js";
 import { transform } from "./transform.js";
 
@@ -99,4 +100,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
-void main(process.argv.slice(2));
+if (process.argv[2] === HELPER_FLAG) help();
+else void main(process.argv.slice(2));

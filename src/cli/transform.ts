@@ -1,9 +1,11 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
 import type { PassCall } from "../passes/pipeline.js";
+import { loadRules, type RuleSettings } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic } from "../source.js";
 import { report, writeOutput } from "./files.js";
-import { jobOf, rulesOf, type JobFlags } from "./job.js";
+import { withHelpers } from "./helpers.js";
+import { jobOf, settingsOf, type JobFlags } from "./job.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -17,10 +19,13 @@ export async function transform(file: string | undefined, passes: readonly PassC
     report([diagnostic("warning", "--remarks has nothing to say with no pass; add one, as -affine-loop-interchange")]);
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
+  let read: RuleSettings | undefined;
+  // Remarks read rules that no decision needs.
+  const settings = (): RuleSettings => (read ??= settingsOf(flags, remarks ? undefined : passes));
   const { output, diagnostics } = run({
     ...job,
-    // Remarks read rules that no decision needs.
-    rules: remarks ? job.rules : () => rulesOf(flags, passes),
+    rules: () => loadRules(settings()),
+    team: withHelpers(job, settings),
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
   });

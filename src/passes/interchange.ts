@@ -9,9 +9,10 @@ import type { PassContext } from "./pass.js";
 
 export function interchange(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, ORDER);
+  const judge = new Judge(context.rules.program, ORDER, context.team);
 
   return rewriteNests(module, (loop, functionName) => {
+    if (context.team?.takes(loop.span?.start ?? 0) === false) return [loop];
     // Read the loop as statements and their domains.
     const nest = analysis.nestAt(loop);
     // State those as facts, from which the rules derive dependences, violations and charges.

@@ -18,6 +18,14 @@ export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; read
   readonly unfinished?: Diagnostic;
 };
 
+/** Threads that judge the nests of one file together. A nest is placed by its offset in the file. */
+export interface Team {
+  /** Whether this thread is to look at the nest. */
+  readonly takes: (offset: number) => boolean;
+  readonly heard: (key: string) => Judgement | undefined;
+  readonly tell: (key: string, judgement: Judgement, offset: number) => void;
+}
+
 /** The one input that ties a nest's facts to the module's. */
 const LINK = "stands_for";
 
@@ -59,6 +67,7 @@ export class Judge {
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
+    private readonly team?: Team,
   ) {
     this.memory = memoryOf(program, stage);
   }
@@ -73,7 +82,10 @@ export class Judge {
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
     const known = memory.judgements.get(moduleKey)?.get(key);
     if (known) return known;
-    const judgement = this.withinLimit(() => this.ask(study));
+    const teamKey = this.team ? `${this.stage.choices.join()}${moduleKey}${key}` : "";
+    const heard = this.team?.heard(teamKey);
+    const judgement = heard ?? this.withinLimit(() => this.ask(study));
+    if (!heard) this.team?.tell(teamKey, judgement, study.nest.op.span?.start ?? 0);
     if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
     const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
     memory.judgements.set(moduleKey, inModule.set(key, judgement));

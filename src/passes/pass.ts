@@ -3,6 +3,7 @@ import type { Database } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
 import type { Source } from "../source.js";
 import type { Account } from "./account.js";
+import type { Team } from "./judge.js";
 
 export interface PassContext {
   /** The name under which the pass runs. */
@@ -10,6 +11,7 @@ export interface PassContext {
   readonly source: Source;
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
+  readonly team?: Team;
   readonly record: (account: Account) => void;
 }
 

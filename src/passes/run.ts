@@ -8,6 +8,7 @@ import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import type { Account } from "./account.js";
+import type { Team } from "./judge.js";
 import type { PassCall } from "./pipeline.js";
 import type { Rules } from "./rules.js";
 import { NameCheck } from "./rules/names.js";
@@ -19,6 +20,7 @@ export interface Job {
   readonly rules: () => Rules;
   readonly splitInputFile?: boolean;
   readonly preserveSource?: boolean;
+  readonly team?: Team;
   readonly record?: (account: Account) => void;
 }
 
@@ -72,6 +74,7 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
       pass.run(current, {
         pass: pass.name,
         source,
+        team: job.team,
         rules: database.extend({ facts: { enabled: pass.enabled.map((option) => [option]) } }),
         record: (account) => {
           if (account.warning) diagnostics.push(account.warning);
