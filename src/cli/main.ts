@@ -48,6 +48,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .usage("[PASS FLAGS] [options] [FILE]")
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("-o, --output <OUT>", "write here, and not to standard output")
+    .addOption(new Option("--emit <LANGUAGE>", "write the result as MLIR, or as C99").choices(["mlir", "c"]))
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
     .option("--remarks", "say what became of each nest, on standard error")
     .action((file: string | undefined, flags: object) => transform(file, passes(), flags));
@@ -68,6 +69,19 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .option("--json", "print JSON")
     .action(async (file: string, goal: string, flags: object) =>
       (await import("./query.js")).queryFile(file, goal, passes(), flags),
+    );
+  withInput(program.command("measure").description("compile the source and the result, and compare outputs and times"))
+    .argument("[FILE]", "the input; standard input if absent or '-'")
+    .option("--function <NAME>", "only this function")
+    .option("--size <[NAME=]VALUE>", "give an argument, as in n=500 or A=100x200, or all sizes at once", repeated)
+    .option("--all-orders", "time each legal loop order, beside the model's ranking")
+    .option("--at <LINE>", "with --all-orders, only the nest that holds this line")
+    .option("--runs <N>", "how often each version is timed", "5")
+    .option("--time-limit <SECONDS>", "for each version", "30")
+    .option("--json", "print JSON")
+    .addHelpText("after", "\nCC names the C compiler, and CFLAGS replaces -O3 -march=native.")
+    .action(async (file: string | undefined, flags: { runs: string; timeLimit: string }) =>
+      (await import("./measure.js")).measureFile(file, passes(), flags),
     );
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")

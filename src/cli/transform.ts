@@ -1,30 +1,36 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
 import type { PassCall } from "../passes/pipeline.js";
-import { loadRules, type RuleSettings } from "../passes/rules.js";
+import { loadRules, type Rules, type RuleSettings } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
-import { diagnostic } from "../source.js";
+import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { withHelpers } from "./helpers.js";
 import { jobOf, settingsOf, type JobFlags } from "./job.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
+  readonly emit?: "mlir" | "c";
   readonly preserveSource?: boolean;
   readonly remarks?: boolean;
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
+  if (flags.emit === "c" && flags.preserveSource) throw new UserError("--preserve-source writes MLIR, and not C");
   const job = await jobOf(file, passes, flags);
   if (flags.remarks && passes.length === 0) {
     report([diagnostic("warning", "--remarks has nothing to say with no pass; add one, as -affine-loop-interchange")]);
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
+  const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
+  let loaded: Rules | undefined;
   let read: RuleSettings | undefined;
   // Remarks read rules that no decision needs.
   const settings = (): RuleSettings => (read ??= settingsOf(flags, remarks ? undefined : passes));
+  const rules = (): Rules => (loaded ??= loadRules(settings()));
   const { output, diagnostics } = run({
     ...job,
-    rules: () => loadRules(settings()),
+    rules,
+    write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
     team: withHelpers(job, settings),
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),

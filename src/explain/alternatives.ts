@@ -33,6 +33,20 @@ export class Alternatives {
     return this.solve({ forbidden: [...problem.forbidden, problem.circuit.and(same)] });
   }
 
+  /** For each legal order of the loops of a statement, the cheapest decision that has it. The cheapest comes first. */
+  *ranked(statement: number): Generator<Decision> {
+    const { grounding, problem } = this.grounded;
+    const swaps = this.choices("swapped").filter(({ tuple }) => loopAt(tuple[0]).statement === statement);
+    const forbidden = [...problem.forbidden];
+    for (;;) {
+      const outcome = minimize({ ...problem, forbidden });
+      if (!("chosen" in outcome)) return;
+      yield decisionOf(grounding, ORDER, outcome.chosen);
+      if (swaps.length === 0) return;
+      forbidden.push(problem.circuit.and(swaps.map(({ when }) => (outcome.chosen.has(when) ? when : -when))));
+    }
+  }
+
   /** The cheapest legal decision if the tiers that are left to the user did not count. Nothing, if they are empty. */
   withoutOwnTiers(): Decision | undefined {
     const { charges } = this.grounded.problem;

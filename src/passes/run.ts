@@ -20,6 +20,8 @@ export interface Job {
   readonly rules: () => Rules;
   readonly splitInputFile?: boolean;
   readonly preserveSource?: boolean;
+  /** Takes the printer's place. It is given what was read, and what the passes made of it. */
+  readonly write?: (unit: Unit, module: Op) => string;
   readonly team?: Team;
   readonly record?: (account: Account) => void;
 }
@@ -43,6 +45,7 @@ export function run(job: Job): Run {
       if (job.preserveSource) requireEveryByte(job.source, span);
       names?.see(unit.module);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
+      if (job.write) return job.write(unit, module);
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

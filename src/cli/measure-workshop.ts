@@ -1,0 +1,110 @@
+/** A temporary folder in which programs are compiled and run. No command goes through a shell. */
+import { execFile, type ChildProcess } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { constants, tmpdir } from "node:os";
+import { join } from "node:path";
+import { DRIVER } from "../measure/driver.js";
+import type { Program } from "../measure/harness.js";
+import { reasonOf } from "../passes/rules.js";
+import { UserError } from "../source.js";
+
+export interface Ending {
+  /** Absent on success. A signal's name, an exit code, or why it did not start, such as "ENOENT". */
+  readonly failure?: string;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+const USUAL_COMPILERS = ["cc", "clang", "gcc"];
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const COMPILE_SECONDS = 300;
+const QUOTED_LINES = 12;
+
+const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
+
+export function quoted({ stderr }: Ending): string {
+  const lines = stderr.split("\n").filter(Boolean).slice(0, QUOTED_LINES);
+  return lines.map((line) => `\n  ${line.replace(/\p{Cc}/gu, " ")}`).join("");
+}
+
+export class Workshop {
+  private readonly folder: string;
+  private compiler: readonly string[] = [];
+  private child?: ChildProcess;
+  private programs = 0;
+
+  private readonly interrupt = (signal: (typeof SIGNALS)[number]): void => {
+    this.close();
+    process.exit(128 + constants.signals[signal]);
+  };
+
+  constructor() {
+    try {
+      this.folder = mkdtempSync(join(tmpdir(), "loopwright-"));
+    } catch (error) {
+      throw new UserError(`cannot make a folder in '${tmpdir()}': ${reasonOf(error)}`);
+    }
+    for (const signal of SIGNALS) process.on(signal, this.interrupt);
+    process.on("exit", this.close);
+  }
+
+  readonly close = (): void => {
+    this.child?.kill();
+    rmSync(this.folder, { recursive: true, force: true });
+  };
+
+  get command(): string {
+    return this.compiler.join(" ");
+  }
+
+  path(name: string): string {
+    return join(this.folder, name);
+  }
+
+  run([file, ...args]: readonly string[], seconds: number): Promise<Ending> {
+    const env = { OMP_STACKSIZE: "256M", ...process.env };
+    const options = { env, timeout: Math.ceil(seconds * 1000), killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
+    return new Promise((resolve) => {
+      this.child = execFile(file, args, options, (error, stdout, stderr) =>
+        resolve({ failure: error ? String(error.signal ?? error.code) : undefined, stdout, stderr }),
+      );
+      this.child.stdin?.end();
+    });
+  }
+
+  /** Gives the path of the executable. */
+  async compile({ text, isThreaded }: Program): Promise<string> {
+    if (this.compiler.length === 0) await this.findCompiler();
+    const path = this.path(`version${++this.programs}`);
+    writeFileSync(`${path}.c`, text);
+    const inputs = [`${path}.c`, this.path("driver.o"), ...words(process.env.LDFLAGS), "-lm", "-pthread"];
+    const command = [...this.compiler, ...(isThreaded ? ["-fopenmp"] : []), ...inputs, "-o", path];
+    const ending = await this.run(command, COMPILE_SECONDS);
+    if (!ending.failure) return path;
+    throw new UserError(`'${this.command}${isThreaded ? " -fopenmp" : ""}' cannot build the function${quoted(ending)}`);
+  }
+
+  /** The first that compiles the driver. Not every compiler knows `-march=native`. */
+  private async findCompiler(): Promise<void> {
+    const { CC = "", CFLAGS } = process.env;
+    const given = existsSync(CC) ? [CC] : words(CC);
+    const flagSets = CFLAGS === undefined ? [["-O3", "-march=native"], ["-O3"]] : [words(CFLAGS)];
+    writeFileSync(this.path("driver.c"), DRIVER);
+    let problem: string | undefined;
+    for (const compiler of given.length > 0 ? [given] : USUAL_COMPILERS.map((name) => [name])) {
+      for (const flags of flagSets) {
+        const command = [...compiler, ...flags, "-ffp-contract=off"];
+        const files = ["-c", this.path("driver.c"), "-o", this.path("driver.o")];
+        const ending = await this.run([...command, ...files], COMPILE_SECONDS);
+        if (ending.failure === "ENOENT" || ending.failure === "EACCES") break;
+        if (!ending.failure) return void (this.compiler = command);
+        problem = `'${command.join(" ")}' cannot compile C${quoted(ending)}`;
+      }
+    }
+    const missing =
+      given.length > 0
+        ? `CC names '${given[0]}', which cannot be run`
+        : `none of ${USUAL_COMPILERS.join(", ")} is on the PATH; install one, or name one in CC`;
+    throw new UserError(problem ?? `measure needs a C compiler, and ${missing}`);
+  }
+}

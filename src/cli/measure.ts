@@ -1,0 +1,177 @@
+/** `loopwright measure [PASS FLAGS] FILE` */
+import { totalmem } from "node:os";
+import { joined } from "../explain/layout.js";
+import { accountsAt } from "../explain/select.js";
+import { signatureOf } from "../ir/dialects/builtin.js";
+import type { Op } from "../ir/ir.js";
+import { bytesIn, checkNames, parseWishes, spellSizes, type Argument } from "../measure/call.js";
+import { regretOf, timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { ordersOf, type Orders } from "../measure/orders.js";
+import { entriesOf, Subject } from "../measure/subject.js";
+import { renderMeasurement } from "../measure/text.js";
+import type { Account } from "../passes/account.js";
+import type { PassCall } from "../passes/pipeline.js";
+import { failed, run, type Job } from "../passes/run.js";
+import { UserError, type Position } from "../source.js";
+import { asJson, orInterchange } from "./accounts.js";
+import { readInput, report, writeOutput } from "./files.js";
+import { rulesOf, type RuleFlags } from "./job.js";
+import { progress, Race, type Limits, type Version } from "./measure-runs.js";
+import { Workshop } from "./measure-workshop.js";
+
+interface Flags extends RuleFlags {
+  readonly function?: string;
+  readonly size?: readonly string[];
+  readonly allOrders?: boolean;
+  readonly at?: string;
+  readonly runs: string;
+  readonly timeLimit: string;
+  readonly json?: boolean;
+  readonly splitInputFile?: boolean;
+}
+
+interface Outcome {
+  readonly before: Op;
+  readonly after: Op;
+  readonly accounts: readonly Account[];
+}
+
+/** All that is timed of one function. */
+interface Plan {
+  readonly subject: Subject;
+  readonly args: readonly Argument[];
+  readonly transformed?: Op;
+  readonly nests: readonly Orders[];
+}
+
+const DAY = 86_400;
+
+export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
+  const [limits, wishes] = [limitsOf(flags), parseWishes(flags.size ?? [])];
+  const [source, rules] = [await readInput(file), rulesOf(flags)];
+  const job = { source, passes: orInterchange(passes), rules: () => rules };
+  const outcome = outcomeOf(job);
+  if (!outcome) return;
+  const entries = entriesOf(outcome.before, flags.function, source);
+  checkNames(wishes, entries);
+  const ordersIn = flags.allOrders ? orderFinder(job, outcome, flags.at) : () => [];
+  const found: (Measurement | { function: string })[] = [];
+  let workshop: Workshop | undefined;
+  for (const entry of entries) {
+    const subject = new Subject(entry, outcome.before, source, rules.database);
+    const show = (result: (typeof found)[number], text: string): void => {
+      progress("");
+      if (!flags.json) writeOutput((found.length > 0 ? "\n" : "") + text);
+      found.push(result);
+    };
+    try {
+      const [transformed, nests] = [subject.isSameIn(outcome.after) ? undefined : outcome.after, ordersIn(subject)];
+      if (!transformed && nests.length === 0) {
+        const line = `@${subject.name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`;
+        show({ function: subject.name }, joined([line]));
+        continue;
+      }
+      const plan = { subject, args: fitting(subject.argumentsFor(wishes), subject), transformed, nests };
+      const measurement = await measure(plan, (workshop ??= new Workshop()), limits);
+      show(measurement, renderMeasurement(measurement));
+      if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
+    } catch (error) {
+      progress("");
+      // What is wrong with one function leaves the others to be measured.
+      if (!(error instanceof UserError) || !error.diagnostic.location) throw error;
+      report([error.diagnostic]);
+      process.exitCode = 1;
+    }
+  }
+  if (flags.json) writeOutput(asJson({ functions: found }));
+}
+
+function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Limits {
+  if (splitInputFile) throw new UserError("measure takes one module, and no --split-input-file");
+  if (at !== undefined && !allOrders)
+    throw new UserError("--at picks a nest for --all-orders; --function picks a function");
+  if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
+  if (!/^[1-9]\d{0,3}$/.test(runs)) throw new UserError(`--runs takes a whole number from 1 to 9999, not '${runs}'`);
+  if (Number(timeLimit) > 0 && Number(timeLimit) <= DAY) return { runs: Number(runs), timeLimit: Number(timeLimit) };
+  throw new UserError(`--time-limit takes a number of seconds above 0 and up to ${DAY}, not '${timeLimit}'`);
+}
+
+/** Nothing after an error, which has been reported. */
+function outcomeOf(job: Job): Outcome | undefined {
+  const accounts: Account[] = [];
+  let outcome: Outcome | undefined;
+  const write: Job["write"] = ({ module }, after) => {
+    outcome = { before: module, after, accounts };
+    return "";
+  };
+  const { diagnostics } = run({ ...job, write, record: (account) => accounts.push(account) });
+  report(diagnostics);
+  if (failed(diagnostics)) process.exitCode = 1;
+  return failed(diagnostics) ? undefined : outcome;
+}
+
+/** The orders are those among which interchange chooses, whatever other passes are measured. */
+function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subject: Subject) => Orders[] {
+  const isInterchange = job.passes.length === 1 && job.passes[0].name === "affine-loop-interchange";
+  const { before, accounts } = isInterchange ? outcome : (outcomeOf({ ...job, passes: orInterchange([]) }) ?? outcome);
+  const asked = at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
+  return (subject) =>
+    asked
+      .filter(({ nest }) => subject.reaches(nest.op))
+      .flatMap((account) => ordersOf(account, accounts, before, job.source) ?? []);
+}
+
+function positionOf({ source, entry }: Subject): Position {
+  return { source, offset: entry.span?.start ?? 0 };
+}
+
+/** The results of the first version are kept in a file, which may be in memory too. */
+function fitting(args: readonly Argument[], subject: Subject): readonly Argument[] {
+  const [needed, memory] = [Number(bytesIn(args)), Math.min(totalmem(), process.constrainedMemory() || Infinity)];
+  if (2 * needed <= memory) return args;
+  const spell = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+  const remedy = spellSizes(args).length > 0 ? "give a smaller --size" : "make its memrefs and loops smaller";
+  const problem = `its buffers take ${spell(needed)}, over half of this machine's ${spell(memory)}`;
+  throw new UserError(`@${subject.name} is not run, since ${problem}; ${remedy}`, positionOf(subject));
+}
+
+const NO_EFFECT =
+  "The function changes no memory and returns nothing, so a compiler may delete it. Each access was made volatile.";
+
+async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile = false): Promise<Measurement> {
+  const { subject, args } = plan;
+  const versionOf = (label: string, module: Op): Version => ({
+    label,
+    program: subject.program(module, args, volatile),
+  });
+  const source = versionOf(`the source of @${subject.name}`, subject.module);
+  const transformed = plan.transformed && versionOf(`the transformed @${subject.name}`, plan.transformed);
+  const orders = plan.nests.map(({ line, orders }) =>
+    orders.map(({ label, module }) => versionOf(`the order ${label} of line ${line}`, module)),
+  );
+  const race = new Race(workshop, limits, positionOf(subject));
+  const first = await race.enter(source);
+  const returns = signatureOf(subject.entry.attributes).results.length > 0;
+  if (first && !first.changes && !returns && !volatile) return measure(plan, workshop, limits, true);
+  for (const version of [transformed ?? source, ...orders.flat()]) await race.enter(version);
+  await race.finish();
+  const [before, after] = [race.timingOf(source.program), transformed && race.timingOf(transformed.program)];
+  const rankings = plan.nests.map((nest, at) => {
+    const timed = nest.orders.map(({ label, rank, costs, isSource, isChosen }, index) => {
+      return { order: label, rank, costs, isSource, isChosen, ...race.timingOf(orders[at][index].program) };
+    });
+    return { line: nest.line, orders: timed, isComplete: nest.isComplete, regret: regretOf(timed) };
+  });
+  const weak = `${first?.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`;
+  return {
+    function: subject.name,
+    sizes: spellSizes(args),
+    compiler: workshop.command,
+    timeLimit: limits.timeLimit,
+    source: before,
+    transformed: after,
+    verdict: after && verdictOf(before, after, limits.timeLimit),
+    rankings,
+    notes: [...(volatile ? [NO_EFFECT] : []), ...(first?.notFinite ? [weak] : [])],
+  };
+}

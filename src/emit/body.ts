@@ -1,0 +1,157 @@
+/** The body of one C function as it is being written: its lines, and the C that stands for each value. */
+import { typeOf } from "../ir/dialects/view.js";
+import type { Block, MemrefType, Op, Value } from "../ir/ir.js";
+import { memrefOf } from "../schedule/ops.js";
+import type { Names } from "./names.js";
+import { unwritable, type Prelude } from "./prelude.js";
+import { assemble, flatten, memrefWith, slotsOf, type Memref, type Slot } from "./slots.js";
+import { declaration } from "./text.js";
+
+export type Writers = Readonly<Record<string, (op: Op, out: Body) => void>>;
+
+/** What a body needs of the file around it. */
+export interface Surroundings {
+  readonly prelude: Prelude;
+  readonly names: Names;
+  /** The variables of the loops whose iterations may run at once. */
+  readonly parallel: ReadonlySet<Value>;
+  readonly zeroed: boolean;
+  /** The C name of a function or a global. */
+  readonly symbol: (name: string | undefined) => string;
+  readonly write: (op: Op, out: Body) => void;
+}
+
+export interface Variable {
+  readonly type: string;
+  readonly name: string;
+}
+
+export function memrefTypeOf(value: Value): MemrefType {
+  return memrefOf(value) ?? unwritable(typeOf(value));
+}
+
+/** A value's slots, or a function's results if there are several, are named after these. */
+export function variablesFor(hint: string | undefined, slots: readonly Slot[], names: Names): Variable[] {
+  return slots.map(({ type, suffix }) => ({ type, name: names.fresh((hint ?? "v") + suffix) }));
+}
+
+export class Body {
+  readonly lines: string[] = [];
+  readonly prelude: Prelude;
+  /** A vector of `i1` that a comparison gave is also known as lanes of all ones or all zeros, of so many bits. */
+  readonly masks = new Map<Value, { readonly name: string; readonly bits: number }>();
+  /** Inside a loop that runs on threads. */
+  threaded = false;
+  /** Stack memory may be used after the C block that allocates it has ended, or be jumped over. */
+  stackEscapes = false;
+  private readonly parts = new Map<Value, readonly string[]>();
+  private depth = 1;
+  private labels = 0;
+
+  constructor(readonly file: Surroundings) {
+    this.prelude = file.prelude;
+  }
+
+  line(text: string): void {
+    this.lines.push("  ".repeat(this.depth) + text);
+  }
+
+  label(): string {
+    return `block${++this.labels}`;
+  }
+
+  /** `header` is asked for inside the new scope, so that it can name a loop's variable. */
+  braces(header: () => string, write: () => void): void {
+    this.file.names.scoped(() => {
+      const text = header();
+      if (text.startsWith("else")) this.lines[this.lines.length - 1] += ` ${text} {`;
+      else this.line(`${text} {`.trimStart());
+      this.depth++;
+      write();
+      this.depth--;
+      this.line("}");
+    });
+  }
+
+  /** Writes all of a block but its terminator, which it returns. */
+  block({ ops }: Block): Op {
+    const [terminator, before] = [ops[ops.length - 1], this.stackEscapes];
+    this.stackEscapes ||= terminator.name !== "func.return" && terminator.operands.some(memrefOf);
+    for (const op of ops.slice(0, -1)) this.file.write(op, this);
+    this.stackEscapes = before;
+    return terminator;
+  }
+
+  /** The expression for each slot of a value. */
+  slots(value: Value): readonly string[] {
+    const parts = this.parts.get(value);
+    if (!parts) throw new Error(`%${value.name} is used before it is written`);
+    return parts;
+  }
+
+  readonly of = (value: Value): string => this.slots(value)[0];
+
+  memref(value: Value): Memref {
+    return assemble(memrefTypeOf(value), this.slots(value));
+  }
+
+  bind(value: Value, ...parts: readonly string[]): void {
+    this.parts.set(value, parts);
+  }
+
+  constant(hint: string | undefined, type: string, expr: string): string {
+    const name = this.file.names.fresh(hint);
+    this.line(type.endsWith("*") ? `${type}const ${name} = ${expr};` : `const ${type} ${name} = ${expr};`);
+    return name;
+  }
+
+  define(value: Value, expr: string): void {
+    this.bind(value, this.constant(value.name, this.prelude.type(typeOf(value)), expr));
+  }
+
+  /** Parts that take computing get variables of their own. */
+  defineMemref(value: Value, memref: Memref): void {
+    const type = memrefTypeOf(value);
+    const named = memrefWith(type, (suffix, read) => {
+      const expr = read(memref);
+      const slot = suffix ? "int64_t" : `${this.prelude.cell(type.element)} *`;
+      return /^-?\w+$/.test(expr) ? expr : this.constant((value.name ?? "v") + suffix, slot, expr);
+    });
+    this.bind(value, ...flatten(type, named));
+  }
+
+  /** Names the slots of a value, and leaves declaring them to the caller. */
+  name(value: Value): Variable[] {
+    const variables = variablesFor(value.name, slotsOf(typeOf(value), this.prelude), this.file.names);
+    this.bind(value, ...variables.map(({ name }) => name));
+    return variables;
+  }
+
+  /** Variables that `assign` can change. */
+  declare(values: readonly Value[], initial?: readonly string[]): Variable[] {
+    const variables = values.flatMap((value) => this.name(value));
+    variables.forEach(({ type, name }, at) =>
+      this.line(`${declaration(type, name)}${initial ? ` = ${initial[at]}` : ""};`),
+    );
+    return variables;
+  }
+
+  flat(values: readonly Value[]): string[] {
+    return values.flatMap((value) => this.slots(value));
+  }
+
+  /** All at once, so that two variables can trade values. */
+  assign(targets: readonly Variable[], values: readonly Value[]): void {
+    const sources = this.flat(values).map((expr, at) => {
+      const read: readonly string[] = expr.match(/\w+/g) ?? [];
+      const isStale = targets.slice(0, at).some(({ name }) => read.includes(name));
+      return isStale ? this.constant("next", targets[at].type, expr) : expr;
+    });
+    targets.forEach(({ name }, at) => name === sources[at] || this.line(`${name} = ${sources[at]};`));
+  }
+
+  /** The results of a loop are its variables as it leaves them. */
+  alias(values: readonly Value[], others: readonly Value[]): void {
+    values.forEach((value, at) => this.bind(value, ...this.slots(others[at])));
+  }
+}

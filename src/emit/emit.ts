@@ -1,0 +1,172 @@
+/** A module as one file of C99 that computes the same bits. */
+import type { Database } from "../datalog/database.js";
+import { required } from "../ir/attributes.js";
+import { signatureOf } from "../ir/dialects/builtin.js";
+import type { Op, Value } from "../ir/ir.js";
+import { Malformed, reject } from "../ir/malformed.js";
+import { Analysis } from "../passes/analysis.js";
+import { bodyOf, textOf, walk } from "../schedule/ops.js";
+import { UserError, type Source } from "../source.js";
+import { Body, variablesFor, type Writers } from "./body.js";
+import { elementLiterals } from "./constants.js";
+import { CONTROL, writeRegion } from "./control.js";
+import { ELEMENTWISE } from "./elementwise.js";
+import { INDICES } from "./indices.js";
+import { LOOPS } from "./loops.js";
+import { MEMORY } from "./memory.js";
+import { canLinkTo, Names } from "./names.js";
+import { Prelude } from "./prelude.js";
+import { parallelLoops, restrictedIn } from "./promises.js";
+import { slotsOf } from "./slots.js";
+import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
+import { comment, declaration } from "./text.js";
+import { VECTORS } from "./vectors.js";
+import { VIEWS } from "./views.js";
+
+export interface Settings {
+  /** Write only this function and what it uses, and export none of it. */
+  readonly entry?: Op;
+  /** The loops that get OpenMP pragmas. By default, also those that the rules find to be parallel. */
+  readonly threads?: "none" | "declared" | "inferred";
+  /** New buffers start as zeros. */
+  readonly zeroed?: boolean;
+  /** The compiler must keep each load and store. */
+  readonly volatile?: boolean;
+}
+
+export interface CFile {
+  readonly text: string;
+  /** The C name of each function and global. */
+  readonly names: ReadonlyMap<Op, string>;
+  readonly prelude: Prelude;
+}
+
+const WRITERS = new Map(
+  [ELEMENTWISE, INDICES, MEMORY, VIEWS, VECTORS, LOOPS, CONTROL].flatMap((writers: Writers) => Object.entries(writers)),
+);
+
+/** Past this length, a list of equal elements is written as a range, which is an extension. */
+const LONGEST_REPEATED = 4096n;
+const ELEMENTS_A_LINE = 8;
+
+export function emitC(module: Op, source: Source, rules: Database, settings: Settings = {}): CFile {
+  return new FileWriter(module, new Analysis(rules, module, source), settings).write();
+}
+
+class FileWriter {
+  private readonly symbols: Symbols;
+  private readonly written: readonly Op[];
+  private readonly prelude: Prelude;
+  private readonly scope = new Names();
+  private readonly names = new Map<Op, string>();
+
+  constructor(
+    module: Op,
+    private readonly analysis: Analysis,
+    private readonly settings: Settings,
+  ) {
+    this.symbols = new Symbols(module);
+    const reached = settings.entry && this.symbols.reachedFrom(settings.entry);
+    this.written = this.symbols.all.filter((op) => reached?.has(op) ?? true);
+    let punned = false;
+    for (const op of this.written) walk(op, ({ name }) => (punned ||= name === "memref.view"));
+    this.prelude = new Prelude({ punned, volatile: settings.volatile ?? false });
+  }
+
+  write(): CFile {
+    for (const op of this.written) this.located(op, () => this.nameExternal(op));
+    for (const op of this.written) if (!isExternal(op)) this.names.set(op, this.scope.fresh(symbolName(op)));
+    const globals = this.written.filter(({ name }) => name === "memref.global");
+    const data = globals.map((op) => this.located(op, () => this.global(op)));
+    const functions = this.written
+      .filter(({ name }) => name === "func.func")
+      .map((op) => this.located(op, () => this.scope.scoped(() => this.function(op))));
+    const prototypes = functions.length > 1 || !functions[0]?.body ? functions.map(({ head }) => `${head};`) : [];
+    const parts = [
+      comment(`Written by Loopwright from ${this.analysis.source.name}`),
+      this.prelude.text(),
+      data.join("\n"),
+      prototypes.join("\n"),
+      ...functions.map(({ head, body }) => body && `${head} {\n${body.map((line) => `${line}\n`).join("")}}`),
+    ];
+    return { text: `${parts.filter(Boolean).join("\n\n")}\n`, names: this.names, prelude: this.prelude };
+  }
+
+  private located<T>(op: Op, write: () => T): T {
+    try {
+      return write();
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      const position = { source: this.analysis.source, offset: op.span?.start ?? 0 };
+      throw new UserError(`cannot write '${op.name}' as C${error.message && `: ${error.message}`}`, position);
+    }
+  }
+
+  private nameExternal(op: Op): void {
+    if (op.name !== "func.func" && op.name !== "memref.global") reject("");
+    if (!isExternal(op)) return;
+    if (!canLinkTo(symbolName(op))) reject("it is defined elsewhere, under a name that C does not allow");
+    this.names.set(op, this.scope.reserve(symbolName(op)));
+  }
+
+  private linkage(op: Op): string {
+    if (isExternal(op)) return "extern ";
+    return this.settings.entry || textOf(op, "sym_visibility") === "private" ? "static " : "";
+  }
+
+  private global(op: Op): string {
+    const { type } = required(op.attributes, "type", "type");
+    if (type.kind !== "memref" || type.layout.kind !== "identity") return reject("its layout is not the default one");
+    const length = type.shape.reduce<bigint>((count, size) => count * (size ?? reject("its size is open")), 1n);
+    const cell = (op.attributes.has("constant") ? "const " : "") + this.prelude.cell(type.element);
+    const head = `${this.linkage(op)}${cell} ${this.names.get(op)}[${length || 1n}]`;
+    const value = op.attributes.get("initial_value");
+    if (!value || value.kind === "unit" || length === 0n) return `${head};`;
+    const given = elementLiterals(value, type.element);
+    if (given.length === 1 && /^0(\.0f?)?$/.test(given[0])) return `${head} = {0};`;
+    if (given.length === 1 && length > LONGEST_REPEATED) return `${head} = {[0 ... ${length - 1n}] = ${given[0]}};`;
+    const elements = given.length === 1 ? Array<string>(Number(length)).fill(given[0]) : given;
+    const spaced = elements.map((element, at) => `${at % ELEMENTS_A_LINE ? " " : "\n  "}${element},`);
+    return `${head} = {${spaced.join("")}\n};`;
+  }
+
+  private function(op: Op): { readonly head: string; readonly body?: readonly string[] } {
+    const { prelude, scope } = this;
+    const { inputs, results } = signatureOf(op.attributes);
+    const out = this.bodyFor(op);
+    const args: readonly Value[] = hasBody(op) ? bodyOf(op).args : inputs.map((type) => ({ name: "arg", type }));
+    const restricted = hasBody(op) ? restrictedIn(op, this.symbols, this.analysis) : new Set();
+    const parameters = args.flatMap((arg, position) =>
+      out.name(arg).map(({ type, name }) => {
+        return declaration(type.endsWith("*") && restricted.has(position) ? `${type}restrict` : type, name);
+      }),
+    );
+    const slots = results.flatMap((type) => slotsOf(type, prelude));
+    const pointers = slots.length > 1 ? variablesFor("result", slots, scope) : [];
+    parameters.push(...pointers.map(({ type, name }) => declaration(type, `*${name}`)));
+    const call = `${this.names.get(op)}(${parameters.join(", ") || "void"})`;
+    const head = this.linkage(op) + declaration(slots.length === 1 ? slots[0].type : "void", call);
+    if (!hasBody(op)) return { head };
+    writeRegion(op.regions[0], out, (values) => {
+      const parts = out.flat(values);
+      if (slots.length === 1) out.line(`return ${parts[0]};`);
+      pointers.forEach(({ name }, at) => out.line(`*${name} = ${parts[at]};`));
+    });
+    return { head, body: out.lines };
+  }
+
+  private bodyFor(func: Op): Body {
+    const { threads = "inferred", zeroed = false } = this.settings;
+    return new Body({
+      prelude: this.prelude,
+      names: this.scope,
+      parallel: threads === "none" ? new Set() : parallelLoops(func, this.analysis, threads === "inferred"),
+      zeroed,
+      symbol: (name) => {
+        const found = this.symbols.find(name, func);
+        return (found && this.names.get(found)) ?? reject(`the module has no @${name}`);
+      },
+      write: (op, out) => this.located(op, () => ((!op.foreign && WRITERS.get(op.name)) || reject(""))(op, out)),
+    });
+  }
+}

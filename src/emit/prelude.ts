@@ -1,0 +1,119 @@
+/** What a C file needs before its functions: types, helpers and prototypes. Each is written only if it is used. */
+import type { Type } from "../ir/ir.js";
+import { reject } from "../ir/malformed.js";
+import { inline } from "../ir/spell.js";
+
+const HEADER = `#include <stddef.h>
+#include <stdint.h>
+
+// A fused multiply-add rounds once where the source rounds twice.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif`;
+
+/** Functions of `a` and `b`, for any one type. */
+const HELPERS = {
+  min: "return a < b ? a : b;",
+  max: "return a > b ? a : b;",
+  floordiv: "return a / b - (a % b != 0 && (a < 0) != (b < 0));",
+  ceildiv: "return a / b + (a % b != 0 && (a < 0) == (b < 0));",
+  mod: "return a % b < 0 ? a % b + b : a % b;",
+  ipow: `uint64_t power = 1, base = (uint64_t)a;
+  if (b < 0) return a == 1 || a == -1 ? (b & 1 ? a : 1) : 0;
+  for (; b > 0; b >>= 1, base *= base) power *= b & 1 ? base : 1;
+  return (int64_t)power;`,
+  minnum: "return a != a || b < a ? b : a;",
+  maxnum: "return a != a || b > a ? b : a;",
+  minimum: "return a != a || a < b || (a == b && 1 / a < 0) ? a : b;",
+  maximum: "return a != a || a > b || (a == b && 1 / a > 0) ? a : b;",
+};
+
+export type Helper = keyof typeof HELPERS;
+
+export function bitsOf(type: Type): number {
+  return "bits" in type ? type.bits : 64;
+}
+
+/** Of a scalar. An `i1` takes a byte. */
+export function widthOf(type: Type): number {
+  return Math.ceil(bitsOf(type) / 8);
+}
+
+export function lanesOf(type: Type): number {
+  return type.kind === "vector" && type.shape.length === 1 ? Number(type.shape[0]) : unwritable(type);
+}
+
+/** C's vectors have a power of two of lanes. */
+export function paddedLanes(lanes: number): number {
+  return 2 ** Math.ceil(Math.log2(lanes));
+}
+
+const MOST_LANES = 1024;
+
+export function unwritable(type: Type): never {
+  return reject(`C has no type for ${inline.type(type)}`);
+}
+
+export function scalarName(type: Type): string {
+  if (type.kind === "index") return "int64_t";
+  if (type.kind === "integer" && type.bits === 1) return "_Bool";
+  if (type.kind === "integer" && [8, 16, 32, 64].includes(type.bits)) return `int${type.bits}_t`;
+  if (type.kind === "float" && type.name === "f32") return "float";
+  return type.kind === "float" && type.name === "f64" ? "double" : unwritable(type);
+}
+
+export class Prelude {
+  private readonly parts = new Set<string>();
+
+  /** `punned`: some memory is read as two types. `volatile`: the compiler must keep each load and store. */
+  constructor(private readonly memory: { readonly punned: boolean; readonly volatile: boolean }) {}
+
+  need(text: string): void {
+    this.parts.add(text);
+  }
+
+  /** Of a scalar or a vector. */
+  type(type: Type): string {
+    if (type.kind !== "vector") return scalarName(type);
+    const lane = scalarName(type.element).replace("_Bool", "int8_t");
+    return lanesOf(type) > MOST_LANES ? unwritable(type) : this.vector(lane, widthOf(type.element), lanesOf(type));
+  }
+
+  /** It is aligned only as its elements are, so that it can be loaded from anywhere in an array. */
+  vector(lane: string, width: number, lanes: number): string {
+    const name = `lw_${lane.replace("_t", "")}x${lanes}`;
+    const attributes = `vector_size(${width * paddedLanes(lanes)}), aligned(${width})`;
+    this.need(`typedef ${lane} ${name} __attribute__((${attributes}));`);
+    return name;
+  }
+
+  /** The type as it stands in memory. */
+  cell(type: Type): string {
+    if (type.kind === "vector" && bitsOf(type.element) === 1) reject("vectors of i1 are packed in memory");
+    const plain = this.type(type);
+    const name = this.memory.punned ? `lw_any_${plain}` : plain;
+    if (this.memory.punned) this.need(`typedef ${plain} ${name} __attribute__((may_alias));`);
+    return this.memory.volatile ? `volatile ${name}` : name;
+  }
+
+  call(helper: Helper, a: string, b: string, type = "int64_t"): string {
+    const name = type === "int64_t" ? `lw_${helper}` : `lw_${helper}_${type.replace("_t", "")}`;
+    const body = HELPERS[helper].includes("\n") ? `\n  ${HELPERS[helper]}\n` : ` ${HELPERS[helper]} `;
+    this.need(`static inline ${type} ${name}(${type} a, ${type} b) {${body}}`);
+    return `${name}(${a}, ${b})`;
+  }
+
+  /** A function of <math.h>. The header is left out, since it takes hundreds of names. */
+  math(name: string, type: Type, args: readonly string[]): string {
+    const real = scalarName(type);
+    const full = real === "float" ? `${name}f` : name;
+    this.need(`${real} ${full}(${args.map(() => real).join(", ")});`);
+    return `${full}(${args.join(", ")})`;
+  }
+
+  text(): string {
+    return [HEADER, [...this.parts].join("\n")].filter(Boolean).join("\n\n");
+  }
+}
