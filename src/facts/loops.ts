@@ -1,4 +1,5 @@
 /** The statements and loops of a nest as facts. */
+import type { Op } from "../ir/ir.js";
 import { range } from "../presburger/bounds.js";
 import { subtract, variable } from "../presburger/linear.js";
 import { inequalities } from "../schedule/domain.js";
@@ -23,14 +24,19 @@ function addStatement(facts: FactTable, { ops, domain }: Statement, position: nu
   const id = statementId(position);
   facts.add("statement", id, position);
   if (domain.some(({ op }) => op.name === "affine.if")) facts.add("guarded", id, "affine.if");
-  let arithmetic = 0;
+  const arithmetic: Op[] = [];
   for (const op of ops) {
-    walk(op, ({ name, results, operands }) => {
+    walk(op, (inner) => {
+      const { name, results, operands } = inner;
       if (name === "affine.if" || name === "scf.if") facts.add("guarded", id, name);
-      if (/^(arith|math)\./.test(name) && operands.length > 0 && results[0]?.type?.kind !== "index") arithmetic++;
+      if (/^(arith|math)\./.test(name) && operands.length > 0 && results[0]?.type?.kind !== "index")
+        arithmetic.push(inner);
     });
   }
-  facts.add("arithmetic", id, arithmetic);
+  facts.add("arithmetic", id, arithmetic.length);
+  const divisions = arithmetic.filter(({ name }) => /div|\.rem|sqrt/.test(name)).length;
+  if (divisions > 0) facts.add("divisions", id, divisions);
+  if (arithmetic.some(({ results }) => results[0]?.type?.kind !== "integer")) facts.add("rounds", id);
 }
 
 function addLoop(facts: FactTable, space: Space, statement: Statement, position: number, depth: number): void {

@@ -1,5 +1,5 @@
 import test from "ava";
-import { kernel, optimized, orders, permutations, studies } from "../support/kernel.js";
+import { kernel, optimized, orders, permutations, ruleFile, studies } from "../support/kernel.js";
 
 const PRODUCTS = [
   [2048, 2048, 2048, "f64"],
@@ -96,4 +96,63 @@ test("the four kinds of reuse are those of the textbook", (t) => {
     ["A0 A1 i", "A0 A2 j"],
   );
   t.true(rows("group_spatial").includes("A1 A2 i"));
+});
+
+/** The orders that a perfect nest ends in, from all the orders that it can be written in. */
+function endings(buffers, loops, statement, edit = (text) => text) {
+  const heads = Object.entries(loops).map(([name, trips]) => `for ${name} 0 ${trips} {`);
+  const texts = permutations(heads).map((each) =>
+    kernel(buffers, `${each.join(" ")} ${statement}; ${"}".repeat(heads.length)}`),
+  );
+  return [...new Set(texts.flatMap((text) => orders(edit(text))))];
+}
+
+for (const [channels, element] of [
+  [3, "i8"],
+  [4, "f32"],
+  [2, "f64"],
+]) {
+  test(`${channels} interleaved channels of ${element} stay innermost, where unrolling makes them contiguous`, (t) => {
+    const image = `1080x1920x${channels}x${element}`;
+    const loops = { y: 1080, x: 1920, c: channels };
+    t.deepEqual(endings({ A: image, B: image }, loops, "A[y, x, c] = A[y, x, c] B[y, x, c]"), ["y,x,c"]);
+  });
+}
+
+test("an unrolled sum goes outside the interleaved stores, not between them", (t) => {
+  const buffers = { A: "1080x1920x3xf32", B: "1080x1920x3xf32", M: "3x3xf32" };
+  const statement = "B[y, x, c] = A[y, x, k] M[c, k] B[y, x, c]";
+  t.deepEqual(endings(buffers, { y: 1080, x: 1920, c: 3, k: 3 }, statement), ["y,x,k,c"]);
+});
+
+test("a sum of integers goes innermost, where a sum of floats would not be vectorized", (t) => {
+  const product = (element) => {
+    const buffers = { A: `200x240x${element}`, B: `220x240x${element}`, C: `200x220x${element}` };
+    return endings(buffers, { i: 200, j: 220, k: 240 }, "C[i, j] = A[i, k] B[j, k] C[i, j]");
+  };
+  t.deepEqual(product("i32"), ["i,j,k"]);
+  t.deepEqual(product("f64"), ["i,k,j"]);
+});
+
+test("a recurrence through a division is worth a strided walk in the cache, and one through a product is not", (t) => {
+  const sweep = (op) =>
+    endings(
+      { A: "200x401xf64", B: "200x400xf64" },
+      { i: 200, j: 400 },
+      "A[i, j + 1] = A[i, j] B[i, j] A[i, j + 1]",
+      (text) => text.replace("arith.mulf", op),
+    );
+  t.deepEqual(sweep("arith.divf"), ["j,i"]);
+  t.deepEqual(sweep("arith.mulf"), ["i,j"]);
+});
+
+test("rows are not unrolled to save the starts of a contiguous loop", (t) => {
+  for (const rows of [2, 7, 56])
+    t.deepEqual(endings({ A: `${rows}x128xf32` }, { i: rows, j: 128 }, "A[i, j] = 0.0"), ["i,j"]);
+});
+
+test("with the sum held innermost, a product keeps its rows outermost", (t) => {
+  const buffers = { A: "1000x1200xf64", B: "1200x1100xf64", C: "1000x1100xf64" };
+  const text = kernel(buffers, "for i 0 1000 { for j 0 1100 { for k 0 1200 { C[i, j] = A[i, k] B[k, j] C[i, j]; }}}");
+  t.deepEqual(orders(text, ruleFile('violation("k is outside", L) :- loop_name(L, "k"), !innermost(L).')), ["i,j,k"]);
 });
