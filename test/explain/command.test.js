@@ -124,7 +124,7 @@ test("a query reads doubts, and gets no warning for a relation that is not publi
 test("a remark says when the dependence in the way is only assumed", (t) => {
   const input = readFileSync("examples/wavefront.mlir", "utf8").replace(
     /affine.store (%\w+), %A\[.*\]/,
-    "%at = arith.muli %i, %j : index\nmemref.store $1, %A[%at, %j]",
+    "%at = arith.muli %i, %i : index\nmemref.store $1, %A[%at, %j]",
   );
   t.regex(loopwright(["-affine-loop-interchange", "--remarks"], { input }).stderr, /as the subscript .* is not affine/);
 });
