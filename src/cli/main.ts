@@ -30,9 +30,12 @@ function withInput(command: Command): Command {
 }
 
 function passHelp(): string {
+  const listed = new Set<string>();
   const lines = [...PASSES].flatMap(([name, { summary, options }]) => [
     `  -${name.padEnd(27)} ${summary}`,
-    ...Object.entries(options).map(([option, meaning]) => `      ${option.padEnd(24)} ${meaning}`),
+    ...Object.entries(options)
+      .filter(([option]) => !listed.has(option) && listed.add(option))
+      .map(([option, { meaning, most }]) => `      ${(most ? `${option}=N` : option).padEnd(24)} ${meaning}`),
   ]);
   return `\nPasses run in the order given, with options as in -pass='a=1 b=0'. Flags take one dash or two.\n${lines.join("\n")}`;
 }

@@ -9,6 +9,8 @@ export interface PassContext {
   /** The name under which the pass runs. */
   readonly pass: string;
   readonly source: Source;
+  /** The switches that are on. */
+  readonly enabled: readonly string[];
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
   readonly team?: Team;

@@ -3,39 +3,43 @@ import { parse, SyntaxError } from "#grammar/pipeline";
 import { didYouMean } from "../datalog/nearest.js";
 import { UserError } from "../source.js";
 import { interchange } from "./interchange.js";
+import { ABILITIES, EXACT, settingsOf, type Option, type OptionTable, type Settings } from "./options.js";
 import type { Pass } from "./pass.js";
 import type { RuleSettings } from "./rules.js";
 
 export interface PassDefinition {
   readonly summary: string;
   readonly run: Pass;
-  /** Each option is a switch, with what it does. */
-  readonly options: Readonly<Record<string, string>>;
+  readonly options: OptionTable;
+  /** The switches that are on unless an option says otherwise. */
+  readonly defaults?: readonly string[];
 }
 
 export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
   [
     "affine-loop-interchange",
-    { summary: "reorder and distribute loops, for locality and parallelism", run: interchange, options: {} },
+    { summary: "reorder and distribute loops, for locality and parallelism", run: interchange, options: ABILITIES },
+  ],
+  [
+    "affine-loop-optimize",
+    {
+      summary: "interchange, with every option on that keeps results bit for bit",
+      run: interchange,
+      options: ABILITIES,
+      defaults: EXACT,
+    },
   ],
 ]);
 
-/** A pass with the options that are on. */
-export interface PassCall {
+export interface PassCall extends Settings {
   readonly name: string;
   readonly run: Pass;
-  readonly enabled: readonly string[];
 }
 
 /** Plain interchange reads no rule of a later stage. A user's file or setting may name anything in the base. */
 export function needsStages(passes: readonly PassCall[], { files, parameters }: RuleSettings): boolean {
   const plain = passes.every(({ name, enabled }) => name === "affine-loop-interchange" && enabled.length === 0);
   return !plain || files.length > 0 || Object.keys(parameters).length > 0;
-}
-
-interface Option {
-  readonly name: string;
-  readonly value?: string;
 }
 
 /** `builtin.module(func.func(pass{a=1}))`, or just `pass{a=1},other`. */
@@ -46,7 +50,9 @@ export function parsePipeline(text: string): PassCall[] {
 
 /** What `parsePipeline` reads as these passes. */
 export function spellPipeline(passes: readonly PassCall[]): string {
-  return passes.map(({ name, enabled }) => `${name}{${enabled.join(" ")}}`).join();
+  return passes
+    .map(({ name, given }) => `${name}{${given.map((each) => `${each.name}=${each.value ?? 1}`).join(" ")}}`)
+    .join();
 }
 
 /** A pass as a flag gives it, with options such as `a=1 b=2`. */
@@ -76,14 +82,5 @@ export function unknownPass(name: string): UserError {
 function callOf(name: string, options: readonly Option[]): PassCall {
   const definition = PASSES.get(name);
   if (!definition) throw unknownPass(name);
-  const enabled = new Set<string>();
-  for (const { name: option, value = "1" } of options) {
-    if (!Object.hasOwn(definition.options, option)) {
-      throw new UserError(`${name} has no option '${option}'${didYouMean(option, Object.keys(definition.options))}`);
-    }
-    if (/^(1|true)$/i.test(value)) enabled.add(option);
-    else if (/^(0|false)$/i.test(value)) enabled.delete(option);
-    else throw new UserError(`the option '${option}' takes 1 or 0, not '${value}'`);
-  }
-  return { name, run: definition.run, enabled: [...enabled] };
+  return { name, run: definition.run, ...settingsOf(name, definition.options, definition.defaults ?? [], options) };
 }

@@ -78,7 +78,14 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
         pass: pass.name,
         source,
         team: job.team,
-        rules: database.extend({ facts: { enabled: pass.enabled.map((option) => [option]) } }),
+        enabled: pass.enabled,
+        rules: database.extend({
+          facts: {
+            enabled: pass.enabled.map((option) => [option]),
+            forced: pass.forced.map((option) => [option]),
+            option_value: Object.entries(pass.numbers),
+          },
+        }),
         record: (account) => {
           if (account.warning) diagnostics.push(account.warning);
           job.record?.(account);

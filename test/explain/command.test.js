@@ -122,9 +122,14 @@ test("a query reads doubts, and gets no warning for a relation that is not publi
 });
 
 test("a remark says when the dependence in the way is only assumed", (t) => {
-  const input = readFileSync("examples/wavefront.mlir", "utf8").replace(
-    /affine.store (%\w+), %A\[.*\]/,
-    "%at = arith.muli %i, %i : index\nmemref.store $1, %A[%at, %j]",
-  );
+  const input = `func.func @scatter(%A: memref<1000x1000xf64>, %H: memref<1000xf64>) {
+    affine.for %j = 0 to 1000 { affine.for %i = 0 to 1000 {
+      %x = affine.load %A[%i, %j] : memref<1000x1000xf64>
+      %n = arith.fptoui %x : f64 to i32
+      %at = arith.index_cast %n : i32 to index
+      memref.store %x, %H[%at] : memref<1000xf64>
+    } }
+    return
+  }`;
   t.regex(loopwright(["-affine-loop-interchange", "--remarks"], { input }).stderr, /as the subscript .* is not affine/);
 });

@@ -1,0 +1,61 @@
+/** The options of the passes. Rules see them as the facts `enabled`, `forced` and `option_value`. */
+import { didYouMean } from "../datalog/nearest.js";
+import { UserError } from "../source.js";
+
+/** As the user wrote it. */
+export interface Option {
+  readonly name: string;
+  readonly value?: string;
+}
+
+export interface OptionDefinition {
+  readonly meaning: string;
+  /** A switch that also takes `force`: the step is then taken wherever it is legal, whatever it costs. */
+  readonly forcible?: boolean;
+  /** Present if the option takes a number, from 1 to this. */
+  readonly most?: number;
+}
+
+export type OptionTable = Readonly<Record<string, OptionDefinition>>;
+
+export const ABILITIES: OptionTable = {
+  "non-rectangular": { meaning: "take nests with triangular and min/max bounds" },
+  guards: { meaning: "take nests that hold affine.if or scf.if" },
+  reductions: { meaning: "move reduction loops outward; regroup integer and fastmath sums", forcible: true },
+};
+
+/** The switches that keep every bit of a result. */
+export const EXACT: readonly string[] = Object.keys(ABILITIES).filter((name) => name !== "reassociate");
+
+export interface Settings {
+  readonly given: readonly Option[];
+  readonly enabled: readonly string[];
+  readonly forced: readonly string[];
+  readonly numbers: Readonly<Record<string, number>>;
+}
+
+export function settingsOf(
+  pass: string,
+  table: OptionTable,
+  defaults: readonly string[],
+  given: readonly Option[],
+): Settings {
+  const switches = new Map(defaults.map((name) => [name, "on"]));
+  const numbers: Record<string, number> = {};
+  for (const { name, value = "1" } of given) {
+    if (!Object.hasOwn(table, name)) {
+      throw new UserError(`${pass} has no option '${name}'${didYouMean(name, Object.keys(table))}`);
+    }
+    const { forcible, most } = table[name];
+    const wrong = (wanted: string): UserError => new UserError(`the option '${name}' takes ${wanted}, not '${value}'`);
+    if (most !== undefined) {
+      if (!/^[1-9]\d*$/.test(value) || Number(value) > most) throw wrong(`a whole number from 1 to ${most}`);
+      numbers[name] = Number(value);
+    } else if (/^(1|true)$/i.test(value)) switches.set(name, "on");
+    else if (/^(0|false)$/i.test(value)) switches.delete(name);
+    else if (forcible && value === "force") switches.set(name, "forced");
+    else throw wrong(forcible ? "1, 0 or force" : "1 or 0");
+  }
+  const enabled = [...switches.keys()];
+  return { given, enabled, forced: enabled.filter((name) => switches.get(name) === "forced"), numbers };
+}
