@@ -13,7 +13,7 @@ function importsItself(file) {
   return reached.has(file);
 }
 
-for (const folder of ["src/passes", "src/explain"]) {
+for (const folder of ["src/passes", "src/explain", "src/measure"]) {
   test(`imports run one way in ${folder}, those of types too`, (t) => {
     const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".ts"));
     t.deepEqual(files.map((name) => join(folder, name)).filter(importsItself), []);

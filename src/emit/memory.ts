@@ -1,9 +1,13 @@
 /** Loads, stores, copies and allocations. */
+import { ATOMIC_KINDS } from "../ir/dialects/parts.js";
+import { typeOf } from "../ir/dialects/view.js";
 import type { Op } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { integerOf, textOf } from "../schedule/ops.js";
 import { memrefTypeOf, type Body, type Writers } from "./body.js";
 import { subscripts } from "./indices.js";
+import { scalarName } from "./prelude.js";
+import { stepOf } from "./scalars.js";
 import { memrefWith, type Memref } from "./slots.js";
 import { constantIn, dot, plus, product, times } from "./text.js";
 
@@ -79,6 +83,17 @@ function copy(op: Op, out: Body): void {
 const load = (op: Op, out: Body): void => out.define(op.results[0], accessed(op, 0, out));
 const store = (op: Op, out: Body): void => out.line(`${accessed(op, 1, out)} = ${out.of(op.operands[0])};`);
 
+/** An exchange that fails leaves the cell's newer value in `old`, from which the next attempt starts. */
+function atomic(op: Op, out: Body): void {
+  const [type, value] = [typeOf(op.results[0]), out.of(op.operands[0])];
+  const kind = ATOMIC_KINDS.split(" ")[Number(integerOf(op, "kind"))];
+  const [[{ name: old }], cell] = [out.declare(op.results), `&${accessed(op, 1, out)}`];
+  const application = { args: [old, value], from: type, to: type, prelude: out.prelude, op };
+  const next = `&(${scalarName(type)}){${kind === "assign" ? value : stepOf(kind, type)(application)}}`;
+  out.line(`__atomic_load(${cell}, &${old}, __ATOMIC_RELAXED);`);
+  out.line(`while (!__atomic_compare_exchange(${cell}, &${old}, ${next}, 1, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {}`);
+}
+
 /** The address may lie outside the buffer, where C does not allow a pointer. */
 function prefetch(op: Op, out: Body): void {
   const { base, offset, strides } = out.memref(op.operands[0]);
@@ -92,6 +107,7 @@ export const MEMORY: Writers = {
   "memref.load": load,
   "affine.store": store,
   "memref.store": store,
+  "memref.atomic_rmw": atomic,
   "affine.prefetch": prefetch,
   "memref.prefetch": prefetch,
   "memref.alloc": allocate,

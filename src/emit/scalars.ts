@@ -95,10 +95,13 @@ const ORDERED_TESTS = [
   "(a == a) & (b == b)",
 ];
 
+/** For each predicate from `ueq` to `true`, the one that it negates. */
+const NEGATED = [6, 5, 4, 3, 2, 1, 7, 0];
+
 /** `not` is the operator that negates a comparison's result. */
 export function floatTest(op: Op, [a, b]: readonly string[], not: string): string {
   const predicate = Number(integerOf(op, "predicate"));
-  const test = ORDERED_TESTS[Math.min(predicate, 15 - predicate)].replace(/[ab]/g, (name) => (name === "a" ? a : b));
+  const test = ORDERED_TESTS[NEGATED[predicate - 8] ?? predicate].replace(/[ab]/g, (name) => (name === "a" ? a : b));
   return predicate < 8 ? test : `${not}(${test})`;
 }
 

@@ -52,9 +52,13 @@ export function median({ seconds }: Timing): number | undefined {
 }
 
 /** Where code and data happen to lie moves a time by this much, in each run alike. */
-const LEAST_CLEAR_RATIO = 1.03;
+const LEAST_RATIO = 1.03;
+/** Of the pairs of one run of each version, the faster must win this share. With five runs, chance does so 1 time in 30. */
+const LEAST_SHARE = 0.9;
+/** Fewer pairs are too often won by chance, so the difference must be larger. */
+const ENOUGH_PAIRS = 16;
+const LEAST_RATIO_OF_FEW = 1.25;
 
-/** A difference is clear if the middle halves of the two sets of runs lie apart. */
 export function verdictOf(source: Timing, transformed: Timing, timeLimit: number): Verdict {
   const [before, after] = [median(source), median(transformed)];
   if (before === undefined && after === undefined) return { kind: "unknown" };
@@ -62,9 +66,11 @@ export function verdictOf(source: Timing, transformed: Timing, timeLimit: number
   const [fast, slow] = speedup > 1 ? [transformed, source] : [source, transformed];
   const kind = speedup > 1 ? "faster" : "slower";
   if (before === undefined || after === undefined) return { kind, speedup, isBound: true };
-  const quarter = ({ seconds }: Timing): number => Math.floor(seconds.length / 4);
-  const areApart = fast.seconds[fast.seconds.length - 1 - quarter(fast)] < slow.seconds[quarter(slow)];
-  return { kind: areApart && Math.max(speedup, 1 / speedup) >= LEAST_CLEAR_RATIO ? kind : "unclear", speedup };
+  const pairs = fast.seconds.length * slow.seconds.length;
+  const wins = fast.seconds.reduce((sum, own) => sum + slow.seconds.filter((other) => own < other).length, 0);
+  const leastRatio = pairs < ENOUGH_PAIRS ? LEAST_RATIO_OF_FEW : LEAST_RATIO;
+  const isClear = wins >= LEAST_SHARE * pairs && Math.max(speedup, 1 / speedup) >= leastRatio;
+  return { kind: isClear ? kind : "unclear", speedup };
 }
 
 export function fastestOf(timings: readonly Timing[]): number {

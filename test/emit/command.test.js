@@ -1,0 +1,62 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "ava";
+import { loopwright, temporaryFolder } from "../support/command.js";
+
+const emit = (input, ...flags) => loopwright(["--emit=c", ...flags], { input });
+
+const M = "memref<8x8xf64>";
+const copy = (from) => `
+  func.func @copy(%A: ${M}, %B: ${M}) {
+    affine.for %i = 1 to 8 {
+      affine.for %j = 1 to 8 {
+        %a = affine.load ${from} : ${M}
+        affine.store %a, %B[%i, %j] : ${M}
+      }
+    }
+    return
+  }`;
+
+const threadedIn = ({ stdout }) =>
+  [...stdout.matchAll(/omp parallel for\s+for \(int64_t (\w+)/g)].map(([, name]) => name);
+
+test("the pragma stands on the outermost loop that carries no dependence", (t) => {
+  t.deepEqual(threadedIn(emit(copy("%A[%i, %j]"))), ["i"]);
+  t.deepEqual(threadedIn(emit(copy("%B[%i - 1, %j]"))), ["j"]);
+  t.deepEqual(threadedIn(emit(copy("%B[%j, %i - 1]"), "--set", "arguments_may_alias=1")), []);
+});
+
+test("arguments are restrict only while they are taken to be distinct", (t) => {
+  const text = copy("%A[%i, %j]");
+  const caller = `func.func @same(%A: ${M}) { func.call @copy(%A, %A) : (${M}, ${M}) -> ()\n return }`;
+  t.regex(emit(text).stdout, /void copy\(double \*restrict A, double \*restrict B\)/);
+  t.regex(emit(text, "--set", "arguments_may_alias=1").stdout, /void copy\(double \*A, double \*B\)/);
+  t.regex(emit(text + caller).stdout, /void copy\(double \*A, double \*B\)/);
+});
+
+test("a memref has one more parameter for each thing that its type leaves open", (t) => {
+  const { stdout } = emit("func.func @f(%A: memref<?x8xf32, strided<[?, 1], offset: ?>>) { return }");
+  t.regex(stdout, /f\(float \*restrict A, int64_t A_offset, int64_t A_size0, int64_t A_stride0\)/);
+});
+
+test("names and messages stay text", (t) => {
+  const file = join(temporaryFolder(t), "a\n#error\\");
+  writeFileSync(file, String.raw`func.func @"f(); int g"(%int: i1) { cf.assert %int, "\22); ??/\0A"` + "\n return }");
+  const { stdout } = loopwright(["--emit=c", file]);
+  t.regex(stdout, /^\/\/ .*a_#error_\n/);
+  t.true(stdout.includes("void f____int_g(_Bool int_) {"));
+  t.true(stdout.includes(String.raw`lw_fail("\042); \077\077/\012");`));
+});
+
+test("an op that cannot be written is an error at its place, and leaves no file", (t) => {
+  const output = join(temporaryFolder(t), "out.c");
+  const { status, stderr } = emit('func.func @f() {\n  "my.op"() : () -> ()\n  return\n}', "-o", output);
+  t.is(status, 1);
+  t.regex(stderr, /^<stdin>:2:3: error: cannot write 'my.op' as C\n/);
+  t.false(existsSync(output));
+});
+
+test("another language, or C with --preserve-source, is refused", (t) => {
+  t.regex(loopwright(["--emit=fortran"]).stderr, /mlir, c/);
+  t.regex(emit("", "--preserve-source").stderr, /error: --preserve-source writes MLIR/);
+});
