@@ -7,14 +7,16 @@
  *     array     {rank, width, storage} or {rank, view, of, ...}; see generator/layout.js
  *     node      {kind: "loop", name, lower: [index], upper: [index], step, form, body}
  *               {kind: "assign", target: place, op, reads: [place], salt, stamp: index, lanes, through}
+ *               {kind: "assign", target: place, op: "fold", fold, flagged, reads: [place], salt}; see generator/folds.js
  *               {kind: "guard", constraints: [{index, equality}], body, otherwise}
  *               {kind: "test", reads: [place], body, otherwise}            branches on data
  *               {kind: "local", array}                                     allocates, for the nodes after it
  *               {kind: "effect", op: "call" | "copy" | "prefetch", reads: [place]}
  *     place     {array, at: [index]} or {value}, an SSA variable that loops and branches carry once it is reassigned
- *     index     3, "i", [operator, index, index], ["apply", index] or ["lookup", index]; see generator/indices.js
+ *     index     3, "i", [operator, index, index], or [operator, index]; see generator/indices.js
  */
 import { Draft } from "./generator/draft.js";
+import { drawFamily } from "./generator/families.js";
 import { Random } from "./generator/random.js";
 import { drawNests } from "./generator/shapes.js";
 
@@ -22,7 +24,7 @@ export { render } from "./generator/render.js";
 export { shrink } from "./generator/shrink.js";
 
 /** Each feature, and the share of programs that may use it. With none, a program is one perfect, rectangular nest. */
-export const FEATURES = {
+const TRAITS = {
   // Loops
   imperfect: 0.4,
   siblings: 0.1,
@@ -67,6 +69,25 @@ export const FEATURES = {
   producerConsumer: 0.07,
 };
 
+/** Each family of nests, and its share of programs. A program has one at most, unless more are switched on. */
+const FAMILIES = {
+  reductions: 0.08,
+  temporaries: 0.04,
+  hoistedLoads: 0.03,
+  sharedLoads: 0.04,
+  branches: 0.03,
+  factorization: 0.06,
+  wavefront: 0.04,
+  closure: 0.02,
+  flatArrays: 0.04,
+  contraction: 0.07,
+  lineSweeps: 0.03,
+  pipeline: 0.03,
+  timeSteps: 0.03,
+};
+
+export const FEATURES = { ...TRAITS, ...FAMILIES };
+
 /** Switches for `randomProgram` that turn these features on and all others off. */
 export function only(...names) {
   return Object.fromEntries([...Object.keys(FEATURES).map((name) => [name, false]), ...names.map((n) => [n, true])]);
@@ -77,8 +98,16 @@ export function randomProgram(seed, features = {}) {
   const unknown = Object.keys(features).find((name) => !(name in FEATURES));
   if (unknown) throw new Error(`the generator has no feature named ${unknown}`);
   const random = new Random(seed);
-  const drawn = Object.keys(FEATURES).filter((name) => random.chance(FEATURES[name]));
+  const drawn = Object.keys(TRAITS).filter((name) => random.chance(TRAITS[name]));
+  if (!Object.keys(FAMILIES).some((name) => features[name])) drawn.push(familyOf(seed));
   const chosen = Object.keys(FEATURES).filter((name) => features[name] ?? drawn.includes(name));
   const draft = new Draft(random, chosen);
-  return draft.finish(drawNests(draft));
+  const families = chosen.filter((name) => name in FAMILIES);
+  return draft.finish(families.length > 0 ? families.flatMap((name) => drawFamily(draft, name)) : drawNests(draft));
+}
+
+/** Drawn from a stream of its own, so that the shares of the families have no say in the other programs. */
+function familyOf(seed) {
+  let rest = new Random(~seed).next();
+  return Object.keys(FAMILIES).find((name) => (rest -= FAMILIES[name]) < 0);
 }

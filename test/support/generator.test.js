@@ -28,6 +28,9 @@ test("so does every step of shrinking", (t) => {
     const program = randomProgram(seed, { locals: true, iterArgs: true, views: true, guards: true, triangular: true });
     shrink(program, (candidate) => steps.push(candidate) % 4 === 0);
   }
+  for (const seed of seeds(12)) {
+    shrink(randomProgram(seed, { reductions: true }), (candidate) => steps.push(candidate) % 4 === 0);
+  }
   t.true(steps.length > 100);
   t.deepEqual(flawsOf(steps), []);
 });

@@ -29,7 +29,8 @@ export class Draft {
 
   finish(body) {
     const { features, symbols, arrays, lowered } = this;
-    const element = this.uses("integers") ? this.random.pick(["i32", "i32", "i64"]) : this.uses("f32") ? "f32" : "f64";
+    const isInteger = this.uses("integers") || this.uses("reductions", 0.5) || this.uses("closure", 0.5);
+    const element = isInteger ? this.random.pick(["i32", "i32", "i64"]) : this.uses("f32") ? "f32" : "f64";
     const [outlined, narrow] = [this.uses("overlappingArguments"), this.random.chance(0.2)];
     return withoutUnused({ features, element, symbols, arrays, body, outlined, lowered, narrow });
   }
@@ -180,12 +181,13 @@ export class Draft {
     const { random } = this;
     const branches = () => ({ body: nodes, otherwise: random.chance(0.3) ? drawOther() : [] });
     if (loops.length > 0 && this.uses("guards", 0.5)) {
-      return [{ kind: "guard", constraints: random.several(1, 2, () => this.#constraint(loops)), ...branches() }];
+      return [{ kind: "guard", constraints: random.several(1, 2, () => this.constraint(loops)), ...branches() }];
     }
     return this.uses("dataGuards", 0.5) ? [{ kind: "test", reads: [drawPlace()], ...branches() }] : nodes;
   }
 
-  #constraint(loops) {
+  /** A condition on one or two of these loops. */
+  constraint(loops) {
     const [a, b = 2] = this.random.shuffled(loops);
     const difference = plus(a, times(b, -1));
     const [index, equality] = this.random.pick([

@@ -1,7 +1,8 @@
 /**
  * Index expressions: a number, the name of a loop or symbol, or `[operator, ...operands]`. The operators are `+`, `*`,
  * `mod`, `floordiv` and `ceildiv` (the last three by a positive number), `apply`, which computes its operand in an
- * affine.apply of its own, and `lookup`, which loads a value from 0 to 7 from a table.
+ * affine.apply of its own, `arith`, which computes it by arith ops,
+ * and `lookup`, which loads a value from 0 to 7 from a table.
  */
 
 export const DIVISIONS = ["mod", "floordiv", "ceildiv"];
@@ -45,6 +46,7 @@ export function rangeOf(index, ranges) {
     case "ceildiv":
       return left.map((end) => Math.ceil(end / index[2]));
     case "apply":
+    case "arith":
       return left;
     case "lookup":
       return [0, 7];

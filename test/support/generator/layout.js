@@ -3,7 +3,8 @@
  *
  * - `argument`, or `rows`, `dynamic` or `strided` for one whose first size, sizes or strides too are unknown;
  * - `global`, `alloc` or `alloca`, which is copied from an argument and back;
- * - `scratch`, a cell that nothing reads afterwards, or `local`, which a node allocates.
+ * - `scratch`, a cell that nothing reads afterwards, or `local`, which a node allocates. If `unfilled`, such a cell
+ *   is given no first value unless it needs one.
  *
  * A view shares the subscripts of the array that it is `of`, so that their accesses meet.
  */

@@ -55,3 +55,41 @@ export function withoutUnused(program) {
   const kept = (table) => Object.fromEntries(Object.entries(table).filter(([name]) => used.has(name)));
   return { ...program, symbols: kept(program.symbols), arrays: kept(program.arrays) };
 }
+
+/** `nodes`, with 0 for the loops that are not in `scope`, and without the variables and locals that are not. */
+export function closed(program, nodes, outerScope) {
+  const scope = [...outerScope];
+  const index = (each) => {
+    if (Array.isArray(each)) return [each[0], ...each.slice(1).map(index)];
+    return typeof each === "string" && !scope.includes(each) ? 0 : each;
+  };
+  const place = (each) => (each.at ? { ...each, at: each.at.map(index) } : each);
+  const exists = ({ array, value }) =>
+    scope.includes(array ?? value) || (array && program.arrays[array].storage !== "local");
+  return nodes.flatMap((node) => {
+    if (node.kind !== "assign" && node.reads?.some((each) => !exists(each))) return [];
+    if (node.target?.array && !exists(node.target)) return [];
+    const inner = node.kind === "loop" ? [...scope, node.name] : scope;
+    const repairs = {
+      lower: (indices) => indices.map(index),
+      upper: (indices) => indices.map(index),
+      constraints: (constraints) => constraints.map((each) => ({ ...each, index: index(each.index) })),
+      stamp: index,
+      target: place,
+      reads: (places) => places.filter(exists).map(place),
+      body: (body) => closed(program, body, inner),
+      otherwise: (body) => closed(program, body, inner),
+    };
+    const entries = Object.entries(node).map(([field, value]) => [field, repairs[field]?.(value) ?? value]);
+    scope.push(...[node.target?.value, node.array].filter(Boolean));
+    return [Object.fromEntries(entries)];
+  });
+}
+
+/** Whether a cell is sure to be written before it is read: the first node to use it sets it, and precedes the rest. */
+export function isSetFirst(arrays, nodes, name) {
+  const isCell = ({ array }) => array !== undefined && rootOf(arrays, array) === name;
+  const [first, ...later] = nodes.filter((node) => allNodes([node]).flatMap(placesOf).some(isCell));
+  if (first?.kind === "loop") return later.length === 0 && isSetFirst(arrays, first.body, name);
+  return first?.kind === "assign" && first.op !== "atomic" && !first.reads.some(isCell);
+}

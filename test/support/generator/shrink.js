@@ -1,6 +1,6 @@
 /** Makes a failing description smaller. */
 import { DIVISIONS } from "./indices.js";
-import { withoutUnused } from "./nodes.js";
+import { closed, withoutUnused } from "./nodes.js";
 
 /** Takes simpler programs for as long as `stillFails(program)` is true, and returns one that has no such neighbour. */
 export function shrink(program, stillFails) {
@@ -22,36 +22,6 @@ export function shrink(program, stillFails) {
   let smallest = program;
   for (let next = program; next; next = firstFailure(next)) smallest = next;
   return smallest;
-}
-
-/** `nodes`, with 0 for the loops that are not in `scope`, and without the variables and locals that are not. */
-function closed(program, nodes, outerScope) {
-  const scope = [...outerScope];
-  const index = (each) => {
-    if (Array.isArray(each)) return [each[0], ...each.slice(1).map(index)];
-    return typeof each === "string" && !scope.includes(each) ? 0 : each;
-  };
-  const place = (each) => (each.at ? { ...each, at: each.at.map(index) } : each);
-  const exists = ({ array, value }) =>
-    scope.includes(array ?? value) || (array && program.arrays[array].storage !== "local");
-  return nodes.flatMap((node) => {
-    if (node.kind !== "assign" && node.reads?.some((each) => !exists(each))) return [];
-    if (node.target?.array && !exists(node.target)) return [];
-    const inner = node.kind === "loop" ? [...scope, node.name] : scope;
-    const repairs = {
-      lower: (indices) => indices.map(index),
-      upper: (indices) => indices.map(index),
-      constraints: (constraints) => constraints.map((each) => ({ ...each, index: index(each.index) })),
-      stamp: index,
-      target: place,
-      reads: (places) => places.filter(exists).map(place),
-      body: (body) => closed(program, body, inner),
-      otherwise: (body) => closed(program, body, inner),
-    };
-    const entries = Object.entries(node).map(([field, value]) => [field, repairs[field]?.(value) ?? value]);
-    scope.push(...[node.target?.value, node.array].filter(Boolean));
-    return [Object.fromEntries(entries)];
-  });
 }
 
 /** Copies of `record` with one field changed to each of `simpler(its value)`. */
@@ -103,6 +73,7 @@ const simplerBodies = inList(simplerNodes, Infinity);
 
 function* simplerNodes(node) {
   for (const field of ["stamp", "lanes", "through"]) yield* changing(node, field, to(undefined));
+  if (node.flagged) yield { ...node, flagged: false };
   yield* changing(node, "form", to("for"));
   yield* changing(node, "step", to(1));
   yield* changing(node, "reads", inList(simplerPlaces, node.kind === "assign" ? 0 : Infinity));

@@ -2,8 +2,9 @@
  * Writes the nodes that hold no others. `context` is `{out, program, layouts, written, helpers, values}`: a Writer, the
  * arrays that the program writes, the helper functions needed so far, and each SSA variable's current value.
  */
+import { computeFold, rounded } from "./folds.js";
 import { memrefType } from "./layout.js";
-import { rootOf } from "./nodes.js";
+import { isSetFirst, rootOf } from "./nodes.js";
 import { Writer } from "./writer.js";
 
 const isFloat = (element) => element.startsWith("f");
@@ -56,12 +57,20 @@ export function writeAssign(context, node) {
     if (!vectorType || isContiguous(place)) return { value: load(context, place, vectorType), isInput };
     return { value: out.value(`vector.broadcast ${load(context, place)} : ${element} to ${vectorType}`), isInput };
   });
-  const computed = (isFloat(element) ? computeFloat : computeInteger)(out, node, operands, vectorType || element);
+  const computed = compute(context, node, operands, vectorType || element);
   const stamped = node.stamp ? withStamp(context, computed, node.stamp, vectorType) : computed;
   const value = through ? callThrough(context, through, stamped) : stamped;
   if (target.value) context.values[target.value] = value;
   else if (op === "atomic") atomicAdd(context, value, target);
   else store(context, value, target, vectorType);
+}
+
+/** `round` gives a small whole number, and `fold` accumulates the other operands into the first. */
+function compute(context, node, operands, type) {
+  const { out, program } = context;
+  if (node.op === "round") return operands.length > 0 ? rounded(out, operands[0], type) : out.constant(node.salt, type);
+  if (node.op === "fold" && operands.length > 0) return computeFold(context, node, operands);
+  return (isFloat(program.element) ? computeFloat : computeInteger)(out, node, operands, type);
 }
 
 /**
@@ -176,9 +185,10 @@ function cellView(context, place, cellType) {
 
 /** Allocates an array of rank 0 or 1 on the stack, and fills it. */
 export function writeLocal({ out, layouts, program }, array) {
-  const { type, sizes } = layouts[array];
+  const { type, sizes, unfilled } = layouts[array];
   const [one, dialect] = [out.constant(1, program.element), out.lowered ? "memref" : "affine"];
   out.line(`%${array} = memref.alloca() : ${type}`);
+  if (sizes.length === 0 && unfilled && isSetFirst(program.arrays, program.body, array)) return undefined;
   if (sizes.length === 0) return out.line(`${dialect}.store ${one}, %${array}[] : ${type}`);
   const cell = out.fresh();
   out.line(`affine.for ${cell} = 0 to ${sizes[0]} {`);

@@ -57,7 +57,7 @@ export class Writer {
       partsOf(index).every((part) => (typeof part === "string" ? part in this.symbols : part[0] !== "apply"));
     const isAllowed = (part) => {
       if (typeof part === "string") return part in this.symbols || this.affineLoops.has(part);
-      return part[0] !== "lookup" && (part[0] !== "*" || isSymbolic(part[1]) || isSymbolic(part[2]));
+      return !["lookup", "arith"].includes(part[0]) && (part[0] !== "*" || isSymbolic(part[1]) || isSymbolic(part[2]));
     };
     return !this.lowered && indices.flatMap(partsOf).every(isAllowed);
   }
@@ -119,7 +119,7 @@ export class Writer {
       return this.value(`arith.index_cast ${entry} : i32 to index`);
     }
     const [left, right] = operands.map((operand) => this.computed(operand));
-    if (operator === "apply") return left;
+    if (operator === "apply" || operator === "arith") return left;
     if (operator !== "mod") return this.value(`arith.${ARITHMETIC[operator]} ${left}, ${right} : index`);
     const remainder = this.value(`arith.remsi ${left}, ${right} : index`);
     const isNegative = this.value(`arith.cmpi slt, ${remainder}, ${this.constant(0, "index")} : index`);
