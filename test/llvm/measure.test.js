@@ -74,8 +74,10 @@ test("a false promise shows as a difference in the results", (t) => {
 test("vectors, allocations, results and parallel loops are measured, on the threads asked for", (t) => {
   const { text } = OPERATIONS.find(({ name }) => name === "optimized forms");
   const nest =
-    "affine.for %j = 0 to 40 { affine.for %i = 0 to 40 { affine.store %zero, %B[%i, %j] : memref<40x40xf32> } }";
-  const flags = ["--json", "--size", "21"];
+    "affine.for %m = 0 to 40 { affine.for %i = 0 to 40 { affine.store %zero, %B[%i, %m] : memref<40x40xf32> } }";
+  const rules = join(temporaryFolder(t), "swap.dl");
+  writeFileSync(rules, 'charge("m", L, 1) :- loop_name(L, "m"), !innermost(L).\nweight("m", 0, 1).\n');
+  const flags = ["--json", "--size", "21", "--rules", rules];
   const { status, stderr, transformed } = measure(text.replace("%copy =", `${nest}\n%copy =`), flags, {
     OMP_NUM_THREADS: "2",
   });
