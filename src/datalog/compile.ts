@@ -1,20 +1,11 @@
-/** Compiles an ordered conjunction to a chain of closures over a frame of slots. */
+/** Compiles an ordered conjunction to instructions over a frame of slots. */
+import { blankCodes, codebookOf, type Codebook } from "./codes.js";
+import { ARITHMETIC, Instruction, Opcode, type Match, type Plan } from "./instructions.js";
 import { bindingTerms } from "./order.js";
 import { named, type Aggregation, type Condition, type Conjunction, type Program } from "./program.js";
-import * as steps from "./steps.js";
-import type { Expression, Link, Match, Recent, Run, Step, Store } from "./steps.js";
 import { isVariable, variablesIn, type Atom, type Comparison, type Term, type Variable } from "./syntax.js";
-import { columnSet, Table } from "./table.js";
-import { BUILTINS, interned, type Bindings, type Tuple, type Value } from "./values.js";
-import { WORK_PER_ROW, type Meter } from "./work.js";
-
-export interface Plan {
-  /** The frame at the start of a run: the given values, then constants and blanks. */
-  readonly frame: Tuple;
-  readonly start: Step;
-  /** The slots of the notes. */
-  readonly noted: readonly number[];
-}
+import { columnSet } from "./table.js";
+import { BUILTINS, type Bindings, type Value } from "./values.js";
 
 /**
  * A plan that emits the values of `outputs` for each way that the conjunction holds. The frame then holds each of the
@@ -28,19 +19,14 @@ export function compile(
   notes: readonly (Term | Atom)[] = [],
 ): Plan {
   const wanted = [...outputs, ...notes.flatMap((note) => (note.kind === "atom" ? note.terms : note))];
-  const frame = [...given.values()];
-  const compiler = new Compiler(program, frame, new Map([...given.keys()].map((name, slot) => [name, slot])), wanted);
+  const draft = new Draft(codebookOf(program));
+  const bound = new Map([...given].map(([name, value]) => [name, draft.constant(value)]));
+  const compiler = new Compiler(program, draft, bound, wanted);
   compiler.add(conjunction);
   const slots = outputs.map((term) => compiler.slotOf(term));
   const noted = notes.map((note) => (note.kind === "atom" ? compiler.positionSlot(note) : compiler.slotOf(note)));
-  // One string makes V8 store every plan's frame in the same way.
-  frame.push("");
-  return { frame, noted, start: compiler.finish((run) => run.emit(steps.gather(run.frame, slots), run.frame)) };
-}
-
-/** Whether `emit` stopped the run, which it does by returning true. */
-export function execute(plan: Plan, store: Store, meter: Meter, emit: Run["emit"], recent?: Recent): boolean {
-  return plan.start({ frame: plan.frame.slice(), store, meter, recent, emit });
+  draft.add(Opcode.emit);
+  return { instructions: draft.instructions, frame: draft.frame, outputs: slots, noted };
 }
 
 /** The variables and wildcards that the conjunction binds, each once, in order. */
@@ -53,17 +39,52 @@ const FOLDS = {
   count: { operator: "+", empty: 0 },
   sum: { operator: "+", empty: 0 },
   product: { operator: "*", empty: 1 },
-  min: { operator: "min", empty: undefined },
-  max: { operator: "max", empty: undefined },
+  min: { operator: "min", empty: NaN },
+  max: { operator: "max", empty: NaN },
 } as const;
 
+const ORDERS = { "<": Opcode.less, ">": Opcode.less, "<=": Opcode.notLess, ">=": Opcode.notLess } as const;
+
+/** A plan as it is being written. */
+class Draft {
+  readonly instructions: Instruction[] = [];
+  readonly frame = blankCodes().slice(0, 1);
+  /** The latest instruction that may hold in another way. */
+  back = -1;
+
+  constructor(private readonly codebook: Codebook) {}
+
+  slot(): number {
+    return this.frame.push(0) - 1;
+  }
+
+  constant(value: Value): number {
+    return this.frame.push(this.codebook.encode(value)) - 1;
+  }
+
+  add(opcode: Opcode, target = 0, left = 0, right = 0): Instruction {
+    const instruction = new Instruction(opcode, this.back, target, left, right);
+    this.instructions.push(instruction);
+    return instruction;
+  }
+
+  /** Later instructions that fail come back to the one just added. */
+  branch(): void {
+    this.back = this.instructions.length - 1;
+  }
+
+  compute(operator: string, target: number, left: number, right: number): number {
+    this.add(ARITHMETIC[operator] ?? Opcode.apply, target, left, right).operation = BUILTINS[operator].apply;
+    return target;
+  }
+}
+
 class Compiler {
-  private readonly links: Link[] = [];
   private readonly positions = new Map<Atom, number>();
 
   constructor(
     private readonly program: Program,
-    private readonly frame: Value[],
+    private readonly draft: Draft,
     /** The slots of the variables that are bound so far. */
     private readonly slots: Map<string, number>,
     /** Absent in an aggregate, where each value of a wildcard counts. */
@@ -74,28 +95,23 @@ class Compiler {
     for (const condition of conjunction) this.addCondition(condition);
   }
 
-  finish(last: Step): Step {
-    return this.links.reduceRight((next, link) => link(next), last);
-  }
-
-  /** The slot that holds the term's value, adding a step to compute it if need be. */
+  /** The slot that holds the term's value, adding instructions to compute it if need be. */
   slotOf(term: Term): number {
-    if (term.kind === "constant")
-      return this.newSlot(typeof term.value === "string" ? interned(term.value) : term.value);
+    const { draft } = this;
+    if (term.kind === "constant") return draft.constant(term.value);
     if (term.kind !== "operation") return named(this.slots, term.name);
-    const slot = this.newSlot();
-    this.links.push(steps.assign(slot, this.expression(term)));
-    return slot;
+    const operands = term.operands.map((operand) => this.slotOf(operand));
+    if (operands.length === 1) {
+      if (term.operator === "-") operands.unshift(draft.constant(0));
+      else operands.push(draft.constant(BUILTINS[term.operator].unit ?? 0));
+    }
+    return operands.reduce((left, right) => draft.compute(term.operator, draft.slot(), left, right));
   }
 
   positionSlot(atom: Atom): number {
-    const slot = this.positions.get(atom) ?? this.newSlot();
+    const slot = this.positions.get(atom) ?? this.draft.slot();
     this.positions.set(atom, slot);
     return slot;
-  }
-
-  private newSlot(value: Value = 0): number {
-    return this.frame.push(value) - 1;
   }
 
   private isKnown(term: Term): boolean {
@@ -108,41 +124,48 @@ class Compiler {
   }
 
   private addCondition(condition: Condition): void {
+    const { draft } = this;
     switch (condition.kind) {
-      case "atom": {
-        const relation = named(this.program.relations, condition.relation);
-        return this.addMatch(condition.terms, (match) =>
-          condition.negated
-            ? steps.absent(relation, match)
-            : steps.join(condition, relation, match, this.positionSlot(condition)),
-        );
-      }
+      case "atom":
+        return this.addMatch(condition.terms, (match) => {
+          const lookup = this.addLookup(condition.negated, this.positionSlot(condition), match);
+          lookup.atom = condition;
+          lookup.relation = named(this.program.relations, condition.relation);
+        });
       case "call": {
-        const functor = named(this.program.functors, condition.functor);
         const slots = condition.terms.map((term) => this.slotOf(term));
-        return this.addMatch(condition.results, (match) =>
-          condition.negated ? steps.fails(functor, slots) : steps.call(functor, slots, match),
-        );
+        return this.addMatch(condition.results, (match) => {
+          const call = draft.add(Opcode.call, draft.slot());
+          call.functor = named(this.program.functors, condition.functor);
+          call.knownSlots = slots;
+          this.addLookup(condition.negated, call.target, match);
+        });
       }
       case "comparison":
         return this.addComparison(condition);
       case "range": {
         const [low, high] = [this.slotOf(condition.low), this.slotOf(condition.high)];
-        return this.addMatch([condition.result], ({ knownSlots, freeSlots }) =>
-          knownSlots.length > 0
-            ? steps.within(knownSlots[0], low, high)
-            : steps.countUp(freeSlots[0] ?? this.newSlot(), low, high),
-        );
+        return this.addMatch([condition.result], ({ knownSlots, freeSlots }) => {
+          if (knownSlots.length > 0) draft.add(Opcode.within, knownSlots[0], low, high);
+          else {
+            draft.add(Opcode.countUp, freeSlots[0] ?? draft.slot(), low, high);
+            draft.branch();
+          }
+        });
       }
-      case "aggregate": {
-        const slot = this.newSlot();
-        this.links.push(steps.assign(slot, this.aggregate(condition)));
-        return this.unify(condition.result, slot);
-      }
+      case "aggregate":
+        return this.unify(condition.result, this.aggregate(condition));
     }
   }
 
-  private addMatch(terms: readonly Term[], link: (match: Match) => Link): void {
+  private addLookup(negated: boolean, target: number, match: Match): Instruction {
+    const lookup = Object.assign(this.draft.add(negated ? Opcode.absent : Opcode.join, target), match);
+    // With no column to copy, one row is as good as many.
+    if (!negated && match.free.length > 0) this.draft.branch();
+    return lookup;
+  }
+
+  private addMatch(terms: readonly Term[], add: (match: Match) => void): void {
     const known: number[] = [];
     const free: number[] = [];
     terms.forEach((term, column) => {
@@ -150,78 +173,59 @@ class Compiler {
       else if (this.isRead(term)) free.push(column);
     });
     const knownSlots = known.map((column) => this.slotOf(terms[column]));
-    const freeSlots = free.map(() => this.newSlot());
-    this.links.push(link({ known: columnSet(known), knownSlots, free, freeSlots }));
+    const freeSlots = free.map(() => this.draft.slot());
+    add({ known: columnSet(known), knownSlots, free, freeSlots });
     // Variables come first, since the expressions beside them may use them.
     free.forEach((column, i) => isVariable(terms[column]) && this.unify(terms[column], freeSlots[i]));
     free.forEach((column, i) => isVariable(terms[column]) || this.unify(terms[column], freeSlots[i]));
   }
 
   private addComparison({ operator, left, right }: Comparison): void {
-    if (operator !== "=") this.links.push(steps.compare(operator, this.slotOf(left), this.slotOf(right)));
-    else if (this.isKnown(right)) this.unify(left, this.slotOf(right));
+    if (operator !== "=") {
+      const [a, b] = [this.slotOf(left), this.slotOf(right)];
+      if (operator === "!=") this.draft.add(Opcode.differs, 0, a, b);
+      else if (operator === "<" || operator === ">=") this.draft.add(ORDERS[operator], 0, a, b);
+      else this.draft.add(ORDERS[operator], 0, b, a);
+    } else if (this.isKnown(right)) this.unify(left, this.slotOf(right));
     else this.unify(right, this.slotOf(left));
   }
 
   private unify(term: Term, slot: number): void {
     if (isVariable(term) && !this.slots.has(term.name)) this.slots.set(term.name, slot);
-    else this.links.push(steps.compare("=", this.slotOf(term), slot));
+    else this.draft.add(Opcode.equals, 0, this.slotOf(term), slot);
   }
 
-  private expression(term: Term): Expression {
-    if (term.kind !== "operation") {
-      const slot = this.slotOf(term);
-      return (run) => run.frame[slot];
-    }
-    const { apply, unit } = BUILTINS[term.operator];
-    const operands = term.operands.map((operand) => this.expression(operand));
-    if (operands.length === 1) {
-      if (term.operator === "-") operands.unshift(() => 0);
-      else operands.push(() => unit);
-    }
-    return operands.reduce((left, right) => (run) => {
-      const a = left(run);
-      const b = right(run);
-      return a === undefined || b === undefined ? undefined : apply(a, b, run.meter);
-    });
-  }
-
-  /** A binding for which the aggregated expression has no value is left out. */
-  private aggregate({ operator, value, alternatives, shared, at }: Aggregation): Expression {
-    const { apply } = BUILTINS[FOLDS[operator].operator];
-    // No aggregate is entered again while it runs, since none is in a cycle, so one total serves all runs.
-    let total: Value | undefined;
+  /** The slot of the total. A binding for which the aggregated expression has no value is left out. */
+  private aggregate({ operator, value, alternatives, shared, at }: Aggregation): number {
+    const { draft } = this;
+    const { back } = draft;
+    const total = draft.slot();
+    draft.add(Opcode.copy, total, draft.constant(FOLDS[operator].empty));
     // One conjunction never yields a binding twice, but two may yield the same.
-    let seen: Map<string, Table> | undefined;
-    const starts = alternatives.map((conjunction) => {
-      const inner = new Compiler(
-        this.program,
-        this.frame,
-        new Map(shared.map((name) => [name, named(this.slots, name)])),
-      );
+    const seen = new Map<string, number>();
+    for (const conjunction of alternatives) {
+      const exhaust = draft.add(Opcode.exhaust);
+      draft.branch();
+      const inner = new Compiler(this.program, draft, new Map(shared.map((name) => [name, named(this.slots, name)])));
       inner.add(conjunction);
       const valueSlot = inner.slotOf(value ?? { kind: "constant", value: 1, at });
-      const locals = boundBy(conjunction)
-        .map(({ name }) => name)
-        .filter((name) => !shared.includes(name))
-        .sort();
-      const [signature, slots] = [locals.join(), locals.map((name) => named(inner.slots, name))];
-      return inner.finish(({ frame, meter }) => {
-        if (seen) {
-          const bindings = seen.get(signature) ?? new Table();
-          seen.set(signature, bindings);
-          if (!bindings.add(steps.gather(frame, slots))) return false;
-          meter.spend(WORK_PER_ROW);
-        }
-        total = total === undefined ? frame[valueSlot] : (apply(total, frame[valueSlot], meter) ?? total);
-        return false;
-      });
-    });
-    return (run) => {
-      total = FOLDS[operator].empty;
-      seen = starts.length > 1 ? new Map() : undefined;
-      for (const start of starts) start(run);
-      return total;
-    };
+      if (alternatives.length > 1) {
+        const locals = boundBy(conjunction)
+          .map(({ name }) => name)
+          .filter((name) => !shared.includes(name))
+          .sort();
+        const slot = seen.get(locals.join()) ?? draft.slot();
+        seen.set(locals.join(), slot);
+        draft.add(Opcode.unseen, slot).knownSlots = locals.map((name) => named(inner.slots, name));
+      }
+      draft.compute(FOLDS[operator].operator, total, total, valueSlot);
+      draft.add(Opcode.fail);
+      exhaust.target = draft.instructions.length;
+      draft.back = back;
+    }
+    for (const slot of seen.values()) draft.add(Opcode.forget, slot);
+    // The least or greatest of nothing is still NaN, which fails this.
+    if (Number.isNaN(FOLDS[operator].empty)) draft.add(Opcode.equals, 0, total, total);
+    return total;
   }
 }

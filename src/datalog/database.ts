@@ -1,9 +1,10 @@
 /** A program with facts. Relations are evaluated when first read, in the lowest layer that can affect them. */
 import { UserError } from "../source.js";
+import { codebookOf, type Codebook, type Codes } from "./codes.js";
 import { Evaluator } from "./evaluate.js";
+import type { Store } from "./execute.js";
 import { named, type Functor, type Program, type Relation } from "./program.js";
-import type { Store } from "./steps.js";
-import { Table } from "./table.js";
+import { firstColumns, NONE, Table } from "./table.js";
 import { normalize, type Pattern, type Tuple, type Value } from "./values.js";
 import { Meter, WORK_PER_CALL, type Task } from "./work.js";
 
@@ -24,11 +25,13 @@ const FAILED: readonly Tuple[] = [];
 /** The calls made so far to one functor. */
 interface Memo {
   readonly calls: Table;
-  readonly results: Map<Tuple, readonly Tuple[]>;
+  /** By position in `calls`. */
+  readonly results: Table[];
 }
 
 export class Database implements Store {
-  private readonly tables: (Table | undefined)[];
+  readonly codebook: Codebook;
+  readonly tables: (Table | undefined)[];
   /** By relation: whether this layer can change its rows. */
   private readonly affected: boolean[];
   private readonly memos = new Map<Functor, Memo>();
@@ -45,6 +48,7 @@ export class Database implements Store {
     private readonly layer: Layer,
     private readonly parent: Database | undefined,
   ) {
+    this.codebook = codebookOf(program);
     this.tables = new Array<Table | undefined>(program.relations.size).fill(undefined);
     this.affected = new Array<boolean>(program.relations.size).fill(false);
     for (const name in layer.facts) {
@@ -78,33 +82,35 @@ export class Database implements Store {
     return this.tables[relation.id] ?? (this.tables[relation.id] = this.evaluate(relation));
   }
 
-  call(functor: Functor, values: Tuple, meter?: Meter): readonly Tuple[] {
-    const { functors } = this.layer;
-    if (!functors || !Object.hasOwn(functors, functor.name)) return this.parent?.call(functor, values, meter) ?? FAILED;
+  call(functor: Functor, values: Tuple): readonly Tuple[] {
+    const codes = values.map((value) => this.codebook.encode(value));
+    return this.results(functor, codes, firstColumns(codes.length)).rows;
+  }
+
+  results(functor: Functor, codes: Codes, places: readonly number[], meter?: Meter): Table {
+    const { codebook } = this;
     let memo = this.memos.get(functor);
-    if (!memo) this.memos.set(functor, (memo = { calls: new Table(), results: new Map() }));
-    const earlier = memo.calls.find(values);
-    const known = earlier && memo.results.get(earlier);
-    if (known) return known;
+    const { functors } = this.layer;
+    if (!functors || (!memo && !Object.hasOwn(functors, functor.name))) {
+      return this.parent?.results(functor, codes, places, meter) ?? new Table(functor.results.length, codebook);
+    }
+    if (!memo) this.memos.set(functor, (memo = { calls: new Table(places.length, codebook), results: [] }));
+    const earlier = memo.calls.find(codes, places);
+    if (earlier !== NONE) return memo.results[earlier];
     meter?.spend(WORK_PER_CALL);
-    const answer = functors[functor.name](...values);
-    const rows =
-      answer === true
-        ? PASSED
-        : answer === false
-          ? FAILED
-          : addRows(new Table(), answer, functor.results.length, functor.name).rows;
-    memo.calls.append(values);
-    memo.results.set(values, rows);
-    return rows;
+    const answer = functors[functor.name](...codebook.gather(codes, places));
+    const rows = answer === true ? PASSED : answer === false ? FAILED : answer;
+    const table = addRows(new Table(functor.results.length, codebook), rows, functor.name);
+    memo.results[memo.calls.append(codes, 0, places)] = table;
+    return table;
   }
 
   /** A new table of the rows that the layers give the relation. */
   supplied(relation: Relation): Table {
-    if (!takesFacts(relation) || !this.parent) return new Table();
-    const table = this.parent.supplied(relation);
     const { name, columns } = relation.declaration;
-    return Object.hasOwn(this.layer.facts, name) ? addRows(table, this.facts(name), columns.length, name) : table;
+    if (!takesFacts(relation) || !this.parent) return new Table(columns.length, this.codebook);
+    const table = this.parent.supplied(relation);
+    return Object.hasOwn(this.layer.facts, name) ? addRows(table, this.facts(name), name) : table;
   }
 
   meter(task?: Task): Meter {
@@ -150,10 +156,11 @@ function isNormal(value: Value): boolean {
   return typeof value === "string" || Number.isSafeInteger(value);
 }
 
-function addRows(table: Table, rows: readonly Tuple[], width: number, owner: string): Table {
+function addRows(table: Table, rows: readonly Tuple[], owner: string): Table {
+  const { width } = table;
   for (const row of rows) {
     if (row.length !== width) throw new Error(`'${owner}' has ${width} columns, but was given (${row.join(", ")})`);
-    table.add(row.every(isNormal) ? row : row.map((value) => normalValue(value, owner)));
+    table.addTuple(row.every(isNormal) ? row : row.map((value) => normalValue(value, owner)));
   }
   return table;
 }

@@ -1,18 +1,21 @@
 /** Runs the rules of one relation, or of one cycle of relations, to the end. */
-import { compile, execute, type Plan } from "./compile.js";
-import { named, type Program, type Relation, type Rule } from "./program.js";
-import type { Recent, Store } from "./steps.js";
-import { columnSet, NONE, Table } from "./table.js";
-import type { Tuple } from "./values.js";
+import { compile } from "./compile.js";
+import { execute, type Emit, type Store } from "./execute.js";
+import type { Plan } from "./instructions.js";
+import type { Program, Relation } from "./program.js";
+import { columnSet, firstColumns, NONE, Table } from "./table.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
-const plansByRule = new WeakMap<Rule, readonly Plan[]>();
+const plansByRelation = new WeakMap<Relation, readonly (readonly Plan[])[]>();
 
-function plansOf(program: Program, rule: Rule): readonly Plan[] {
-  let plans = plansByRule.get(rule);
+/** By rule, and then by alternative. */
+function plansOf(program: Program, relation: Relation): readonly (readonly Plan[])[] {
+  let plans = plansByRelation.get(relation);
   if (!plans) {
-    plans = rule.alternatives.map((conjunction) => compile(program, conjunction, rule.head.terms));
-    plansByRule.set(rule, plans);
+    plans = relation.rules.map(({ alternatives, head }) =>
+      alternatives.map((each) => compile(program, each, head.terms)),
+    );
+    plansByRelation.set(relation, plans);
   }
   return plans;
 }
@@ -25,40 +28,44 @@ export class Evaluator {
   ) {}
 
   /** `table` starts with the rows that layers supply. */
-  relation({ rules, declaration }: Relation, table: Table): Table {
-    if (declaration.key) return this.keyed(rules, declaration.key, table);
-    this.derive(rules, table);
+  relation(relation: Relation, table: Table): Table {
+    const { key } = relation.declaration;
+    if (key) return this.keyed(relation, key, table);
+    this.derive(relation, this.keeper(table));
     return table;
   }
 
   /** Semi-naive evaluation. The store must already hold the tables of the cycle, which grow in place. */
   cycle(relations: readonly Relation[]): void {
-    let recent: Map<string, Table> | undefined;
+    let recent: readonly Table[] | undefined;
     do {
-      const added = new Map(relations.map((relation) => [relation.declaration.name, this.round(relation, recent)]));
-      for (const relation of relations) {
+      const added = relations.map((relation) => this.round(relation, relations, recent));
+      relations.forEach((relation, index) => {
         const table = this.store.table(relation);
-        table.roundEnds ??= [table.rows.length];
-        for (const row of named(added, relation.declaration.name).rows) table.append(row);
-        table.roundEnds.push(table.rows.length);
-      }
+        table.roundEnds ??= [table.size];
+        table.appendAll(added[index]);
+        table.roundEnds.push(table.size);
+      });
       recent = added;
-    } while ([...recent.values()].some((table) => table.rows.length > 0));
+    } while (recent.some((table) => table.size > 0));
   }
 
-  /** The new rows that follow from a recent one or, in the first round, from any. */
-  private round(relation: Relation, recent: ReadonlyMap<string, Table> | undefined): Table {
+  /** The new rows that follow from a recent one of the cycle or, in the first round, from any. */
+  private round(relation: Relation, cycle: readonly Relation[], recent: readonly Table[] | undefined): Table {
     const known = this.store.table(relation);
-    const added = new Table();
-    const emit = (row: Tuple): boolean => !known.find(row) && this.keep(row, added);
-    for (const rule of relation.rules) {
-      this.meter.task = rule;
-      plansOf(this.program, rule).forEach((plan, index) => {
-        if (!recent) return this.run(plan, emit);
-        for (const atom of rule.alternatives[index]) {
-          if (atom.kind !== "atom") continue;
-          const table = recent.get(atom.relation);
-          if (table && table.rows.length > 0) this.run(plan, emit, { atom, table });
+    const added = new Table(known.width, this.store.codebook);
+    const keep = this.keeper(added);
+    const emit: Emit = (frame, outputs) => known.find(frame, outputs) === NONE && keep(frame, outputs);
+    if (!recent) this.derive(relation, emit);
+    else {
+      plansOf(this.program, relation).forEach((plans, index) => {
+        this.meter.task = relation.rules[index];
+        for (const plan of plans) {
+          for (const { atom, relation: read } of plan.instructions) {
+            const member = read ? cycle.indexOf(read) : -1;
+            if (!atom || member < 0 || recent[member].size === 0) continue;
+            execute(plan, this.store, this.meter, emit, { atom, table: recent[member] });
+          }
         }
       });
     }
@@ -66,37 +73,41 @@ export class Evaluator {
   }
 
   /** The rows of each file replace those of earlier files that have the same key. */
-  private keyed(rules: readonly Rule[], key: readonly number[], supplied: Table): Table {
-    const columns = columnSet(key);
-    let rows: readonly Tuple[] = [];
-    const result = new Table();
-    for (const rank of new Set([0, ...rules.map((rule) => rule.rank)])) {
-      const own = rank === 0 ? supplied : new Table();
-      this.derive(
-        rules.filter((rule) => rule.rank === rank),
-        own,
-      );
-      rows = [...rows.filter((row) => own.seek(columns, row, columns) === NONE), ...own.rows];
+  private keyed(relation: Relation, key: readonly number[], supplied: Table): Table {
+    const { width } = supplied;
+    let rows = supplied;
+    this.derive(relation, this.keeper(rows), 0);
+    for (const rank of new Set(relation.rules.map((rule) => rule.rank))) {
+      if (rank === 0) continue;
+      const [own, kept] = [new Table(width, this.store.codebook), new Table(width, this.store.codebook)];
+      const columns = columnSet(key);
+      this.derive(relation, this.keeper(own), rank);
+      for (let at = 0; at < rows.size; at++) {
+        const row = rows.codesAt(at);
+        if (own.seek(columns, row, columns, NONE) === NONE) kept.append(row, 0, firstColumns(width));
+      }
+      kept.appendAll(own);
+      rows = kept;
     }
-    for (const row of rows) result.append(row);
-    return result;
+    return rows;
   }
 
-  private derive(rules: readonly Rule[], table: Table): void {
-    const emit = (row: Tuple): boolean => this.keep(row, table);
-    for (const rule of rules) {
-      this.meter.task = rule;
-      for (const plan of plansOf(this.program, rule)) this.run(plan, emit);
+  /** Runs the relation's rules, or those of one rank. */
+  private derive(relation: Relation, emit: Emit, rank?: number): void {
+    const { store, meter } = this;
+    const { rules } = relation;
+    const plans = plansOf(this.program, relation);
+    for (let index = 0; index < rules.length; index++) {
+      if (rank !== undefined && rules[index].rank !== rank) continue;
+      meter.task = rules[index];
+      for (let i = 0; i < plans[index].length; i++) execute(plans[index][i], store, meter, emit);
     }
   }
 
-  private run(plan: Plan, emit: (row: Tuple) => boolean, recent?: Recent): void {
-    execute(plan, this.store, this.meter, emit, recent);
-  }
-
-  /** Always false, so that the run goes on. */
-  private keep(row: Tuple, table: Table): false {
-    if (table.add(row)) this.meter.spend(WORK_PER_ROW);
-    return false;
+  private keeper(table: Table): Emit {
+    return (frame, outputs) => {
+      if (table.add(frame, outputs)) this.meter.spend(WORK_PER_ROW);
+      return false;
+    };
   }
 }

@@ -3,12 +3,14 @@
  * does. Rules run over all possible rows, and each match contributes the conjunction of its atoms' formulas.
  */
 import { Circuit, FALSE, TRUE, type Formula } from "./circuit.js";
-import { compile, execute, type Plan } from "./compile.js";
+import type { Codebook, Codes } from "./codes.js";
+import { compile } from "./compile.js";
 import type { Database } from "./database.js";
+import { execute, type Store } from "./execute.js";
+import type { Plan } from "./instructions.js";
 import { named, type Conjunction, type Functor, type Program, type Relation, type Rule } from "./program.js";
-import type { Store } from "./steps.js";
 import type { Atom, Term } from "./syntax.js";
-import { columnSet, NONE, Table, type Columns } from "./table.js";
+import { columnSet, firstColumns, NONE, Table, type Columns } from "./table.js";
 import type { Tuple } from "./values.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
@@ -79,21 +81,28 @@ function planOf(program: Program, rule: Rule, conjunction: Conjunction): GroundP
 
 /** Rows, each with the formulas of which any one makes it hold. */
 class Possible {
-  readonly table = new Table();
   /** By position in the table. */
   readonly reasons: Formula[][] = [];
 
-  add(tuple: Tuple, when: Formula): void {
+  constructor(readonly table: Table) {}
+
+  /** The row is what `codes` has in `places`. */
+  add(codes: Codes, places: readonly number[], when: Formula): void {
     if (when === FALSE) return;
-    const position = this.table.place(tuple);
-    if (position < this.reasons.length) this.reasons[position].push(when);
-    else this.reasons.push([when]);
+    const position = this.table.find(codes, places);
+    if (position !== NONE) this.reasons[position].push(when);
+    else this.reasons[this.table.append(codes, 0, places)] = [when];
   }
 
-  /** The reasons of all rows that have, in `columns`, what `values` has in `places`. */
-  matching(columns: Columns, values: Tuple, places: readonly number[], meter: Meter): Formula[] {
+  /** Adds each row of a table, under the formula for its position. */
+  addAll(table: Table, when: (position: number) => Formula): void {
+    for (let at = 0; at < table.size; at++) this.add(table.codesAt(at), firstColumns(table.width), when(at));
+  }
+
+  /** The reasons of all rows that have, in `columns`, what `codes` has in `places`. */
+  matching(columns: Columns, codes: Codes, places: readonly number[], meter: Meter): Formula[] {
     const found: Formula[] = [];
-    for (let at = NONE; (at = this.table.seek(columns, values, places, at)) !== NONE;) {
+    for (let at = NONE; (at = this.table.seek(columns, codes, places, at)) !== NONE;) {
       meter.spend(1);
       for (const reason of this.reasons[at]) found.push(reason);
     }
@@ -103,11 +112,16 @@ class Possible {
 
 class Grounder implements Store {
   readonly circuit = new Circuit();
+  readonly codebook: Codebook;
+  readonly tables: (Table | undefined)[];
   /** By relation. Here each row has one reason. */
   private readonly finished: (Possible | undefined)[];
 
   constructor(private readonly database: Database) {
-    this.finished = new Array<Possible | undefined>(database.program.relations.size).fill(undefined);
+    const { size } = database.program.relations;
+    this.codebook = database.codebook;
+    this.tables = new Array<Table | undefined>(size).fill(undefined);
+    this.finished = new Array<Possible | undefined>(size).fill(undefined);
   }
 
   rows(relation: Relation): GroundRow[] {
@@ -117,11 +131,12 @@ class Grounder implements Store {
   }
 
   table(relation: Relation): Table {
-    return relation.dependsOnChoices ? this.possible(relation).table : this.database.table(relation);
+    const table = relation.dependsOnChoices ? this.possible(relation).table : this.database.table(relation);
+    return (this.tables[relation.id] = table);
   }
 
-  call(functor: Functor, values: Tuple, meter: Meter): readonly Tuple[] {
-    return this.database.call(functor, values, meter);
+  results(functor: Functor, codes: Codes, places: readonly number[], meter?: Meter): Table {
+    return this.database.results(functor, codes, places, meter);
   }
 
   private possible(relation: Relation): Possible {
@@ -139,33 +154,37 @@ class Grounder implements Store {
   }
 
   private derive(relation: Relation): Possible {
-    const { key } = relation.declaration;
+    const { key, columns } = relation.declaration;
     const meter = this.database.meter();
-    let rows = new Possible();
-    if (!relation.choice) for (const tuple of this.database.supplied(relation).rows) rows.add(tuple, TRUE);
+    let rows = this.blank(columns.length);
+    if (!relation.choice) rows.addAll(this.database.supplied(relation), () => TRUE);
     for (const rank of new Set(relation.rules.map((rule) => rule.rank))) {
-      const own = key && rank > 0 ? new Possible() : rows;
+      const own = key && rank > 0 ? this.blank(columns.length) : rows;
       for (const rule of relation.rules) if (rule.rank === rank) this.addMatches(rule, own, meter);
       if (key && rank > 0) rows = this.replace(rows, own, columnSet(key), meter);
     }
     return rows;
   }
 
+  private blank(width: number): Possible {
+    return new Possible(new Table(width, this.codebook));
+  }
+
   /** An earlier file's row holds only where no row of the later file has its key. */
   private replace(earlier: Possible, later: Possible, key: Columns, meter: Meter): Possible {
     const { circuit } = this;
-    const result = new Possible();
-    earlier.table.rows.forEach((tuple, position) => {
-      const replaced = circuit.or(later.matching(key, tuple, key, meter));
-      result.add(tuple, circuit.and([circuit.or(earlier.reasons[position]), -replaced]));
+    const result = this.blank(earlier.table.width);
+    result.addAll(earlier.table, (position) => {
+      const replaced = circuit.or(later.matching(key, earlier.table.codesAt(position), key, meter));
+      return circuit.and([circuit.or(earlier.reasons[position]), -replaced]);
     });
-    later.table.rows.forEach((tuple, position) => result.add(tuple, circuit.or(later.reasons[position])));
+    result.addAll(later.table, (position) => circuit.or(later.reasons[position]));
     return result;
   }
 
-  private formulaOf({ relation, negated, columns, places }: Premise, frame: Tuple, meter: Meter): Formula {
+  private formulaOf({ relation, negated, columns, places }: Premise, frame: Codes, meter: Meter): Formula {
     const possible = this.possible(relation);
-    if (!negated) return possible.reasons[Number(frame[places[0]])][0];
+    if (!negated) return possible.reasons[frame[places[0]] | 0][0];
     return -this.circuit.or(possible.matching(columns, frame, places, meter));
   }
 
@@ -173,13 +192,13 @@ class Grounder implements Store {
     meter.task = rule;
     for (const conjunction of rule.alternatives) {
       const { plan, premises } = planOf(this.database.program, rule, conjunction);
-      execute(plan, this, meter, (row, frame) => {
+      execute(plan, this, meter, (frame, outputs) => {
         meter.spend(WORK_PER_ROW);
         const when =
           premises.length === 1
             ? this.formulaOf(premises[0], frame, meter)
             : this.circuit.and(premises.map((premise) => this.formulaOf(premise, frame, meter)));
-        rows.add(row, when);
+        rows.add(frame, outputs, when);
         return false;
       });
     }

@@ -2,8 +2,9 @@
  * Why a row is there, and why one is missing. Evaluation records no derivations: each step runs a rule again over the
  * finished relations, with its head's variables bound.
  */
-import { boundBy, compile, execute } from "./compile.js";
+import { boundBy, compile } from "./compile.js";
 import type { Database } from "./database.js";
+import { execute } from "./execute.js";
 import { named, type Aggregation, type Condition, type Conjunction, type Relation, type Rule } from "./program.js";
 import type { Proof } from "./proof.js";
 import { distinctAnswers, findBindings, type Answer, type Goal } from "./query.js";
@@ -227,8 +228,9 @@ class Prover {
     if (term.kind !== "operation") return term.kind === "constant" ? term.value : bindings.get(term.name);
     if (!variablesIn([term]).every(({ name }) => bindings.has(name))) return undefined;
     let result: Value | undefined;
-    execute(compile(this.database.program, [], [term], bindings), this.database, this.database.meter(), ([value]) => {
-      result = value;
+    const { database } = this;
+    execute(compile(database.program, [], [term], bindings), database, database.meter(), (frame, [slot]) => {
+      result = database.codebook.decode(frame[slot]);
       return true;
     });
     return result;

@@ -1,8 +1,9 @@
 /** Goals: rule bodies that are run on their own, for the values of their variables. */
 import type { Position, Source } from "../source.js";
 import { Checker } from "./check.js";
-import { boundBy, compile, execute } from "./compile.js";
+import { boundBy, compile } from "./compile.js";
 import type { Database } from "./database.js";
+import { execute } from "./execute.js";
 import { parseBody } from "./parse.js";
 import type { Conjunction, Program } from "./program.js";
 import { renderValue } from "./render.js";
@@ -67,7 +68,8 @@ export function findBindings(
   const variables = boundBy(conditions);
   const meter = database.meter(task);
   let found: Bindings | undefined;
-  execute(compile(database.program, conditions, variables, given), database, meter, (values) => {
+  execute(compile(database.program, conditions, variables, given), database, meter, (frame, outputs) => {
+    const values = database.codebook.gather(frame, outputs);
     const bindings = new Map(given);
     variables.forEach(({ name }, index) => bindings.set(name, values[index]));
     // A map of bindings takes more room than a row.

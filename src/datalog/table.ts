@@ -1,8 +1,9 @@
 /** A set of rows in order of insertion, with hash indexes that are built when first needed. */
+import { blankCodes, type Codebook, type Codes } from "./codes.js";
 import type { Pattern, Tuple, Value } from "./values.js";
 
 /** Most relations have a handful of rows, and scanning those beats building an index. */
-const SCANNED_ROWS = 8;
+const SCANNED_ROWS = 12;
 
 /** The columns that a lookup knows. There is one object for each set, so tables can tell them apart by identity. */
 export type Columns = readonly number[];
@@ -21,31 +22,15 @@ export function firstColumns(count: number): Columns {
   return (prefixes[count] ??= columnSet(Array.from({ length: count }, (_, column) => column)));
 }
 
-/** A row's hash is its values mixed in one by one, starting from 0. It has 30 bits, so that V8 need not box it. */
-function mix(hash: number, value: Value): number {
-  if (typeof value === "string") {
-    for (let i = 0; i < value.length; i++) hash = Math.imul(hash ^ value.charCodeAt(i), 0x01000193);
-  } else if (typeof value === "number") hash ^= value ^ Math.imul(value / 2 ** 32, 0x01000193);
-  else hash ^= Number(value % 0x7fffffedn);
-  return (Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >> 2;
-}
-
-export function hashOf(values: Tuple, places: readonly number[]): number {
+/** Of the codes at `start` plus each of `places`. It has 30 bits, so that V8 need not box it. */
+function hashOf(codes: Codes, start: number, places: readonly number[]): number {
   let hash = 0;
-  for (let i = 0; i < places.length; i++) hash = mix(hash, values[places[i]]);
-  return hash;
-}
-
-/** Whether the row has, in `columns`, what `values` has in `places`. */
-export function agrees(row: Tuple, columns: Columns, values: Tuple, places: readonly number[]): boolean {
-  for (let i = 0; i < columns.length; i++) if (row[columns[i]] !== values[places[i]]) return false;
-  return true;
-}
-
-/** Rows tend to differ in their last columns. */
-function isSame(a: Tuple, b: Tuple): boolean {
-  for (let i = a.length - 1; i >= 0; i--) if (a[i] !== b[i]) return false;
-  return true;
+  for (let i = 0; i < places.length; i++) {
+    const code = codes[start + places[i]];
+    hash = Math.imul(hash ^ (hash >>> 15) ^ (code * 2), 0x2c1b3c6d);
+    hash = Math.imul(hash ^ (hash >>> 15) ^ (code / 0x80000000), 0x297a2d39);
+  }
+  return hash >>> 2;
 }
 
 /** The position of no row. */
@@ -54,126 +39,141 @@ export const NONE = -1;
 /** The rows with one hash form a chain, in order of insertion. Chains are positions, so a row costs no allocation. */
 class Index {
   /** For each row, the next of its chain. */
-  readonly next: number[] = [];
+  next: number[] = [];
   /** The first and the last row of each chain, side by side. */
-  private ends: number[] = [];
-  private mask = 0;
-  private readonly hashes: number[] = [];
+  ends: number[] = [];
+  /** Leaves the high bits of a hash, which are the best mixed, as the number of its chain. */
+  shift = 0;
+  /** How many of the table's rows are in the chains. */
+  size = 0;
 
   constructor(
     readonly columns: Columns,
-    rows: readonly Tuple[],
-  ) {
-    for (const row of rows) this.hashes.push(hashOf(row, columns));
-    this.rebuild();
+    readonly other: Index | undefined,
+  ) {}
+
+  catchUp({ cells, width, size }: Table): void {
+    if (size > this.next.length) this.clear(33 - Math.clz32(size));
+    const { next, ends, shift, columns } = this;
+    for (let position = this.size; position < size; position++) {
+      const chain = 2 * (hashOf(cells, position * width, columns) >> shift);
+      const last = ends[chain + 1];
+      next[position] = NONE;
+      if (last === NONE) ends[chain] = position;
+      else next[last] = position;
+      ends[chain + 1] = position;
+    }
+    this.size = size;
   }
 
-  /** The start of a chain that holds every row with this hash, and perhaps others. */
-  start(hash: number): number {
-    return this.ends[this.chainOf(hash)];
-  }
-
-  add(hash: number): void {
-    const position = this.hashes.push(hash) - 1;
-    if (position > this.mask) this.rebuild();
-    else this.link(position);
-  }
-
-  /** The high bits are the best mixed. */
-  private chainOf(hash: number): number {
-    return 2 * ((hash >>> 6) & this.mask);
-  }
-
-  private link(position: number): void {
-    const chain = this.chainOf(this.hashes[position]);
-    const last = this.ends[chain + 1];
-    this.next[position] = NONE;
-    if (last === NONE) this.ends[chain] = position;
-    else this.next[last] = position;
-    this.ends[chain + 1] = position;
-  }
-
-  private rebuild(): void {
-    const chains = 4 << (31 - Math.clz32(this.hashes.length));
-    this.mask = chains - 1;
-    this.ends = new Array<number>(2 * chains).fill(NONE);
-    for (let position = 0; position < this.hashes.length; position++) this.link(position);
+  private clear(bits: number): void {
+    const ends = new Array<number>(2 << bits);
+    for (let i = 0; i < ends.length; i++) ends[i] = NONE;
+    this.ends = ends;
+    this.next = new Array<number>(1 << bits);
+    this.shift = 30 - bits;
+    this.size = 0;
   }
 }
 
+/** Many tables stay empty, and share this. */
+const NO_CELLS = blankCodes();
+const encoded = blankCodes();
+
 export class Table {
-  readonly rows: Tuple[] = [];
+  size = 0;
+  /** The codes of the rows, one row after another. */
+  cells = NO_CELLS;
   /** For a recursive relation, how many rows it had after each round. Proofs use it to avoid circles. */
   roundEnds: number[] | undefined = undefined;
-  private indexes: Index[] | undefined = undefined;
+  private readonly columns: Columns;
+  private indexes: Index | undefined = undefined;
+  private decoded: Tuple[] | undefined = undefined;
 
-  /** Nothing, where it is better to scan. */
-  index(columns: Columns): Index | undefined {
-    if (this.rows.length <= SCANNED_ROWS || columns.length === 0) return undefined;
-    const indexes = (this.indexes ??= []);
-    for (let i = 0; i < indexes.length; i++) if (indexes[i].columns === columns) return indexes[i];
-    const index = new Index(columns, this.rows);
-    indexes.push(index);
-    return index;
+  constructor(
+    readonly width: number,
+    private readonly codebook: Codebook,
+  ) {
+    this.columns = firstColumns(width);
   }
 
-  /** The position of the first row that `agrees`; or of the next, given one that does. */
-  seek(columns: Columns, values: Tuple, places: readonly number[], after = NONE): number {
-    const { rows } = this;
-    const index = this.index(columns);
-    if (!index) {
-      for (let i = after + 1; i < rows.length; i++) if (agrees(rows[i], columns, values, places)) return i;
-      return NONE;
+  get rows(): readonly Tuple[] {
+    const { cells, width, codebook } = this;
+    const rows = (this.decoded ??= []);
+    while (rows.length < this.size) {
+      const row = new Array<Value>(width);
+      for (let i = 0; i < width; i++) row[i] = codebook.decode(cells[rows.length * width + i]);
+      rows.push(row);
     }
-    let position = after === NONE ? index.start(hashOf(values, places)) : index.next[after];
-    while (position !== NONE && !agrees(rows[position], columns, values, places)) position = index.next[position];
-    return position;
+    return rows;
   }
 
-  /** The position of the first row that starts with these values. */
-  positionOf(values: Tuple): number {
-    const columns = firstColumns(values.length);
-    return this.seek(columns, values, columns);
+  /** The position of the first row that has, in `columns`, what `codes` has in `places`; or of the next, given one. */
+  seek(columns: Columns, codes: Codes, places: readonly number[], after: number): number {
+    const { cells, width, size } = this;
+    let at = after + 1;
+    let next: readonly number[] | undefined;
+    if (size > SCANNED_ROWS && columns.length > 0) {
+      let index = this.indexes;
+      while (index !== undefined && index.columns !== columns) index = index.other;
+      index ??= this.indexes = new Index(columns, this.indexes);
+      if (index.size < size) index.catchUp(this);
+      next = index.next;
+      at = after === NONE ? index.ends[2 * (hashOf(codes, 0, places) >> index.shift)] : next[after];
+    }
+    for (; at !== NONE && at < size; at = next === undefined ? at + 1 : next[at]) {
+      // Rows tend to differ in their last columns.
+      let i = columns.length - 1;
+      while (i >= 0 && cells[at * width + columns[i]] === codes[places[i]]) i--;
+      if (i < 0) return at;
+    }
+    return NONE;
   }
 
-  /** The first row that starts with these values. */
-  find(values: Tuple): Tuple | undefined {
-    const position = this.positionOf(values);
-    return position === NONE ? undefined : this.rows[position];
+  /** The position of the row that `codes` has in `places`. */
+  find(codes: Codes, places: readonly number[]): number {
+    return this.seek(this.columns, codes, places, NONE);
+  }
+
+  /** Adds that row if it is new, and says whether it is. */
+  add(codes: Codes, places: readonly number[]): boolean {
+    if (this.seek(this.columns, codes, places, NONE) !== NONE) return false;
+    this.append(codes, 0, places);
+    return true;
+  }
+
+  /** Adds a row that is known to be new, from `start` plus each of `places`, and gives its position. */
+  append(codes: Codes, start: number, places: readonly number[]): number {
+    if (this.size === 0) this.cells = blankCodes();
+    const { cells, width, size } = this;
+    for (let i = 0; i < width; i++) cells[size * width + i] = codes[start + places[i]];
+    return this.size++;
+  }
+
+  appendAll({ cells, size }: Table): void {
+    for (let at = 0; at < size; at++) this.append(cells, at * this.width, this.columns);
+  }
+
+  addTuple(row: Tuple): void {
+    for (let i = 0; i < row.length; i++) encoded[i] = this.codebook.encode(row[i]);
+    this.add(encoded, this.columns);
+  }
+
+  /** The codes of one row. */
+  codesAt(position: number): Codes {
+    return this.cells.slice(position * this.width, (position + 1) * this.width);
   }
 
   match(pattern: Pattern): Tuple[] {
-    const columns = columnSet(firstColumns(pattern.length).filter((column) => pattern[column] !== undefined));
-    const values = pattern as readonly Value[];
-    const found: Tuple[] = [];
-    for (let at = NONE; (at = this.seek(columns, values, columns, at)) !== NONE;) found.push(this.rows[at]);
-    return found;
-  }
-
-  /** Whether the row is new. */
-  add(row: Tuple): boolean {
-    const { length } = this.rows;
-    return this.place(row) === length;
-  }
-
-  /** The position of the row, which is added if it is new. */
-  place(row: Tuple): number {
-    const { rows } = this;
-    const columns = firstColumns(row.length);
-    const index = this.index(columns);
-    if (!index) {
-      for (let at = 0; at < rows.length; at++) if (isSame(rows[at], row)) return at;
-      return this.append(row);
+    const known: number[] = [];
+    for (let column = 0; column < pattern.length; column++) {
+      const value = pattern[column];
+      encoded[column] = value === undefined ? 0 : this.codebook.encode(value);
+      if (value !== undefined) known.push(column);
     }
-    const hash = hashOf(row, columns);
-    for (let at = index.start(hash); at !== NONE; at = index.next[at]) if (isSame(rows[at], row)) return at;
-    return this.append(row, index, hash);
-  }
-
-  /** Adds a row that is known to be new, and gives its position. Its hash in one index may be known too. */
-  append(row: Tuple, hashed?: Index, hash = 0): number {
-    const { indexes } = this;
-    if (indexes) for (const index of indexes) index.add(index === hashed ? hash : hashOf(row, index.columns));
-    return this.rows.push(row) - 1;
+    const [columns, { rows }] = [columnSet(known), this];
+    const found: Tuple[] = [];
+    for (let at = NONE; (at = this.seek(columns, encoded, columns, at)) !== NONE;) found.push(rows[at]);
+    return found;
   }
 }
