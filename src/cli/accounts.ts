@@ -1,7 +1,9 @@
 /** Runs the passes for what they decide, and not for their output. */
-import { accountsAt } from "../explain/select.js";
+import { accountsAt, holdsLine } from "../explain/select.js";
+import type { Span } from "../ir/ir.js";
 import type { Account } from "../passes/account.js";
 import { parsePipeline, type PassCall } from "../passes/pipeline.js";
+import type { Raising } from "../passes/raising.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { report } from "./files.js";
@@ -10,17 +12,26 @@ export function orInterchange(passes: readonly PassCall[]): readonly PassCall[] 
   return passes.length > 0 ? passes : parsePipeline("affine-loop-interchange");
 }
 
-/** In the order of the file. Nothing, if an error left no nest to speak of; it has been reported. */
-export function accountsOf(job: Job, at: string | undefined): Account[] | undefined {
+/**
+ * In the order of the file. Nothing, if an error left no nest to speak of; it has been reported. `raisings` gains what
+ * is said of the ops outside the affine dialect.
+ */
+export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[]): Account[] | undefined {
   if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
   const accounts: Account[] = [];
-  const { diagnostics } = run({ ...job, record: (account) => accounts.push(account) });
+  const isAsked = (span: Span | undefined): boolean => at === undefined || holdsLine(span, Number(at), job.source);
+  const { diagnostics } = run({
+    ...job,
+    record: (account) => accounts.push(account),
+    recordRaising: raisings && ((raising, span) => isAsked(span) && raisings.push(raising)),
+  });
   report(diagnostics);
   if (failed(diagnostics)) {
     process.exitCode = 1;
     if (!job.splitInputFile || accounts.length === 0) return undefined;
   }
   accounts.sort((a, b) => a.decision.line - b.decision.line);
+  if (raisings?.length && !accounts.some(({ nest }) => isAsked(nest.op.span))) return [];
   return at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
 }
 

@@ -1,8 +1,10 @@
 /** `loopwright explain [PASS FLAGS] FILE` */
 import { explain } from "../explain/explain.js";
+import { renderRaisings } from "../explain/raising.js";
 import { accountsWith } from "../explain/select.js";
 import { renderText } from "../explain/text.js";
 import type { PassCall } from "../passes/pipeline.js";
+import type { Raising } from "../passes/raising.js";
 import { UserError } from "../source.js";
 import { accountsOf, asJson, orInterchange } from "./accounts.js";
 import { writeOutput } from "./files.js";
@@ -19,14 +21,20 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const order = flags.whyNot === undefined ? undefined : orderIn(flags.whyNot);
   const job = await jobOf(file, orInterchange(passes), flags);
   const { source } = job;
-  const accounts = accountsOf(job, flags.at);
+  const raising: Raising[] = [];
+  const accounts = accountsOf(job, flags.at, raising);
   if (!accounts) return;
   const asked = order ? accountsWith(accounts, order, source) : accounts;
   const nests = asked.map((account) => explain(account, source, order));
-  if (flags.html === undefined) return writeOutput(flags.json ? asJson({ nests }) : renderText(nests, source.name));
+  if (flags.json) return writeOutput(asJson(raising.length > 0 ? { nests, raising } : { nests }));
+  if (flags.html === undefined) {
+    const before = raising.length > 0 ? [renderRaisings(raising, source.name)] : [];
+    const after = nests.length > 0 || raising.length === 0 ? [renderText(nests, source.name)] : [];
+    return writeOutput([...before, ...after].join("\n"));
+  }
   const { renderPage } = await import("../explain/page/page.js");
   const explained = asked.map((account, index) => ({ account, explanation: nests[index] }));
-  writeOutput(renderPage(explained, source, order), flags.html);
+  writeOutput(renderPage(explained, source, order, raising), flags.html);
 }
 
 function orderIn(text: string): string[] {

@@ -34,6 +34,7 @@ export async function transform(file: string | undefined, passes: readonly PassC
     team: withHelpers(job, settings),
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
+    recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, job.source)])),
   });
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;

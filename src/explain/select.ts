@@ -1,15 +1,18 @@
 /** The nests that a command is asked about. */
+import type { Span } from "../ir/ir.js";
 import type { Account } from "../passes/account.js";
 import { lineOf, UserError, type Source } from "../source.js";
 import { demandsOf } from "./demands.js";
 import { loopNames } from "../passes/report.js";
 
+export function holdsLine(span: Span | undefined, line: number, source: Source): boolean {
+  if (!span) return false;
+  return lineOf({ source, offset: span.start }) <= line && line <= lineOf({ source, offset: span.end - 1 });
+}
+
 /** The accounts of the innermost nest that holds the line. Each pass gives one, or several. */
 export function accountsAt(accounts: readonly Account[], line: number, source: Source): Account[] {
-  const around = accounts.filter(({ decision, nest: { op } }) => {
-    const last = op.span ? lineOf({ source, offset: op.span.end - 1 }) : decision.line;
-    return decision.line <= line && line <= last;
-  });
+  const around = accounts.filter(({ nest }) => holdsLine(nest.op.span, line, source));
   const start = Math.max(...around.map(({ decision }) => decision.line));
   if (around.length > 0) return accounts.filter(({ decision }) => decision.line === start);
   const starts = [...new Set(accounts.map(({ decision }) => decision.line))];

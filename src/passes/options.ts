@@ -19,6 +19,7 @@ export interface OptionDefinition {
 export type OptionTable = Readonly<Record<string, OptionDefinition>>;
 
 export const ABILITIES: OptionTable = {
+  raise: { meaning: "run -affine-raise first" },
   "non-rectangular": { meaning: "take nests with triangular and min/max bounds" },
   guards: { meaning: "take nests that hold affine.if or scf.if" },
   reductions: { meaning: "move reduction loops outward; regroup integer and fastmath sums", forcible: true },

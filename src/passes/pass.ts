@@ -4,6 +4,7 @@ import type { Op } from "../ir/ir.js";
 import type { Source } from "../source.js";
 import type { Account } from "./account.js";
 import type { Team } from "./judge.js";
+import type { RaisingListener } from "./raising.js";
 
 export interface PassContext {
   /** The name under which the pass runs. */
@@ -15,6 +16,7 @@ export interface PassContext {
   readonly rules: Database;
   readonly team?: Team;
   readonly record: (account: Account) => void;
+  readonly recordRaising?: RaisingListener;
 }
 
 export type Pass = (module: Op, context: PassContext) => Op;

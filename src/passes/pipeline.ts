@@ -5,6 +5,7 @@ import { UserError } from "../source.js";
 import { interchange } from "./interchange.js";
 import { ABILITIES, EXACT, settingsOf, type Option, type OptionTable, type Settings } from "./options.js";
 import type { Pass } from "./pass.js";
+import { RAISE, raise, raisingFirst } from "./raise.js";
 import type { RuleSettings } from "./rules.js";
 
 export interface PassDefinition {
@@ -18,16 +19,24 @@ export interface PassDefinition {
 export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
   [
     "affine-loop-interchange",
-    { summary: "reorder and distribute loops, for locality and parallelism", run: interchange, options: ABILITIES },
+    {
+      summary: "reorder and distribute loops, for locality and parallelism",
+      run: raisingFirst(interchange),
+      options: ABILITIES,
+    },
   ],
   [
     "affine-loop-optimize",
     {
       summary: "interchange, with every option on that keeps results bit for bit",
-      run: interchange,
+      run: raisingFirst(interchange),
       options: ABILITIES,
       defaults: EXACT,
     },
+  ],
+  [
+    "affine-raise",
+    { summary: "rewrite scf loops and memref accesses as affine ones", run: raise, options: {}, defaults: [RAISE] },
   ],
 ]);
 

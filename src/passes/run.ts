@@ -10,6 +10,8 @@ import { diagnostic, UserError, type Diagnostic, type Source } from "../source.j
 import type { Account } from "./account.js";
 import type { Team } from "./judge.js";
 import type { PassCall } from "./pipeline.js";
+import { RAISE, suggestRaising } from "./raise.js";
+import { onceEach, type RaisingListener } from "./raising.js";
 import type { Rules } from "./rules.js";
 import { NameCheck } from "./rules/names.js";
 
@@ -24,6 +26,7 @@ export interface Job {
   readonly write?: (unit: Unit, module: Op) => string;
   readonly team?: Team;
   readonly record?: (account: Account) => void;
+  readonly recordRaising?: RaisingListener;
 }
 
 export interface Run {
@@ -72,12 +75,16 @@ function chunksOf({ source: { text }, splitInputFile }: Job): Span[] {
 
 function transform({ module, source }: Unit, job: Job, { database }: Rules, diagnostics: Diagnostic[]): Op {
   diagnostics.push(...loweringNote(module, source));
+  const recordRaising = job.recordRaising && onceEach(job.recordRaising);
+  if (!job.passes.some(({ enabled }) => enabled.includes(RAISE)))
+    suggestRaising(module, { source, rules: database, recordRaising });
   return job.passes.reduce(
     (current, pass) =>
       pass.run(current, {
         pass: pass.name,
         source,
         team: job.team,
+        recordRaising,
         enabled: pass.enabled,
         rules: database.extend({
           facts: {

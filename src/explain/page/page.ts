@@ -1,7 +1,9 @@
 /** Explanations as one HTML page. It has no script and loads nothing, and its policy forbids both. */
+import type { Raising } from "../../passes/raising.js";
 import type { Source } from "../../source.js";
 import type { Explanation } from "../explanation.js";
 import { plural } from "../phrases.js";
+import { raisingVerdict } from "../raising.js";
 import { ARROWHEADS } from "./draw-plane.js";
 import { code, table } from "./facts.js";
 import { clipped, markup, type Markup } from "./markup.js";
@@ -20,7 +22,12 @@ const PROOF_STEPS = 2400;
 
 const STATUSES: readonly Explanation["status"][] = ["changed", "skipped", "kept"];
 
-export function renderPage(nests: readonly Explained[], source: Source, whyNot?: readonly string[]): string {
+export function renderPage(
+  nests: readonly Explained[],
+  source: Source,
+  whyNot?: readonly string[],
+  raisings: readonly Raising[] = [],
+): string {
   const wanted = mostInteresting(nests).slice(0, MOST_SECTIONS);
   const proofs = new Proofs(Math.floor(PROOF_STEPS / Math.max(1, wanted.length)));
   const generated = new Set(nests.flatMap(({ account }) => account.rewritten ?? []));
@@ -56,7 +63,7 @@ ${STYLE}</head><body>
 <label><input type="radio" name="theme" id="system" checked> System</label>
 <label><input type="radio" name="theme" id="light"> Light</label>
 <label><input type="radio" name="theme" id="dark"> Dark</label></fieldset></header>
-<main>${ARROWHEADS}${nests.length > 1 && summaryOf(nests, sections)}${cards}${proofs.appendix()}</main>
+<main>${ARROWHEADS}${raisings.length > 0 && raisingsOf(raisings)}${nests.length > 1 && summaryOf(nests, sections)}${cards}${proofs.appendix()}</main>
 </body></html>
 `.source;
 }
@@ -79,6 +86,15 @@ function mostInteresting(nests: readonly Explained[]): Explained[] {
 
 function badge(status: Explanation["status"]): Markup {
   return markup`<span class="badge ${status}">${status}</span>`;
+}
+
+function raisingsOf(raisings: readonly Raising[]): Markup {
+  const rows = raisings.map((each) => [
+    each.line,
+    code(`@${clipped(each.function, 40)}`),
+    markup`<div class="reason">${clipped(raisingVerdict(each), 300)}</div>`,
+  ]);
+  return markup`<section class="card"><h2>Raising</h2>${table("Raising", ["Line", "Function", "Outcome"], rows, MOST_LISTED)}</section>`;
 }
 
 function summaryOf(nests: readonly Explained[], sections: ReadonlyMap<Explained, Markup>): Markup {

@@ -1,0 +1,21 @@
+/** What is said of the loops, guards and accesses outside the affine dialect. */
+import type { Raising } from "../passes/raising.js";
+import { atMost, indented, joined, table } from "./layout.js";
+
+const MOST_LISTED = 20;
+
+export function raisingVerdict({ op, line, status, reason, faultLine = line, option }: Raising): string {
+  if (status === "raised") return `${op} is raised`;
+  const fault = faultLine === line ? "" : ` (line ${faultLine})`;
+  const remedy = option ? `; -affine-loop-interchange=${option}=1 or -affine-loop-optimize would raise it` : "";
+  return `${op} stays: ${reason}${fault}${remedy}`;
+}
+
+export function renderRaisings(raisings: readonly Raising[], file: string): string {
+  const left = raisings.filter(({ status }) => status === "skipped");
+  const rows = (shown: readonly Raising[]): string[] =>
+    table(shown.map((each) => [`line ${each.line}`, `@${each.function}`, raisingVerdict(each)]));
+  const raised = raisings.length - left.length;
+  const heading = `${file}: raising: ${raised} ${raised === 1 ? "loop" : "loops"} raised, ${left.length} ${left.length === 1 ? "op stays" : "ops stay"}`;
+  return joined([heading, ...indented(atMost(MOST_LISTED, left, rows))]);
+}
