@@ -33,7 +33,7 @@ export class Database implements Store {
   readonly codebook: Codebook;
   readonly tables: (Table | undefined)[];
   /** By relation: whether this layer can change its rows. */
-  private readonly affected: boolean[];
+  private readonly affected: readonly boolean[];
   private readonly memos = new Map<Functor, Memo>();
   private readonly computedFacts = new Map<string, readonly Tuple[]>();
 
@@ -50,19 +50,7 @@ export class Database implements Store {
   ) {
     this.codebook = codebookOf(program);
     this.tables = new Array<Table | undefined>(program.relations.size).fill(undefined);
-    this.affected = new Array<boolean>(program.relations.size).fill(false);
-    for (const name in layer.facts) {
-      const relation = program.relations.get(name);
-      if (!relation) continue;
-      if (takesFacts(relation)) this.affect(relation);
-      else if (relation.declaration.rank === 0) {
-        throw new UserError(
-          `'${name}' is supplied as facts, so it must be declared 'input'`,
-          relation.declaration.position,
-        );
-      }
-    }
-    for (const name in layer.functors) program.callers.get(name)?.forEach((caller) => this.affect(caller));
+    this.affected = affectedBy(program, layer);
   }
 
   extend(layer: Layer): Database {
@@ -125,12 +113,6 @@ export class Database implements Store {
     return rows;
   }
 
-  private affect(relation: Relation): void {
-    if (this.affected[relation.id]) return;
-    this.affected[relation.id] = true;
-    for (const reader of relation.readers) this.affect(reader);
-  }
-
   private evaluate(relation: Relation): Table {
     if (this.parent && !this.affected[relation.id]) return this.parent.table(relation);
     if (relation.choice || relation.rules.length === 0) return this.supplied(relation);
@@ -146,6 +128,33 @@ export class Database implements Store {
       throw error;
     }
   }
+}
+
+const affectedByNames = new WeakMap<Program, Map<string, readonly boolean[]>>();
+
+/** The answer depends only on the layer's names, which are much the same from one layer to the next. */
+function affectedBy(program: Program, { facts, functors = {} }: Layer): readonly boolean[] {
+  const key = `${Object.keys(facts).join()};${Object.keys(functors).join()}`;
+  const byNames = affectedByNames.get(program) ?? new Map<string, readonly boolean[]>();
+  const known = byNames.get(key);
+  if (known) return known;
+  const affected = new Array<boolean>(program.relations.size).fill(false);
+  const affect = (relation: Relation): void => {
+    if (affected[relation.id]) return;
+    affected[relation.id] = true;
+    relation.readers.forEach(affect);
+  };
+  for (const name in facts) {
+    const relation = program.relations.get(name);
+    if (!relation) continue;
+    const { rank, position } = relation.declaration;
+    if (takesFacts(relation)) affect(relation);
+    else if (rank === 0)
+      throw new UserError(`'${name}' is supplied as facts, so it must be declared 'input'`, position);
+  }
+  for (const name in functors) program.callers.get(name)?.forEach(affect);
+  affectedByNames.set(program, byNames.set(key, affected));
+  return affected;
 }
 
 function takesFacts(relation: Relation): boolean {

@@ -105,8 +105,11 @@ function onValues(instruction: Instruction, frame: number[], codebook: Codebook,
   const a = codebook.decode(frame[left]);
   if (!operation) return precedes(a, b) === (opcode === Opcode.less);
   const result = operation(a, b, meter);
-  if (result !== undefined) frame[target] = codebook.encode(result);
-  return result !== undefined;
+  if (result === undefined) return false;
+  // The codebook may have to keep it.
+  if (typeof result !== "number") meter.spend(WORK_PER_ROW);
+  frame[target] = codebook.encode(result);
+  return true;
 }
 
 function rarely(

@@ -37,6 +37,9 @@ export type Outcome =
 
 const DEFAULT_LIMITS: Limits = { calls: 10_000, gates: 200_000 };
 
+/** About as many as a search comes to need. */
+const CLAUSES_PER_GATE = 2;
+
 type Tier = readonly Term[];
 
 /**
@@ -59,7 +62,7 @@ export function minimize(problem: Problem, limits: Limits = DEFAULT_LIMITS): Out
   if (choices.length + cone.conjunctions.length > limits.gates) return { kind: "too large" };
 
   try {
-    const encoding = new Encoding(cone, new Sat(limits.calls));
+    const encoding = new Encoding(cone, new Sat(limits.calls, CLAUSES_PER_GATE * cone.conjunctions.length));
     for (const formula of cone.alternatives(forbidden)) encoding.imply(formula, NEVER);
     best ??= encoding.solve([]);
     if (!best) return { kind: "impossible" };

@@ -15,14 +15,15 @@ const VARIABLE_COUNT = 962;
 const SOLVER = 964;
 
 /** After so many clauses, the input is large enough for compiling MiniSat to pay. Both forms give the same answers. */
-const CLAUSES_BEFORE_COMPILING = 30_000;
+const CLAUSES_BEFORE_COMPILING = 10_000;
 
 let instance: Native | undefined;
 let isCompiled = false;
 let clausesSent = 0;
 
-function currentInstance(): Native {
-  if (!isCompiled && clausesSent > CLAUSES_BEFORE_COMPILING) [instance, isCompiled] = [undefined, true];
+function currentInstance(expectedClauses: number): Native {
+  if (!isCompiled && clausesSent + expectedClauses > CLAUSES_BEFORE_COMPILING)
+    [instance, isCompiled] = [undefined, true];
   return (instance ??= isCompiled ? startCompiled() : startPlain());
 }
 
@@ -31,12 +32,16 @@ export class Exhausted extends Error {}
 
 /** All of these share one MiniSat, so only the newest may be used. Each starts from the same state. */
 export class Sat {
-  private readonly native = currentInstance();
+  private readonly native: Native;
   private variables = ALWAYS;
   /** Clauses are written at the bottom of MiniSat's stack, where this many words are set aside. */
   private room = 0;
 
-  constructor(private calls: number) {
+  constructor(
+    private calls: number,
+    expectedClauses = 0,
+  ) {
+    this.native = currentInstance(expectedClauses);
     this.native._unyo(this.native.HEAP32[SOLVER]);
     this.native.HEAP32[VARIABLE_COUNT] = 0;
     this.native._createTheSolver();
