@@ -56,19 +56,23 @@ function distinct(findings: readonly Finding[]): Finding[] {
 
 function findingOf(view: View, reason: Value, subject: Value): Finding {
   const named = view.names.of(subject);
-  const option = view
-    .match("remedy", reason, _)
-    .flatMap(([, name]) =>
-      [...PASSES]
-        .filter(([, { options }]) => Object.hasOwn(options, String(name)))
-        .map(([pass]) => `-${pass}='${name}=1'`),
-    );
   return {
     reason: String(reason),
     subject: `${named?.kind === "loop" ? "loop " : ""}${view.names.inText(subject)}`,
     line: named?.line,
-    advice: option.length > 0 ? `run with ${option[0]}` : promiseFor(view, subject),
+    advice: optionIn(view.match("remedy", reason, _)) ?? promiseFor(view, subject),
   };
+}
+
+/** Advice to turn on the option that the first of these rows names in its second column. */
+function optionIn(rows: readonly Tuple[]): string | undefined {
+  return rows
+    .flatMap(([, name]) =>
+      [...PASSES]
+        .filter(([, { options }]) => Object.hasOwn(options, String(name)))
+        .map(([pass]) => `run with -${pass}='${name}=1'`),
+    )
+    .at(0);
 }
 
 /** A guarded statement starts on some line, but the line at fault is the guard's. */
@@ -103,7 +107,7 @@ function dependenceBehind(view: View, subject: Value): Partial<Finding> | undefi
   return {
     subject: `${dependence.from.text} -> ${dependence.to.text}`,
     line: dependence.from.line,
-    advice: doubtOf(view, row)?.advice,
+    advice: optionIn(view.match("lifted_by", subject, _)) ?? doubtOf(view, row)?.advice,
     dependence,
     witness: witnessOf(view, row),
   };

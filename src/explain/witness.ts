@@ -43,7 +43,9 @@ function reversals(view: View, from: Access, to: Access, distances: readonly Lin
 export function witnessOf(view: View, row: Tuple): Witness | undefined {
   const { nest, accesses } = view.study;
   const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
-  const { system, distances } = new Meetings(nest).of(from, to, String(row[4]));
+  const meetings = new Meetings(view.study);
+  const { system, distances } = meetings.of(from, to, String(row[4]));
+  const element = { ...from, subscripts: meetings.subscriptsOf(from, String(row[4])) };
   const boxes = (String(row[2]).match(/[<=>*]+/g) ?? []).reduce<System[]>(
     (systems, signs, depth) =>
       systems.flatMap((box) => pieces(signs, distances[depth]).map((piece) => [...box, ...piece])),
@@ -61,7 +63,8 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
   const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
   for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
     const point = samplePoint(candidate, order);
-    if (point) return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, from) : undefined };
+    if (point)
+      return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, element) : undefined };
   }
   return undefined;
 }

@@ -70,7 +70,7 @@ type Motion =
   | { readonly kind: "steps"; readonly change: bigint }
   | { readonly kind: "wraps" | "lingers"; readonly change: bigint; readonly iterations: bigint };
 
-function motionOf(form: Linear, loop: Loop, space: Space): Motion | undefined {
+export function motionOf(form: Linear, loop: Loop, space: Space): Motion | undefined {
   const direct = (form.terms.get(loop.variable) ?? 0n) * loop.step;
   const through = [...form.terms].filter(
     ([name]) => name !== loop.variable && space.get(name).loops.includes(loop.variable),

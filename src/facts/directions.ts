@@ -46,7 +46,7 @@ export function accessKeys({ accesses, buffers }: Entities): string[] {
 }
 
 export function directionsFunctor(entities: Entities, keys: readonly string[]): (...args: Value[]) => readonly Tuple[] {
-  const meetings = new Meetings(entities.nest);
+  const meetings = new Meetings(entities);
   const known = new Map<string, readonly Tuple[]>();
   return (from, to, compared) => {
     const [[a], [b]] = [positionsIn(from), positionsIn(to)];

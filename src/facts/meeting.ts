@@ -1,11 +1,13 @@
 /** The integer system whose solutions are the pairs of iterations in which two accesses touch the same element. */
 import { add, atLeast, constant, equal, subtract, variable } from "../presburger/linear.js";
 import type { Constraint, Linear, System } from "../presburger/linear.js";
-import type { Access } from "../schedule/accesses.js";
+import type { Access, Subscript } from "../schedule/accesses.js";
 import { iterationsOf } from "../schedule/domain.js";
 import { stridesOf } from "../schedule/layout.js";
 import { commonDepth, type Nest } from "../schedule/nest.js";
 import { memrefOf } from "../schedule/ops.js";
+import { partsOf, splitsOf } from "../schedule/rows.js";
+import type { Entities } from "./entities.js";
 
 export interface Meeting {
   readonly system: System;
@@ -21,7 +23,18 @@ export function second(name: string): string {
 export class Meetings {
   private readonly domains: [System, System][] = [];
 
-  constructor(private readonly nest: Nest) {}
+  private readonly nest: Nest;
+
+  constructor(private readonly entities: Entities) {
+    this.nest = entities.nest;
+  }
+
+  /** Those of an access, or their parts if it is compared "by rows". */
+  subscriptsOf(access: Access, compared: string): readonly Subscript[] | undefined {
+    const { buffer, subscripts } = access;
+    const dimensions = compared === "by rows" && buffer && splitsOf(this.nest, this.entities.accesses).get(buffer);
+    return dimensions && subscripts ? partsOf(dimensions, access) : subscripts;
+  }
 
   of(a: Access, b: Access, compared: string): Meeting {
     const [{ loops }, other] = [this.nest.statements[a.statement], this.nest.statements[b.statement]];
@@ -45,11 +58,9 @@ export class Meetings {
   }
 
   /** What must be equal for two accesses to meet. Nothing, if that cannot be said. */
-  private elementOf(
-    { buffer, subscripts }: Access,
-    compared: string,
-  ): { indices: Linear[]; constraints: System } | undefined {
-    const type = buffer && memrefOf(buffer);
+  private elementOf(access: Access, compared: string): { indices: Linear[]; constraints: System } | undefined {
+    const subscripts = this.subscriptsOf(access, compared);
+    const type = access.buffer && memrefOf(access.buffer);
     if (compared === "anywhere" || !subscripts || !type) return undefined;
     const constraints = this.nest.space.divisionsIn(subscripts.map(({ form }) => form));
     const indices = subscripts.map(({ form, width }, dim) => {
@@ -58,7 +69,7 @@ export class Meetings {
       constraints.push(atLeast(lane, constant(0n)), atLeast(constant(width - 1n), lane));
       return add(form, lane);
     });
-    if (compared === "by subscripts") return { indices, constraints };
+    if (compared !== "by address") return { indices, constraints };
     const strides = stridesOf(type);
     if (!strides || strides.includes(undefined)) return undefined;
     return {

@@ -7,9 +7,11 @@ import type { Nest } from "../schedule/nest.js";
 import { formKey, type Variable } from "../schedule/space.js";
 import { lineOf, type Source } from "../source.js";
 import { addAccesses } from "./accesses.js";
+import { accumulationRows } from "./accumulations.js";
 import { accessKeys, directionsFunctor } from "./directions.js";
 import { accessId, bufferId, loopId, type Entities } from "./entities.js";
 import { addLoops } from "./loops.js";
+import { rowFacts } from "./rows.js";
 import { FactTable } from "./table.js";
 
 export interface Setting {
@@ -21,7 +23,7 @@ export interface Setting {
 
 export interface NestFacts {
   readonly layer: Layer;
-  /** All that the functors read. Two nests with the same geometry get the same answers from them. */
+  /** All that the functors read beyond the facts `part`. Nests that agree in both get the same answers from them. */
   readonly geometry: string;
 }
 
@@ -58,10 +60,11 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
           .map((name) => [accessId(index), name]),
       ),
   };
+  const enabling = { accumulation: (): Tuple[] => accumulationRows(entities), ...rowFacts(entities) };
   const keys = accessKeys(entities);
   return {
     layer: {
-      facts: { ...facts.rows, ...names, ...doubts },
+      facts: { ...facts.rows, ...names, ...doubts, ...enabling },
       functors: { directions: directionsFunctor(entities, keys) },
     },
     geometry: `${keys.join()};${domainsKey(nest)}`,

@@ -58,7 +58,7 @@ export function ordersOf(
   const costs = candidates.map((each) => tiers.map((tier) => each.tiers.find((it) => it.tier === tier)?.cost ?? 0));
   const others = new Map(accounts.map((other) => [other.nest.op, other.rewritten]));
   const orders = decisions.flatMap((decision, at) => {
-    const ops = isEmpty(decision) ? [nest.op] : carryOut(nest, { kind: "optimal", decision });
+    const ops = isEmpty(decision) ? [nest.op] : carryOut(view.study, { kind: "optimal", decision });
     if (!ops) return [];
     const replace = (loop: Op): readonly Op[] =>
       loop.span?.start === nest.op.span?.start ? ops : (others.get(loop) ?? [loop]);

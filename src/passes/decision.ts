@@ -1,10 +1,13 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
-import { loopAt } from "../facts/entities.js";
+import { accessId, loopAt } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
 import { generate } from "../rewrite/generate.js";
 import { reorder } from "../rewrite/reorder.js";
+import { hasOverflowFlags, withoutOverflowFlags } from "../rewrite/wrap.js";
+import { accumulationsOf } from "../schedule/accumulations.js";
 import { treeOf, type Nest, type Placement } from "../schedule/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
+import type { Study } from "./analysis.js";
 import type { Judgement, NestStage } from "./judge.js";
 
 export const ORDER: NestStage = {
@@ -25,8 +28,18 @@ export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): 
   });
 }
 
+/** The ops whose overflow flags need not hold in another order of the loops. */
+function wrappingOps({ nest, accesses, database }: Study): Set<Op> {
+  if (!database.program.declarations.has("may_wrap")) return new Set();
+  const flagged = accumulationsOf(nest, accesses).filter(({ chain }) => chain.some(hasOverflowFlags));
+  const wrapping = flagged.filter(({ load }) => database.match("may_wrap", [accessId(load)]).length > 0);
+  return new Set(wrapping.flatMap(({ chain }) => chain));
+}
+
 /** The ops that take the nest's place. Nothing, if it stays as it is. */
-export function carryOut(nest: Nest, judgement: Judgement): Op[] | undefined {
+export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
   const decision = decisionIn(judgement);
-  return isEmpty(decision) ? undefined : generate(nest, treeOf(placementsOf(nest, decision)));
+  if (isEmpty(decision)) return undefined;
+  const nest = withoutOverflowFlags(study.nest, wrappingOps(study));
+  return generate(nest, treeOf(placementsOf(nest, decision)));
 }

@@ -18,9 +18,10 @@ export function interchange(module: Op, context: PassContext): Op {
     // State those as facts, from which the rules derive dependences, violations and charges.
     const study = (): Study => analysis.study(nest, functionName);
     // Ask the solver for the cheapest decision that has no violation.
-    const judgement = nest.statements.some(({ loops }) => loops.length > 1) ? judge.judge(study()) : undefined;
+    const judged = nest.statements.some(({ loops }) => loops.length > 1) ? study() : undefined;
+    const judgement = judged && judge.judge(judged);
     // Edit the schedule to match, and generate IR from it.
-    const rewritten = judgement && carryOut(nest, judgement);
+    const rewritten = judgement && carryOut(judged, judgement);
 
     context.record(accountOf({ nest, study, judgement, rewritten }, functionName, context));
     return rewritten ?? [loop];

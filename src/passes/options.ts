@@ -23,6 +23,8 @@ export const ABILITIES: OptionTable = {
   "non-rectangular": { meaning: "take nests with triangular and min/max bounds" },
   guards: { meaning: "take nests that hold affine.if or scf.if" },
   reductions: { meaning: "move reduction loops outward; regroup integer and fastmath sums", forcible: true },
+  reassociate: { meaning: "regroup floating-point sums too, which may round differently" },
+  delinearize: { meaning: "read A[i * n + j] as two subscripts where 0 <= j < n" },
 };
 
 /** The switches that keep every bit of a result. */

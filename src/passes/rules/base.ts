@@ -10,7 +10,7 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised"]);
 
 /** The files of the built-in base that results depend on. */
-const LEGALITY = /^(schema|memory|order|raise)|legality/;
+const LEGALITY = /^(schema|memory|order|enable|raise)|legality/;
 
 /** Whatever Loopwright reads must be there, and whatever it reads or supplies must have the columns that it expects. */
 export function checkInterface(theirs: Program, ours: Program, directory: string): void {
