@@ -57,7 +57,7 @@ export function accumulationsOf(nest: Nest, accesses: readonly Access[]): Accumu
   });
   const uses: Uses = (value) => users.get(value) ?? [];
 
-  return accesses.flatMap((read, load) => {
+  const found = accesses.flatMap((read, load): Accumulation[] => {
     if (!/^(affine|memref)\.load$/.test(read.op.name)) return [];
     const steps: Step[] = [];
     let [total] = read.op.results;
@@ -73,6 +73,8 @@ export function accumulationsOf(nest: Nest, accesses: readonly Access[]): Accumu
     if (blocks.get(last) !== blocks.get(read.op) || !sameElement(read, accesses[store])) return [];
     return [{ load, store, kind: steps[0].kind, chain: steps.map(({ op }) => op) }];
   });
+  // Two loads of the cell that reach one store give `x + x + t`.
+  return found.filter((each) => !found.some((other) => other !== each && other.store === each.store));
 }
 
 function sameElement(a: Access, b: Access): boolean {

@@ -79,6 +79,12 @@ const NEAR_MISSES = {
     "%y = arith.xori %w, %u",
   ),
   "a total that is used twice": intoCell("i32", "%z = arith.addi %x, %t", "%y = arith.addi %z, %x"),
+  "a total that is loaded twice": intoCell(
+    "i32",
+    "%w = affine.load %s[]",
+    "%z = arith.addi %x, %t",
+    "%y = arith.addi %z, %w",
+  ),
   "a total that is kept": intoCell("i32", "%y = arith.addi %x, %t", "affine.store %y, %B[%j, %i]").replace(
     /(store %y, %B.*: ).*/,
     "$1memref<40x64xi32>",
