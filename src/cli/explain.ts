@@ -3,6 +3,7 @@ import { explain } from "../explain/explain.js";
 import { renderRaisings } from "../explain/raising.js";
 import { accountsWith } from "../explain/select.js";
 import { renderText } from "../explain/text.js";
+import type { Account } from "../passes/account.js";
 import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
 import { UserError } from "../source.js";
@@ -17,6 +18,9 @@ interface Flags extends JobFlags {
   readonly html?: string;
 }
 
+/** With more nests than this, it takes `--at` to hear which options would help. */
+const MOST_HINTED = 40;
+
 export async function explainFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const order = flags.whyNot === undefined ? undefined : orderIn(flags.whyNot);
   const job = await jobOf(file, orInterchange(passes), flags);
@@ -25,7 +29,9 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const accounts = accountsOf(job, flags.at, raising);
   if (!accounts) return;
   const asked = order ? accountsWith(accounts, order, source) : accounts;
-  const nests = asked.map((account) => explain(account, source, order));
+  const nests = asked.map((account) =>
+    explain(asked.length > MOST_HINTED ? account : withHints(account), source, order),
+  );
   if (flags.json) return writeOutput(asJson(raising.length > 0 ? { nests, raising } : { nests }));
   if (flags.html === undefined) {
     const before = raising.length > 0 ? [renderRaisings(raising, source.name)] : [];
@@ -35,6 +41,11 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const { renderPage } = await import("../explain/page/page.js");
   const explained = asked.map((account, index) => ({ account, explanation: nests[index] }));
   writeOutput(renderPage(explained, source, order, raising), flags.html);
+}
+
+function withHints(account: Account): Account {
+  const steps = [...(account.decision.steps ?? []), ...(account.hints?.() ?? [])];
+  return steps.length > 0 ? { ...account, decision: { ...account.decision, steps } } : account;
 }
 
 function orderIn(text: string): string[] {

@@ -3,21 +3,30 @@ import type { Op } from "../ir/ir.js";
 import { range } from "../presburger/bounds.js";
 import { subtract, variable } from "../presburger/linear.js";
 import { inequalities } from "../schedule/domain.js";
+import { guardedExtent, isUneven } from "../schedule/extent.js";
 import { hasIterArgs, sourcePlacements, type Loop, type Nest, type Statement } from "../schedule/nest.js";
 import { walk } from "../schedule/ops.js";
-import type { Space } from "../schedule/space.js";
+import { formKey, type Space } from "../schedule/space.js";
 import { loopId, statementId } from "./entities.js";
 import type { FactTable } from "./table.js";
 
 export function addLoops(facts: FactTable, nest: Nest): void {
   sourcePlacements(nest).forEach(({ statement, shared }, position) => {
     addStatement(facts, statement, position);
+    if (position > 0 && guardsOf(statement).join() !== guardsOf(nest.statements[position - 1]).join())
+      facts.add("guarded_otherwise", statementId(position));
     for (let depth = 0; depth < statement.loops.length; depth++) {
       addLoop(facts, nest.space, statement, position, depth);
       if (depth < shared) facts.add("continues", loopId(position, depth), loopId(position - 1, depth));
     }
   });
   for (const { from, to } of nest.flows) facts.add("value_flows", statementId(from), statementId(to));
+}
+
+function guardsOf({ domain }: Statement): string[] {
+  return domain
+    .filter(({ op }) => op.name === "affine.if")
+    .map(({ constraints, negated }) => `${negated}${constraints.map(({ expr }) => formKey(expr)).join()}`);
 }
 
 function addStatement(facts: FactTable, { ops, domain }: Statement, position: number): void {
@@ -54,21 +63,28 @@ function addLoop(facts: FactTable, space: Space, statement: Statement, position:
   const bounds = [...loop.lower, ...loop.upper];
   const read = space.variation(bounds).loops;
   for (const outer of read) facts.add("bound_reads", id, idOf(outer));
-  if (bounds.some((bound) => space.mayFail(bound))) facts.add("bound_may_fail", id);
+  const guards = statement.domain.flatMap(({ op, constraints }) => (op.name === "affine.if" ? constraints : []));
+  const tested = guards.map(({ expr }) => expr);
+  if ([...bounds, ...tested].some((form) => space.mayFail(form))) facts.add("bound_may_fail", id);
+  const isTested = tested.length > 0 && space.variation(tested).loops.includes(loop.variable);
+  if (isTested) facts.add("guard_reads", id);
+  if ((isTested || read.length > 0) && isUneven(statement, depth, space)) facts.add("uneven", id);
   if (loop.step > 1n) for (const outer of space.variation(loop.lower).loops) facts.add("counts_from", id, idOf(outer));
   const tests = depth === statement.loops.length - 1 ? statement.domain.flatMap(({ constraints }) => constraints) : [];
   if (![...bounds, ...tests.map(({ expr }) => expr)].every((form) => space.isAffine(form))) facts.add("not_affine", id);
 
   const extents = loop.upper.flatMap((upper) => loop.lower.map((lower) => subtract(upper, lower)));
   const known = extents.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);
-  const extent =
-    known.length > 0
-      ? known.reduce((a, b) => (a < b ? a : b))
-      : read.length > 0
-        ? hull(loop, statement, space)
-        : undefined;
+  const derived = [
+    ...(known.length === 0 && read.length > 0 ? [hull(loop, statement, space)] : []),
+    ...(isTested ? [guardedExtent(statement, depth, space)] : []),
+  ];
+  const extent = [...known, ...derived].reduce(
+    (a, b) => (a === undefined || (b !== undefined && b < a) ? b : a),
+    undefined,
+  );
   if (extent !== undefined) facts.add("trip_count", id, extent > 0n ? (extent + loop.step - 1n) / loop.step : 0n);
-  if (known.length === extents.length) facts.add("constant_trips", id);
+  if (known.length === extents.length && !isTested) facts.add("constant_trips", id);
 }
 
 /** How many values lie between the least and the greatest that a loop's variable takes anywhere. */

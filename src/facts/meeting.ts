@@ -82,7 +82,7 @@ export class Meetings {
     return { expr: this.formInSecond(expr), equality };
   }
 
-  private formInSecond({ constant: offset, terms }: Linear): Linear {
+  formInSecond({ constant: offset, terms }: Linear): Linear {
     const renamed = new Map<string, bigint>();
     for (const [name, value] of terms)
       renamed.set(this.nest.space.variables.get(name)?.invariant ? name : second(name), value);

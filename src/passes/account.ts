@@ -7,7 +7,7 @@ import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Study } from "./analysis.js";
 import { decisionIn, ORDER, placementsOf } from "./decision.js";
 import type { Judgement } from "./judge.js";
-import { ordersOf, type NestDecision } from "./report.js";
+import { ordersOf, type NestDecision, type StepReport } from "./report.js";
 
 interface Course {
   readonly nest: Nest;
@@ -16,6 +16,9 @@ interface Course {
   readonly judgement?: Judgement;
   /** What stands in the nest's place, if it changed. */
   readonly rewritten?: readonly Op[];
+  readonly steps?: readonly StepReport[];
+  /** The steps that other options would take. Finding them is slow. */
+  readonly hints?: () => readonly StepReport[];
 }
 
 export interface Account extends Course {
@@ -28,10 +31,17 @@ export function accountOf(
   functionName: string,
   { pass, source }: { pass: string; source: Source },
 ): Account {
-  const { nest, judgement, rewritten } = course;
+  const { nest, judgement, rewritten, steps = [] } = course;
   const outcome = outcomeOf(judgement, rewritten !== undefined);
   const orders = ordersOf(nest, placementsOf(nest, rewritten ? decisionIn(judgement) : {}), source);
-  const decision = { pass, function: functionName, line: lineOfOp(source, nest.op), ...outcome, ...orders };
+  const decision = {
+    pass,
+    function: functionName,
+    line: lineOfOp(source, nest.op),
+    ...outcome,
+    ...orders,
+    ...(steps.length > 0 && { steps }),
+  };
   if (judgement?.unfinished) {
     const message = `the nest on line ${decision.line} is left as it is: ${judgement.unfinished.message}`;
     return { ...course, decision, warning: { ...judgement.unfinished, severity: "warning", message } };
@@ -60,6 +70,7 @@ function outcomeOf(judgement: Judgement | undefined, changed: boolean): Pick<Nes
     case "capped": {
       const capped = judgement.kind === "capped" ? ", of those tried before the solver's limit" : "";
       const why = judgement.gain ? `it saves most on "${judgement.gain}"` : "the rules forbid the source order";
+      if (changed && isEmpty(judgement.decision)) return { status: "changed", reason: `its steps need no other order` };
       if (changed) return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
       if (!isEmpty(judgement.decision)) return { status: "skipped", reason: "its new bounds are too hard to derive" };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };

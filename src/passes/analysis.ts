@@ -1,11 +1,12 @@
 /** What the rules know of a module and of each nest in it. */
-import type { Database } from "../datalog/database.js";
+import type { Database, Layer } from "../datalog/database.js";
 import { entitiesOf, type Entities } from "../facts/entities.js";
 import { moduleFacts } from "../facts/module.js";
 import { nestFacts, type NestFacts } from "../facts/nest.js";
 import type { Op, Value } from "../ir/ir.js";
 import { accessesOf } from "../schedule/accesses.js";
 import { extractNest, type Surroundings } from "../schedule/extract.js";
+import { isReadAfter, ownersOfAllocations } from "../schedule/liveness.js";
 import type { Nest } from "../schedule/nest.js";
 import { addDefinitions, effectName, originalOf } from "../schedule/ops.js";
 import type { Source } from "../source.js";
@@ -23,12 +24,13 @@ export class Analysis implements Surroundings {
   readonly database: Database;
   readonly definitions: Surroundings["definitions"];
   private readonly ids: ReadonlyMap<Value, string>;
+  private allocations?: ReadonlyMap<Value, Op>;
   private readonly pureOps: ReadonlySet<unknown>;
   private readonly pureDialects: ReadonlySet<unknown>;
 
   constructor(
     rules: Database,
-    module: Op,
+    private readonly module: Op,
     readonly source: Source,
   ) {
     const { layer, ids } = moduleFacts(module);
@@ -45,14 +47,26 @@ export class Analysis implements Surroundings {
   readonly isPure = (op: Op): boolean =>
     this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".")[0]);
 
-  nestAt(op: Op): Nest {
-    return extractNest(op, this);
+  nestAt(op: Op, fine = false): Nest {
+    return extractNest(op, this, fine);
   }
 
-  study(nest: Nest, functionName: string): Study {
+  /** Whether code outside the loop with this induction variable may read what the loop leaves in `cell`. */
+  isReadBeyond(cell: Value, loop: Value): boolean {
+    const owner = (this.allocations ??= ownersOfAllocations(this.module)).get(originalOf(cell));
+    return !owner || isReadAfter([owner], originalOf(cell), loop);
+  }
+
+  study(nest: Nest, functionName: string, more?: (entities: Entities) => Layer): Study {
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
     const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
-    const facts = nestFacts(entities, { source: this.source, function: functionName, idOf });
+    const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
+    const extra = more?.(entities);
+    const facts = extra ? { ...own, layer: joined(own.layer, extra) } : own;
     return { ...entities, facts, database: this.database.extend(facts.layer), module: this.database };
   }
+}
+
+function joined(a: Layer, b: Layer): Layer {
+  return { facts: { ...a.facts, ...b.facts }, functors: { ...a.functors, ...b.functors } };
 }

@@ -17,6 +17,9 @@ export const ORDER: NestStage = {
   refusal: "refusal",
 };
 
+/** The same problem, with the costs that variants of a nest are compared by. */
+export const COMPARED: NestStage = { ...ORDER, totals: true };
+
 export function decisionIn(judgement: Judgement | undefined): Decision {
   return judgement?.kind === "optimal" || judgement?.kind === "capped" ? judgement.decision : {};
 }

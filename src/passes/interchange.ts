@@ -3,13 +3,16 @@ import type { Op } from "../ir/ir.js";
 import { accountOf } from "./account.js";
 import { Analysis, type Study } from "./analysis.js";
 import { carryOut, ORDER } from "./decision.js";
+import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
+import type { StepReport } from "./report.js";
 
 export function interchange(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
   const judge = new Judge(context.rules.program, ORDER, context.team);
+  const hintsFor = hintsIn(module, context);
 
   return rewriteNests(module, (loop, functionName) => {
     if (context.team?.takes(loop.span?.start ?? 0) === false) return [loop];
@@ -23,7 +26,8 @@ export function interchange(module: Op, context: PassContext): Op {
     // Edit the schedule to match, and generate IR from it.
     const rewritten = judgement && carryOut(judged, judgement);
 
-    context.record(accountOf({ nest, study, judgement, rewritten }, functionName, context));
+    const hints = (): StepReport[] => hintsFor(loop, functionName);
+    context.record(accountOf({ nest, study, judgement, rewritten, hints }, functionName, context));
     return rewritten ?? [loop];
   });
 }

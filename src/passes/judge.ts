@@ -1,8 +1,8 @@
 /** Asks the rules and the solver what to do with a nest. Real files repeat a few nests often, so answers are kept. */
-import type { Database } from "../datalog/database.js";
+import type { Database, Tuple } from "../datalog/database.js";
 import { named, type Conjunction, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
-import { decide, type Stage, type Verdict } from "../select/decide.js";
+import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
@@ -77,6 +77,17 @@ export class Judge {
     return excess ? { kind: "too hard", reason: excess } : this.withinLimit(() => this.recall(study));
   }
 
+  /** The rows of a relation under a decision. None, if the rule base lacks it or the nest is too hard for it. */
+  ask({ database }: Study, decision: Decision, relation: string): readonly Tuple[] {
+    if (!this.program.declarations.has(relation)) return [];
+    try {
+      return (isEmpty(decision) ? database : database.extend({ facts: decision })).rows(relation);
+    } catch (error) {
+      if (error instanceof WorkLimitError && !this.isUsers(error)) return [];
+      throw error;
+    }
+  }
+
   private recall(study: Study): Judgement {
     const { memory } = this;
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
@@ -84,7 +95,7 @@ export class Judge {
     if (known) return known;
     const teamKey = this.team ? `${this.stage.choices.join()}${moduleKey}${key}` : "";
     const heard = this.team?.heard(teamKey);
-    const judgement = heard ?? this.withinLimit(() => this.ask(study));
+    const judgement = heard ?? this.withinLimit(() => this.solve(study));
     if (!heard) this.team?.tell(teamKey, judgement, study.nest.op.span?.start ?? 0);
     if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
     const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
@@ -107,7 +118,7 @@ export class Judge {
     }
   }
 
-  private ask({ database }: Study): Judgement {
+  private solve({ database }: Study): Judgement {
     const [refusal] = database.rows(this.stage.refusal);
     if (refusal) return { kind: "refused", reason: String(refusal[0]) };
     const [obstacle] = database.rows("obstacle");

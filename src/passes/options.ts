@@ -20,11 +20,15 @@ export type OptionTable = Readonly<Record<string, OptionDefinition>>;
 
 export const ABILITIES: OptionTable = {
   raise: { meaning: "run -affine-raise first" },
-  "non-rectangular": { meaning: "take nests with triangular and min/max bounds" },
+  "non-rectangular": { meaning: "take nests with triangular and min/max bounds; merge their loops", forcible: true },
   guards: { meaning: "take nests that hold affine.if or scf.if" },
   reductions: { meaning: "move reduction loops outward; regroup integer and fastmath sums", forcible: true },
   reassociate: { meaning: "regroup floating-point sums too, which may round differently" },
   delinearize: { meaning: "read A[i * n + j] as two subscripts where 0 <= j < n" },
+  "expand-scalars": { meaning: "give each iteration its own copy of a temporary", forcible: true },
+  "split-statements": { meaning: "end a statement after each store, and reorder statements", forcible: true },
+  reverse: { meaning: "run a loop backward", forcible: true },
+  skew: { meaning: "add a multiple of one loop's variable to another's", forcible: true },
 };
 
 /** The switches that keep every bit of a result. */

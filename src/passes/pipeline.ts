@@ -3,6 +3,7 @@ import { parse, SyntaxError } from "#grammar/pipeline";
 import { didYouMean } from "../datalog/nearest.js";
 import { UserError } from "../source.js";
 import { interchange } from "./interchange.js";
+import { optimize } from "./optimize.js";
 import { ABILITIES, EXACT, settingsOf, type Option, type OptionTable, type Settings } from "./options.js";
 import type { Pass } from "./pass.js";
 import { RAISE, raise, raisingFirst } from "./raise.js";
@@ -16,12 +17,14 @@ export interface PassDefinition {
   readonly defaults?: readonly string[];
 }
 
+const reorder: Pass = (module, context) => (context.enabled.length > 0 ? optimize : interchange)(module, context);
+
 export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
   [
     "affine-loop-interchange",
     {
       summary: "reorder and distribute loops, for locality and parallelism",
-      run: raisingFirst(interchange),
+      run: raisingFirst(reorder),
       options: ABILITIES,
     },
   ],
@@ -29,7 +32,7 @@ export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
     "affine-loop-optimize",
     {
       summary: "interchange, with every option on that keeps results bit for bit",
-      run: raisingFirst(interchange),
+      run: raisingFirst(optimize),
       options: ABILITIES,
       defaults: EXACT,
     },

@@ -10,6 +10,12 @@ export interface Part {
   readonly order: readonly string[];
 }
 
+export interface StepReport {
+  readonly step: string;
+  readonly taken: boolean;
+  readonly reason: string;
+}
+
 /** Where statements differ, `loops` and `order` are those of the deepest. */
 export interface NestDecision extends Part {
   /** The name of the pass, as in "affine-loop-interchange". */
@@ -22,7 +28,7 @@ export interface NestDecision extends Part {
   /** Present if the nest has more than one chain of loops. */
   readonly parts?: readonly Part[];
   /** The other transformations that were weighed for the nest, in the order in which they apply. */
-  readonly steps?: readonly { readonly step: string; readonly taken: boolean; readonly reason: string }[];
+  readonly steps?: readonly StepReport[];
 }
 
 /** A loop's name is that of its variable; where two loops of a nest share one, it is followed by `@` and the line. */

@@ -1,7 +1,8 @@
 /** Constructors of ops, in the generic form that the printer takes. */
 import { denseIntegers, integer, integers } from "../ir/attributes.js";
-import type { AffineMap, Attribute, Op, Region, Type, Value } from "../ir/ir.js";
+import type { AffineMap, Attribute, Extent, Op, Region, Type, Value } from "../ir/ir.js";
 import { I32, INDEX } from "../ir/types.js";
+import { memrefOf } from "../schedule/ops.js";
 
 /** A map with its operands. */
 export interface Applied {
@@ -73,6 +74,26 @@ export function affineIf(
 
 export function affineApply({ map, operands }: Applied): Op {
   return makeOp("affine.apply", operands, [INDEX], { map: { kind: "map", map } });
+}
+
+export function affineLoad(memref: Value, { map, operands }: Applied, type?: Type): Op {
+  const name = type ? "affine.vector_load" : "affine.load";
+  return makeOp(name, [memref, ...operands], [type ?? memrefOf(memref)?.element], { map: { kind: "map", map } });
+}
+
+export function affineStore(value: Value, memref: Value, { map, operands }: Applied, name = "affine.store"): Op {
+  return makeOp(name, [value, memref, ...operands], [], { map: { kind: "map", map } });
+}
+
+/** `sizes` has a value for each dimension of `shape` that is left open. */
+export function allocation(name: string, element: Type, shape: readonly Extent[], sizes: readonly Value[] = []): Op {
+  const type: Type = { kind: "memref", shape, element, layout: { kind: "identity" } };
+  const op = makeOp("memref.alloc", sizes, [], { operandSegmentSizes: integers([sizes.length, 0], I32) });
+  return { ...op, results: [{ name, type }] };
+}
+
+export function deallocation(memref: Value): Op {
+  return makeOp("memref.dealloc", [memref]);
 }
 
 /** `made` with the position of the op that it stands for, and those of its attributes that belong to the user. */

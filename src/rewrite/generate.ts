@@ -54,6 +54,7 @@ function guardsOf({ nest: { space } }: Writer, node: Node, { open, known, enforc
 
 function writeNode(writer: Writer, node: Node, context: Context): void {
   if (node.kind === "statement") {
+    for (const [value, form] of node.statement.bindings ?? []) writer.bind(value, writer.index(form));
     for (const op of node.statement.ops) writer.emit(writer.copy(op));
     return;
   }

@@ -1,9 +1,10 @@
 /** Writes the ops of a nest into new blocks, and keeps track of which new value stands for each old one. */
-import type { AffineExpr, Op, Value } from "../ir/ir.js";
+import type { Op, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Floating, Nest } from "../schedule/nest.js";
 import { copyOf } from "../schedule/ops.js";
-import type { Applied } from "./build.js";
+import { applyForms } from "./apply.js";
+import { affineApply, type Applied } from "./build.js";
 
 interface Scope {
   readonly ops: Op[];
@@ -61,13 +62,14 @@ export class Writer {
   /** Emits the op as far out as the loops that stood around it allow. */
   private computeAgain(floating: Floating): void {
     const loopLevels = floating.loops.map((loop) => this.levelOf(loop.value));
-    const home = loopLevels.includes(-1)
-      ? this.scopes.length - 1
-      : Math.max(
-          ...loopLevels,
-          ...floating.op.operands.map((operand) => this.levelOf(operand)),
-          this.scopes.findLastIndex((scope) => scope.guarded),
-        );
+    const home =
+      floating.guarded || loopLevels.includes(-1)
+        ? this.scopes.length - 1
+        : Math.max(
+            ...loopLevels,
+            ...floating.op.operands.map((operand) => this.levelOf(operand)),
+            this.scopes.findLastIndex((scope) => scope.guarded),
+          );
     const inner = this.scopes.splice(home + 1);
     this.emit(this.copy(floating.op));
     this.scopes.push(...inner);
@@ -98,37 +100,13 @@ export class Writer {
 
   /** Forms as the results of an affine map. */
   apply(forms: readonly Linear[]): Applied {
-    const { space } = this.nest;
-    const [dims, symbols]: Value[][] = [[], []];
-    const ofVariable = (name: string): AffineExpr => {
-      const meaning = space.get(name);
-      switch (meaning.kind) {
-        case "division":
-          return {
-            kind: "floordiv",
-            left: ofForm(meaning.numerator),
-            right: { kind: "constant", value: meaning.divisor },
-          };
-        case "nonlinear":
-          return { kind: meaning.operator, left: ofForm(meaning.left), right: ofForm(meaning.right) };
-        case "loop":
-        case "value": {
-          const [kind, list] = space.symbols.has(name) ? (["symbol", symbols] as const) : (["dim", dims] as const);
-          const value = this.value(meaning.value);
-          return { kind, position: list.includes(value) ? list.indexOf(value) : list.push(value) - 1 };
-        }
-      }
-    };
-    const ofForm = ({ constant, terms }: Linear): AffineExpr => {
-      const ordered = [...terms].sort(([a], [b]) => Number(space.symbols.has(a)) - Number(space.symbols.has(b)));
-      const parts = ordered.map(([name, value]): AffineExpr =>
-        value === 1n ? ofVariable(name) : { kind: "mul", left: ofVariable(name), right: { kind: "constant", value } },
-      );
-      if (constant !== 0n || parts.length === 0) parts.push({ kind: "constant", value: constant });
-      return parts.reduce((left, right) => ({ kind: "add", left, right }));
-    };
-    const results = forms.map(ofForm);
-    return { map: { dims: dims.length, symbols: symbols.length, results }, operands: [...dims, ...symbols] };
+    return applyForms(this.nest.space, forms, (value) => this.value(value));
+  }
+
+  /** A value that equals the form. */
+  index(form: Linear): Value {
+    const applied = this.apply([form]);
+    return applied.map.results[0].kind === "dim" ? applied.operands[0] : this.emit(affineApply(applied));
   }
 
   private levelOf(old: Value): number {

@@ -26,7 +26,8 @@ export function initialValues(op: Op): readonly Value[] {
   return op.operands.slice(op.operands.length - op.results.length);
 }
 
-export function extractNest(root: Op, { definitions, isPure }: Surroundings): Nest {
+/** With `fine`, a statement also ends after each store that no value outlives. */
+export function extractNest(root: Op, { definitions, isPure }: Surroundings, fine = false): Nest {
   const inside = new Set<Value>();
   const space = new Space(definitions, inside, isPure);
   const statements: Statement[] = [];
@@ -47,8 +48,10 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings): Ne
   }
 
   function addRun(ops: readonly Op[], loops: readonly Loop[], domain: readonly Condition[]): void {
-    let stays = false;
-    for (const op of ops) {
+    const guarded = domain.some(({ op }) => isGuard(op));
+    const lastUses = fine ? lastUsesIn(ops) : undefined;
+    let [start, stays, neededUntil] = [0, false, -1];
+    for (const [index, op] of ops.entries()) {
       const floats = op.regions.length === 0 && isPure(op) && !op.operands.some((operand) => definers.has(operand));
       stays ||= !floats;
       walk(op, (inner) => {
@@ -57,9 +60,14 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings): Ne
         for (const { blocks } of inner.regions)
           for (const { args } of blocks) for (const arg of args) define(arg, loops.length, statements.length);
       });
-      if (floats) for (const result of op.results) floating.set(result, { op, loops });
+      if (floats) for (const result of op.results) floating.set(result, { op, loops, guarded });
+      if (!lastUses || floats) continue;
+      for (const result of op.results) neededUntil = Math.max(neededUntil, lastUses.get(result) ?? -1);
+      if (op.results.length > 0 || neededUntil > index) continue;
+      statements.push({ ops: ops.slice(start, index + 1), loops, domain });
+      [start, stays] = [index + 1, false];
     }
-    if (stays) statements.push({ ops, loops, domain });
+    if (stays) statements.push({ ops: start > 0 ? ops.slice(start) : ops, loops, domain });
   }
 
   function addBlock(ops: readonly Op[], loops: readonly Loop[], domain: readonly Condition[]): void {
@@ -98,6 +106,12 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings): Ne
 
   addLoop(root, [], []);
   return { op: root, space, statements, floating, flows, depths };
+}
+
+function lastUsesIn(ops: readonly Op[]): Map<Value, number> {
+  const uses = new Map<Value, number>();
+  ops.forEach((op, index) => walk(op, ({ operands }) => operands.forEach((operand) => uses.set(operand, index))));
+  return uses;
 }
 
 export function boundsOf({ variable: name, lower, upper, op }: Loop): Condition[] {

@@ -32,6 +32,8 @@ export interface Statement {
   readonly loops: readonly Loop[];
   /** It runs where all of these hold. Statements in one loop or branch share the same objects. */
   readonly domain: readonly Condition[];
+  /** Induction variables that its ops read and whose loops an edit has replaced, in terms of the new loops. */
+  readonly bindings?: ReadonlyMap<Value, Linear>;
 }
 
 export type Node =
@@ -42,6 +44,8 @@ export type Node =
 export interface Floating {
   readonly op: Op;
   readonly loops: readonly Loop[];
+  /** It stands in an `affine.if`, which may be what keeps it from failing. */
+  readonly guarded: boolean;
 }
 
 /** An SSA value that one statement defines and a later one uses. Statements are given by position. */

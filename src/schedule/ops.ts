@@ -84,3 +84,20 @@ export function mayBeBuffer({ type }: Value): boolean {
 export function effectName(op: Op): string {
   return op.name === "func.call" ? `@${textOf(op, "callee")}` : op.name;
 }
+
+const ELEMENT_ACCESSES = new Set(["affine.load", "affine.store", "memref.load", "memref.store"]);
+
+/** The memref of an op that loads or stores one element. */
+export function accessedBy(op: Op): Value | undefined {
+  return ELEMENT_ACCESSES.has(op.name) ? op.operands[op.results.length > 0 ? 0 : 1] : undefined;
+}
+
+export function isScalar({ type }: Value): boolean {
+  return type?.kind === "integer" || type?.kind === "float";
+}
+
+export function countUses(root: Op): Map<Value, number> {
+  const uses = new Map<Value, number>();
+  walk(root, ({ operands }) => operands.forEach((operand) => uses.set(operand, (uses.get(operand) ?? 0) + 1)));
+  return uses;
+}

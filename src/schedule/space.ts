@@ -158,6 +158,22 @@ export class Space {
     return this.intern(key, { kind: "division", numerator, divisor, ...this.variation([numerator]) }, [numerator]);
   }
 
+  /** The form with some variables replaced, inside divisions and products too. */
+  substitute(form: Linear, forms: ReadonlyMap<string, Linear>): Linear {
+    const replaced = (name: string): Linear => {
+      const meaning = this.get(name);
+      if (!meaning.loops.some((loop) => forms.has(loop))) return variable(name);
+      if (meaning.kind === "division") return this.divide(this.substitute(meaning.numerator, forms), meaning.divisor);
+      if (meaning.kind !== "nonlinear") return forms.get(name) ?? variable(name);
+      return this.combine(
+        meaning.operator,
+        this.substitute(meaning.left, forms),
+        this.substitute(meaning.right, forms),
+      );
+    };
+    return [...form.terms].reduce((sum, [name, factor]) => add(sum, replaced(name), factor), constant(form.constant));
+  }
+
   variation(forms: readonly Linear[]): Pick<Variable, "loops" | "invariant"> {
     const loops: string[] = [];
     let invariant = true;

@@ -12,6 +12,15 @@ export interface Stage {
   readonly choices: readonly string[];
   readonly violation: string;
   readonly charge: string;
+  /** Whether the verdict is to have `costs`. */
+  readonly totals?: boolean;
+}
+
+/** What one tier costs under the decision, and if nothing is chosen. */
+export interface TierCost {
+  readonly tier: number;
+  readonly best: bigint;
+  readonly untouched: bigint;
 }
 
 /** The chosen rows of each choice relation. */
@@ -23,6 +32,7 @@ export type Verdict =
       readonly decision: Decision;
       /** The term that saves most against choosing nothing, in the first tier that differs. */
       readonly gain?: string;
+      readonly costs?: readonly TierCost[];
     }
   | { readonly kind: "impossible" | "too large" };
 
@@ -92,10 +102,25 @@ export function decide(database: Database, stage: Stage): Verdict {
   const outcome = minimize(problem);
   if (!("chosen" in outcome)) return outcome;
   const decision = decisionOf(grounding, stage, outcome.chosen);
-  if (isEmpty(decision)) return { kind: outcome.kind, decision };
+  const costs = stage.totals ? costsOf(problem, outcome.chosen) : undefined;
+  if (isEmpty(decision)) return { kind: outcome.kind, decision, costs };
   const violations = database.extend({ facts: decision }).rows(stage.violation);
   if (violations.length > 0) throw new Error(`the solver's decision ${violations[0].join(": ")}`);
-  return { kind: outcome.kind, decision, gain: greatestSaving(problem, outcome.chosen) };
+  return { kind: outcome.kind, decision, costs, gain: greatestSaving(problem, outcome.chosen) };
+}
+
+function costsOf({ circuit, choices, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): TierCost[] {
+  const cone = new Cone(
+    circuit,
+    choices,
+    charges.map(({ when }) => when),
+  );
+  const [before, after] = [cone.evaluate(() => false), cone.evaluate((choice) => chosen.has(choice))];
+  return [...new Set(charges.map(({ tier }) => tier))].map((tier) => {
+    const total = (values: typeof before): bigint =>
+      charges.reduce((sum, each) => (each.tier === tier && holds(values, each.when) ? sum + each.amount : sum), 0n);
+    return { tier, best: total(after), untouched: total(before) };
+  });
 }
 
 function greatestSaving(

@@ -1,0 +1,97 @@
+/** The facts of rules/schema/steps.dl, which only the enabling steps read. */
+import type { Layer } from "../datalog/database.js";
+import type { Op, Value } from "../ir/ir.js";
+import { inline } from "../ir/spell.js";
+import { crossingsOf } from "../schedule/crossings.js";
+import { hullOf } from "../schedule/extent.js";
+import { isGuard } from "../schedule/extract.js";
+import { isReadAfter } from "../schedule/liveness.js";
+import { sourcePlacements, type Loop } from "../schedule/nest.js";
+import { accessedBy, isScalar, memrefOf, walk } from "../schedule/ops.js";
+import { accessId, bufferId, loopAt, loopId, positionsIn, statementId, type Entities } from "./entities.js";
+import { lazily, type FactTable } from "./table.js";
+
+/** How a nest came from the one in the source. */
+export interface History {
+  readonly steps: readonly string[];
+  /** What the steps have put before and after it. */
+  readonly before: readonly Op[];
+  readonly after: readonly Op[];
+  /** Whether code beyond those may read what the nest leaves in a buffer of one element. */
+  readonly isReadBeyond: (cell: Value) => boolean;
+}
+
+export function stepFacts(entities: Entities, history: History): Layer {
+  const { nest, buffers } = entities;
+  const loopsTo = (id: unknown): readonly Loop[] => {
+    const { statement, depth } = loopAt(id);
+    return nest.statements[statement].loops.slice(0, depth + 1);
+  };
+  const made = new Set(history.before.flatMap(({ results }) => results));
+  return {
+    facts: {
+      step_applied: history.steps.map((step) => [step]),
+      temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
+      ...lazily(["plain", "unconditional", "element_type"], (facts) => addElements(facts, entities)),
+      ...lazily(["stepped", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
+      ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
+        addCrossings(facts, entities),
+      ),
+    },
+    functors: {
+      read_after: (buffer, loop) => {
+        const [cell, { value }] = [buffers[positionsIn(buffer)[0]], loopsTo(loop)[loopAt(loop).depth]];
+        if (!memrefOf(cell)?.shape.every((size) => size === 1n)) return true;
+        const near = [...history.before, nest.op, ...history.after];
+        return isReadAfter(near, cell, value) || (!made.has(cell) && history.isReadBeyond(cell));
+      },
+      whole_range: (loop) => {
+        const hull = hullOf(loopsTo(loop), nest.space);
+        if (!hull) return [];
+        const { step } = loopsTo(loop)[loopAt(loop).depth];
+        return [
+          [hull.size.terms.size > 0 ? -1 : hull.size.constant > 0n ? (hull.size.constant + step - 1n) / step : 0],
+        ];
+      },
+    },
+  };
+}
+
+function addElements(facts: FactTable, { nest, accesses, buffers }: Entities): void {
+  const direct = new Set(nest.statements.flatMap(({ ops }) => ops));
+  accesses.forEach(({ op, buffer, subscripts }, index) => {
+    if (accessedBy(op) === buffer && subscripts?.every(({ form }) => !nest.space.mayFail(form)))
+      facts.add("plain", accessId(index));
+    if (direct.has(op)) facts.add("unconditional", accessId(index));
+  });
+  buffers.forEach((buffer, index) => {
+    const element = memrefOf(buffer)?.element;
+    if (element && isScalar({ type: element })) facts.add("element_type", bufferId(index), inline.type(element));
+  });
+}
+
+function addLoops(facts: FactTable, { nest }: Entities): void {
+  sourcePlacements(nest).forEach(({ statement: { loops, domain } }, position) => {
+    loops.forEach(({ step, op }, depth) => {
+      if (step > 1n) facts.add("stepped", loopId(position, depth));
+      if (!op.results.every(isScalar)) facts.add("passes_other", loopId(position, depth));
+    });
+    domain.forEach(({ op }, index) => {
+      const around = loops.filter((loop) => domain.slice(0, index).some((earlier) => earlier.op === loop.op));
+      if (isGuard(op)) facts.add("guard_depth", statementId(position), around.length);
+    });
+  });
+}
+
+function addCrossings(facts: FactTable, { nest, accesses }: Entities): void {
+  const positions = new Map<Op, number>();
+  walk(nest.op, (op) => positions.set(op, positions.size));
+  const positionOf = (op: Op): number => positions.get(op) ?? 0;
+  crossingsOf(nest).forEach(({ value, from, to, users, slice }, id) => {
+    facts.add("crossing", id, statementId(from), statementId(to));
+    if (isScalar(value)) facts.add("scalar_crossing", id);
+    if (slice) facts.add("computed", id);
+    accesses.forEach(({ op }, index) => slice?.includes(op) && facts.add("computed_from", id, accessId(index)));
+    facts.add("used_before", id, accesses.filter(({ op }) => positionOf(op) < positionOf(users[0])).length);
+  });
+}

@@ -1,0 +1,38 @@
+/** `-affine-loop-optimize`, and interchange with options: the same journey, for each variant of a nest that is on offer. */
+import type { Op } from "../ir/ir.js";
+import { isEmpty } from "../select/decide.js";
+import { accountOf } from "./account.js";
+import { Analysis } from "./analysis.js";
+import { carryOut, COMPARED, decisionIn } from "./decision.js";
+import { hintsIn } from "./hints.js";
+import { Judge } from "./judge.js";
+import { rewriteNests } from "./nests.js";
+import type { PassContext } from "./pass.js";
+import type { StepReport } from "./report.js";
+import { searchVariants, withTemporaries } from "./variants.js";
+
+export function optimize(module: Op, context: PassContext): Op {
+  const analysis = new Analysis(context.rules, module, context.source);
+  const judge = new Judge(context.rules.program, COMPARED, context.team);
+  const hintsFor = hintsIn(module, context);
+
+  return rewriteNests(module, (loop, functionName) => {
+    if (context.team?.takes(loop.span?.start ?? 0) === false) return [loop];
+    // Judge the nest, and what each enabling step makes of it.
+    const { source, best, steps: weighed } = searchVariants(loop, functionName, analysis, judge);
+    const { study, judgement, root } = best;
+    const decision = decisionIn(judgement);
+    // Edit the schedule of the best variant to match its decision, and generate IR from it.
+    const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
+    const rewritten = ops && withTemporaries(best, ops);
+
+    const decided = judge.ask(study, decision, "taken_step").map(([step, reason]): StepReport => {
+      return { step: String(step), taken: true, reason: String(reason) };
+    });
+    const shown = rewritten ? best : source;
+    const steps = rewritten ? [...weighed, ...decided] : weighed.filter(({ taken }) => !taken);
+    const course = { nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten, steps };
+    context.record(accountOf({ ...course, hints: () => hintsFor(loop, functionName) }, functionName, context));
+    return rewritten ?? [loop];
+  });
+}

@@ -1,0 +1,167 @@
+/** The enabling steps, in the order in which they are tried: what the rules offer for each, and the edit that it means. */
+import type { Tuple, Value } from "../datalog/values.js";
+import { loopAt, positionsIn, statementId } from "../facts/entities.js";
+import { iterArgsToCells, valuesToCells } from "../rewrite/steps/cells.js";
+import type { Edited } from "../rewrite/steps/edit.js";
+import { expand, type Expansion, type Home } from "../rewrite/steps/expand.js";
+import { merge } from "../rewrite/steps/merge.js";
+import { recompute } from "../rewrite/steps/recompute.js";
+import { reverse, skew } from "../rewrite/steps/renumber.js";
+import { sortStatements } from "../rewrite/steps/sort.js";
+import { crossingsOf, type Crossing } from "../schedule/crossings.js";
+import type { Loop } from "../schedule/nest.js";
+import type { Study } from "./analysis.js";
+
+export interface Offer {
+  /** What the edit does, in the source's names. */
+  readonly what: string;
+  readonly edit: () => Edited | undefined;
+}
+
+export interface Step {
+  readonly name: string;
+  /** The relation that offers it. */
+  readonly relation: string;
+  /** Called only if there are rows. */
+  readonly offers: (rows: readonly Tuple[], study: Study) => Offer[];
+  /** From this step on, statements end after each store. */
+  readonly refines?: boolean;
+}
+
+export const STEPS: readonly Step[] = [
+  {
+    name: "iter_args to cells",
+    relation: "iter_args_to_cells",
+    offers: (rows, study) => [
+      {
+        what: `keeping the iter_args of ${list(rows.map(([id]) => nameOf(study, id)))} in memory`,
+        edit: () => iterArgsToCells(study.nest),
+      },
+    ],
+  },
+  {
+    name: "recompute",
+    relation: "recompute",
+    offers: (rows, study) => {
+      const crossings = crossingsIn(study, rows);
+      return [
+        { what: `computing ${valuesOf(crossings)} again at each use`, edit: () => recompute(study.nest, crossings) },
+      ];
+    },
+  },
+  {
+    name: "values to cells",
+    relation: "value_to_cell",
+    offers: (rows, study) => {
+      const crossings = crossingsIn(study, rows);
+      return [{ what: `passing ${valuesOf(crossings)} in memory`, edit: () => valuesToCells(study.nest, crossings) }];
+    },
+  },
+  {
+    name: "expand",
+    relation: "expansion",
+    offers: (rows, study) =>
+      byFirst(rows).map((variant) => {
+        const expansions = variant.map((row) => expansionOf(row, study));
+        return { what: list(expansions.map(describeExpansion)), edit: () => expand(study.nest, expansions) };
+      }),
+  },
+  {
+    name: "merge",
+    relation: "merge",
+    offers: (rows, study) =>
+      rows.map(([id]) => ({
+        what: `making the body of ${nameOf(study, id)} one perfect nest`,
+        edit: () => merge(study.nest, loopAt(id)),
+      })),
+  },
+  {
+    name: "reverse",
+    relation: "reverse",
+    offers: (rows, study) =>
+      rows.map(([id]) => ({
+        what: `running ${nameOf(study, id)} backward`,
+        edit: () => reverse(study.nest, loopOf(study, id)),
+      })),
+  },
+  {
+    name: "skew",
+    relation: "skew",
+    offers: (rows, study) =>
+      rows.map(([id, by, factor]) => ({
+        what: `adding ${factor} * ${nameOf(study, by)} to ${nameOf(study, id)}`,
+        edit: () => skew(study.nest, loopOf(study, id), loopOf(study, by), BigInt(factor)),
+      })),
+  },
+  {
+    name: "split",
+    relation: "split",
+    refines: true,
+    offers: (_, study) => [
+      {
+        what: "ending a statement after each store",
+        edit: () => recompute(study.nest, crossingsIn(study, study.database.rows("recompute_in_part"))),
+      },
+    ],
+  },
+  {
+    name: "sort",
+    relation: "rank",
+    offers: (rows, { nest }) =>
+      byFirst(rows).map((ranks) => ({
+        what: "putting statements in the order of their dependences",
+        edit: () => sortStatements(nest, (at) => Number(ranks.find(([, id]) => id === statementId(at))?.[2])),
+      })),
+  },
+];
+
+function byFirst(rows: readonly Tuple[]): Tuple[][] {
+  return [...new Set(rows.map(([first]) => first))].map((key) => rows.filter(([first]) => first === key));
+}
+
+function list(items: readonly string[]): string {
+  return [...new Set(items)].join(", ");
+}
+
+function loopOf({ nest }: Study, id: Value): Loop {
+  const { statement, depth } = loopAt(id);
+  return nest.statements[statement].loops[depth];
+}
+
+function nameOf(study: Study, id: Value): string {
+  return loopOf(study, id).value.name ?? "";
+}
+
+function crossingsIn({ nest }: Study, rows: readonly Tuple[]): Crossing[] {
+  return crossingsOf(nest).filter((_, index) => rows.some(([id]) => id === index));
+}
+
+function valuesOf(crossings: readonly Crossing[]): string {
+  return list(crossings.map(({ value }) => `%${value.name ?? ""}`));
+}
+
+function expansionOf([, buffer, loop, where]: Tuple, { nest, accesses, buffers, database }: Study): Expansion {
+  const { statement, depth } = loopAt(loop);
+  const home: Home =
+    typeof where === "string"
+      ? { kind: "in place", store: accesses[positionsIn(where)[0]].op }
+      : where === 0
+        ? { kind: "values" }
+        : { kind: "array", rank: Number(where), live: database.match("dead_after", [buffer, loop]).length === 0 };
+  return { cell: buffers[positionsIn(buffer)[0]], loops: nest.statements[statement].loops.slice(0, depth + 1), home };
+}
+
+function describeExpansion({ cell, loops, home }: Expansion): string {
+  const name = `%${cell.name ?? ""}`;
+  switch (home.kind) {
+    case "values":
+      return `replacing ${name} by SSA values`;
+    case "in place":
+      return `keeping ${name} in %${home.store.operands[1].name ?? ""}`;
+    case "array":
+      return `giving ${name} a copy for each ${loops
+        .slice(-home.rank)
+        .map(({ value }) => value.name)
+        .join(" and ")}`;
+  }
+}
