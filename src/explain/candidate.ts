@@ -4,7 +4,7 @@ import { treeOf, type Node } from "../schedule/nest.js";
 import { weightOf, type Weight } from "../select/decide.js";
 import type { Candidate, Difference } from "./explanation.js";
 import { violationsOf } from "./findings.js";
-import type { Names } from "./names.js";
+import type { Names } from "../passes/names.js";
 import { _, type View } from "./view.js";
 
 interface Term extends Weight {

@@ -1,7 +1,7 @@
 /** The rows of `doubt`, in words. */
 import type { Tuple, Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
-import { spelled } from "./names.js";
+import { spelled } from "../passes/names.js";
 import { _, type View } from "./view.js";
 
 /** Why a row of `depends` may be no real dependence, and how the user could say so. */

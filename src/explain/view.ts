@@ -6,7 +6,7 @@ import type { Study } from "../passes/analysis.js";
 import { decisionIn } from "../passes/decision.js";
 import type { Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
-import { Names } from "./names.js";
+import { Names } from "../passes/names.js";
 
 export class View {
   readonly database: Database;

@@ -10,7 +10,7 @@ import type { Nest } from "../schedule/nest.js";
 import { memrefOf } from "../schedule/ops.js";
 import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
-import { spelled } from "./names.js";
+import { spelled } from "../passes/names.js";
 import type { View } from "./view.js";
 
 /** The convex pieces in which a distance has one of the signs. */

@@ -32,7 +32,7 @@ export function stepFacts(entities: Entities, history: History): Layer {
     facts: {
       step_applied: history.steps.map((step) => [step]),
       temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
-      ...lazily(["plain", "unconditional", "element_type"], (facts) => addElements(facts, entities)),
+      ...lazily(["plain", "unconditional", "element_type", "made_in_nest"], (facts) => addElements(facts, entities)),
       ...lazily(["stepped", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
       ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
         addCrossings(facts, entities),
@@ -65,6 +65,7 @@ function addElements(facts: FactTable, { nest, accesses, buffers }: Entities): v
     if (direct.has(op)) facts.add("unconditional", accessId(index));
   });
   buffers.forEach((buffer, index) => {
+    if (nest.depths.has(buffer)) facts.add("made_in_nest", bufferId(index));
     const element = memrefOf(buffer)?.element;
     if (element && isScalar({ type: element })) facts.add("element_type", bufferId(index), inline.type(element));
   });

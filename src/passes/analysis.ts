@@ -57,12 +57,12 @@ export class Analysis implements Surroundings {
     return !owner || isReadAfter([owner], originalOf(cell), loop);
   }
 
-  study(nest: Nest, functionName: string, more?: (entities: Entities) => Layer): Study {
+  study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
     const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
     const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
     const extra = more?.(entities);
-    const facts = extra ? { ...own, layer: joined(own.layer, extra) } : own;
+    const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
     return { ...entities, facts, database: this.database.extend(facts.layer), module: this.database };
   }
 }

@@ -1,17 +1,20 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
 import { accessId, loopAt } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
-import { generate } from "../rewrite/generate.js";
+import { blocked } from "../rewrite/block/block.js";
+import { forked } from "../rewrite/fork.js";
+import { generate, type Tree } from "../rewrite/generate.js";
 import { reorder } from "../rewrite/reorder.js";
 import { hasOverflowFlags, withoutOverflowFlags } from "../rewrite/wrap.js";
 import { accumulationsOf } from "../schedule/accumulations.js";
 import { treeOf, type Nest, type Placement } from "../schedule/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Study } from "./analysis.js";
+import { planOf } from "./blocks.js";
 import type { Judgement, NestStage } from "./judge.js";
 
 export const ORDER: NestStage = {
-  choices: ["swapped", "cut"],
+  choices: ["swapped", "cut", "chosen_plan", "forked"],
   violation: "violation",
   charge: "charge",
   refusal: "refusal",
@@ -44,5 +47,12 @@ export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
   const decision = decisionIn(judgement);
   if (isEmpty(decision)) return undefined;
   const nest = withoutOverflowFlags(study.nest, wrappingOps(study));
-  return generate(nest, treeOf(placementsOf(nest, decision)));
+  const { chosen_plan: plans = [], forked: forks = [] } = decision;
+  let tree: readonly Tree[] = treeOf(placementsOf(nest, decision));
+  const decided = plans.length > 0 ? study.database.extend({ facts: decision }) : study.database;
+  for (const [id] of plans) tree = blocked(tree, planOf(id, { ...study, nest }, decided));
+  for (const { statement, depth } of forks.map(([loop]) => loopAt(loop))) {
+    tree = forked(tree, nest.statements[statement], nest.statements[statement].loops[depth]);
+  }
+  return generate(nest, tree);
 }

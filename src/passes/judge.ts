@@ -162,7 +162,7 @@ function keyRelations({ relations }: Program, roots: readonly string[]): string[
       if (condition.kind === "aggregate") return readIn(condition.alternatives);
       return condition.kind === "atom" ? [condition.relation] : [];
     });
-  const reached = new Set(roots);
+  const reached = new Set(roots.filter((name) => relations.has(name)));
   const settling: string[] = [];
   for (const name of reached) {
     const { declaration, rules, dependsOnChoices } = named(relations, name);

@@ -8,7 +8,7 @@ import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
-import type { StepReport } from "./report.js";
+import { stageReports } from "./stages.js";
 import { searchVariants, withTemporaries } from "./variants.js";
 
 export function optimize(module: Op, context: PassContext): Op {
@@ -26,11 +26,8 @@ export function optimize(module: Op, context: PassContext): Op {
     const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
     const rewritten = ops && withTemporaries(best, ops);
 
-    const decided = judge.ask(study, decision, "taken_step").map(([step, reason]): StepReport => {
-      return { step: String(step), taken: true, reason: String(reason) };
-    });
     const shown = rewritten ? best : source;
-    const steps = rewritten ? [...weighed, ...decided] : weighed.filter(({ taken }) => !taken);
+    const steps = rewritten || isEmpty(decision) ? [...weighed, ...stageReports(best, judge, context.source)] : [];
     const course = { nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten, steps };
     context.record(accountOf({ ...course, hints: () => hintsFor(loop, functionName) }, functionName, context));
     return rewritten ?? [loop];

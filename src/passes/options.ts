@@ -31,8 +31,21 @@ export const ABILITIES: OptionTable = {
   skew: { meaning: "add a multiple of one loop's variable to another's", forcible: true },
 };
 
+/** Only `-affine-loop-optimize` has these. */
+export const STAGES: OptionTable = {
+  tile: { meaning: "tile for the caches, and pack operands", forcible: true },
+  jam: { meaning: "unroll an outer loop and jam its copies, with values kept in registers", forcible: true },
+  vectorize: { meaning: "write vector ops, for inner or outer loops", forcible: true },
+  "tile-size": { meaning: "force tiling, with this many iterations a side", most: 1 << 20 },
+  "jam-factor": { meaning: "force unroll-and-jam, with this many copies", most: 32 },
+  "vector-width": { meaning: "force vectorization, with this many lanes", most: 128 },
+  threads: { meaning: "make loops affine.parallel, for this many threads", most: 4096 },
+};
+
 /** The switches that keep every bit of a result. */
-export const EXACT: readonly string[] = Object.keys(ABILITIES).filter((name) => name !== "reassociate");
+export const EXACT: readonly string[] = Object.entries({ ...ABILITIES, ...STAGES })
+  .filter(([name, { most }]) => name !== "reassociate" && most === undefined)
+  .map(([name]) => name);
 
 export interface Settings {
   readonly given: readonly Option[];

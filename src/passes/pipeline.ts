@@ -4,7 +4,7 @@ import { didYouMean } from "../datalog/nearest.js";
 import { UserError } from "../source.js";
 import { interchange } from "./interchange.js";
 import { optimize } from "./optimize.js";
-import { ABILITIES, EXACT, settingsOf, type Option, type OptionTable, type Settings } from "./options.js";
+import { ABILITIES, EXACT, settingsOf, STAGES, type Option, type OptionTable, type Settings } from "./options.js";
 import type { Pass } from "./pass.js";
 import { RAISE, raise, raisingFirst } from "./raise.js";
 import type { RuleSettings } from "./rules.js";
@@ -31,9 +31,9 @@ export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
   [
     "affine-loop-optimize",
     {
-      summary: "interchange, with every option on that keeps results bit for bit",
+      summary: "all that keeps results bit for bit: the options above, and these",
       run: raisingFirst(optimize),
-      options: ABILITIES,
+      options: { ...ABILITIES, ...STAGES },
       defaults: EXACT,
     },
   ],

@@ -1,10 +1,12 @@
 /** The enabling steps, in the order in which they are tried: what the rules offer for each, and the edit that it means. */
 import type { Tuple, Value } from "../datalog/values.js";
+import { passingPoint } from "../facts/distances.js";
 import { loopAt, positionsIn, statementId } from "../facts/entities.js";
 import { iterArgsToCells, valuesToCells } from "../rewrite/steps/cells.js";
 import type { Edited } from "../rewrite/steps/edit.js";
 import { expand, type Expansion, type Home } from "../rewrite/steps/expand.js";
 import { merge } from "../rewrite/steps/merge.js";
+import { peel } from "../rewrite/steps/peel.js";
 import { recompute } from "../rewrite/steps/recompute.js";
 import { reverse, skew } from "../rewrite/steps/renumber.js";
 import { sortStatements } from "../rewrite/steps/sort.js";
@@ -113,6 +115,19 @@ export const STEPS: readonly Step[] = [
         edit: () => sortStatements(nest, (at) => Number(ranks.find(([, id]) => id === statementId(at))?.[2])),
       })),
   },
+  {
+    name: "peel",
+    relation: "peel",
+    offers: (rows, study) =>
+      rows.slice(0, 1).map(([id, ...pair]) => ({
+        what: `splitting ${nameOf(study, id)} around the one iteration that others depend on`,
+        edit: () => {
+          const [moving, fixed] = pair.map((access) => study.accesses[positionsIn(access)[0]]);
+          const point = passingPoint(study.nest, moving, fixed, loopOf(study, id));
+          return point && peel(study.nest, loopOf(study, id), point);
+        },
+      })),
+  },
 ];
 
 function byFirst(rows: readonly Tuple[]): Tuple[][] {
@@ -140,14 +155,15 @@ function valuesOf(crossings: readonly Crossing[]): string {
   return list(crossings.map(({ value }) => `%${value.name ?? ""}`));
 }
 
-function expansionOf([, buffer, loop, where]: Tuple, { nest, accesses, buffers, database }: Study): Expansion {
+function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers, database }: Study): Expansion {
   const { statement, depth } = loopAt(loop);
-  const home: Home =
-    typeof where === "string"
-      ? { kind: "in place", store: accesses[positionsIn(where)[0]].op }
-      : where === 0
-        ? { kind: "values" }
-        : { kind: "array", rank: Number(where), live: database.match("dead_after", [buffer, loop]).length === 0 };
+  const holds = (relation: string, ...rest: Value[]): boolean => database.match(relation, [buffer, loop, ...rest]).length > 0;
+  const store = database.match("in_place", [buffer, loop, undefined]).at(0)?.[2];
+  const home: Home = holds("forwarded")
+    ? { kind: "values" }
+    : store
+      ? { kind: "in place", store: accesses[positionsIn(store)[0]].op }
+      : { kind: "array", rank: holds("array", most) ? Number(most) : 1, live: !holds("dead_after") };
   return { cell: buffers[positionsIn(buffer)[0]], loops: nest.statements[statement].loops.slice(0, depth + 1), home };
 }
 

@@ -1,5 +1,6 @@
 /** Tries the enabling steps that the rules offer, judges what each makes of a nest, and keeps the best. */
 import type { Tuple } from "../datalog/values.js";
+import { blockFacts } from "../facts/blocks.js";
 import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op, Value } from "../ir/ir.js";
@@ -41,10 +42,11 @@ export function searchVariants(loop: Op, functionName: string, analysis: Analysi
       edited.root,
       applied.some(({ step }) => step.refines),
     );
-    const study = analysis.study(nest, functionName, (entities) => {
-      const { facts, functors } = stepFacts(entities, history);
-      return { facts, functors: { ...functors, ...distanceFunctors(entities) } };
-    });
+    const study = analysis.study(nest, functionName, (entities) => [
+      stepFacts(entities, history),
+      { facts: {}, functors: distanceFunctors(entities) },
+      blockFacts(entities, analysis.isPure),
+    ]);
     return { ...edited, applied, study, judgement: judge.judge(study) };
   }
 

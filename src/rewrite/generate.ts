@@ -2,17 +2,33 @@
 import type { Op, Value } from "../ir/ir.js";
 import { implies } from "../presburger/bounds.js";
 import { initialValues } from "../schedule/extract.js";
-import { hasIterArgs, statementsIn, type Condition, type Loop, type Nest, type Node } from "../schedule/nest.js";
+import { hasIterArgs, type Condition, type Loop, type Nest, type Statement } from "../schedule/nest.js";
 import { addDefinitions, bodyOf } from "../schedule/ops.js";
 import { boundsIn, loopsIn, Unbounded, type Context } from "./bounds.js";
 import { affineFor, affineIf, affineParallel, madeFrom, region, type Range } from "./build.js";
 import { Writer } from "./writer.js";
 
-/** Gives nothing if the bounds are too hard to derive. */
-export function generate(nest: Nest, tree: readonly Node[]): Op[] | undefined {
+/** A schedule tree in which a `part` may write some statements in a way of its own, such as a register tile. */
+export type Tree =
+  | { readonly kind: "loop"; readonly loop: Loop; readonly body: readonly Tree[] }
+  | { readonly kind: "statement"; readonly statement: Statement }
+  | {
+      readonly kind: "part";
+      readonly statements: readonly Statement[];
+      readonly write: (writer: Writer, context: Context) => void;
+    };
+
+export function statementsIn(node: Tree): readonly Statement[] {
+  if (node.kind === "loop") return node.body.flatMap(statementsIn);
+  return node.kind === "part" ? node.statements : [node.statement];
+}
+
+/** Gives nothing if the bounds are too hard to derive. With `bare`, no guard is lifted out of an outermost loop. */
+export function generate(nest: Nest, tree: readonly Tree[], bare = false): Op[] | undefined {
   const writer = new Writer(nest);
   try {
-    const ops = writer.block(() => writeBody(writer, tree, { open: [], known: [], enforced: new Set() }));
+    const top: Context = { open: [], known: [], enforced: new Set() };
+    const ops = writer.block(() => (bare ? tree.forEach((node) => writeNode(writer, node, top)) : writeBody(writer, tree, top)));
     for (const op of ops) addDefinitions(nest.space.definitions, op);
     return ops;
   } catch (error) {
@@ -21,7 +37,7 @@ export function generate(nest: Nest, tree: readonly Node[]): Op[] | undefined {
   }
 }
 
-function writeBody(writer: Writer, nodes: readonly Node[], context: Context): void {
+export function writeBody(writer: Writer, nodes: readonly Tree[], context: Context): void {
   const guards = nodes.map((node) => guardsOf(writer, node, context));
   for (let start = 0, end = 1; start < nodes.length; start = end++) {
     const guard = guards[start].at(0);
@@ -41,7 +57,7 @@ function writeBody(writer: Writer, nodes: readonly Node[], context: Context): vo
 }
 
 /** The conditions of every statement in a node that can be tested here, and are not known to hold. */
-function guardsOf({ nest: { space } }: Writer, node: Node, { open, known, enforced }: Context): Condition[] {
+function guardsOf({ nest: { space } }: Writer, node: Tree, { open, known, enforced }: Context): Condition[] {
   const statements = statementsIn(node);
   return statements[0].domain.filter((condition) => {
     if (enforced.has(condition) || !statements.every(({ domain }) => domain.includes(condition))) return false;
@@ -52,7 +68,8 @@ function guardsOf({ nest: { space } }: Writer, node: Node, { open, known, enforc
   });
 }
 
-function writeNode(writer: Writer, node: Node, context: Context): void {
+function writeNode(writer: Writer, node: Tree, context: Context): void {
+  if (node.kind === "part") return node.write(writer, context);
   if (node.kind === "statement") {
     for (const [value, form] of node.statement.bindings ?? []) writer.bind(value, writer.index(form));
     for (const op of node.statement.ops) writer.emit(writer.copy(op));

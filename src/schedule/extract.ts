@@ -98,7 +98,12 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings, fin
     args.forEach((arg, index) => define(arg, loops.length, index < own.length ? undefined : first));
     for (const value of initialValues(op)) use(value, first);
     addBlock(ops, loops, domain);
-    if (statements.length === first) statements.push({ ops: [], loops, domain });
+    // What a loop yields counts in every iteration, whatever the guards and inner loops of its statements say.
+    const isNarrower = (statement: Statement): boolean =>
+      statement.domain.slice(domain.length).some((condition) => isGuard(condition.op)) ||
+      statement.loops.slice(loops.length).some(({ lower, upper }) => !space.variation([...lower, ...upper]).invariant);
+    if (statements.length === first || (op.results.length > 0 && statements.slice(first).every(isNarrower)))
+      statements.push({ ops: [], loops, domain });
     const last = statements.length - 1;
     for (const value of ops[ops.length - 1].operands) use(value, last);
     for (const result of op.results) define(result, outer.length, last);

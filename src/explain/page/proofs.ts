@@ -5,7 +5,7 @@ import { prove } from "../../datalog/prove.js";
 import { renderRule } from "../../datalog/render.js";
 import type { Tuple } from "../../datalog/values.js";
 import { lineOf } from "../../source.js";
-import type { Names } from "../names.js";
+import type { Names } from "../../passes/names.js";
 import { placeOf, shortPath } from "../places.js";
 import { plural } from "../phrases.js";
 import type { View } from "../view.js";

@@ -41,6 +41,20 @@ class Cells {
     return [...loads.values(), reading(op, new Map([...loads].map(([value, load]) => [value, load.results[0]])))];
   }
 
+  /** Several results have one name in the source, as `%r#0` and `%r#1` do, so one op has to give them all. */
+  defining(results: readonly Value[]): Op[] {
+    const loads = results.map((result) => affineLoad(this.holding.get(result) ?? result, NO_SUBSCRIPTS));
+    if (results.length < 2) return loads.map((load) => ({ ...load, results }));
+    const ops = [
+      ...loads,
+      makeOp(
+        "scf.yield",
+        loads.flatMap((load) => load.results),
+      ),
+    ];
+    return [{ ...makeOp("scf.execute_region", []), results, regions: [{ blocks: [{ args: [], ops }] }] }];
+  }
+
   frees(): Op[] {
     return this.allocations.map(({ results }) => deallocation(results[0]));
   }
@@ -99,11 +113,7 @@ export function iterArgsToCells(nest: Nest): Edited {
   return edit(nest, (editor) => {
     const ops = convert(editor, nest.op);
     for (const op of [...cells.allocations, ...ops.slice(0, -1)]) editor.writer.emit(op);
-    const results = nest.op.results.map((result) => ({
-      ...affineLoad(cells.holding.get(result) ?? result, NO_SUBSCRIPTS),
-      results: [result],
-    }));
-    return { root: ops[ops.length - 1], after: [...results, ...cells.frees()] };
+    return { root: ops[ops.length - 1], after: [...cells.defining(nest.op.results), ...cells.frees()] };
   });
 }
 

@@ -42,5 +42,5 @@ export function merge(nest: Nest, around: LoopPosition): Edited | undefined {
   const placements = sourcePlacements(nest);
   const first = placements.findIndex(({ statement }) => embedding.members.has(statement));
   members[0] = { ...members[0], shared: placements[first].shared };
-  return generated(generate(nest, treeOf(placements.toSpliced(first, members.length, ...members))));
+  return generated(generate(nest, treeOf(placements.toSpliced(first, members.length, ...members)), true));
 }

@@ -11,5 +11,5 @@ export function sortStatements(nest: Nest, rankOf: (position: number) => number)
   const order = [...statements.keys()].sort((a, b) => runs[a] - runs[b] || rankOf(a) - rankOf(b));
   if (order.every((from, to) => from === to)) return undefined;
   const placements = sourcePlacements(nest).map((place, to) => ({ ...place, statement: statements[order[to]] }));
-  return generated(generate(nest, treeOf(placements)));
+  return generated(generate(nest, treeOf(placements), true));
 }

@@ -3,7 +3,7 @@ import type { Value } from "../datalog/values.js";
 import { accessId, bufferId, loopId, statementId, type Entities } from "../facts/entities.js";
 import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
-import { loopNames } from "../passes/report.js";
+import { loopNames } from "./report.js";
 import { add, type Linear } from "../presburger/linear.js";
 import type { Access } from "../schedule/accesses.js";
 import type { Loop } from "../schedule/nest.js";

@@ -1,0 +1,74 @@
+/** The facts of rules/schema/blocks.dl, which tiling, unroll-and-jam and vectorization read. */
+import type { Layer } from "../datalog/database.js";
+import type { Op } from "../ir/ir.js";
+import { subtract, variable, type System } from "../presburger/linear.js";
+import { subscriptsOf } from "../schedule/accesses.js";
+import { iterationsOf } from "../schedule/domain.js";
+import { accessedBy } from "../schedule/ops.js";
+import { formKey } from "../schedule/space.js";
+import { derivedValues, isContiguous, isElementwise, isStraight } from "../schedule/straight.js";
+import { maySolve } from "./distances.js";
+import { accessId, loopId, positionsIn, statementId, type Entities } from "./entities.js";
+import { Meetings, second } from "./meeting.js";
+import { lazily, type FactTable } from "./table.js";
+
+const RELATIONS = ["straight", "elementwise", "convex", "scaled", "view_depth", "contiguous", "own_arithmetic", "same_element"];
+
+export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Layer {
+  const { nest, accesses } = entities;
+  const meetings = new Meetings(entities);
+  const domainOf = (statement: number): System => iterationsOf(nest.statements[statement], nest.space);
+  return {
+    facts: lazily(RELATIONS, (facts) => nest.statements.forEach((_, at) => addStatement(facts, entities, at, isPure))),
+    functors: {
+      apart: (s, t) => !maySolve([s, t].flatMap((id) => domainOf(positionsIn(id)[0]))),
+      meet_in_box: (from, to, compared, band) => {
+        const [a, b] = [from, to].map((id) => accesses[positionsIn(id)[0]]);
+        const names = nest.statements[a.statement].loops.map((loop) => loop.variable);
+        const inBand = names.filter((_, depth) => (Number(band) >> (names.length - 1 - depth)) & 1);
+        const same = names
+          .filter((name) => !inBand.includes(name))
+          .map((name) => ({ expr: subtract(variable(name), variable(second(name))), equality: true }));
+        // A box that holds two points holds each corner that takes some coordinates from the one and some from the other.
+        const corners = inBand.reduce<string[][]>((sets, name) => sets.flatMap((set) => [set, [...set, name]]), [[]]);
+        const inside = corners.flatMap((moved) =>
+          domainOf(a.statement).map(({ expr, equality }) => {
+            const renamed = (name: string): string =>
+              moved.includes(name) ? second(name) : names.includes(name) || nest.space.variables.get(name)?.invariant ? name : `${name}@${moved.join()}`;
+            return { expr: { ...expr, terms: new Map([...expr.terms].map(([name, factor]) => [renamed(name), factor])) }, equality };
+          }),
+        );
+        return maySolve([...meetings.of(a, b, String(compared)).system, ...same, ...inside]);
+      },
+    },
+  };
+}
+
+function addStatement(facts: FactTable, { nest, accesses }: Entities, position: number, isPure: (op: Op) => boolean): void {
+  const { space, depths } = nest;
+  const [statement, id] = [nest.statements[position], statementId(position)];
+  const forms = statement.domain.flatMap(({ constraints }) => constraints.map(({ expr }) => expr));
+  const isLinear = (name: string): boolean => space.get(name).kind === "loop" || space.get(name).invariant;
+  if (statement.domain.every(({ negated }) => !negated) && forms.every(({ terms }) => [...terms.keys()].every(isLinear)))
+    facts.add("convex", id);
+  statement.loops.forEach(({ variable: name }, depth) => {
+    if (forms.some(({ terms }) => (terms.get(name) ?? 1n) ** 2n > 1n)) facts.add("scaled", loopId(position, depth));
+  });
+  if (!isStraight(nest, statement, isPure)) return;
+  facts.add("straight", id);
+  if (isElementwise(nest, statement)) facts.add("elementwise", id);
+  const sources = [...derivedValues(nest, statement).values()];
+  const nameOf = (op: Op): string =>
+    [space.formOf(accessedBy(op) ?? op.operands[0]), ...subscriptsOf(op, space).map(({ form }) => form)].map(formKey).join();
+  const names = new Map(accesses.flatMap(({ op, statement: owner }, index) => (owner === position ? [[index, nameOf(op)]] : [])));
+  accesses.forEach(({ op, statement: owner }, index) => {
+    if (owner !== position) return;
+    const memref = accessedBy(op);
+    for (const [other, name] of names) if (name === names.get(index)) facts.add("same_element", accessId(index), accessId(other));
+    facts.add("view_depth", id, (memref && depths.get(memref)) ?? 0);
+    if (sources.filter((load) => load === op).length > 1) facts.add("own_arithmetic", accessId(index));
+    statement.loops.forEach((loop, depth) => {
+      if (isContiguous(op, loop, space)) facts.add("contiguous", accessId(index), loopId(position, depth));
+    });
+  });
+}
