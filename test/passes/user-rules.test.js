@@ -139,7 +139,8 @@ test("every relation that legality reads is sealed, or a promise, or a number", 
   const unsealed = [...read]
     .map((each) => each.declaration)
     .filter((each) => (each.open || each.replaceable) && !isPromise(each));
-  t.deepEqual(unsealed.map(({ name }) => name).sort(), ["parameter", "violation"]);
+  // Trips only say which blocks are on offer, and how large. Blocks of any size are legal.
+  t.deepEqual(unsealed.map(({ name }) => name).sort(), ["parameter", "trips", "violation"]);
   t.false(program.declarations.get("violation").replaceable);
 });
 
