@@ -30,13 +30,13 @@ export interface Grounding {
   rows(name: string): readonly GroundRow[];
 }
 
-/** Rows that the database holds for choice relations are ignored. */
-export function ground(database: Database): Grounding {
+/** Rows that the database holds for choice relations are ignored. `only` names the choices to list, if not all. */
+export function ground(database: Database, only?: readonly string[]): Grounding {
   const { relations } = database.program;
   const grounder = new Grounder(database);
   const choices: GroundChoice[] = [];
   relations.forEach((relation, name) => {
-    if (relation.choice)
+    if (relation.choice && (only?.includes(name) ?? true))
       for (const { tuple, when } of grounder.rows(relation)) choices.push({ relation: name, tuple, when });
   });
   return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };

@@ -36,6 +36,8 @@ export const STAGES: OptionTable = {
   tile: { meaning: "tile for the caches, and pack operands", forcible: true },
   jam: { meaning: "unroll an outer loop and jam its copies, with values kept in registers", forcible: true },
   vectorize: { meaning: "write vector ops, for inner or outer loops", forcible: true },
+  fuse: { meaning: "fuse neighbouring loops, with shifts", forcible: true },
+  "time-tile": { meaning: "run several steps of a time loop over a moving window of rows", forcible: true },
   "tile-size": { meaning: "force tiling, with this many iterations a side", most: 1 << 20 },
   "jam-factor": { meaning: "force unroll-and-jam, with this many copies", most: 32 },
   "vector-width": { meaning: "force vectorization, with this many lanes", most: 128 },

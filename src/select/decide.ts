@@ -72,7 +72,7 @@ function mistake({ program }: Database, relation: string, term: Value, problem: 
 }
 
 export function groundStage(database: Database, stage: Stage): Grounded {
-  const grounding = ground(database);
+  const grounding = ground(database, stage.choices);
   const weights = new Map<Value, Weight>();
   const charges = grounding.rows(stage.charge).map(({ tuple, when }) => {
     const term = tuple[0];

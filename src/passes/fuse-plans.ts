@@ -1,0 +1,96 @@
+/** Asks the rules and the solver about one run of sibling loops, or one time loop, and carries out the answer. */
+import type { Tuple } from "../datalog/values.js";
+import { sweepFacts } from "../facts/fuse.js";
+import { lineOfOp } from "../facts/nest.js";
+import type { Op } from "../ir/ir.js";
+import { framed, fuse, tileTime, type Group } from "../rewrite/fuse.js";
+import { addDefinitions } from "../schedule/ops.js";
+import { pinned, sweepsOf, type Sweep } from "../schedule/sweeps.js";
+import type { Analysis, Study } from "./analysis.js";
+import { decisionIn } from "./decision.js";
+import { Judge, type NestStage } from "./judge.js";
+import type { PassContext } from "./pass.js";
+import type { StepReport } from "./report.js";
+
+export const FUSE = "fuse";
+export const TIME_TILE = "time-tile";
+
+const SWEEPS: NestStage = {
+  choices: ["fused", "time_tiled"],
+  violation: "sweep_violation",
+  charge: "sweep_charge",
+  refusal: "sweep_refusal",
+};
+
+/** What becomes of the loops from `first` to `last` of those that were asked about. */
+export interface Plan {
+  readonly first: number;
+  readonly last: number;
+  readonly report: StepReport;
+  /** What takes their place, if the step is taken. */
+  readonly ops?: readonly Op[];
+}
+
+interface Answer {
+  readonly study: Study;
+  readonly ask: (relation: string) => readonly Tuple[];
+  readonly groupOf: (first: number, last: number, window: bigint) => Group;
+}
+
+export class Planner {
+  private readonly judge: Judge;
+
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly context: PassContext,
+  ) {
+    this.judge = new Judge(context.rules.program, SWEEPS);
+  }
+
+  fusions(loops: readonly Op[], functionName: string): Plan[] {
+    const { study, ask, groupOf } = this.answer(framed(loops), functionName, false);
+    return ask("fusion_outcome").map(([from, to, window, reason]) => {
+      const [first, last] = [Number(from), Number(to)];
+      const ops = Number(window) > 0 ? fuse(study.nest, groupOf(first, last, BigInt(window))) : undefined;
+      const lines = loops.slice(first, last + 1).map((loop) => lineOfOp(this.context.source, loop));
+      const what = `fusing the loops on lines ${lines.slice(0, -1).join(", ")} and ${lines[lines.length - 1]}`;
+      return { first, last, ops, report: reportOf(FUSE, what, String(reason), Number(window) > 0, ops) };
+    });
+  }
+
+  timeTile(loop: Op, functionName: string): Plan | undefined {
+    const { study, ask, groupOf } = this.answer(loop, functionName, true);
+    const outcome = ask("time_tile_outcome").at(0);
+    if (!outcome) return undefined;
+    const [steps, window, skew] = outcome.slice(0, 3).map(BigInt);
+    const ops = steps > 0n ? tileTime(study.nest, groupOf(0, Infinity, window), steps, skew) : undefined;
+    const what = `tiling the time loop on line ${lineOfOp(this.context.source, loop)}`;
+    return { first: 0, last: 0, ops, report: reportOf(TIME_TILE, what, String(outcome[3]), steps > 0n, ops) };
+  }
+
+  private answer(root: Op, functionName: string, inTime: boolean): Answer {
+    const { analysis, judge } = this;
+    addDefinitions(analysis.definitions, root);
+    const nest = analysis.nestAt(root);
+    let sweeps: readonly Sweep[] = sweepsOf(nest);
+    const study = analysis.study(nest, functionName, (entities) => {
+      if (inTime) sweeps = sweeps.map((sweep) => pinned(sweep, nest, entities.accesses));
+      return [sweepFacts(entities, sweeps, inTime)];
+    });
+    const judgement = judge.judge(study);
+    const ask = (relation: string): readonly Tuple[] =>
+      "decision" in judgement ? judge.ask(study, decisionIn(judgement), relation) : [];
+    const groupOf = (first: number, last: number, window: bigint): Group => {
+      const members = sweeps.slice(first, last + 1);
+      const shiftOf = (at: number): bigint =>
+        BigInt(study.database.match("sweep_shift", [first, first + at, undefined])[0][2]);
+      return { sweeps: members, shifts: members.map((_, at) => shiftOf(at)), window };
+    };
+    return { study, ask, groupOf };
+  }
+}
+
+function reportOf(step: string, what: string, reason: string, chosen: boolean, ops?: readonly Op[]): StepReport {
+  const why = chosen && !ops ? "needs bounds that are too hard to derive" : reason;
+  return { step, taken: ops !== undefined, reason: `${what} ${why}` };
+}

@@ -1,0 +1,148 @@
+import test from "ava";
+import { changeInResults, checkTransform } from "../support/compare.js";
+import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { transformer } from "../support/transformer.js";
+
+const GRID = "?x?xf64";
+const GRIDS = { n: "index", m: "index", A: GRID, B: GRID, C: GRID };
+const ROWS = { n: "index", m: "index", A: "?xf64", B: "?xf64", C: "?xf64" };
+const ALONE = "tile=0 jam=0 vectorize=0";
+const SIZES = [0, 1, 2, 3, 4, 7];
+
+/** What the two stages report, and the output, once that has given the source's bits at all sizes. */
+function checked(t, text, options = "", settings = {}) {
+  const { output, decisions } = optimized(text, { passes: `affine-loop-optimize{${ALONE} ${options}}`, ...settings });
+  const dims = Array(text.split("\n")[0].split("?").length - 1).fill(10);
+  for (const args of SIZES.flatMap((n) => SIZES.map((m) => [`${n}`, `${m}`]))) {
+    t.is(changeInResults(text, output, { args, dims }), undefined, output);
+  }
+  const steps = decisions.flatMap((nest) => nest.steps ?? []).filter(({ step }) => /^(fuse|time-tile)$/.test(step));
+  const said = (wanted) =>
+    [...new Set(steps.flatMap(({ taken, reason }) => (taken === wanted ? reason : [])))].join("\n");
+  return { output, taken: said(true), declined: said(false), statuses: decisions.map(({ status }) => status) };
+}
+
+const loopsIn = (output) => output.match(/affine\.(for|parallel)/g).length;
+const over = (statement, loop = "for") => `${loop} i 0 n { for j 0 n { ${statement} } }`;
+const PRODUCER = over("B[i, j] = A[i, j];");
+const CONSUMER = over("C[i, j] = B[i, j] A[i, j];");
+const stencil = (to, from) =>
+  `for i 1 (n - 1) { for j 1 (n - 1) { ${to}[i, j] = ${from}[i - 1, j] ${from}[i + 1, j] ${from}[i, j + 1]; } }`;
+const JACOBI = `for t 0 m { ${stencil("B", "A")} ${stencil("A", "B")} }`;
+
+test("a producer and its consumer share their outer loop, and keep their inner ones", (t) => {
+  const { output, statuses } = checked(t, kernel(GRIDS, PRODUCER + CONSUMER));
+  t.is(loopsIn(output), 3);
+  t.notRegex(output, /affine\.if/);
+  t.deepEqual(statuses, ["changed", "changed"]);
+});
+
+test("a consumer that reads ahead runs behind", (t) => {
+  const text = kernel(GRIDS, PRODUCER + over("C[i, j] = B[i + 2, j];") + over("A[i, j] = C[i + 1, j];"));
+  t.regex(checked(t, text).taken, /with a shift of 3 saves/);
+});
+
+test("loops of unrelated lengths are fused up to the longer", (t) => {
+  const text = kernel(GRIDS, `${PRODUCER} for i 1 m { for j 0 n { C[i, j] = B[i, j]; } }`);
+  t.regex(checked(t, text).output, /affine\.max/);
+});
+
+test("arithmetic between two loops is computed before both", (t) => {
+  const between = "`%c = arith.constant 2.0 : f64`";
+  const text = kernel(
+    GRIDS,
+    PRODUCER + between + over(`C[i, j] = B[i, j]; \`affine.store %c, %A[%i, %j] : memref<${GRID}>\``),
+  );
+  t.is(loopsIn(checked(t, text).output), 3);
+});
+
+test("a store between two loops keeps them apart", (t) => {
+  t.is(checked(t, kernel(GRIDS, `${PRODUCER} B[0, 0] = A[1, 1]; ${CONSUMER}`), "fuse=force").taken, "");
+});
+
+test("innermost loops take turns in strips", (t) => {
+  const text = kernel(ROWS, "for i 0 n { B[i] = A[i]; } for i 0 n { C[i] = B[i + 1] A[i]; }");
+  t.regex(checked(t, text, "", { parameters: { assumed_size: 1e7 } }).taken, /in strips of \d+ with a shift of 1/);
+  t.regex(checked(t, text, "fuse=force tile-size=3").taken, /in strips of 3/);
+});
+
+test("data that stays in the cache is no reason to fuse", (t) => {
+  const { taken, declined } = checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "", { parameters: { assumed_size: 50 } });
+  t.is(taken, "");
+  t.regex(declined, /stays in the cache/);
+});
+
+test("no shift makes up for a transposed read, or for buffers that may overlap", (t) => {
+  const transposed = kernel(GRIDS, PRODUCER + over("C[i, j] = B[j, i] B[i, j] A[i, j];"));
+  t.regex(checked(t, transposed, "fuse=force").declined, /would reverse a dependence/);
+  const aliased = checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "fuse=force", {
+    parameters: { arguments_may_alias: 1 },
+  });
+  t.regex(aliased.declined, /would reverse a dependence/);
+});
+
+test("a loop with an op of unknown effect is not fused", (t) => {
+  const text = kernel(GRIDS, PRODUCER + over('C[i, j] = B[i, j]; `"other.op"() : () -> ()`'));
+  const { decisions } = optimized(text, { passes: "affine-loop-optimize{fuse=force}" });
+  t.regex(decisions[0].steps.find(({ step }) => step === "fuse").reason, /unknown effect/);
+});
+
+test("parallel loops are fused only into a parallel loop", (t) => {
+  const first = over("B[i, j] = A[i, j];", "pfor");
+  const { output } = checked(t, kernel(GRIDS, first + over("C[i, j] = B[i, j];", "pfor")));
+  t.is(output.match(/affine\.parallel/g).length, 1);
+  for (const second of [over("C[i + 1, j] = B[i + 1, j];", "pfor"), over("C[i, j] = B[i, j];")]) {
+    t.regex(checked(t, kernel(GRIDS, first + second), "fuse=force").declined, /parallel loop sequential/);
+  }
+  const behind = "pfor i 1 n { for j 0 n { C[i, j] = B[i, j] B[i - 1, j]; } }";
+  t.regex(checked(t, kernel(GRIDS, first + behind), "fuse=force").declined, /parallel loop sequential/);
+});
+
+test("a nest that a user's rule refuses is not fused", (t) => {
+  const refusing = ruleFile('refusal("is mine", M) :- buffer_name(M, "C").');
+  t.is(checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "fuse=force", refusing).taken, "");
+});
+
+test("a time loop over more than the cache holds is tiled", (t) => {
+  const { taken, output } = checked(t, kernel(GRIDS, JACOBI));
+  t.regex(taken, /with a skew of 2, keeps its rows in L2/);
+  t.notRegex(output, /affine\.if/);
+});
+
+test("without time tiling, the sweeps of a time loop are fused", (t) => {
+  t.regex(checked(t, kernel(GRIDS, JACOBI), "time-tile=0").taken, /^fusing .* with a shift of 1/);
+  t.is(checked(t, kernel(GRIDS, JACOBI), "time-tile=0 fuse=0").taken, "");
+});
+
+for (const size of [1, 2, 3]) {
+  test(`time tiles of ${size} keep the results, with boundary rows and columns`, (t) => {
+    const top = "for j 0 n { A[0, j] = C[t, j]; }";
+    const bottom = "for j 0 n { A[n - 1, j] = A[n - 1, j] C[t, j]; }";
+    const side = "for i 0 n { B[i, 0] = B[i, 1]; }";
+    const text = kernel(GRIDS, `for t 0 m { ${top} ${stencil("B", "A")} ${side} ${stencil("A", "B")} ${bottom} }`);
+    t.regex(checked(t, text, `tile-size=${size}`).taken, new RegExp(`by ${size} steps over ${size} rows`));
+  });
+}
+
+test("a periodic boundary allows no skew", (t) => {
+  const text = kernel(
+    GRIDS,
+    `for t 0 m { for j 1 (n - 1) { A[0, j] = A[n - 2, j]; } ${stencil("B", "A")} ${stencil("A", "B")} }`,
+  );
+  t.regex(checked(t, text, "time-tile=force fuse=0").declined, /would reverse a dependence/);
+});
+
+test("parallel sweeps are not tiled in time", (t) => {
+  const text = kernel(GRIDS, JACOBI.replaceAll("for i 1 (n - 1)", "pfor i 1 n"));
+  t.regex(checked(t, text, "time-tile=force").declined, /would break up a parallel loop/);
+});
+
+for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force tile-size=2"]) {
+  test(`random programs keep their results under ${options}`, (t) => {
+    const { failure } = checkTransform(transformer(`affine-loop-optimize{${ALONE} ${options}}`), {
+      count: 60,
+      first: 0,
+    });
+    t.is(failure, undefined);
+  });
+}
