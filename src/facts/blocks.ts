@@ -1,18 +1,29 @@
 /** The facts of rules/schema/blocks.dl, which tiling, unroll-and-jam and vectorization read. */
 import type { Layer } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
-import { subtract, variable, type System } from "../presburger/linear.js";
+import { subtract, variable, type Linear, type System } from "../presburger/linear.js";
 import { subscriptsOf } from "../schedule/accesses.js";
 import { iterationsOf } from "../schedule/domain.js";
 import { accessedBy } from "../schedule/ops.js";
-import { formKey } from "../schedule/space.js";
+import { formKey, type Space } from "../schedule/space.js";
 import { derivedValues, isContiguous, isElementwise, isStraight } from "../schedule/straight.js";
 import { maySolve } from "./distances.js";
 import { accessId, loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings, second } from "./meeting.js";
 import { lazily, type FactTable } from "./table.js";
 
-const RELATIONS = ["straight", "elementwise", "convex", "scaled", "view_depth", "contiguous", "own_arithmetic", "same_element"];
+const RELATIONS = [
+  "straight",
+  "elementwise",
+  "convex",
+  "scaled",
+  "view_depth",
+  "contiguous",
+  "own_arithmetic",
+  "same_element",
+  "congruent",
+  "reversed",
+];
 
 export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Layer {
   const { nest, accesses } = entities;
@@ -34,8 +45,15 @@ export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Lay
         const inside = corners.flatMap((moved) =>
           domainOf(a.statement).map(({ expr, equality }) => {
             const renamed = (name: string): string =>
-              moved.includes(name) ? second(name) : names.includes(name) || nest.space.variables.get(name)?.invariant ? name : `${name}@${moved.join()}`;
-            return { expr: { ...expr, terms: new Map([...expr.terms].map(([name, factor]) => [renamed(name), factor])) }, equality };
+              moved.includes(name)
+                ? second(name)
+                : names.includes(name) || nest.space.variables.get(name)?.invariant
+                  ? name
+                  : `${name}@${moved.join()}`;
+            return {
+              expr: { ...expr, terms: new Map([...expr.terms].map(([name, factor]) => [renamed(name), factor])) },
+              equality,
+            };
           }),
         );
         return maySolve([...meetings.of(a, b, String(compared)).system, ...same, ...inside]);
@@ -44,12 +62,16 @@ export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Lay
   };
 }
 
-function addStatement(facts: FactTable, { nest, accesses }: Entities, position: number, isPure: (op: Op) => boolean): void {
+function addStatement(
+  facts: FactTable,
+  { nest, accesses }: Entities,
+  position: number,
+  isPure: (op: Op) => boolean,
+): void {
   const { space, depths } = nest;
   const [statement, id] = [nest.statements[position], statementId(position)];
   const forms = statement.domain.flatMap(({ constraints }) => constraints.map(({ expr }) => expr));
-  const isLinear = (name: string): boolean => space.get(name).kind === "loop" || space.get(name).invariant;
-  if (statement.domain.every(({ negated }) => !negated) && forms.every(({ terms }) => [...terms.keys()].every(isLinear)))
+  if (statement.domain.every(({ negated }) => !negated) && forms.every((form) => isLinear(form, space)))
     facts.add("convex", id);
   statement.loops.forEach(({ variable: name }, depth) => {
     if (forms.some(({ terms }) => (terms.get(name) ?? 1n) ** 2n > 1n)) facts.add("scaled", loopId(position, depth));
@@ -58,17 +80,38 @@ function addStatement(facts: FactTable, { nest, accesses }: Entities, position: 
   facts.add("straight", id);
   if (isElementwise(nest, statement)) facts.add("elementwise", id);
   const sources = [...derivedValues(nest, statement).values()];
-  const nameOf = (op: Op): string =>
-    [space.formOf(accessedBy(op) ?? op.operands[0]), ...subscriptsOf(op, space).map(({ form }) => form)].map(formKey).join();
-  const names = new Map(accesses.flatMap(({ op, statement: owner }, index) => (owner === position ? [[index, nameOf(op)]] : [])));
+  const names = new Map(
+    accesses.flatMap(({ op, statement: owner }, index) => (owner === position ? [[index, namesOf(op, space)]] : [])),
+  );
   accesses.forEach(({ op, statement: owner }, index) => {
     if (owner !== position) return;
     const memref = accessedBy(op);
-    for (const [other, name] of names) if (name === names.get(index)) facts.add("same_element", accessId(index), accessId(other));
+    for (const [other, { element, family }] of names) {
+      if (element === names.get(index)?.element) facts.add("same_element", accessId(index), accessId(other));
+      if (family && family === names.get(index)?.family) facts.add("congruent", accessId(index), accessId(other));
+    }
     facts.add("view_depth", id, (memref && depths.get(memref)) ?? 0);
     if (sources.filter((load) => load === op).length > 1) facts.add("own_arithmetic", accessId(index));
     statement.loops.forEach((loop, depth) => {
       if (isContiguous(op, loop, space)) facts.add("contiguous", accessId(index), loopId(position, depth));
+      if (isContiguous(op, loop, space, -1n)) facts.add("reversed", accessId(index), loopId(position, depth));
     });
   });
+}
+
+function isLinear({ terms }: Linear, space: Space): boolean {
+  return [...terms.keys()].every((name) => space.get(name).kind === "loop" || space.get(name).invariant);
+}
+
+/** An access by its memref and subscripts, and if those are linear, also without their constants. */
+function namesOf(op: Op, space: Space): { element: string; family?: string } {
+  const [memref, forms] = [
+    space.formOf(accessedBy(op) ?? op.operands[0]),
+    subscriptsOf(op, space).map(({ form }) => form),
+  ];
+  const family = [memref, ...forms].map((form) => formKey({ ...form, constant: 0n })).join();
+  return {
+    element: [memref, ...forms].map(formKey).join(),
+    family: forms.every((form) => isLinear(form, space)) ? family : undefined,
+  };
 }

@@ -8,7 +8,8 @@ import type { Statement } from "../schedule/nest.js";
 
 /** `decided` has the decision as facts. */
 export function planOf(id: Value, { nest, accesses }: Entities, decided: Database): Plan {
-  const about = (relation: string): Value[][] => decided.rows(relation).flatMap(([plan, ...rest]) => (plan === id ? [rest] : []));
+  const about = (relation: string): Value[][] =>
+    decided.rows(relation).flatMap(([plan, ...rest]) => (plan === id ? [rest] : []));
   const statementsOf = (relation: string): Statement[] =>
     about(relation)
       .map(([statement]) => positionsIn(statement)[0])
@@ -27,6 +28,7 @@ export function planOf(id: Value, { nest, accesses }: Entities, decided: Databas
     rows,
     stream,
     lanes,
+    lanesFirst: about("lanes_first").length > 0,
     narrow: narrow ? BigInt(narrow) : undefined,
     steady: new Set(about("steady").map(([access]) => opOf(access))),
     held: new Set(about("held").map(([access]) => opOf(access))),

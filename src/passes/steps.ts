@@ -1,7 +1,7 @@
 /** The enabling steps, in the order in which they are tried: what the rules offer for each, and the edit that it means. */
 import type { Tuple, Value } from "../datalog/values.js";
 import { passingPoint } from "../facts/distances.js";
-import { loopAt, positionsIn, statementId } from "../facts/entities.js";
+import { loopAt, positionsIn } from "../facts/entities.js";
 import { iterArgsToCells, valuesToCells } from "../rewrite/steps/cells.js";
 import type { Edited } from "../rewrite/steps/edit.js";
 import { expand, type Expansion, type Home } from "../rewrite/steps/expand.js";
@@ -108,11 +108,18 @@ export const STEPS: readonly Step[] = [
   },
   {
     name: "sort",
-    relation: "rank",
+    relation: "statement_rank",
     offers: (rows, { nest }) =>
       byFirst(rows).map((ranks) => ({
         what: "putting statements in the order of their dependences",
-        edit: () => sortStatements(nest, (at) => Number(ranks.find(([, id]) => id === statementId(at))?.[2])),
+        edit: () => {
+          const keys = ranks.map(([, id, from, rank]) => [Number(from), Number(rank), ...positionsIn(id)]);
+          keys.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+          return sortStatements(
+            nest,
+            keys.map(([, , position]) => position),
+          );
+        },
       })),
   },
   {
@@ -157,7 +164,8 @@ function valuesOf(crossings: readonly Crossing[]): string {
 
 function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers, database }: Study): Expansion {
   const { statement, depth } = loopAt(loop);
-  const holds = (relation: string, ...rest: Value[]): boolean => database.match(relation, [buffer, loop, ...rest]).length > 0;
+  const holds = (relation: string, ...rest: Value[]): boolean =>
+    database.match(relation, [buffer, loop, ...rest]).length > 0;
   const store = database.match("in_place", [buffer, loop, undefined]).at(0)?.[2];
   const home: Home = holds("forwarded")
     ? { kind: "values" }

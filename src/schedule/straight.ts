@@ -19,7 +19,8 @@ export function isAffineAccess({ name }: Op): boolean {
 
 /** No op has a region, and all that touch memory are affine loads and stores with affine subscripts. */
 export function isStraight({ space, floating }: Nest, { ops }: Statement, isPure: (op: Op) => boolean): boolean {
-  const isAffine = (op: Op): boolean => subscriptsOf(op, space).every(({ form }) => space.isAffine(form) && !space.mayFail(form));
+  const isAffine = (op: Op): boolean =>
+    subscriptsOf(op, space).every(({ form }) => space.isAffine(form) && !space.mayFail(form));
   return (
     ops.length <= MOST_OPS &&
     floating.size <= MOST_FLOATING &&
@@ -33,7 +34,8 @@ export function fillsBytes({ type }: Value): boolean {
 }
 
 export function isElementwise({ floating }: Nest, { ops }: Statement): boolean {
-  const isLane = (value: Value): boolean => fillsBytes(value) || (value.type?.kind === "integer" && value.type.bits === 1);
+  const isLane = (value: Value): boolean =>
+    fillsBytes(value) || (value.type?.kind === "integer" && value.type.bits === 1);
   return ops.every((op) => {
     if (floating.has(op.results[0])) return true;
     if (isAffineAccess(op)) return fillsBytes(op.results[0] ?? op.operands[0]);
@@ -41,15 +43,15 @@ export function isElementwise({ floating }: Nest, { ops }: Statement): boolean {
   });
 }
 
-/** The loop takes a load or a store to the next element in memory, and the memref's type says so. */
-export function isContiguous(op: Op, { variable }: Loop, space: Space): boolean {
+/** The loop takes a load or a store to the next element in memory, or the one before, and the memref's type says so. */
+export function isContiguous(op: Op, { variable }: Loop, space: Space, step: 1n | -1n = 1n): boolean {
   const memref = accessedBy(op);
   const type = memref && memrefOf(memref);
   if (!type || stridesOf(type)?.at(-1) !== 1n) return false;
   const subscripts = subscriptsOf(op, space);
   return subscripts.every(({ form: { terms } }, dim) => {
     const hidden = [...terms.keys()].some((name) => name !== variable && space.get(name).loops.includes(variable));
-    return !hidden && terms.get(variable) === (dim === subscripts.length - 1 ? 1n : undefined);
+    return !hidden && terms.get(variable) === (dim === subscripts.length - 1 ? step : undefined);
   });
 }
 
@@ -59,7 +61,9 @@ export function derivedValues({ space, floating, depths }: Nest, { ops }: Statem
   const isInvariant = (value: Value): boolean =>
     !depths.has(value) || (floating.has(value) && space.variation([space.formOf(value)]).invariant);
   for (const op of ops) {
-    const loads = new Set(op.operands.filter((operand) => !isInvariant(operand)).map((operand) => derived.get(operand)));
+    const loads = new Set(
+      op.operands.filter((operand) => !isInvariant(operand)).map((operand) => derived.get(operand)),
+    );
     const [load] = op.name === "affine.load" ? [op] : loads.size === 1 ? loads : [];
     if (load && op.results.length === 1 && (load === op || fillsBytes(op.results[0]))) derived.set(op.results[0], load);
   }

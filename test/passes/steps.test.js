@@ -153,6 +153,49 @@ test("skewing lets loops swap, and takes a recurrence out of the inner loop", (t
   t.is(changeInResults(text, optimized(text, options).output, { args: ["6"], dims: Array(6).fill(8) }), undefined);
 });
 
+const WIDE = { n: "index", A: "600x600xf64" };
+const fill = "for j 0 n { for k 0 n { A[k, j] = 1.0; } }";
+const guarded = (set, operands, body) => `\`affine.if affine_set<${set}>${operands} {\` ${body} }`;
+
+test("a guard does not shorten a loop that yields a value", (t) => {
+  for (const guard of [guarded("(d) : (1 - d >= 0)", "(%t)", fill), guarded("()[s] : (s - 1 >= 0)", "()[%n]", fill)]) {
+    const body = `\`%last = affine.for %t = 0 to 3 iter_args(%u = %n) -> index {\` ${guard} \`affine.yield %t : index\` }
+      \`memref.store %zero, %A[%last, %last] : memref<600x600xf64>\``;
+    const text = kernel(WIDE, body, { before: ZERO });
+    t.true(checked(t, text, "guards").orders.includes("t,k,j"));
+  }
+});
+
+test("a step keeps a guard on invariants inside the nest", (t) => {
+  const inside = "for j 0 (i) { for k 0 (j) { A[i, j] = A[i, k] A[k, j] A[i, j]; } A[i, j] = A[i, j] A[j, j]; }";
+  const text = kernel({ n: "index", A: SQUARE }, `for i 0 n { ${guarded("()[s] : (s - 2 >= 0)", "()[%n]", inside)} }`);
+  t.deepEqual(checked(t, text, "guards non-rectangular").steps, ["merge"]);
+});
+
+test("sorting deep statements leaves shallow ones in the order of their dependences", (t) => {
+  const body = `for i 0 n { ${load("v", "C", "0, %i")} for j 1 n { for k 1 n { B[j, k] = A[j, k - 1]; A[j, k] = B[j - 1, k]; } }
+    ${store("v", "C", "1, %i")} C[2, i] = C[1, i]; }`;
+  t.true(checked(t, kernel(MATRICES, body), "split-statements=force").steps.includes("split"));
+});
+
+test("a sum is not kept in an element that only memref.store can name", (t) => {
+  const ending = `\`memref.store %s, %C[%i, %j] : memref<${SQUARE}>\``;
+  t.regex(checked(t, product(ending), "reductions").output, /memref\.alloc/);
+});
+
+test("several results of a nest keep their one name in the source", (t) => {
+  const text = kernel(
+    MATRICES,
+    `\`%r:2 = affine.for %j = 0 to %n iter_args(%u = %zero, %w = %zero) -> (f64, f64) {\`
+      ${load("x", "A", "0, %j")} for i 0 n { B[i, j] = A[i, j]; } \`affine.yield %x, %u : f64, f64\` }
+     ${store("r#1", "C", "0, 0")}`,
+    { before: ZERO },
+  );
+  const { output } = optimized(text, { ...passes("reductions=force"), preserveSource: true });
+  t.notRegex(output, /iter_args/);
+  t.is(changeInResults(text, output, { args: ["4"], dims: Array(6).fill(5) }), undefined);
+});
+
 const FORCED = ["non-rectangular", "reductions", "expand-scalars", "split-statements", "reverse", "skew"];
 
 for (const [index, option] of FORCED.entries()) {

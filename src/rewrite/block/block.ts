@@ -60,6 +60,13 @@ function writeBlocks(top: Place, plan: Plan): void {
 
   function writeTiles(place: Place, blocks: Strips): void {
     const { rows, stream, lanes, threads } = plan;
+    if (plan.lanesFirst) {
+      return level("lanes", "size", blocks, place, threads === "lanes", (inLanes, strips) =>
+        level("rows", "size", strips, inLanes, false, (inTile, tiles) =>
+          writeTile(inTile, plan, { rows: tiles.rows, lanes: tiles.lanes }, () => undefined),
+        ),
+      );
+    }
     const packing = (
       at: Place,
       side: "rows" | "lanes",

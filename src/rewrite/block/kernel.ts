@@ -25,24 +25,57 @@ interface Held {
   value?: Value;
 }
 
-export function writeKernel(writer: Writer, plan: Plan, statement: Statement, tile: Tile, limits: Limits, packed: Packed): void {
+export function writeKernel(
+  writer: Writer,
+  plan: Plan,
+  statement: Statement,
+  tile: Tile,
+  limits: Limits,
+  packed: Packed,
+): void {
   const copies = new Copies(writer, statement, tile);
+  const { memory } = copies;
   const accesses = statement.ops.filter(isAffineAccess);
-  const streams = (op: Op): boolean => copies.moves(op, tile.stream?.variable);
+  const streams = (op: Op): boolean => memory.moves(op, tile.stream?.variable);
   const registers = new Map<string, Held>();
   for (const row of copies.rows) {
-    for (const store of accesses) if (store.results.length === 0 && plan.held.has(store)) registers.set(copies.elementKey(store, row), { store, row });
+    for (const store of accesses)
+      if (store.results.length === 0 && plan.held.has(store)) registers.set(memory.keyOf(store, row), { store, row });
   }
-  const spill = (helds: readonly Held[]): void => helds.forEach(({ store, row, value }) => value && copies.store(store, row, value));
+
+  /** Memory has a held element's old value until the end of the step. */
+  function read(op: Op, row: bigint): Value {
+    if (!plan.held.has(op)) return memory.load(op, row);
+    const next = registers.get(memory.keyOf(op, row + 1n));
+    return (
+      registers.get(memory.keyOf(op, row))?.value ?? copies.loadOnce(op, row, next !== undefined && next.row <= row)
+    );
+  }
 
   function writeRow(row: bigint): void {
     const loaded = new Map<Value, Value>();
     const given = (value: Value): Value | undefined => loaded.get(value) ?? packed(copies, value, row);
     for (const op of accesses.filter((each) => !plan.steady.has(each))) {
-      const held = plan.held.has(op) ? registers.get(copies.elementKey(op, row)) : undefined;
-      if (op.results.length > 0) loaded.set(op.results[0], held ? (held.value ??= copies.load(op, row)) : copies.load(op, row));
-      else if (held) held.value = copies.spread(copies.value(op.operands[0], row, given));
-      else copies.store(op, row, copies.value(op.operands[0], row, given));
+      if (op.results.length > 0) {
+        loaded.set(op.results[0], read(op, row));
+        continue;
+      }
+      const value = copies.spread(copies.value(op.operands[0], row, given));
+      const held = plan.held.has(op) && registers.get(memory.keyOf(op, row));
+      if (held) held.value = value;
+      else memory.store(op, row, value);
+    }
+  }
+
+  function spill(helds: readonly Held[]): void {
+    for (const { store, row, value } of helds) {
+      const square = memory.squareAround(store, row);
+      const values = square?.flatMap(
+        (other) => helds.find((held) => held.store === store && held.row === other)?.value ?? [],
+      );
+      if (square && values?.length === square.length) {
+        if (row === square[0]) memory.storeSquare(store, square, values);
+      } else if (value) memory.store(store, row, value);
     }
   }
 
@@ -53,7 +86,7 @@ export function writeKernel(writer: Writer, plan: Plan, statement: Statement, ti
   for (const op of accesses.filter((each) => plan.steady.has(each) && !streams(each)))
     for (const row of copies.rows) copies.value(op.results[0], row, () => undefined);
   const carried = [...registers.values()].filter(({ store }) => !streams(store));
-  const initial = carried.map(({ store, row }) => copies.load(store, row));
+  const initial = carried.map(({ store, row }) => memory.load(store, row));
   const results = writeStream(copies, tile.stream, limits, initial, (values) => {
     carried.forEach((held, index) => (held.value = values[index]));
     copies.rows.forEach(writeRow);

@@ -24,6 +24,7 @@ import { affineLoad, affineStore, allocation, deallocation } from "../build.js";
 import { statementsIn } from "../generate.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
+import { vectorOf } from "./memory.js";
 import type { Plan, Strip, Tile } from "./plan.js";
 import { boxOf, emitIf, stripMine, type Place } from "./strips.js";
 
@@ -92,7 +93,7 @@ export function withPacked(
     const { tile } = copies;
     const buffer = buffers[values.indexOf(value)] as Value | undefined;
     if (!buffer || tile[side]?.size !== own.size) return outer(copies, value, row);
-    const [at, type] = side === "rows" ? [index(tile, row)] : [index(tile, 0n), copies.vectorOf(value)];
+    const [at, type] = side === "rows" ? [index(tile, row)] : [index(tile, 0n), vectorOf(tile, value)];
     return copies.once([buffer, side === "rows" && row], () => [
       writer.emit(affineLoad(buffer, writer.apply([at]), type)),
     ])[0];

@@ -21,6 +21,8 @@ export interface Plan {
   readonly stream?: Side;
   /** Vectorized. */
   readonly lanes?: Side;
+  /** The loop over tiles of lanes runs outside that over tiles of rows. */
+  readonly lanesFirst: boolean;
   /** The width of the tiles that fill what is left of a full one, if there are any. */
   readonly narrow?: bigint;
   /** Loads of what no store of the tile changes. */

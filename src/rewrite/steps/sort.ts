@@ -1,15 +1,15 @@
-/** Puts neighbouring statements that have the same loops and guards in the order of their ranks. */
+/**
+ * Puts statements in another order. Each keeps its loops, and neighbours share those that they have in common.
+ *
+ *     for j { for k { S; T }; U }      becomes      for j { for k { T }; U; for k { S } }
+ */
 import { sourcePlacements, treeOf, type Nest } from "../../schedule/nest.js";
 import { generate } from "../generate.js";
 import { generated, type Edited } from "./edit.js";
 
-export function sortStatements(nest: Nest, rankOf: (position: number) => number): Edited | undefined {
-  const { statements } = nest;
-  const runs = statements.map(({ domain }, position) =>
-    statements.findLastIndex((other, before) => before < position && other.domain !== domain),
-  );
-  const order = [...statements.keys()].sort((a, b) => runs[a] - runs[b] || rankOf(a) - rankOf(b));
+/** `order` has the positions of the statements. */
+export function sortStatements(nest: Nest, order: readonly number[]): Edited | undefined {
   if (order.every((from, to) => from === to)) return undefined;
-  const placements = sourcePlacements(nest).map((place, to) => ({ ...place, statement: statements[order[to]] }));
-  return generated(generate(nest, treeOf(placements), true));
+  const statements = order.map((position) => nest.statements[position]);
+  return generated(generate(nest, treeOf(sourcePlacements({ ...nest, statements })), true));
 }

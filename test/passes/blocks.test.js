@@ -1,0 +1,116 @@
+import test from "ava";
+import { changeInResults, checkTransform } from "../support/compare.js";
+import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { transformer } from "../support/transformer.js";
+
+const SQUARE = "?x?xf64";
+const MATRICES = { n: "index", A: SQUARE, B: SQUARE, C: SQUARE };
+const SMALL = "tile-size=4 jam-factor=2 vector-width=2";
+
+/** The steps taken and the output, once that has given the source's bits at each size. */
+function checked(t, text, options, sizes, more = {}) {
+  const { output, decisions } = optimized(text, { passes: `affine-loop-optimize{${options}}`, ...more });
+  const dimensions = text.split("\n")[0].split("?").length - 1;
+  for (const n of sizes) {
+    const call = { args: [`${n}`], dims: Array(dimensions).fill(n + 1) };
+    t.is(changeInResults(text, output, call), undefined, `n = ${n}`);
+  }
+  const steps = decisions.flatMap((nest) => nest.steps ?? []);
+  return { taken: steps.flatMap(({ step, taken }) => (taken ? step : [])), steps, output };
+}
+
+const update = "A[i, j] = A[i, k] A[k, j] A[i, j];";
+const KERNELS = {
+  product: "for i 0 n { for j 0 n { for k 0 n { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }",
+  "triangular product": "for i 0 n { for j 0 (i + 1) { for k 0 n { C[i, j] = A[i, k] B[j, k] C[i, j]; } } }",
+  "product in place": "for i 0 n { for j 0 n { for k (i + 1) n { B[i, j] = A[k, i] B[k, j] B[i, j]; } } }",
+  factorization: `for i 0 n { for j 0 (i) { for k 0 (j) { ${update} } A[i, j] = A[i, j] A[j, j]; } for j (i) n { for k 0 (i) { ${update} } } }`,
+  "row sums": "for i 0 n { for j 0 n { C[0, i] = A[i, j] B[0, j] C[0, i]; } }",
+  "sweep along rows": "for i 0 n { for j 1 n { A[i, j] = A[i, j - 1] B[i, j] A[i, j]; } }",
+  "sweep back along rows": "for i 0 n { for j 1 n { A[i, n - 1 - j] = A[i, n - j] B[i, n - j] C[i, j]; } }",
+  transpose: "for i 0 n { for j 0 n { A[i, j] = B[j, i]; } }",
+  "relaxation in place": "for i 1 n { for j 1 n { A[i, j] = A[i - 1, j + 1] A[i, j - 1] A[i + 1, j]; } }",
+};
+
+for (const [name, body] of Object.entries(KERNELS)) {
+  test(`${name}: small tiles keep the bits, from no iteration to one more than two tiles`, (t) => {
+    for (const threads of [1, 2]) {
+      const { taken } = checked(t, kernel(MATRICES, body), `${SMALL} threads=${threads}`, [0, 1, 2, 3, 4, 5, 7, 8, 9]);
+      t.true(taken.includes("jam"));
+      t.is(taken.includes("threads") || taken.includes("wavefront"), threads > 1);
+    }
+  });
+
+  test(`${name}: the model's own tiles keep the bits`, (t) => {
+    t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 7, 8, 9, 19]).taken.includes("jam"));
+  });
+}
+
+const PRODUCT = kernel(MATRICES, KERNELS.product);
+
+test("a product is tiled, packed, jammed and vectorized, with its sums in registers", (t) => {
+  const { taken, output } = checked(t, PRODUCT, "", [13]);
+  t.deepEqual(taken.toSorted(), ["jam", "pack", "tile", "vectorize"]);
+  t.regex(output, /iter_args.*vector<8xf64>/);
+  t.notRegex(output, /affine\.parallel/);
+});
+
+for (const stage of ["tile", "jam", "vectorize"]) {
+  test(`${stage}=0 turns that stage off`, (t) => {
+    const { taken, output } = checked(t, PRODUCT, `${stage}=0`, [9]);
+    t.false(taken.includes(stage));
+    if (stage === "vectorize") t.notRegex(output, /vector/);
+  });
+}
+
+test("tiles alone hold plain loops", (t) => {
+  t.deepEqual(checked(t, PRODUCT, "jam=0 vectorize=0 tile-size=3", [2, 3, 4, 7]).taken, ["tile"]);
+});
+
+test("more registers give a larger tile", (t) => {
+  t.regex(checked(t, PRODUCT, "", [35], { parameters: { vector_bytes: 64, vector_registers: 32 } }).output, /vector<32xf64>/);
+});
+
+test("a loop that LLVM vectorizes well is left to it, with a reason", (t) => {
+  const { taken, steps } = checked(t, kernel(MATRICES, "for i 0 n { for j 0 n { A[i, j] = A[i, j] B[i, j]; } }"), "", [3]);
+  t.deepEqual(taken, []);
+  t.truthy(steps.find(({ step }) => step === "vectorize").reason);
+});
+
+test("threads take the outermost loop that is parallel, and none that has too little work", (t) => {
+  const body = (size) => `for i 1 ${size} { for j 0 ${size} { for k 0 ${size} { A[i, j, k] = A[i - 1, j, k]; } } }`;
+  const lines = (size) => optimized(kernel({ A: `${size}x${size}x${size}xf64` }, body(size)), { passes: "affine-loop-optimize{threads=4}" }).output;
+  t.is(lines(500).match(/affine\.parallel/g).length, 1);
+  t.notRegex(lines(10), /affine\.parallel/);
+});
+
+test("a nest with no parallel loop runs as a wavefront of blocks", (t) => {
+  t.true(checked(t, kernel(MATRICES, KERNELS.factorization), "threads=2", [9]).taken.includes("wavefront"));
+});
+
+test("a loop that the source runs in parallel keeps its threads in blocks", (t) => {
+  const { taken, output } = checked(t, kernel(MATRICES, KERNELS.product.replace("for i", "pfor i")), "", [9]);
+  t.true(taken.includes("jam"));
+  t.is(output.match(/affine\.parallel/g).length, 1);
+});
+
+test("a loop is split around the one iteration that others read", (t) => {
+  const body = "for k 0 n { for i 0 n { for j 0 n { A[i, j] = A[i, k] A[k, j] A[i, j]; } } }";
+  t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 5]).taken.includes("peel"));
+});
+
+test("no guess of trips and no parameter makes a block wrong", (t) => {
+  for (const value of [-3, 0, 1, 2, 3]) {
+    const parameters = { streams: value, square_side: value, least_blocked: value, least_packed_reuse: value };
+    const rules = ruleFile(`trips(L, ${value === 3 ? 500 : value}) :- loop_name(L, "k").`);
+    for (const name of ["product", "row sums"]) checked(t, kernel(MATRICES, KERNELS[name]), "threads=2", [7], { parameters, ...rules });
+  }
+});
+
+for (const [index, options] of [SMALL, `${SMALL} threads=2`, "tile-size=3 jam-factor=4 vector-width=4", "threads=2"].entries()) {
+  test(`random programs keep their results under ${options}`, (t) => {
+    const { changed, failure } = checkTransform(transformer(`affine-loop-optimize{${options}}`), { count: 100, first: 5000 * index });
+    t.is(failure, undefined);
+    t.true(changed > 0);
+  });
+}
