@@ -35,7 +35,12 @@ const KERNELS = {
 for (const [name, body] of Object.entries(KERNELS)) {
   test(`${name}: small tiles keep the bits, from no iteration to one more than two tiles`, (t) => {
     for (const threads of [1, 2]) {
-      const { taken } = checked(t, kernel(MATRICES, body), `${SMALL} threads=${threads}`, [0, 1, 2, 3, 4, 5, 7, 8, 9]);
+      const { taken } = checked(
+        t,
+        kernel(MATRICES, body),
+        `${SMALL} threads=${threads} skew=${name.startsWith("relax") ? "force" : 1}`,
+        [0, 1, 2, 3, 4, 5, 7, 8, 9],
+      );
       t.true(taken.includes("jam"));
       t.is(taken.includes("threads") || taken.includes("wavefront"), threads > 1);
     }
@@ -68,18 +73,28 @@ test("tiles alone hold plain loops", (t) => {
 });
 
 test("more registers give a larger tile", (t) => {
-  t.regex(checked(t, PRODUCT, "", [35], { parameters: { vector_bytes: 64, vector_registers: 32 } }).output, /vector<32xf64>/);
+  t.regex(
+    checked(t, PRODUCT, "", [35], { parameters: { vector_bytes: 64, vector_registers: 32 } }).output,
+    /vector<32xf64>/,
+  );
 });
 
 test("a loop that LLVM vectorizes well is left to it, with a reason", (t) => {
-  const { taken, steps } = checked(t, kernel(MATRICES, "for i 0 n { for j 0 n { A[i, j] = A[i, j] B[i, j]; } }"), "", [3]);
+  const { taken, steps } = checked(
+    t,
+    kernel(MATRICES, "for i 0 n { for j 0 n { A[i, j] = A[i, j] B[i, j]; } }"),
+    "",
+    [3],
+  );
   t.deepEqual(taken, []);
   t.truthy(steps.find(({ step }) => step === "vectorize").reason);
 });
 
 test("threads take the outermost loop that is parallel, and none that has too little work", (t) => {
   const body = (size) => `for i 1 ${size} { for j 0 ${size} { for k 0 ${size} { A[i, j, k] = A[i - 1, j, k]; } } }`;
-  const lines = (size) => optimized(kernel({ A: `${size}x${size}x${size}xf64` }, body(size)), { passes: "affine-loop-optimize{threads=4}" }).output;
+  const lines = (size) =>
+    optimized(kernel({ A: `${size}x${size}x${size}xf64` }, body(size)), { passes: "affine-loop-optimize{threads=4}" })
+      .output;
   t.is(lines(500).match(/affine\.parallel/g).length, 1);
   t.notRegex(lines(10), /affine\.parallel/);
 });
@@ -103,13 +118,22 @@ test("no guess of trips and no parameter makes a block wrong", (t) => {
   for (const value of [-3, 0, 1, 2, 3]) {
     const parameters = { streams: value, square_side: value, least_blocked: value, least_packed_reuse: value };
     const rules = ruleFile(`trips(L, ${value === 3 ? 500 : value}) :- loop_name(L, "k").`);
-    for (const name of ["product", "row sums"]) checked(t, kernel(MATRICES, KERNELS[name]), "threads=2", [7], { parameters, ...rules });
+    for (const name of ["product", "row sums"])
+      checked(t, kernel(MATRICES, KERNELS[name]), "threads=2", [7], { parameters, ...rules });
   }
 });
 
-for (const [index, options] of [SMALL, `${SMALL} threads=2`, "tile-size=3 jam-factor=4 vector-width=4", "threads=2"].entries()) {
+for (const [index, options] of [
+  SMALL,
+  `${SMALL} threads=2`,
+  "tile-size=3 jam-factor=4 vector-width=4",
+  "threads=2",
+].entries()) {
   test(`random programs keep their results under ${options}`, (t) => {
-    const { changed, failure } = checkTransform(transformer(`affine-loop-optimize{${options}}`), { count: 100, first: 5000 * index });
+    const { changed, failure } = checkTransform(transformer(`affine-loop-optimize{${options}}`), {
+      count: 100,
+      first: 5000 * index,
+    });
     t.is(failure, undefined);
     t.true(changed > 0);
   });
