@@ -116,7 +116,7 @@ test("a loop is split around the one iteration that others read", (t) => {
 
 test("no guess of trips and no parameter makes a block wrong", (t) => {
   for (const value of [-3, 0, 1, 2, 3]) {
-    const parameters = { streams: value, square_side: value, least_blocked: value, least_packed_reuse: value };
+    const parameters = { streams: value, square_side: value, least_executions: value, least_packed_reuse: value };
     const rules = ruleFile(`trips(L, ${value === 3 ? 500 : value}) :- loop_name(L, "k").`);
     for (const name of ["product", "row sums"])
       checked(t, kernel(MATRICES, KERNELS[name]), "threads=2", [7], { parameters, ...rules });
