@@ -62,10 +62,11 @@ export class Planner {
     const { study, ask, groupOf } = this.answer(loop, functionName, true);
     const outcome = ask("time_tile_outcome").at(0);
     if (!outcome) return undefined;
-    const [steps, window, skew] = outcome.slice(0, 3).map(BigInt);
-    const ops = steps > 0n ? tileTime(study.nest, groupOf(0, Infinity, window), steps, skew) : undefined;
+    const [steps, window, skew, threads, lead] = outcome.slice(0, 5).map(BigInt);
+    const ops =
+      steps > 0n ? tileTime(study.nest, groupOf(0, Infinity, window), { steps, skew, threads, lead }) : undefined;
     const what = `tiling the time loop on line ${lineOfOp(this.context.source, loop)}`;
-    return { first: 0, last: 0, ops, report: reportOf(TIME_TILE, what, String(outcome[3]), steps > 0n, ops) };
+    return { first: 0, last: 0, ops, report: reportOf(TIME_TILE, what, String(outcome[5]), steps > 0n, ops) };
   }
 
   private answer(root: Op, functionName: string, inTime: boolean): Answer {

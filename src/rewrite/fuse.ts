@@ -11,7 +11,7 @@
  */
 import type { Op, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
-import { add, atLeast, offset, subtract, variable, type Linear } from "../presburger/linear.js";
+import { add, atLeast, constant, offset, subtract, variable, type Linear } from "../presburger/linear.js";
 import { boundsOf } from "../schedule/extract.js";
 import { treeOf, type Condition, type Loop, type Nest, type Placement } from "../schedule/nest.js";
 import { bodyOf } from "../schedule/ops.js";
@@ -44,15 +44,37 @@ export function fuse(nest: Nest, group: Group): Op[] | undefined {
   return withGenerated(before, nest, placements);
 }
 
+export interface TimeTile {
+  readonly steps: bigint;
+  readonly skew: bigint;
+  /** So many blocks of steps run at once, each `lead` positions behind the one before. */
+  readonly threads: bigint;
+  /** A multiple of the window. The threads wait for each other whenever they have come so far. */
+  readonly lead: bigint;
+}
+
 /** The ops that take the place of a time loop. The group holds all of its sweeps. */
-export function tileTime(nest: Nest, group: Group, steps: bigint, skew: bigint): Op[] | undefined {
+export function tileTime(nest: Nest, group: Group, { steps, skew, threads, lead }: TimeTile): Op[] | undefined {
   const [time] = nest.statements[0].loops;
-  const block = { ...newLoop(nest, time, "steps"), step: steps };
-  const { before, loop } = windowLoop(nest, group, skew * (steps - 1n));
-  const first = variable(block.variable);
+  const block = { ...newLoop(nest, time, "steps"), step: steps * threads };
+  const { before, loop } = windowLoop(nest, group, skew * (block.step - 1n) + lead * (threads - 1n));
+  const loops = [block, { ...loop, parallel: false }];
+  let first = variable(block.variable);
+  if (threads > 1n) {
+    const front = { ...newLoop(nest, loops[1], "front"), step: lead };
+    const thread = {
+      ...newLoop(nest, time, "thread"),
+      lower: [constant(0n)],
+      upper: [constant(threads)],
+      parallel: true,
+    };
+    const from = add(variable(front.variable), variable(thread.variable), -lead);
+    loops.splice(1, 1, front, thread, { ...loops[1], lower: [from], upper: [offset(from, lead)] });
+    first = add(first, variable(thread.variable), steps);
+  }
   const step = { ...time, lower: [first], upper: [...time.upper, offset(first, steps)] };
-  const start = add(variable(loop.variable), subtract(variable(time.variable), first), -skew);
-  return withGenerated(before, nest, inStrips(group, [block, loop, step], start));
+  const start = add(variable(loop.variable), subtract(variable(time.variable), variable(block.variable)), -skew);
+  return withGenerated(before, nest, inStrips(group, [...loops, step], start));
 }
 
 function withGenerated(before: readonly Op[], nest: Nest, placements: readonly Placement[]): Op[] | undefined {
@@ -115,9 +137,8 @@ function inStrips({ sweeps, shifts, window }: Group, outer: readonly Loop[], sta
   return sweeps.map(({ loop, pin }, at) => {
     const first = offset(start, -shifts[at]);
     const [lower, upper] = [[first], [offset(first, window)]];
-    const strip = pin
-      ? loop
-      : { ...loop, lower: [...loop.lower, ...lower], upper: [...loop.upper, ...upper], parallel: false };
+    const limits = pin ? {} : { lower: [...loop.lower, ...lower], upper: [...loop.upper, ...upper] };
+    const strip = { ...loop, ...limits, parallel: false };
     const domain = [...bounds, ...(pin ? within(pin, { lower, upper, op: loop.op }) : []), ...boundsOf(strip)];
     const loops = [...outer, strip];
     return { statement: { ops: insideOf(loop), loops, domain }, loops, shared: at === 0 ? 0 : outer.length };

@@ -124,6 +124,14 @@ for (const size of [1, 2, 3]) {
   });
 }
 
+test("on several threads, blocks of steps run as a pipeline", (t) => {
+  for (const options of ["threads=2", "threads=2 tile-size=2", "threads=3 tile-size=1"]) {
+    const { taken, output } = checked(t, kernel(GRIDS, JACOBI), options);
+    t.regex(taken, /on \d threads/);
+    t.is(output.match(/affine\.parallel/g).length, 1);
+  }
+});
+
 test("a periodic boundary allows no skew", (t) => {
   const text = kernel(
     GRIDS,
@@ -137,7 +145,7 @@ test("parallel sweeps are not tiled in time", (t) => {
   t.regex(checked(t, text, "time-tile=force").declined, /would break up a parallel loop/);
 });
 
-for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force tile-size=2"]) {
+for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force tile-size=2 threads=2"]) {
   test(`random programs keep their results under ${options}`, (t) => {
     const { failure } = checkTransform(transformer(`affine-loop-optimize{${ALONE} ${options}}`), {
       count: 60,
