@@ -30,7 +30,9 @@ const polly = (...more) => [
  */
 const COLUMNS = {
   base: { title: "Untransformed" },
-  ours: { title: "Loopwright interchange", passes: "affine-loop-interchange" },
+  ours: { title: "Loopwright", passes: "affine-loop-optimize" },
+  "ours-par": { title: "Loopwright, 2 threads", passes: "affine-loop-optimize{threads=2}", threads: 2 },
+  interchange: { title: "Interchange alone", passes: "affine-loop-interchange" },
   "mlir-opt": {
     title: "mlir-opt",
     mlirOpt: ["-affine-loop-fusion", "-affine-loop-tile=tile-size=32", "-affine-scalrep"],
@@ -174,7 +176,7 @@ async function main() {
   const section = `\n![Speedup of each kernel, as in the table below](polybench.svg)\n\n${report}\n`;
   writeFileSync(
     DOC,
-    readFileSync(DOC, "utf8").replace(/(?<=<!-- table -->\n).*(?=<!-- end -->)/s, () => section),
+    readFileSync(DOC, "utf8").replace(/(?<=<!-- table -->\n).*?(?=<!-- end -->)/s, () => section),
   );
 }
 
