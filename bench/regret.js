@@ -14,6 +14,7 @@ const { values: flags } = parseArgs({
   options: {
     write: { type: "boolean" },
     tuning: { type: "boolean" },
+    "held-out": { type: "boolean" },
     fresh: { type: "boolean" },
     threads: { type: "string", default: "1" },
     rounds: { type: "string", default: "5" },
@@ -24,7 +25,7 @@ const [threads, rounds] = [Number(flags.threads), Number(flags.rounds)];
 if (threads !== 1 && threads !== 2) throw new Error("--threads takes 1 or 2");
 if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a whole number, 1 or more");
 if (flags.write && (flags.tuning || flags.rules.length > 0))
-  throw new Error("--write reports the built-in rules on the whole suite: leave out --tuning and --rules");
+  throw new Error("--write reports the built-in rules with the held-out nests: leave out --tuning and --rules");
 const rules = flags.rules.map((name) => ({ name, text: readFileSync(name, "utf8") }));
 
 async function score(nest) {
@@ -65,13 +66,15 @@ function nestRow({ name, element, trips, heldOut, least, best, chosen, regret })
 
 if (flags.fresh) forgetTimes();
 const scores = [];
-for (const nest of nests) if (!(flags.tuning && nest.heldOut)) scores.push(await score(nest));
+for (const nest of nests) if (!(nest.heldOut ? flags.tuning : flags["held-out"])) scores.push(await score(nest));
 
 const [tuning, heldOut] = [false, true].map((side) => scores.filter((each) => each.heldOut === side));
 const parts = [
   table(
     ["Set", "Nests", "Orders", "Regret, mean", "Worst", "Source order, mean", "Worst"],
-    [totalsRow("Tuning", tuning), ...(flags.tuning ? [] : [totalsRow("Held out", heldOut)])],
+    Object.entries({ Tuning: tuning, "Held out": heldOut }).flatMap(([name, set]) =>
+      set.length > 0 ? [totalsRow(name, set)] : [],
+    ),
   ),
   `${cpus()[0].model}, ${availableParallelism()} cores; \`clang ${FLAGS.join(" ")}\`; the least of ${rounds} rounds.`,
   table(["Nest", "Loops", "Held out", "Best", "ms", "Chosen", "Regret"], scores.map(nestRow)),
