@@ -2,6 +2,7 @@
 import { typeOf } from "../ir/dialects/view.js";
 import type { Block, MemrefType, Op, Value } from "../ir/ir.js";
 import { memrefOf } from "../schedule/ops.js";
+import type { Fork } from "./forks.js";
 import type { Names } from "./names.js";
 import { unwritable, type Prelude } from "./prelude.js";
 import { assemble, flatten, memrefWith, slotsOf, type Memref, type Slot } from "./slots.js";
@@ -13,8 +14,8 @@ export type Writers = Readonly<Record<string, (op: Op, out: Body) => void>>;
 export interface Surroundings {
   readonly prelude: Prelude;
   readonly names: Names;
-  /** The variables of the loops whose iterations may run at once. */
-  readonly parallel: ReadonlySet<Value>;
+  /** The loops whose iterations are to run at once, by their variables. */
+  readonly forks: ReadonlyMap<Value, Fork>;
   readonly zeroed: boolean;
   /** The C name of a function or a global. */
   readonly symbol: (name: string | undefined) => string;

@@ -11,12 +11,13 @@ import { Body, variablesFor, type Writers } from "./body.js";
 import { elementLiterals } from "./constants.js";
 import { CONTROL, writeRegion } from "./control.js";
 import { ELEMENTWISE } from "./elementwise.js";
+import { forksIn } from "./forks.js";
 import { INDICES } from "./indices.js";
 import { LOOPS } from "./loops.js";
 import { MEMORY } from "./memory.js";
 import { canLinkTo, Names } from "./names.js";
 import { Prelude } from "./prelude.js";
-import { parallelLoops, restrictedIn } from "./promises.js";
+import { restrictedIn } from "./promises.js";
 import { slotsOf } from "./slots.js";
 import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
 import { comment, declaration } from "./text.js";
@@ -26,7 +27,7 @@ import { VIEWS } from "./views.js";
 export interface Settings {
   /** Write only this function and what it uses, and export none of it. */
   readonly entry?: Op;
-  /** The loops that get OpenMP pragmas. By default, also those that the rules find to be parallel. */
+  /** The loops that get OpenMP pragmas. By default, also those that the rules find to be parallel and worth it. */
   readonly threads?: "none" | "declared" | "inferred";
   /** New buffers start as zeros. */
   readonly zeroed?: boolean;
@@ -160,7 +161,7 @@ class FileWriter {
     return new Body({
       prelude: this.prelude,
       names: this.scope,
-      parallel: threads === "none" ? new Set() : parallelLoops(func, this.analysis, threads === "inferred"),
+      forks: threads === "none" ? new Map() : forksIn(func, this.analysis, threads === "inferred"),
       zeroed,
       symbol: (name) => {
         const found = this.symbols.find(name, func);

@@ -1,4 +1,4 @@
-/** Loops. The outermost one whose iterations may run at once gets an OpenMP pragma. */
+/** Loops. The outermost one whose iterations are to run at once gets an OpenMP pragma. */
 import { ATOMIC_KINDS } from "../ir/dialects/parts.js";
 import { typeOf } from "../ir/dialects/view.js";
 import type { Op, Type, Value } from "../ir/ir.js";
@@ -6,6 +6,7 @@ import { reject } from "../ir/malformed.js";
 import { initialValues } from "../schedule/extract.js";
 import { bodyOf, integerOf, integersOf, mapOf } from "../schedule/ops.js";
 import type { Body, Writers } from "./body.js";
+import type { Fork } from "./forks.js";
 import { applied, extreme, mixed } from "./indices.js";
 import { bitsOf, scalarName } from "./prelude.js";
 import { signed, stepOf, unsigned, wrapped } from "./scalars.js";
@@ -30,18 +31,27 @@ function headerOf({ variable, lower, upper, step, isUnsigned }: Range, out: Body
   return `for (${type} ${name} = ${lower}; ${test}; ${name} = ${next})`;
 }
 
+/** The product is one of doubles, which cannot overflow. */
+function pragmaOf({ loops, least }: Fork, out: Body): string {
+  const lengths = loops.map((op) => {
+    const { lower, upper, step } = affineRange(op, out);
+    return `(double)${lower === "0" ? `(${upper})` : `(${upper} - (${lower}))`}${step === "1" ? "" : ` / ${step}`}`;
+  });
+  return `#pragma omp parallel for${loops.length > 0 ? ` if (${lengths.join(" * ")} >= ${least})` : ""}`;
+}
+
 function nested([range, ...inner]: readonly Range[], out: Body, write: () => void): void {
   if (!range) return write();
-  const forks = !out.threaded && out.file.parallel.has(range.variable);
-  if (forks) {
-    out.line("#pragma omp parallel for");
+  const fork = out.threaded ? undefined : out.file.forks.get(range.variable);
+  if (fork) {
+    out.line(pragmaOf(fork, out));
     out.threaded = true;
   }
   out.braces(
     () => headerOf(range, out),
     () => nested(inner, out, write),
   );
-  if (forks) out.threaded = false;
+  if (fork) out.threaded = false;
 }
 
 function sequential(op: Op, range: Omit<Range, "variable">, out: Body): void {
@@ -54,6 +64,12 @@ function sequential(op: Op, range: Omit<Range, "variable">, out: Body): void {
 function affineBounds(op: Op, names: readonly string[], out: Body): string[][] {
   const [lower, upper] = names.map((name) => mapOf(op, name));
   return [applied(lower, op.operands, out), applied(upper, op.operands.slice(lower.dims + lower.symbols), out)];
+}
+
+function affineRange(op: Op, out: Body): Omit<Range, "variable"> {
+  const [lower, upper] = affineBounds(op, ["lowerBoundMap", "upperBoundMap"], out);
+  const step = literal(integerOf(op, "step") ?? 1n);
+  return { lower: extreme("max", lower, out), upper: extreme("min", upper, out), step };
 }
 
 /** What a reduction over no iterations gives. */
@@ -122,11 +138,7 @@ function scfWhile(op: Op, out: Body): void {
 }
 
 export const LOOPS: Writers = {
-  "affine.for": (op, out) => {
-    const [lower, upper] = affineBounds(op, ["lowerBoundMap", "upperBoundMap"], out);
-    const step = literal(integerOf(op, "step") ?? 1n);
-    sequential(op, { lower: extreme("max", lower, out), upper: extreme("min", upper, out), step }, out);
-  },
+  "affine.for": (op, out) => sequential(op, affineRange(op, out), out),
   "affine.parallel": affineParallel,
   "scf.for": (op, out) => {
     const [lower, upper, step] = op.operands.map(out.of);

@@ -5,11 +5,11 @@ import { loopwright, temporaryFolder } from "../support/command.js";
 
 const emit = (input, ...flags) => loopwright(["--emit=c", ...flags], { input });
 
-const M = "memref<8x8xf64>";
+const M = "memref<800x800xf64>";
 const copy = (from) => `
   func.func @copy(%A: ${M}, %B: ${M}) {
-    affine.for %i = 1 to 8 {
-      affine.for %j = 1 to 8 {
+    affine.for %i = 1 to 800 {
+      affine.for %j = 1 to 800 {
         %a = affine.load ${from} : ${M}
         affine.store %a, %B[%i, %j] : ${M}
       }
@@ -18,12 +18,36 @@ const copy = (from) => `
   }`;
 
 const threadedIn = ({ stdout }) =>
-  [...stdout.matchAll(/omp parallel for\s+for \(int64_t (\w+)/g)].map(([, name]) => name);
+  [...stdout.matchAll(/omp parallel for.*\s+for \(int64_t (\w+)/g)].map(([, name]) => name);
 
 test("the pragma stands on the outermost loop that carries no dependence", (t) => {
   t.deepEqual(threadedIn(emit(copy("%A[%i, %j]"))), ["i"]);
-  t.deepEqual(threadedIn(emit(copy("%B[%i - 1, %j]"))), ["j"]);
+  t.deepEqual(threadedIn(emit(copy("%B[%i - 1, %j]"), "--set", "least_forked_ops=1000")), ["j"]);
   t.deepEqual(threadedIn(emit(copy("%B[%j, %i - 1]"), "--set", "arguments_may_alias=1")), []);
+});
+
+test("a loop with little work gets no pragma, unless it is declared parallel", (t) => {
+  const inner = copy("%B[%i - 1, %j]");
+  t.deepEqual(threadedIn(emit(inner)), []);
+  t.deepEqual(threadedIn(emit(copy("%A[%i, %j]").replaceAll("to 800", "to 8"))), []);
+  const declared = (text) => text.replace("for %j = 1 to 800", "parallel (%j) = (1) to (800)");
+  t.deepEqual(threadedIn(emit(declared(inner))), ["j"]);
+  t.deepEqual(threadedIn(emit(declared(copy("%A[%i, %j]")))), ["j"]);
+});
+
+test("where sizes are open, the pragma asks whether there is enough work", (t) => {
+  const open = (from) => copy(from).replace("%B:", "%n: index, %B:").replaceAll("1 to 800", "0 to %n");
+  const pragmas = (text) => emit(text, "--set", "least_forked_ops=20000").stdout.match(/#pragma omp.*/g);
+  const expected = ["#pragma omp parallel for if ((double)(n) * (double)(n) >= 10000)"];
+  t.deepEqual(pragmas(open("%A[%i, %j]")), expected);
+  t.deepEqual(pragmas(open("%A[%i, %j]").replace("%j = 0 to %n", "%j = 0 to affine_map<(d) -> (d)>(%i)")), expected);
+  t.is(pragmas(open("%B[%i - 1, %j]")), null);
+});
+
+test("register tiles get threads only from the pass", (t) => {
+  const tiled = (options) => loopwright([`-affine-loop-optimize=${options}`, "--emit=c", "examples/matmul.mlir"]);
+  t.deepEqual(threadedIn(tiled("threads=1")), []);
+  t.not(threadedIn(tiled("threads=2")).length, 0);
 });
 
 test("arguments are restrict only while they are taken to be distinct", (t) => {

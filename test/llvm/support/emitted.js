@@ -13,7 +13,7 @@ import { runProgram, tool } from "./tools.js";
 
 export const COMPILERS = { gcc: () => "gcc", clang: () => tool("clang") };
 
-const { database } = loadRules({ files: [], parameters: {}, stages: true });
+const { database } = loadRules({ files: [], parameters: { least_forked_ops: 0 }, stages: true });
 
 const MAIN = `#include <stdint.h>
 #include <stdio.h>
