@@ -44,8 +44,16 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
 }
 
 function withHints(account: Account): Account {
-  const steps = [...(account.decision.steps ?? []), ...(account.hints?.() ?? [])];
-  return steps.length > 0 ? { ...account, decision: { ...account.decision, steps } } : account;
+  const hint = account.hint?.();
+  if (!hint) return account;
+  const own = (account.decision.steps ?? []).filter(
+    ({ step, taken }) => taken || !hint.steps.some((each) => each.step === step),
+  );
+  // The last carries the advice.
+  const hinted = hint.steps.filter(
+    ({ step }, at) => at === hint.steps.length - 1 || !own.some((each) => each.step === step),
+  );
+  return { ...account, suggested: hint.options, decision: { ...account.decision, steps: [...own, ...hinted] } };
 }
 
 function orderIn(text: string): string[] {

@@ -43,6 +43,8 @@ export class Race {
     private readonly workshop: Workshop,
     private readonly limits: Limits,
     private readonly position: Position,
+    /** As `--size` takes them. */
+    private readonly sizes: readonly string[],
   ) {}
 
   /** Compiles a version, runs it once and checks its results. Nothing, if it did not finish. */
@@ -90,21 +92,22 @@ export class Race {
     if (ending.failure === "SIGALRM") return;
     const last = ending.stdout.trimEnd().split("\n").at(-1) ?? "";
     if (ending.failure || !last.startsWith('{"seconds"'))
-      throw new UserError(`${label} ${fate(ending)}`, this.position);
+      throw new UserError(`${label} ${fate(ending, this.sizes)}`, this.position);
     replies.push(JSON.parse(last) as Reply);
   }
 }
 
 const CAUSES: Readonly<Record<string, string>> = {
-  SIGSEGV: "an access is probably out of bounds; see --size",
-  SIGBUS: "an access is probably out of bounds; see --size",
+  SIGSEGV: "an access is probably out of bounds",
+  SIGBUS: "an access is probably out of bounds",
   SIGFPE: "it divides an integer by zero",
   SIGKILL: "memory may have run out",
   EACCES: "programs may not run from the temporary folder; set TMPDIR to another",
 };
 
-function fate(ending: Ending): string {
+function fate(ending: Ending, sizes: readonly string[]): string {
   const { failure = "0" } = ending;
   const how = /^\d+$/.test(failure) ? `exit code ${failure}` : failure;
-  return `stopped with ${how}${failure in CAUSES ? `: ${CAUSES[failure]}` : ""}${quoted(ending)}`;
+  const given = sizes.length > 0 ? ` (it ran with --size ${sizes.join(",")})` : "";
+  return `stopped with ${how}${failure in CAUSES ? `: ${CAUSES[failure]}` : ""}${given}${quoted(ending)}`;
 }

@@ -38,7 +38,8 @@ export class Workshop {
     process.exit(128 + constants.signals[signal]);
   };
 
-  constructor() {
+  /** `threads` overrules the environment. */
+  constructor(private readonly threads?: number) {
     try {
       this.folder = mkdtempSync(join(tmpdir(), "loopwright-"));
     } catch (error) {
@@ -62,7 +63,11 @@ export class Workshop {
   }
 
   run([file, ...args]: readonly string[], seconds: number): Promise<Ending> {
-    const env = { OMP_STACKSIZE: "256M", ...process.env };
+    const env = {
+      OMP_STACKSIZE: "256M",
+      ...process.env,
+      ...(this.threads && { OMP_NUM_THREADS: String(this.threads) }),
+    };
     const options = { env, timeout: Math.ceil(seconds * 1000), killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
     return new Promise((resolve) => {
       this.child = execFile(file, args, options, (error, stdout, stderr) =>

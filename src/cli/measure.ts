@@ -10,7 +10,9 @@ import { ordersOf, type Orders } from "../measure/orders.js";
 import { entriesOf, Subject } from "../measure/subject.js";
 import { renderMeasurement } from "../measure/text.js";
 import type { Account } from "../passes/account.js";
+import { adviceFor } from "../passes/advice.js";
 import type { PassCall } from "../passes/pipeline.js";
+import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
 import { asJson, orInterchange } from "./accounts.js";
@@ -42,6 +44,7 @@ interface Plan {
   readonly args: readonly Argument[];
   readonly transformed?: Op;
   readonly nests: readonly Orders[];
+  readonly notes: readonly string[];
 }
 
 const DAY = 86_400;
@@ -55,7 +58,8 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
   const entries = entriesOf(outcome.before, flags.function, source);
   checkNames(wishes, entries);
   const ordersIn = flags.allOrders ? orderFinder(job, outcome, flags.at) : () => [];
-  const found: (Measurement | { function: string })[] = [];
+  const found: (Measurement | Pick<Measurement, "function" | "notes">)[] = [];
+  const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   let workshop: Workshop | undefined;
   for (const entry of entries) {
     const subject = new Subject(entry, outcome.before, source, rules.database);
@@ -65,14 +69,20 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
       found.push(result);
     };
     try {
-      const [transformed, nests] = [subject.isSameIn(outcome.after) ? undefined : outcome.after, ordersIn(subject)];
+      const transformed = subject.isSameIn(outcome.after) ? undefined : outcome.after;
+      const orders = ordersIn(subject);
+      const nests = orders.filter((each) => typeof each !== "string");
+      const notes = [
+        ...orders.filter((each) => typeof each === "string"),
+        ...(transformed ? [] : nextSteps(subject, job.passes)),
+      ];
       if (!transformed && nests.length === 0) {
         const line = `@${subject.name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`;
-        show({ function: subject.name }, joined([line]));
+        show({ function: subject.name, notes }, joined([line, ...notes]));
         continue;
       }
-      const plan = { subject, args: fitting(subject.argumentsFor(wishes), subject), transformed, nests };
-      const measurement = await measure(plan, (workshop ??= new Workshop()), limits);
+      const plan = { subject, args: fitting(subject.argumentsFor(wishes), subject), transformed, nests, notes };
+      const measurement = await measure(plan, (workshop ??= new Workshop(threads)), limits);
       show(measurement, renderMeasurement(measurement));
       if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
     } catch (error) {
@@ -110,15 +120,33 @@ function outcomeOf(job: Job): Outcome | undefined {
   return failed(diagnostics) ? undefined : outcome;
 }
 
-/** The orders are those among which interchange chooses, whatever other passes are measured. */
-function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subject: Subject) => Orders[] {
-  const isInterchange = job.passes.length === 1 && job.passes[0].name === "affine-loop-interchange";
-  const { before, accounts } = isInterchange ? outcome : (outcomeOf({ ...job, passes: orInterchange([]) }) ?? outcome);
+/**
+ * The orders are those among which the first pass that judges nests chooses, since only it sees the source's. If no
+ * pass does, interchange follows the others.
+ */
+function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subject: Subject) => (Orders | string)[] {
+  const judged =
+    outcome.accounts.length > 0 ? outcome : outcomeOf({ ...job, passes: [...job.passes, ...orInterchange([])] });
+  const all = judged?.accounts ?? [];
+  // Each call of a pass has a list of options of its own.
+  const accounts = all.filter(({ invocation }) => invocation.given === all[0].invocation.given);
   const asked = at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
   return (subject) =>
-    asked
-      .filter(({ nest }) => subject.reaches(nest.op))
-      .flatMap((account) => ordersOf(account, accounts, before, job.source) ?? []);
+    asked.filter(({ nest }) => subject.reaches(nest.op)).map((account) => ordersOf(account, accounts, job.source));
+}
+
+/** What to try for a function that the passes leave as it is. */
+function nextSteps(subject: Subject, passes: readonly PassCall[]): string[] {
+  const raises = passes.some(({ enabled }) => enabled.includes(RAISE));
+  const { name: pass, given, enabled } = passes[0];
+  return [
+    ...(subject.hasScfLoop() && !raises
+      ? [`Its scf loops are not looked at: ${adviceFor([RAISE], { pass, given, enabled })}.`]
+      : []),
+    ...(passes.some(({ name }) => name === "affine-loop-optimize")
+      ? []
+      : ["-affine-loop-optimize tries every transformation that keeps the results."]),
+  ];
 }
 
 function positionOf({ source, entry }: Subject): Position {
@@ -149,7 +177,7 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
   const orders = plan.nests.map(({ line, orders }) =>
     orders.map(({ label, module }) => versionOf(`the order ${label} of line ${line}`, module)),
   );
-  const race = new Race(workshop, limits, positionOf(subject));
+  const race = new Race(workshop, limits, positionOf(subject), spellSizes(args));
   const first = await race.enter(source);
   const returns = signatureOf(subject.entry.attributes).results.length > 0;
   if (first && !first.changes && !returns && !volatile) return measure(plan, workshop, limits, true);
@@ -160,7 +188,7 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
     const timed = nest.orders.map(({ label, rank, costs, isSource, isChosen }, index) => {
       return { order: label, rank, costs, isSource, isChosen, ...race.timingOf(orders[at][index].program) };
     });
-    return { line: nest.line, orders: timed, isComplete: nest.isComplete, regret: regretOf(timed) };
+    return { ...nest, orders: timed, regret: regretOf(timed) };
   });
   const weak = `${first?.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`;
   return {
@@ -172,6 +200,6 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
     transformed: after,
     verdict: after && verdictOf(before, after, limits.timeLimit),
     rankings,
-    notes: [...(volatile ? [NO_EFFECT] : []), ...(first?.notFinite ? [weak] : [])],
+    notes: [...plan.notes, ...(volatile ? [NO_EFFECT] : []), ...(first?.notFinite ? [weak] : [])],
   };
 }

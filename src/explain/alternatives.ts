@@ -33,11 +33,15 @@ export class Alternatives {
     return this.solve({ forbidden: [...problem.forbidden, problem.circuit.and(same)] });
   }
 
-  /** For each legal order of the loops of a statement, the cheapest decision that has it. The cheapest comes first. */
+  /**
+   * For each legal order of the loops of a statement, the cheapest decision that has it, with no blocks and no threads.
+   * The cheapest comes first.
+   */
   *ranked(statement: number): Generator<Decision> {
     const { grounding, problem } = this.grounded;
     const swaps = this.choices("swapped").filter(({ tuple }) => loopAt(tuple[0]).statement === statement);
-    const forbidden = [...problem.forbidden];
+    const stages = [...this.choices("chosen_plan"), ...this.choices("forked")];
+    const forbidden = [...problem.forbidden, ...stages.map(({ when }) => when)];
     for (;;) {
       const outcome = minimize({ ...problem, forbidden });
       if (!("chosen" in outcome)) return;

@@ -21,6 +21,8 @@ export interface AnswerReport {
 export interface NestAnswers {
   readonly function: string;
   readonly line: number;
+  /** The enabling steps that were taken. The answers are about the nest that they leave. */
+  readonly after?: readonly string[];
   readonly answers: readonly AnswerReport[];
   /** If no nest has an answer: the conditions that fail. */
   readonly failures?: readonly Outline[];
@@ -44,6 +46,7 @@ export function answer(goal: Goal, accounts: readonly Account[], source: Source,
   const nests = views.map((view, index) => ({
     function: accounts[index].decision.function,
     line: accounts[index].decision.line,
+    after: accounts[index].variant?.steps,
     answers: found[index].map((each) => reportOf(view, goal, each, withProofs)),
     failures: failed ? failuresOf(view, goal, withProofs) : undefined,
   }));
@@ -101,7 +104,10 @@ export function renderAnswers({ nests, alike }: Answers, file: string): string {
   const shown = answered.length > 0 ? answered : nests.slice(0, MOST_FAILED_NESTS);
   const left = nests.length - shown.length;
   return joined([
-    ...shown.flatMap((nest) => [`${file}:${nest.line}: @${nest.function}`, ...indented(answerLines(nest))]),
+    ...shown.flatMap((nest) => [
+      `${file}:${nest.line}: @${nest.function}${nest.after ? `, after ${nest.after.join(", ")}` : ""}`,
+      ...indented(answerLines(nest)),
+    ]),
     ...(left > 0 ? [`no answer in ${left} other nest${left === 1 ? "" : "s"}; --at LINE says why`] : []),
   ]);
 }

@@ -18,6 +18,7 @@ export function candidateOf(view: View, chosen?: View): Candidate {
   return {
     label: labelOf(treeOf(placements), view.names),
     orders: placements.map(({ loops }) => loops.map((loop) => view.names.loop(loop))),
+    steps: view.steps(),
     violations: violationsOf(view),
     terms: terms.map(({ term, tier, amount, weight }) => ({
       term,

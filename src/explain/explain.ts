@@ -2,7 +2,7 @@
 import { WorkLimitError } from "../datalog/work.js";
 import { loopAt } from "../facts/entities.js";
 import type { Account } from "../passes/account.js";
-import { isEmpty, type Decision } from "../select/decide.js";
+import type { Decision } from "../select/decide.js";
 import { UserError, type Source } from "../source.js";
 import { accessesOf, dependencesOf, statementsOf } from "./accesses.js";
 import { Alternatives, LAST_OWN_TIER } from "./alternatives.js";
@@ -18,12 +18,13 @@ export function explain(account: Account, source: Source, whyNot?: readonly stri
   const { judgement } = account;
   return {
     ...account.decision,
+    ...(account.afterwards?.length && { afterwards: account.afterwards }),
     statements: withinLimit(() => statementsOf(view)) ?? [],
     accesses: withinLimit(() => accessesOf(view)) ?? [],
     dependences: withinLimit(() => dependencesOf(view)) ?? [],
     hindrances: (judgement && withinLimit(() => hindrancesOf(view))) ?? [],
     assumptions: withinLimit(() => assumptionsOf(view)) ?? [],
-    ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view))),
+    ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view, source))),
     ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
     whyNot: whyNot && whyNotOf(view, whyNot, source),
   };
@@ -39,12 +40,13 @@ function withinLimit<T>(compute: () => T): T | undefined {
   }
 }
 
-function comparisonOf(view: View): Partial<Explanation> {
+function comparisonOf(view: View, source: Source): Partial<Explanation> {
   const alternatives = new Alternatives(view);
   const judged = (decision: Decision | undefined): Candidate | undefined =>
     decision && candidateOf(view.under(decision), view);
   const depths = view.study.nest.statements.map(({ loops }) => loops.length);
   const chosen = candidateOf(view);
+  const written = view.asWritten(source);
   const ideal = judged(alternatives.unconstrained());
   const usual = judged(alternatives.withoutOwnTiers());
   const cuts = view.match("cut", _).map(([loop]) => ({
@@ -53,7 +55,7 @@ function comparisonOf(view: View): Partial<Explanation> {
   }));
   return {
     chosen,
-    source: isEmpty(view.decision) ? chosen : judged({}),
+    source: written === view ? chosen : candidateOf(written, view),
     runnerUp: judged(alternatives.runnerUp(depths.indexOf(Math.max(...depths)))),
     blocked: ideal?.difference?.cheaper && ideal.violations.length > 0 ? ideal : undefined,
     overruled: usual?.difference && usual.difference.tier <= LAST_OWN_TIER ? usual : undefined,

@@ -1,7 +1,10 @@
 /** Why a nest came out as it did: plain data in the source's own names, which is also what `explain --json` prints. */
 import type { NestDecision } from "../passes/report.js";
 
+/** If there is a `variant`, all but `source` and `loops` describe the nest that its steps leave. */
 export interface Explanation extends NestDecision {
+  /** Steps that were taken once the nest had its order, and that its costs and statements do not show. */
+  readonly afterwards?: readonly string[];
   readonly statements: readonly StatementReport[];
   readonly accesses: readonly AccessReport[];
   /** Those that a loop carries, or that join two statements. */
@@ -73,6 +76,8 @@ export interface Candidate {
   readonly label: string;
   /** For each statement, its loops from the outermost in. */
   readonly orders: readonly (readonly string[])[];
+  /** What it does beyond ordering and distributing loops, such as "skew" and "tile". */
+  readonly steps: readonly string[];
   /** Empty if it is legal. */
   readonly violations: readonly Finding[];
   /** By tier, then by name. */

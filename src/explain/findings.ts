@@ -2,6 +2,7 @@
 import { prove } from "../datalog/prove.js";
 import type { Tuple, Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
+import { adviceFor, preferred } from "../passes/advice.js";
 import { PASSES } from "../passes/pipeline.js";
 import { walk } from "../schedule/ops.js";
 import { lineOf } from "../source.js";
@@ -13,18 +14,49 @@ import { _, type View } from "./view.js";
 import { witnessOf } from "./witness.js";
 
 export function violationsOf(view: View): Finding[] {
-  const findings = view.match("violation", _, _).map((row) => tracedFinding(view, "violation", row));
+  const rows = view.match("violation", _, _);
+  const findings = rows.map((row) => tracedFinding(view, "violation", row));
+  const options = rows.map((row) => optionFor(view, row));
+  // An option that lifts one violation is no help while another stays.
+  const isCurable = findings.every(({ advice }, index) => options[index] ?? advice);
   // What is proved says more than what is feared.
   const doubted = ({ dependence }: Finding): number => Number(dependence?.doubt !== undefined);
-  return distinct(findings).sort((a, b) => doubted(a) - doubted(b));
+  return distinct(isCurable ? advised(view, findings, options) : findings).sort((a, b) => doubted(a) - doubted(b));
 }
 
 export function hindrancesOf(view: View): Finding[] {
-  const findings = ["refusal", "obstacle"].flatMap((relation) =>
-    view.match(relation, _, _).map((row) => tracedFinding(view, relation, row)),
+  const rows = ["refusal", "obstacle"].flatMap((relation) =>
+    view.match(relation, _, _).map((row) => ({ relation, row })),
   );
+  const findings = rows.map(({ relation, row }) => tracedFinding(view, relation, row));
+  const options = rows.map(({ row }) => optionFor(view, row));
   const otherwise = "change the source, or reorder the loops by hand";
-  return distinct(findings).map((finding) => ({ ...finding, advice: finding.advice ?? otherwise }));
+  return distinct(advised(view, findings, options, view.account.suggested)).map((finding) => ({
+    ...finding,
+    advice: finding.advice ?? otherwise,
+  }));
+}
+
+/** The option that would do away with a row. */
+function optionFor(view: View, [reason, subject]: Tuple): string | undefined {
+  const { invocation } = view.account;
+  const known = PASSES.get(invocation.pass)?.options ?? {};
+  const rows = [...view.match("lifted_by", subject, _), ...view.match("remedy", reason, _)];
+  return preferred(
+    rows.map(([, name]) => String(name)).filter((name) => Object.hasOwn(known, name)),
+    invocation,
+  );
+}
+
+/** Each finding that has an option gets the same advice, which names all of them. */
+function advised(
+  view: View,
+  findings: readonly Finding[],
+  options: readonly (string | undefined)[],
+  more: readonly string[] = [],
+): Finding[] {
+  const advice = adviceFor([...more, ...options.flatMap((option) => option ?? [])], view.account.invocation);
+  return findings.map((finding, index) => (options[index] ? { ...finding, advice } : finding));
 }
 
 /** The facts that a row's rule reads tell more exactly than its subject what is at fault. */
@@ -60,19 +92,8 @@ function findingOf(view: View, reason: Value, subject: Value): Finding {
     reason: String(reason),
     subject: `${named?.kind === "loop" ? "loop " : ""}${view.names.inText(subject)}`,
     line: named?.line,
-    advice: optionIn(view.match("remedy", reason, _)) ?? promiseFor(view, subject),
+    advice: promiseFor(view, subject),
   };
-}
-
-/** Advice to turn on the option that the first of these rows names in its second column. */
-function optionIn(rows: readonly Tuple[]): string | undefined {
-  return rows
-    .flatMap(([, name]) =>
-      [...PASSES]
-        .filter(([, { options }]) => Object.hasOwn(options, String(name)))
-        .map(([pass]) => `run with -${pass}='${name}=1'`),
-    )
-    .at(0);
 }
 
 /** A guarded statement starts on some line, but the line at fault is the guard's. */
@@ -107,7 +128,7 @@ function dependenceBehind(view: View, subject: Value): Partial<Finding> | undefi
   return {
     subject: `${dependence.from.text} -> ${dependence.to.text}`,
     line: dependence.from.line,
-    advice: optionIn(view.match("lifted_by", subject, _)) ?? doubtOf(view, row)?.advice,
+    advice: doubtOf(view, row)?.advice,
     dependence,
     witness: witnessOf(view, row),
   };

@@ -65,7 +65,26 @@ export function comparisonOf({ difference }: Candidate): string {
   return `costs ${cheaper ? "less" : "more"} in tier ${tier}, mostly for "${term}"`;
 }
 
-type Outcome = Pick<Explanation, "status" | "reason" | "loops" | "order" | "parts" | "steps"> &
+/** Decisions with the same loops may differ in their steps. */
+export function titleOf({ label, steps }: Candidate): string {
+  return `(${label})${steps.length > 0 ? ` with ${steps.join(" + ")}` : ""}`;
+}
+
+export function isSame(a: Candidate, b: Candidate): boolean {
+  return (
+    JSON.stringify([a.label, a.orders, a.steps, a.terms]) === JSON.stringify([b.label, b.orders, b.steps, b.terms])
+  );
+}
+
+/** Says which nest is spoken of, if it is not the source's or the output's. */
+export function scopeNotes({ variant, afterwards }: Explanation): string[] {
+  return [
+    ...(variant ? [`All but "source" describes the nest as these steps leave it: ${variant.steps.join(", ")}.`] : []),
+    ...(afterwards ? [`Orders, costs and parallel loops are those before these steps: ${afterwards.join(", ")}.`] : []),
+  ];
+}
+
+type Outcome = Pick<Explanation, "status" | "reason" | "loops" | "order" | "parts" | "steps" | "variant"> &
   Partial<Pick<Explanation, "blocked" | "hindrances">>;
 
 /** What became of a nest and why, on one line. */
@@ -73,16 +92,21 @@ export function verdictOf(nest: Outcome): string {
   const { status, reason, blocked, hindrances = [], steps = [] } = nest;
   const chains = (which: "loops" | "order"): string =>
     (nest.parts ?? [nest]).map((part) => part[which].join(", ")).join("; ");
-  const orders = status === "changed" ? `(${chains("loops")}) to (${chains("order")})` : `(${chains("loops")})`;
+  const written = nest.variant?.source.map((loops) => loops.join(", ")).join("; ") ?? chains("loops");
+  const orders = status === "changed" ? `(${written}) to (${chains("order")})` : `(${written})`;
+  const taken = steps.filter((step) => step.taken).map(({ step }) => step);
   const fault = status === "skipped" ? hindrances.find((each) => reason.includes(each.reason)) : undefined;
   const obstacle = status === "kept" ? blocked?.violations[0] : undefined;
   const doubt = obstacle?.dependence?.doubt;
   return [
     `${status} ${orders}: ${fault ? reason.replace(fault.reason, () => findingLine(fault)) : reason}`,
     ...(obstacle
-      ? [`(${blocked?.label}) would be cheaper, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`]
+      ? [
+          `${blocked && titleOf(blocked)} would be cheaper, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`,
+        ]
       : []),
-    ...steps.map(stepLine),
+    ...(taken.length > 0 ? [`steps taken: ${taken.join(", ")}`] : []),
+    ...(taken.length < steps.length ? [`${plural(steps.length - taken.length, "step")} not taken`] : []),
   ].join("; ");
 }
 

@@ -6,9 +6,12 @@ import {
   count,
   directionOf,
   findingLine,
+  isSame,
   plural,
   rounded,
+  scopeNotes,
   stepLine,
+  titleOf,
   verdictOf,
   witnessLines,
 } from "./phrases.js";
@@ -20,6 +23,7 @@ export function renderText(nests: readonly Explanation[], file: string): string 
   const screens = nests.map((nest) => [
     `${file}:${nest.line}: @${nest.function}: ${nest.status}`,
     ...indented(outcomeLines(nest)),
+    ...indented(scopeNotes(nest)),
     ...(nest.whyNot ? whyNotLines(nest, nest.whyNot) : reasonLines(nest)),
   ]);
   return [...(nests.length > 1 ? [summaryLines(nests, file)] : []), ...screens].map(joined).join("\n");
@@ -39,7 +43,7 @@ function outcomeLines({ source, chosen, overruled, parts, loops, reason, steps =
     ["source", written],
     ...(chosen ? [["chosen", chosen.label]] : []),
     ["reason", reason],
-    ...(overruled ? [["tier 0", `overrules (${overruled.label}), which ${comparisonOf(overruled)}`]] : []),
+    ...(overruled ? [["tier 0", `overrules ${titleOf(overruled)}, which ${comparisonOf(overruled)}`]] : []),
     ...steps.map((step) => ["step", stepLine(step)]),
   ]);
 }
@@ -51,7 +55,7 @@ function reasonLines(nest: Explanation): string[] {
     ...section("In the way", findingLines(hindrances, MOST.hindrances)),
     ...section("The source order is forbidden", findingLines(source?.violations ?? [], MOST.violations)),
     ...(blocked
-      ? section(`(${blocked.label}) ${comparisonOf(blocked)}, but is illegal`, findingLines(blocked.violations, 1))
+      ? section(`${titleOf(blocked)} ${comparisonOf(blocked)}, but is illegal`, findingLines(blocked.violations, 1))
       : []),
     ...section("Dependences", dependenceLines(nest.dependences)),
     ...section("Accesses: the stride in bytes and the reuse, by loop", accessLines(nest.accesses)),
@@ -70,10 +74,6 @@ function whyNotLines(nest: Explanation, asked: Candidate): string[] {
   if (!nest.chosen) return ["", `${question} It breaks no rule, but no order was chosen: ${nest.reason}.`, ...refusals];
   if (isSame(asked, nest.chosen)) return ["", `${question} It is the chosen order.`];
   return section(`${question} It is legal.`, costLines({ chosen: nest.chosen }, "asked", asked));
-}
-
-function isSame(a: Candidate, b: Candidate): boolean {
-  return JSON.stringify([a.label, a.orders, a.terms]) === JSON.stringify([b.label, b.orders, b.terms]);
 }
 
 function findingLines(findings: readonly Finding[], most: number): string[] {
@@ -165,10 +165,12 @@ function costLines(
   if (source && !isSame(source, chosen)) columns.push([otherIsSource ? `source, ${role}` : "source", source]);
   if (other && !otherIsSource) columns.push([role, other]);
   const candidates = columns.map(([, candidate]) => candidate);
-  const verdicts = columns.slice(1).map(([, candidate]) => `(${candidate.label}) ${comparisonOf(candidate)}`);
+  const verdicts = columns.slice(1).map(([, candidate]) => `${titleOf(candidate)} ${comparisonOf(candidate)}`);
+  const hasSteps = candidates.some(({ steps }) => steps.length > 0);
   const heading = [
     ["", ...columns.map(([name]) => name)],
     ["", ...candidates.map(({ label }) => label)],
+    ...(hasSteps ? [["steps", ...candidates.map(({ steps }) => steps.join(", ") || "none")]] : []),
   ];
   return [
     ...table([...heading, ...costRows(candidates)], 1),
@@ -210,7 +212,7 @@ function distributionLines({ distribution }: Explanation): string[] {
   return [
     cuts.map(({ loop, line }) => `${loop} is cut before line ${line}`).join("; "),
     uncut
-      ? `the best order with no cut, (${uncut.label}), ${comparisonOf(uncut)}`
+      ? `the best order with no cut, ${titleOf(uncut)}, ${comparisonOf(uncut)}`
       : "no legal order does without a cut",
   ];
 }

@@ -4,7 +4,7 @@ import type { Pattern, Tuple } from "../datalog/values.js";
 import type { Account } from "../passes/account.js";
 import type { Study } from "../passes/analysis.js";
 import { decisionIn } from "../passes/decision.js";
-import type { Decision } from "../select/decide.js";
+import { isEmpty, type Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
 import { Names } from "../passes/names.js";
 
@@ -12,6 +12,7 @@ export class View {
   readonly database: Database;
 
   constructor(
+    readonly account: Account,
     readonly study: Study,
     readonly names: Names,
     readonly decision: Decision,
@@ -22,11 +23,33 @@ export class View {
   /** Under the decision that the output shows. */
   static of(account: Account, source: Source): View {
     const study = account.study();
-    return new View(study, new Names(study, source), account.rewritten ? decisionIn(account.judgement) : {});
+    return new View(account, study, new Names(study, source), account.rewritten ? decisionIn(account.judgement) : {});
   }
 
   under(decision: Decision): View {
-    return new View(this.study, this.names, decision);
+    return new View(this.account, this.study, this.names, decision);
+  }
+
+  /** The nest as the source has it, before any enabling step. */
+  asWritten(source: Source): View {
+    const study = this.account.variant?.source;
+    if (study) return new View(this.account, study, new Names(study, source), {});
+    return isEmpty(this.decision) ? this : this.under({});
+  }
+
+  /** The enabling steps that lead to this nest, and those that the decision relies on. */
+  steps(): string[] {
+    const { variant } = this.account;
+    const enabling = variant && variant.source !== this.study ? variant.steps : [];
+    const later = this.match("taken_step", _, _).map(([step]) => String(step));
+    // What holds under any decision, as that subscripts have rows, tells none apart.
+    const always =
+      later.length > 0
+        ? this.under({})
+            .match("taken_step", _, _)
+            .map(([step]) => step)
+        : [];
+    return [...new Set([...enabling, ...later.filter((step) => !always.includes(step))])];
   }
 
   /** Another rule base may lack the relation, or give it other columns. Then it has no rows. */

@@ -8,7 +8,7 @@ import { inline } from "../ir/spell.js";
 import { bytesOf } from "../schedule/layout.js";
 import { bodyOf, memrefOf } from "../schedule/ops.js";
 import { UserError, type Position, type Source } from "../source.js";
-import type { Overrun, Reach, Sizes } from "./reach.js";
+import type { Extent, Overrun, Reach, Sizes } from "./reach.js";
 
 /** What `--size` says: values by the names of arguments, and one for all other integers and open dimensions. */
 export interface Wishes {
@@ -45,11 +45,22 @@ export function parseWishes(texts: readonly string[]): Wishes {
 }
 
 export function checkNames({ named }: Wishes, functions: readonly Op[]): void {
-  const known = [...new Set(functions.flatMap((func) => bodyOf(func).args.flatMap(({ name }) => name ?? [])))];
-  const stray = [...named.keys()].find((name) => !known.includes(name));
+  const args = functions.flatMap((func) => bodyOf(func).args);
+  const namesOf = (values: readonly Value[]): string[] => [...new Set(values.flatMap(({ name }) => name ?? []))];
+  const known = namesOf(args);
+  const [stray, text = ""] = [...named].find(([name]) => !known.includes(name)) ?? [];
   if (stray === undefined) return;
-  const hint = didYouMean(stray, known) || (known.length > 0 ? `; there are ${known.join(", ")}` : "");
+  const near = takersOf(text, args).map((takers) => didYouMean(stray, namesOf(takers)));
+  const hint = near.find(Boolean) ?? (known.length > 0 ? `; there are ${known.join(", ")}` : "");
   throw new UserError(`--size names '${stray}', which is no argument${hint}`);
+}
+
+/** The arguments that could take the value, with the likelier kinds first. */
+function takersOf(text: string, args: readonly Value[]): Value[][] {
+  const floats = args.filter(({ type }) => type?.kind === "float");
+  const buffers = args.filter((arg) => memrefOf(arg)?.shape.length === text.split("x").length);
+  if (/^-?\d+$/.test(text)) return [args.filter(isInteger), floats, buffers];
+  return [text.includes("x") ? buffers : floats];
 }
 
 export function argumentsFor(func: Op, wishes: Wishes, reach: Reach, source: Source): Argument[] {
@@ -59,13 +70,12 @@ export function argumentsFor(func: Op, wishes: Wishes, reach: Reach, source: Sou
   const sizesWith = (size: bigint): Sizes => {
     const integers = new Map(args.filter(isInteger).map((arg) => [arg, integerFor(arg, given(arg), size)]));
     const shapes = new Map(args.filter(memrefOf).map((arg) => [arg, shapeFor(arg, given(arg), () => size)]));
-    for (const arg of shapes.keys()) {
-      const extent = memrefOf(arg)?.shape.includes(undefined) ? reach.extentOf(arg, { integers, shapes }) : undefined;
-      if (extent)
-        shapes.set(
-          arg,
-          shapeFor(arg, given(arg), (dim) => extent[dim]),
-        );
+    for (const arg of [...shapes.keys()].filter((each) => memrefOf(each)?.shape.includes(undefined))) {
+      const { shape, isWhole } = reach.extentOf(arg, { integers, shapes });
+      shapes.set(
+        arg,
+        shapeFor(arg, given(arg), (dim) => (isWhole || shape[dim] > size ? shape[dim] : size)),
+      );
     }
     return { integers, shapes };
   };
@@ -138,7 +148,7 @@ function bufferFor(
   value: Value,
   type: MemrefType,
   sizes: readonly bigint[],
-  extent: readonly bigint[] | undefined,
+  extent: Extent,
   position: Position,
 ): Buffer {
   const stated = placementOf(type);
@@ -153,7 +163,9 @@ function bufferFor(
   if (sizes.reduce((first, size, dim) => first + (strides[dim] < 0n ? reachOf(dim, size) : 0n), offset) < 0n) {
     throw new UserError(`cannot make a buffer for %${value.name}, whose elements lie before its start`, position);
   }
-  const used = sizes.map((size, dim) => (dim === 0 && extent && extent[0] < size ? extent[0] : size));
+  const used = sizes.map((size, dim) =>
+    dim === 0 && extent.isWhole && extent.shape[0] < size ? extent.shape[0] : size,
+  );
   const length = used.reduce((end, size, dim) => end + (strides[dim] > 0n ? reachOf(dim, size) : 0n), offset + 1n);
   return { kind: "buffer", value, type, offset, sizes, strides, length };
 }

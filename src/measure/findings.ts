@@ -21,6 +21,9 @@ export interface Ranking {
   readonly line: number;
   readonly orders: readonly TimedOrder[];
   readonly isComplete: boolean;
+  /** The steps that come before each ranked order, and those of the pass's output that none has. */
+  readonly after: readonly string[];
+  readonly without: readonly string[];
   /** The time of the chosen order over that of the fastest. */
   readonly regret?: number;
 }

@@ -3,10 +3,11 @@ import { Alternatives } from "../explain/alternatives.js";
 import { candidateOf } from "../explain/candidate.js";
 import { View } from "../explain/view.js";
 import type { Op } from "../ir/ir.js";
-import type { Account } from "../passes/account.js";
+import { sourceLoopOf, type Account } from "../passes/account.js";
 import { carryOut } from "../passes/decision.js";
 import { rewriteNests } from "../passes/nests.js";
-import { isEmpty, type Decision } from "../select/decide.js";
+import { withTemporaries } from "../rewrite/steps/temporaries.js";
+import { isEmpty } from "../select/decide.js";
 import type { Source } from "../source.js";
 
 export interface Order {
@@ -25,51 +26,61 @@ export interface Orders {
   readonly orders: readonly Order[];
   /** False if there are more than these. */
   readonly isComplete: boolean;
+  /** The enabling steps that come before each order but the source's. */
+  readonly after: readonly string[];
+  /** The steps that the pass adds to its order, and that none of these has. */
+  readonly without: readonly string[];
 }
 
 /** All orders of five loops. */
 export const MOST_ORDERS = 120;
 
 /**
- * The orders are those of the deepest statement, each with the cheapest choices for the others. The module's other
- * nests stand as their `accounts` have them. Nothing, if the solver was not asked about the nest.
+ * The orders are those of the deepest statement, after the enabling steps that the pass took, each with the cheapest
+ * choices for the others and with no blocks. The module's other nests stand as their `accounts` have them. If there are
+ * no orders to compare, a sentence that says why.
  */
-export function ordersOf(
-  account: Account,
-  accounts: readonly Account[],
-  module: Op,
-  source: Source,
-): Orders | undefined {
-  const { nest, judgement } = account;
-  if (!judgement || !("decision" in judgement)) return undefined;
-  const view = View.of(account, source);
+export function ordersOf(account: Account, accounts: readonly Account[], source: Source): Orders | string {
+  const { nest, judgement, variant, decision: outcome } = account;
   const depths = nest.statements.map(({ loops }) => loops.length);
-  const decisions: Decision[] = [];
+  const deepest = depths.indexOf(Math.max(...depths));
+  const none = `The nest on line ${outcome.line} has no table of orders, since`;
+  if (depths[deepest] < 2) return `${none} it has a single loop.`;
+  if (!judgement || !("decision" in judgement)) return `${none} ${outcome.reason}.`;
+  const view = View.of(account, source);
+  const ranked: View[] = [];
   let isComplete = true;
-  for (const decision of new Alternatives(view).ranked(depths.indexOf(Math.max(...depths)))) {
-    isComplete = decisions.length < MOST_ORDERS;
+  for (const decision of new Alternatives(view).ranked(deepest)) {
+    isComplete = ranked.length < MOST_ORDERS;
     if (!isComplete) break;
-    decisions.push(decision);
+    ranked.push(view.under(decision));
   }
-  const ranked = decisions.length;
-  if (!decisions.some(isEmpty)) decisions.push({});
-  const candidates = decisions.map((decision) => candidateOf(view.under(decision)));
+  const isSource = ({ study, decision }: View): boolean => study.nest.op === sourceLoopOf(account) && isEmpty(decision);
+  const views = ranked.some(isSource) ? ranked : [...ranked, view.asWritten(source)];
+  const candidates = views.map((each) => candidateOf(each));
   const tiers = [...new Set(candidates.flatMap(({ tiers }) => tiers.map(({ tier }) => tier)))].sort((a, b) => a - b);
   const costs = candidates.map((each) => tiers.map((tier) => each.tiers.find((it) => it.tier === tier)?.cost ?? 0));
-  const others = new Map(accounts.map((other) => [other.nest.op, other.rewritten]));
-  const orders = decisions.flatMap((decision, at) => {
-    const ops = isEmpty(decision) ? [nest.op] : carryOut(view.study, { kind: "optimal", decision });
-    if (!ops) return [];
+  const chosenOrder = candidateOf(view).orders[deepest].join();
+  const others = new Map(accounts.map((other) => [sourceLoopOf(other), other.rewritten]));
+  const orders = views.flatMap((each, at) => {
+    const { study, decision } = each;
+    const loops = isEmpty(decision) ? [study.nest.op] : carryOut(study, { kind: "optimal", decision });
+    if (!loops) return [];
+    const ops = variant && !isSource(each) ? withTemporaries(variant.edited, loops) : loops;
     const replace = (loop: Op): readonly Op[] =>
-      loop.span?.start === nest.op.span?.start ? ops : (others.get(loop) ?? [loop]);
+      loop.span?.start === sourceLoopOf(account).span?.start ? ops : (others.get(loop) ?? [loop]);
+    const isRanked = at < ranked.length;
     return {
       label: candidates[at].label,
-      rank: at < ranked ? costs.findIndex((cost) => cost.join() === costs[at].join()) + 1 : undefined,
+      rank: isRanked ? costs.findIndex((cost) => cost.join() === costs[at].join()) + 1 : undefined,
       costs: costs[at],
-      isSource: isEmpty(decision),
-      isChosen: account.rewritten ? at === 0 : isEmpty(decision),
-      module: rewriteNests(module, replace),
+      isSource: isSource(each),
+      isChosen: account.rewritten ? isRanked && candidates[at].orders[deepest].join() === chosenOrder : isSource(each),
+      module: rewriteNests(account.module, replace),
     };
   });
-  return { line: account.decision.line, orders, isComplete };
+  const after = variant?.steps ?? [];
+  const plain = view.under({ swapped: view.decision.swapped ?? [], cut: view.decision.cut ?? [] }).steps();
+  const without = [...view.steps().filter((step) => !plain.includes(step)), ...(account.afterwards ?? [])];
+  return { line: outcome.line, orders, isComplete, after, without };
 }

@@ -4,7 +4,7 @@ import type { Symbols } from "../emit/symbols.js";
 import { hasBody } from "../emit/symbols.js";
 import type { Analysis } from "../passes/analysis.js";
 import { range, samplePoint } from "../presburger/bounds.js";
-import { atLeast, constant, equal, offset, variable, type Constraint, type Linear } from "../presburger/linear.js";
+import { add, atLeast, constant, equal, offset, variable, type Constraint, type Linear } from "../presburger/linear.js";
 import { subscriptsOf } from "../schedule/accesses.js";
 import { iterationsOf } from "../schedule/domain.js";
 import { isLoop } from "../schedule/extract.js";
@@ -16,6 +16,13 @@ import type { Space } from "../schedule/space.js";
 export interface Sizes {
   readonly integers: ReadonlyMap<Value, bigint>;
   readonly shapes: ReadonlyMap<Value, readonly bigint[]>;
+}
+
+export interface Extent {
+  /** For each dimension, one past the greatest subscript that is seen. */
+  readonly shape: readonly bigint[];
+  /** False if the buffer may be used in ways not seen. */
+  readonly isWhole: boolean;
 }
 
 export interface Overrun {
@@ -40,7 +47,14 @@ interface Site {
 
 const ACCESS = /^(affine|memref|vector)\.(vector_)?(load|store)$/;
 const SAME_INTEGER = /^arith\.(index_cast|extsi)$/;
+const ARITHMETIC = new Map<string, (a: bigint, b: bigint) => bigint>([
+  ["arith.addi", (a, b) => a + b],
+  ["arith.subi", (a, b) => a - b],
+  ["arith.muli", (a, b) => a * b],
+]);
 const MOST_CALLS = 1000;
+/** How far the definitions of a size are followed. Each step may double the work. */
+const DEEPEST = 10;
 
 export class Reach {
   private readonly sites: Site[] = [];
@@ -56,19 +70,18 @@ export class Reach {
     this.visit([entry], new Map());
   }
 
-  /** For each dimension, one past the greatest subscript. Nothing, if the buffer may be used in ways not seen. */
-  extentOf(buffer: Value, sizes: Sizes): bigint[] | undefined {
-    if (this.escaping.has(buffer)) return undefined;
-    const extent = (memrefOf(buffer)?.shape ?? []).map(() => 0n);
+  extentOf(buffer: Value, sizes: Sizes): Extent {
+    const shape = (memrefOf(buffer)?.shape ?? []).map(() => 0n);
+    let isWhole = !this.escaping.has(buffer);
     for (const site of this.sites.filter((each) => each.buffer === buffer)) {
       for (const [dim, { form, width }] of subscriptsOf(site.op, site.space).entries()) {
         const reached = range(this.iterations(site, form, sizes).system, form);
         if (reached === "empty") continue;
-        if (reached.max === undefined) return undefined;
-        if (reached.max + width > extent[dim]) extent[dim] = reached.max + width;
+        if (reached.max === undefined) isWhole = false;
+        else if (reached.max + width > shape[dim]) shape[dim] = reached.max + width;
       }
     }
-    return extent;
+    return { shape, isWhole };
   }
 
   /** An access that is certain to fall outside its buffer. */
@@ -128,26 +141,64 @@ export class Reach {
     let isExact =
       statement.domain.every(({ negated }) => !negated) &&
       statement.loops.every(({ step, lower }) => step === 1n || lower.length === 1);
-    for (const name of new Set([form, ...system.map(({ expr }) => expr)].flatMap(({ terms }) => [...terms.keys()]))) {
+    const names = new Set([form, ...system.map(({ expr }) => expr)].flatMap(({ terms }) => [...terms.keys()]));
+    for (const name of names) {
       const meaning = space.variables.get(name);
       if (!meaning || meaning.kind === "loop" || meaning.kind === "division") continue;
-      const known = meaning.kind === "value" ? this.integer(meaning.value, site, sizes) : undefined;
-      if (known === undefined) isExact = false;
-      else system.push(equal(variable(name), constant(known)));
+      const settled = this.settled(variable(name), site, sizes);
+      if (settled) system.push(equal(variable(name), settled), ...space.divisionsIn([settled]));
+      else isExact = false;
     }
     return { system, isExact };
   }
 
-  private integer(value: Value, site: Site, sizes: Sizes): bigint | undefined {
+  /** The form over loop variables alone: `i * n` is linear once `n` is known. Nothing, if it is not. */
+  private settled(form: Linear, site: Site, sizes: Sizes): Linear | undefined {
+    const { space } = site;
+    const termOf = (name: string): Linear | undefined => {
+      const meaning = space.get(name);
+      if (meaning.kind === "division") {
+        const numerator = this.settled(meaning.numerator, site, sizes);
+        return numerator && space.divide(numerator, meaning.divisor);
+      }
+      if (meaning.kind === "nonlinear") {
+        const [left, right] = [meaning.left, meaning.right].map((side) => this.settled(side, site, sizes));
+        const result = left && right && space.combine(meaning.operator, left, right);
+        return result && [...result.terms.keys()].every((each) => space.get(each).kind !== "nonlinear")
+          ? result
+          : undefined;
+      }
+      if (meaning.kind === "loop") return variable(name);
+      const known = this.integer(meaning.value, site, sizes);
+      return known === undefined ? undefined : constant(known);
+    };
+    let sum = constant(form.constant);
+    for (const [name, factor] of form.terms) {
+      const term = termOf(name);
+      if (!term) return undefined;
+      sum = add(sum, term, factor);
+    }
+    return sum;
+  }
+
+  private integer(value: Value, site: Site, sizes: Sizes, depth = 0): bigint | undefined {
     const source = site.passed.get(value) ?? value;
     const op = this.analysis.definitions.get(source);
     if (!op) return sizes.integers.get(source);
     if (op.name === "arith.constant") return integerOf(op, "value");
+    const operand = (at: number): bigint | undefined =>
+      depth < DEEPEST ? this.integer(op.operands[at], site, sizes, depth + 1) : undefined;
     if (op.name === "memref.dim") {
       const buffer = site.passed.get(op.operands[0]) ?? op.operands[0];
-      return (sizes.shapes.get(buffer) ?? memrefOf(buffer)?.shape)?.[Number(this.integer(op.operands[1], site, sizes))];
+      return (sizes.shapes.get(buffer) ?? memrefOf(buffer)?.shape)?.[Number(operand(1))];
+    }
+    const compute = ARITHMETIC.get(op.name);
+    if (compute) {
+      const [a, b] = [operand(0), operand(1)];
+      const bits = source.type?.kind === "integer" ? source.type.bits : 64;
+      return a === undefined || b === undefined ? undefined : BigInt.asIntN(bits, compute(a, b));
     }
     const widens = SAME_INTEGER.test(op.name) && (op.name === "arith.extsi" || source.type?.kind === "index");
-    return widens ? this.integer(op.operands[0], site, sizes) : undefined;
+    return widens ? operand(0) : undefined;
   }
 }

@@ -3,8 +3,10 @@ import type { Database } from "../datalog/database.js";
 import { didYouMean } from "../datalog/nearest.js";
 import { emitC, type CFile } from "../emit/emit.js";
 import { hasBody, symbolName, Symbols } from "../emit/symbols.js";
+import { SCF_LOOPS } from "../facts/raise.js";
 import type { Op } from "../ir/ir.js";
 import { Analysis } from "../passes/analysis.js";
+import { raisedIfPossible } from "../passes/raise.js";
 import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { UserError, type Source } from "../source.js";
@@ -16,13 +18,16 @@ function functionsIn({ all }: Symbols): Op[] {
   return all.filter((op) => op.name === "func.func" && hasBody(op));
 }
 
-function hasLoop(func: Op): boolean {
+function holds(func: Op, test: (op: Op) => boolean): boolean {
   let found = false;
-  walk(func, (op) => (found ||= isLoop(op)));
+  walk(func, (op) => (found ||= test(op)));
   return found;
 }
 
-/** The function of that name; without one, each that reaches an affine loop and that no other calls. */
+const isScfLoop = ({ name }: Op): boolean => SCF_LOOPS.has(name);
+const hasLoop = (func: Op): boolean => holds(func, (op) => isLoop(op) || isScfLoop(op));
+
+/** The function of that name; without one, each that reaches a loop and that no other calls. */
 export function entriesOf(module: Op, name: string | undefined, source: Source): Op[] {
   const symbols = new Symbols(module);
   const functions = functionsIn(symbols);
@@ -35,7 +40,7 @@ export function entriesOf(module: Op, name: string | undefined, source: Source):
   const isCalled = (func: Op): boolean =>
     functions.some((other) => reached.get(other)?.has(func) && !reached.get(func)?.has(other));
   const entries = functions.filter((func) => !isCalled(func) && [...symbols.reachedFrom(func)].some(hasLoop));
-  if (entries.length === 0) throw new UserError(`'${source.name}' has no function with an affine loop to measure`);
+  if (entries.length === 0) throw new UserError(`'${source.name}' has no function with a loop to measure`);
   return entries;
 }
 
@@ -60,6 +65,10 @@ export class Subject {
     return this.reached.some((op) => span && op.span && op.span.start <= span.start && span.end <= op.span.end);
   }
 
+  hasScfLoop(): boolean {
+    return this.reached.some((op) => holds(op, isScfLoop));
+  }
+
   /** Whether the function, and all that it calls, is the same in another version of the module. */
   isSameIn(version: Op): boolean {
     const { all } = new Symbols(version);
@@ -70,8 +79,10 @@ export class Subject {
   argumentsFor(wishes: Wishes): Argument[] {
     // Types that C lacks are reported first, at their ops.
     this.emit(this.module, false);
-    const reach = new Reach(this.entry, this.symbols, new Analysis(this.rules, this.module, this.source));
-    return argumentsFor(this.entry, wishes, reach, this.source);
+    // Only affine loops show how far their accesses reach.
+    const module = raisedIfPossible(this.module, this.rules, this.source);
+    const reach = new Reach(this.entryIn(module), new Symbols(module), new Analysis(this.rules, module, this.source));
+    return argumentsFor(this.entryIn(module), wishes, reach, this.source);
   }
 
   /** With `volatile`, the compiler must keep each load and store. */
@@ -80,9 +91,14 @@ export class Subject {
     return programOf(file, entry, args, new Set(this.reached.map(symbolName)));
   }
 
-  private emit(version: Op, volatile: boolean): { file: CFile; entry: Op } {
+  private entryIn(version: Op): Op {
     const entry = functionsIn(new Symbols(version)).find(({ span }) => span?.start === this.entry.span?.start);
     if (!entry) throw new Error(`a pass has removed @${this.name}`);
+    return entry;
+  }
+
+  private emit(version: Op, volatile: boolean): { file: CFile; entry: Op } {
+    const entry = this.entryIn(version);
     const settings = { entry, volatile, threads: "declared", zeroed: true } as const;
     return { file: emitC(version, this.source, this.rules, settings), entry };
   }

@@ -50,7 +50,7 @@ function resultsOf(measurement: Measurement): string[] {
   ];
 }
 
-function rankingOf({ line, orders, isComplete, regret }: Ranking, timeLimit: number): string[] {
+function rankingOf({ line, orders, isComplete, after, without, regret }: Ranking, timeLimit: number): string[] {
   const fastest = fastestOf(orders);
   const rows = orders.map((order) => {
     const seconds = median(order);
@@ -71,8 +71,11 @@ function rankingOf({ line, orders, isComplete, regret }: Ranking, timeLimit: num
     : `the ${count} cheapest legal orders`;
   return [
     "",
-    `The nest on line ${line}: ${scope}`,
+    `The nest on line ${line}: ${scope}${after.length > 0 ? ` after ${after.join(", ")}` : ""}${count < orders.length ? ", and the source" : ""}`,
     ...indented(table([["order", "", "model", "clock", "slowdown", ...TIME_HEADINGS], ...rows], 2)),
+    ...(without.length > 0
+      ? [`These are plain loops. To the chosen order, the pass adds: ${without.join(", ")}.`]
+      : []),
     ...(regret === undefined ? [] : [`The chosen order takes ${rounded(regret)} times as long as the fastest.`]),
   ];
 }

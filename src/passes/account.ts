@@ -1,15 +1,28 @@
 /** The course of one nest through a pass, and the reason for its outcome. */
 import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
+import type { Edited } from "../rewrite/steps/edit.js";
 import type { Nest } from "../schedule/nest.js";
 import { isEmpty } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
+import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
 import { decisionIn, ORDER, placementsOf } from "./decision.js";
 import type { Judgement } from "./judge.js";
-import { ordersOf, type NestDecision, type StepReport } from "./report.js";
+import { ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
+
+/** How the source's nest became the one that was judged. */
+interface Derivation {
+  readonly source: Study;
+  readonly steps: readonly string[];
+  readonly edited: Edited;
+}
 
 interface Course {
+  /** What the pass was given. */
+  readonly module: Op;
+  /** Present if enabling steps were taken. `nest` and `study` are then what they leave. */
+  readonly variant?: Derivation;
   readonly nest: Nest;
   readonly study: () => Study;
   /** Absent if there was nothing to choose. */
@@ -18,21 +31,31 @@ interface Course {
   readonly rewritten?: readonly Op[];
   readonly steps?: readonly StepReport[];
   /** The steps that other options would take. Finding them is slow. */
-  readonly hints?: () => readonly StepReport[];
+  readonly hint?: () => Hint | undefined;
 }
 
 export interface Account extends Course {
   readonly decision: NestDecision;
+  readonly invocation: Invocation;
+  /** The steps that were taken after the nest was judged, such as fusion. Its study knows nothing of them. */
+  readonly afterwards?: readonly string[];
+  /** The options of the hint, once it has been asked for. */
+  readonly suggested?: readonly string[];
   readonly warning?: Diagnostic;
+}
+
+/** The loop as it stands in the account's module. */
+export function sourceLoopOf({ variant, nest }: Course): Op {
+  return (variant?.source.nest ?? nest).op;
 }
 
 export function accountOf(
   course: Course,
   functionName: string,
-  { pass, source }: { pass: string; source: Source },
+  { pass, given, enabled, source }: Invocation & { readonly source: Source },
 ): Account {
-  const { nest, judgement, rewritten, steps = [] } = course;
-  const outcome = outcomeOf(judgement, rewritten !== undefined);
+  const { nest, judgement, rewritten, variant, steps = [] } = course;
+  const outcome = outcomeOf(course);
   const orders = ordersOf(nest, placementsOf(nest, rewritten ? decisionIn(judgement) : {}), source);
   const decision = {
     pass,
@@ -40,22 +63,29 @@ export function accountOf(
     line: lineOfOp(source, nest.op),
     ...outcome,
     ...orders,
+    ...(variant && writtenAs(variant, source)),
     ...(steps.length > 0 && { steps }),
   };
+  const account = { ...course, decision, invocation: { pass, given, enabled } };
   if (judgement?.unfinished) {
     const message = `the nest on line ${decision.line} is left as it is: ${judgement.unfinished.message}`;
-    return { ...course, decision, warning: { ...judgement.unfinished, severity: "warning", message } };
+    return { ...account, warning: { ...judgement.unfinished, severity: "warning", message } };
   }
-  if (judgement?.kind !== "impossible") return { ...course, decision };
+  if (judgement?.kind !== "impossible") return account;
   const position = { source, offset: nest.op.span?.start ?? 0 };
   const [violation] = course.study().database.rows(ORDER.violation);
   const cause = violation ? `; the source order has the violation "${violation[0]}"` : "";
   const message = `this nest is left as it is: ${outcome.reason}${cause}`;
   const warning = diagnostic("warning", message, position);
-  return { ...course, decision, warning };
+  return { ...account, warning };
 }
 
-function outcomeOf(judgement: Judgement | undefined, changed: boolean): Pick<NestDecision, "status" | "reason"> {
+function writtenAs({ source: { nest }, steps }: Derivation, source: Source): Pick<NestDecision, "loops" | "variant"> {
+  const { loops, parts = [{ loops }] } = ordersOf(nest, placementsOf(nest, {}), source);
+  return { loops, variant: { steps, source: parts.map((part) => part.loops) } };
+}
+
+function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision, "status" | "reason"> {
   switch (judgement?.kind) {
     case undefined:
       return { status: "kept", reason: "it has a single loop" };
@@ -70,8 +100,12 @@ function outcomeOf(judgement: Judgement | undefined, changed: boolean): Pick<Nes
     case "capped": {
       const capped = judgement.kind === "capped" ? ", of those tried before the solver's limit" : "";
       const why = judgement.gain ? `it saves most on "${judgement.gain}"` : "the rules forbid the source order";
-      if (changed && isEmpty(judgement.decision)) return { status: "changed", reason: `its steps need no other order` };
-      if (changed) return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
+      const { swapped = [], cut = [] } = judgement.decision;
+      if (rewritten && swapped.length + cut.length === 0)
+        return { status: "changed", reason: "its steps need no other order" };
+      // The gain is over the variant as it stands, whose costs the source may not have.
+      if (variant) return { status: "changed", reason: `this is the cheapest legal order after its steps${capped}` };
+      if (rewritten) return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
       if (!isEmpty(judgement.decision)) return { status: "skipped", reason: "its new bounds are too hard to derive" };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };
       return { status: "kept", reason: `the source order is the cheapest legal one${capped}` };

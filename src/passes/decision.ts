@@ -56,3 +56,7 @@ export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
   }
   return generate(nest, tree);
 }
+
+export function hasBlocks({ chosen_plan: plans = [] }: Decision): boolean {
+  return plans.length > 0;
+}

@@ -138,7 +138,9 @@ function report(entry: Entry, { report: step }: Plan): void {
   const { decision } = entry.account;
   const isFirstChange = step.taken && decision.status !== "changed";
   const outcome = isFirstChange && ({ status: "changed", reason: "its steps need no other order" } as const);
-  entry.account = { ...entry.account, decision: { ...decision, ...outcome, steps: [...(decision.steps ?? []), step] } };
+  const afterwards = [...new Set([...(entry.account.afterwards ?? []), ...(step.taken ? [step.step] : [])])];
+  const steps = [...(decision.steps ?? []), step];
+  entry.account = { ...entry.account, afterwards, decision: { ...decision, ...outcome, steps } };
 }
 
 /** Some store has the variable in a subscript, so the loop does not go over the same data again. */

@@ -1,37 +1,51 @@
 /** Finds the options that would have helped a nest, by judging it again with all of them on. */
 import type { Op } from "../ir/ir.js";
+import { adviceFor } from "./advice.js";
 import { Analysis } from "./analysis.js";
 import { COMPARED } from "./decision.js";
 import { Judge } from "./judge.js";
 import { ABILITIES, EXACT } from "./options.js";
 import type { PassContext } from "./pass.js";
-import type { StepReport } from "./report.js";
-import { searchVariants } from "./variants.js";
+import type { Hint } from "./report.js";
+import { takenReports } from "./step-reports.js";
+import { searchVariants, type Search } from "./variants.js";
 
-export type Hints = (loop: Op, functionName: string) => StepReport[];
+export function hintsIn(module: Op, context: PassContext): (loop: Op, functionName: string) => Hint | undefined {
+  const { rules, source, enabled } = context;
+  const off = EXACT.filter((option) => option in ABILITIES && option !== "raise" && !enabled.includes(option));
+  const analyses = new Map<string, Analysis>();
+  const analysisWith = (options: readonly string[]): Analysis => {
+    const facts = { enabled: options.map((option) => [option]) };
+    const analysis = analyses.get(options.join()) ?? new Analysis(rules.extend({ facts }), module, source);
+    analyses.set(options.join(), analysis);
+    return analysis;
+  };
+  const stepsIn = ({ best }: Search): string[] => best.applied.map(({ step }) => step.name);
 
-export function hintsIn(module: Op, { rules, source, enabled, pass }: PassContext): Hints {
-  const off = EXACT.filter((option) => option in ABILITIES && !enabled.includes(option));
-  let analysis: Analysis | undefined;
   return (loop, functionName) => {
-    if (off.length === 0 || !rules.program.declarations.has("allows")) return [];
-    analysis ??= new Analysis(rules.extend({ facts: { enabled: off.map((option) => [option]) } }), module, source);
-    const {
-      source: plain,
-      best,
-      steps,
-    } = searchVariants(loop, functionName, analysis, new Judge(rules.program, COMPARED));
-    const { database } = plain.study;
-    // Where two options allow a step, the last allows more, unless an earlier step has asked for the other already.
-    const forSteps = best.applied.reduce<string[]>((named, { step }) => {
-      const options = database.match("allows", [undefined, step.name]).map(([option]) => String(option));
-      return [...named, options.find((option) => named.includes(option)) ?? options[options.length - 1]];
-    }, []);
-    const missing = forSteps.filter((option) => off.includes(option));
-    const forShape = database.rows("relies_on").map(([option]) => String(option));
-    const options = [...new Set([...enabled, ...forShape, ...missing])].join(" ");
-    return steps
-      .filter(({ taken }, index) => taken && off.includes(forSteps[index]))
-      .map((step) => ({ ...step, taken: false, reason: `${step.reason}; run with -${pass}='${options}'` }));
+    if (off.length === 0 || !rules.program.declarations.has("allows")) return undefined;
+    const judge = new Judge(rules.program, COMPARED);
+    const searchWith = (options: readonly string[]): Search =>
+      searchVariants(loop, functionName, analysisWith(options), judge);
+    const ideal = searchWith(off);
+    const steps = stepsIn(ideal);
+    if (steps.length === 0) return undefined;
+    const forShape = judge.ask(ideal.source.study, {}, "relies_on").flat();
+    const named = judge.ask(ideal.best.study, {}, "option_for").map(([, option]) => option);
+    const suffices = (options: readonly string[]): boolean => stepsIn(searchWith(options)).join() === steps.join();
+    // The steps may also rest on an option that has none of its own, such as `delinearize`.
+    const fewest = (): string[] =>
+      off.reduce((kept, option) => {
+        const rest = kept.filter((each) => each !== option);
+        return !forShape.includes(option) && suffices(rest) ? rest : kept;
+      }, off);
+    const likely = [forShape, [...forShape, ...named]].map((some) => off.filter((option) => some.includes(option)));
+    const options = likely.find(suffices) ?? fewest();
+    if (options.length === 0) return undefined;
+    const reports = takenReports(searchWith(options), judge).map((report, index) => {
+      const advice = index === steps.length - 1 ? `; ${adviceFor(options, context)}` : "";
+      return { ...report, taken: false, reason: report.reason + advice };
+    });
+    return { steps: reports, options };
   };
 }

@@ -7,7 +7,7 @@ import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
-import type { StepReport } from "./report.js";
+import type { Hint } from "./report.js";
 
 export function interchange(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
@@ -26,8 +26,8 @@ export function interchange(module: Op, context: PassContext): Op {
     // Edit the schedule to match, and generate IR from it.
     const rewritten = judgement && carryOut(judged, judgement);
 
-    const hints = (): StepReport[] => hintsFor(loop, functionName);
-    context.record(accountOf({ nest, study, judgement, rewritten, hints }, functionName, context));
+    const hint = (): Hint | undefined => hintsFor(loop, functionName);
+    context.record(accountOf({ module, nest, study, judgement, rewritten, hint }, functionName, context));
     return rewritten ?? [loop];
   });
 }

@@ -1,4 +1,5 @@
 /** The source's own names for what the rules know by ids. */
+import type { Database } from "../datalog/database.js";
 import type { Value } from "../datalog/values.js";
 import { accessId, bufferId, loopId, statementId, type Entities } from "../facts/entities.js";
 import { lineOfOp } from "../facts/nest.js";
@@ -11,12 +12,14 @@ import { effectName } from "../schedule/ops.js";
 import type { Source } from "../source.js";
 
 export interface Named {
-  readonly kind: "statement" | "loop" | "access" | "buffer";
+  readonly kind: "statement" | "loop" | "access" | "buffer" | "plan";
   readonly name: string;
   readonly line?: number;
 }
 
 const ID = /\b(?:S\d+\.L\d+|[SAM]\d+)\b/g;
+/** The id of a plan starts with that of a statement. */
+const COMPOUND = /^S\d+\S* /;
 const OPERATORS: Readonly<Record<string, string>> = { add: "+", mul: "*" };
 
 /** A name such as `%0` keeps its `%`, or it would read as a number. */
@@ -29,7 +32,7 @@ export class Names {
   private readonly loops: ReadonlyMap<Loop, string>;
 
   constructor(
-    private readonly entities: Entities,
+    private readonly entities: Entities & { readonly database: Database },
     private readonly source: Source,
   ) {
     const { nest, accesses, buffers } = entities;
@@ -48,12 +51,15 @@ export class Names {
   }
 
   of(id: Value): Named | undefined {
-    return this.byId.get(id);
+    const { database } = this.entities;
+    const mayBePlan = COMPOUND.test(String(id)) && database.program.declarations.get("plan_name")?.columns.length === 2;
+    const plan = mayBePlan ? database.match("plan_name", [id, undefined]).at(0) : undefined;
+    return plan ? { kind: "plan", name: this.inText(plan[1]) } : this.byId.get(id);
   }
 
   /** Rules build symbols out of ids, as in "S0.L0 and S0.L1". */
   inText(text: Value): string {
-    return String(text).replace(ID, (id) => this.of(id)?.name ?? id);
+    return this.of(text)?.name ?? String(text).replace(ID, (id) => this.of(id)?.name ?? id);
   }
 
   loop(loop: Loop): string {

@@ -1,5 +1,6 @@
 /** `-affine-loop-optimize`, and interchange with options: the same journey, for each variant of a nest that is on offer. */
 import type { Op } from "../ir/ir.js";
+import { withTemporaries } from "../rewrite/steps/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf } from "./account.js";
 import { Analysis } from "./analysis.js";
@@ -9,8 +10,9 @@ import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
-import { stageReports } from "./stages.js";
-import { searchVariants, withTemporaries } from "./variants.js";
+import type { Hint } from "./report.js";
+import { reportsOf } from "./step-reports.js";
+import { searchVariants } from "./variants.js";
 
 export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
@@ -21,7 +23,8 @@ export function optimize(module: Op, context: PassContext): Op {
   function rewrite(loop: Op, functionName: string): readonly Op[] {
     if (context.team?.takes(loop.span?.start ?? 0) === false) return [loop];
     // Judge the nest, and what each enabling step makes of it.
-    const { source, best, steps: weighed } = searchVariants(loop, functionName, analysis, judge);
+    const search = searchVariants(loop, functionName, analysis, judge);
+    const { source, best } = search;
     const { study, judgement, root } = best;
     const decision = decisionIn(judgement);
     // Edit the schedule of the best variant to match its decision, and generate IR from it.
@@ -29,9 +32,14 @@ export function optimize(module: Op, context: PassContext): Op {
     const rewritten = ops && withTemporaries(best, ops);
 
     const shown = rewritten ? best : source;
-    const steps = rewritten || isEmpty(decision) ? [...weighed, ...stageReports(best, judge, context.source)] : [];
-    const course = { nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten, steps };
-    fuser.record(accountOf({ ...course, hints: () => hintsFor(loop, functionName) }, functionName, context));
+    const variant =
+      shown === source
+        ? undefined
+        : { source: source.study, edited: best, steps: best.applied.map(({ step }) => step.name) };
+    const steps = rewritten || isEmpty(decision) ? reportsOf(search, judge, context.source) : [];
+    const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
+    const hint = (): Hint | undefined => hintsFor(loop, functionName);
+    fuser.record(accountOf({ ...course, variant, steps, hint }, functionName, context));
     return rewritten ?? [loop];
   }
 

@@ -3,15 +3,12 @@ import type { Database } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
 import type { Source } from "../source.js";
 import type { Account } from "./account.js";
+import type { Invocation } from "./advice.js";
 import type { Team } from "./judge.js";
 import type { RaisingListener } from "./raising.js";
 
-export interface PassContext {
-  /** The name under which the pass runs. */
-  readonly pass: string;
+export interface PassContext extends Invocation {
   readonly source: Source;
-  /** The switches that are on. */
-  readonly enabled: readonly string[];
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
   readonly team?: Team;

@@ -5,7 +5,7 @@ import { hasCandidate, isAffineLoop, raiseFacts, SCF_LOOPS, type RaiseFacts } fr
 import type { Op } from "../ir/ir.js";
 import { raiseFunction } from "../rewrite/raise.js";
 import { replaceInside, textOf } from "../schedule/ops.js";
-import { lineOf, UserError } from "../source.js";
+import { lineOf, UserError, type Source } from "../source.js";
 import type { Pass, PassContext } from "./pass.js";
 import type { Raising } from "./raising.js";
 
@@ -26,6 +26,12 @@ export function raisingFirst(pass: Pass): Pass {
     const raised = raiseModule(module, context);
     return pass(raised.module, { ...context, rules: context.rules.extend(raised.layer) });
   };
+}
+
+/** The module as it is, if the rule base has no rules for raising. */
+export function raisedIfPossible(module: Op, rules: Database, source: Source): Op {
+  if (!rules.program.relations.has("raised")) return module;
+  return raiseModule(module, { source, rules: rules.extend({ facts: { enabled: [[RAISE]] } }) }).module;
 }
 
 /** For a run that does not raise: reports the loops of `scf`, and whether the option would help each. */

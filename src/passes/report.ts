@@ -16,6 +16,12 @@ export interface StepReport {
   readonly reason: string;
 }
 
+/** Enabling steps that would be taken if all of the options were on too. */
+export interface Hint {
+  readonly steps: readonly StepReport[];
+  readonly options: readonly string[];
+}
+
 /** Where statements differ, `loops` and `order` are those of the deepest. */
 export interface NestDecision extends Part {
   /** The name of the pass, as in "affine-loop-interchange". */
@@ -27,6 +33,11 @@ export interface NestDecision extends Part {
   readonly reason: string;
   /** Present if the nest has more than one chain of loops. */
   readonly parts?: readonly Part[];
+  /**
+   * Present if enabling steps were taken: those steps, and the source's chains of loops. `order` and `parts` then name
+   * the loops that the steps leave.
+   */
+  readonly variant?: { readonly steps: readonly string[]; readonly source: readonly (readonly string[])[] };
   /** The other transformations that were weighed for the nest, in the order in which they apply. */
   readonly steps?: readonly StepReport[];
 }

@@ -85,6 +85,7 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
         source,
         team: job.team,
         recordRaising,
+        given: pass.given,
         enabled: pass.enabled,
         rules: database.extend({
           facts: {

@@ -20,12 +20,15 @@ export interface Offer {
   readonly edit: () => Edited | undefined;
 }
 
+/** The rows of a relation, for the nest that a step is to edit. */
+export type Ask = (relation: string) => readonly Tuple[];
+
 export interface Step {
   readonly name: string;
   /** The relation that offers it. */
   readonly relation: string;
   /** Called only if there are rows. */
-  readonly offers: (rows: readonly Tuple[], study: Study) => Offer[];
+  readonly offers: (rows: readonly Tuple[], study: Study, ask: Ask) => Offer[];
   /** From this step on, statements end after each store. */
   readonly refines?: boolean;
 }
@@ -62,9 +65,9 @@ export const STEPS: readonly Step[] = [
   {
     name: "expand",
     relation: "expansion",
-    offers: (rows, study) =>
+    offers: (rows, study, ask) =>
       byFirst(rows).map((variant) => {
-        const expansions = variant.map((row) => expansionOf(row, study));
+        const expansions = variant.map((row) => expansionOf(row, study, ask));
         return { what: list(expansions.map(describeExpansion)), edit: () => expand(study.nest, expansions) };
       }),
   },
@@ -99,10 +102,10 @@ export const STEPS: readonly Step[] = [
     name: "split",
     relation: "split",
     refines: true,
-    offers: (_, study) => [
+    offers: (_, study, ask) => [
       {
         what: "ending a statement after each store",
-        edit: () => recompute(study.nest, crossingsIn(study, study.database.rows("recompute_in_part"))),
+        edit: () => recompute(study.nest, crossingsIn(study, ask("recompute_in_part"))),
       },
     ],
   },
@@ -162,11 +165,12 @@ function valuesOf(crossings: readonly Crossing[]): string {
   return list(crossings.map(({ value }) => `%${value.name ?? ""}`));
 }
 
-function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers, database }: Study): Expansion {
+function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers }: Study, ask: Ask): Expansion {
   const { statement, depth } = loopAt(loop);
-  const holds = (relation: string, ...rest: Value[]): boolean =>
-    database.match(relation, [buffer, loop, ...rest]).length > 0;
-  const store = database.match("in_place", [buffer, loop, undefined]).at(0)?.[2];
+  const find = (relation: string, ...rest: Value[]): Tuple | undefined =>
+    ask(relation).find((row) => [buffer, loop, ...rest].every((value, column) => row[column] === value));
+  const holds = (relation: string, ...rest: Value[]): boolean => find(relation, ...rest) !== undefined;
+  const store = find("in_place")?.[2];
   const home: Home = holds("forwarded")
     ? { kind: "values" }
     : store

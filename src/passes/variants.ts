@@ -5,13 +5,12 @@ import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op, Value } from "../ir/ir.js";
 import type { Edited } from "../rewrite/steps/edit.js";
-import { bodyOf, walk } from "../schedule/ops.js";
+import { bodyOf } from "../schedule/ops.js";
 import type { TierCost } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { decisionIn } from "./decision.js";
 import type { Judge, Judgement } from "./judge.js";
-import type { StepReport } from "./report.js";
-import { STEPS, type Offer, type Step } from "./steps.js";
+import { STEPS, type Ask, type Offer, type Step } from "./steps.js";
 
 interface Applied {
   readonly step: Step;
@@ -24,14 +23,19 @@ export interface Variant extends Edited {
   readonly judgement: Judgement;
 }
 
+export interface Attempt extends Applied {
+  readonly variant: Variant;
+  /** False if it may only be the start of another. */
+  readonly finished: boolean;
+}
+
 export interface Search {
   readonly source: Variant;
   readonly best: Variant;
-  readonly steps: readonly StepReport[];
+  readonly tried: readonly Attempt[];
 }
 
-/** Each costs a run of the rules and the solver. See docs/transformations.md. */
-const MOST_VARIANTS = 24;
+type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
 
 export function searchVariants(loop: Op, functionName: string, analysis: Analysis, judge: Judge): Search {
   const isReadBeyond = (cell: Value): boolean => analysis.isReadBeyond(cell, bodyOf(loop).args[0]);
@@ -63,37 +67,42 @@ export function searchVariants(loop: Op, functionName: string, analysis: Analysi
   }
 
   const source = variantOf({ before: [], root: loop, after: [] }, []);
-  if (!costsOf(source)) return { source, best: source, steps: [] };
+  if (!costsOf(source)) return { source, best: source, tried: [] };
+  const most = Number(judge.ask(source.study, {}, "parameter").find(([name]) => name === "most_variants")?.[1] ?? 0);
+  const preparing = judge.ask(source.study, {}, "prepares").flat();
   const wanted = new Map<Variant, readonly Tuple[]>();
-  const tried: Applied[] = [];
+  const tried: Attempt[] = [];
   let [best, prepared] = [source, [] as Variant[]];
   for (const step of STEPS) {
     for (const base of new Set([best, ...prepared])) {
-      const { database } = base.study;
+      const ask: Ask = (relation) => judge.ask(base.study, {}, relation);
       if (!wanted.has(base)) wanted.set(base, judge.ask(base.study, decisionIn(base.judgement), "worth_trying"));
-      const rows = wanted.get(base)?.some(([name]) => name === step.name)
-        ? judge.ask(base.study, {}, step.relation)
-        : [];
-      for (const offer of rows.length > 0 ? step.offers(rows, base.study) : []) {
-        const variant = tried.length < MOST_VARIANTS ? take(base, step, offer) : undefined;
+      const rows = wanted.get(base)?.some(([name]) => name === step.name) ? ask(step.relation) : [];
+      for (const offer of rows.length > 0 ? step.offers(rows, base.study, ask) : []) {
+        const variant = tried.length < most ? take(base, step, offer) : undefined;
         if (!variant) continue;
-        tried.push({ step, offer });
-        if (variant.study.database.rows("unfinished").length === 0 && contest(source, best, variant)) best = variant;
-        if (database.match("prepares", [step.name]).length > 0)
-          prepared = [...prepared.filter((each) => each !== base), variant];
+        const finished = isFinished(variant, judge);
+        tried.push({ step, offer, variant, finished });
+        if (finished && contest({ source, holder: best, challenger: variant }, "wins", judge).length > 0)
+          best = variant;
+        if (preparing.includes(step.name)) prepared = [...prepared.filter((each) => each !== base), variant];
       }
     }
   }
-  return { source, best, steps: reportsOf(source, best, tried) };
+  return { source, best, tried };
 }
 
 function costsOf({ judgement }: Variant): readonly TierCost[] | undefined {
   return "costs" in judgement ? judgement.costs : undefined;
 }
 
-/** Why the challenger wins, if it does. */
-function contest(source: Variant, holder: Variant, challenger: Variant): string | undefined {
-  const variants = Object.entries({ source, holder, challenger });
+function isFinished({ study }: Variant, judge: Judge): boolean {
+  return judge.ask(study, {}, "finished").length > 0;
+}
+
+/** The rows of a relation of rules/enable/keeping.dl, for one challenge. */
+export function contest(challenge: Challenge, relation: string, judge: Judge): readonly Tuple[] {
+  const variants = Object.entries(challenge);
   const tiers = [...new Set(variants.flatMap(([, variant]) => costsOf(variant)?.map(({ tier }) => tier) ?? []))];
   const facts = {
     variant_cost: variants.flatMap(([name, variant]) =>
@@ -104,31 +113,5 @@ function contest(source: Variant, holder: Variant, challenger: Variant): string 
     ),
     variant_step: variants.flatMap(([name, { applied }]) => applied.map(({ step }) => [name, step.name])),
   };
-  return source.study.database.extend({ facts }).rows("wins").at(0)?.[0].toString();
-}
-
-function reportsOf(source: Variant, best: Variant, tried: readonly Applied[]): StepReport[] {
-  const outcome = best === source ? "" : (contest(source, source, best) ?? "pays");
-  const taken = best.applied.map(({ step, offer }): StepReport => {
-    const others = best.applied.length > 1 ? ", with the other steps" : "";
-    return { step: step.name, taken: true, reason: `${offer.what} ${outcome}${others}` };
-  });
-  const declined = STEPS.filter(({ name }) => !taken.some(({ step }) => step === name)).flatMap((step) => {
-    const whats = [...new Set(tried.filter((each) => each.step === step).map(({ offer }) => offer.what))];
-    return whats.length > 0 ? { step: step.name, taken: false, reason: `${whats.join(", or ")} saves too little` } : [];
-  });
-  return [...taken, ...declined];
-}
-
-/** The ops that take the nest's place, without the temporaries that a later step has made needless. */
-export function withTemporaries({ before, after }: Variant, ops: readonly Op[]): Op[] {
-  const used = new Set<Value>();
-  for (const op of [...before, ...ops, ...after]) {
-    if (op.name !== "memref.dealloc") walk(op, ({ operands }) => operands.forEach((operand) => used.add(operand)));
-  }
-  return [
-    ...before.filter(({ name, results }) => name !== "memref.alloc" || used.has(results[0])),
-    ...ops,
-    ...after.filter(({ name, operands }) => name !== "memref.dealloc" || used.has(operands[0])),
-  ];
+  return judge.ask(challenge.source.study, facts, relation);
 }

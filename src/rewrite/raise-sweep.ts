@@ -1,19 +1,11 @@
 /** Finishes a raised function: puts new values in the place of old ones, and removes the arithmetic that is left over. */
 import { isArithmetic } from "../facts/raise-terms.js";
 import type { Block, Op, Value } from "../ir/ir.js";
-import { walk } from "../schedule/ops.js";
-
-export function usesIn(root: Op): Map<Value, number> {
-  const uses = new Map<Value, number>();
-  walk(root, ({ operands }) => {
-    for (const operand of operands) uses.set(operand, (uses.get(operand) ?? 0) + 1);
-  });
-  return uses;
-}
+import { countUses } from "../schedule/ops.js";
 
 /** Only arithmetic that `wasUsed` is removed: what was dead in the source is the user's. */
 export function sweep(func: Op, replaced: ReadonlyMap<Value, Value>, wasUsed: (value: Value) => boolean): Op {
-  const uses = usesIn(func);
+  const uses = countUses(func);
 
   // From the last op to the first, so that an op is seen after all that use it.
   function sweepBlock(block: Block): Block {

@@ -11,10 +11,10 @@ import { subscriptsFrom, type RaiseFacts } from "../facts/raise.js";
 import { denseIntegers, integer } from "../ir/attributes.js";
 import type { Attribute, Op, Region, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
-import { bodyOf, replaceInside } from "../schedule/ops.js";
+import { bodyOf, countUses, replaceInside } from "../schedule/ops.js";
 import { affineFor, makeOp, region, type Range } from "./build.js";
 import { MapWriter, plus } from "./raise-maps.js";
-import { sweep, usesIn } from "./raise-sweep.js";
+import { sweep } from "./raise-sweep.js";
 import { Symbols } from "./raise-symbols.js";
 
 const _ = undefined;
@@ -25,7 +25,7 @@ const DROPPED = new Set(["unsignedCmp", "operandSegmentSizes"]);
 export function raiseFunction(func: Op, facts: RaiseFacts, database: Database): Op {
   const raised = new Set(database.rows("raised").flat());
   if (raised.size === 0) return func;
-  const uses = usesIn(func);
+  const uses = countUses(func);
   const replaced = new Map<Value, Value>();
   const blocks = func.regions[0].blocks.map((block) => {
     const raiser = new Raiser(facts, database, { raised, uses, replaced });

@@ -111,9 +111,8 @@ test("the steps of a decision appear in the text, the data and the remark", (t) 
   const account = { ...accounts[0], decision: { ...accounts[0].decision, steps } };
   const nest = explain(account, source);
   t.deepEqual(nest.steps, steps);
-  for (const text of [renderText([nest], "f"), remarkOf(account, source).message]) {
-    t.regex(text, /tiling not taken: all fits the cache/);
-  }
+  t.regex(renderText([nest], "f"), /tiling not taken: all fits the cache/);
+  t.regex(remarkOf(account, source).message, /; 1 step not taken$/);
 });
 
 test("costs are short, and unequal ones never look equal", (t) => {

@@ -85,6 +85,37 @@ test("vectors, allocations, results and parallel loops are measured, on the thre
   t.like(transformed, { threads: 2, results: "same" });
 });
 
+test("threads=N runs on N threads, whatever the environment says", (t) => {
+  const flags = ["-affine-loop-optimize=threads=3", "--json", "--size", "50"];
+  t.like(measure(SQUARE, flags, { OMP_NUM_THREADS: "1" }).transformed, { threads: 3, results: "same" });
+});
+
+test("loops that are raised are measured and ranked", (t) => {
+  const text = readFileSync("examples/column-sums-scf.mlir", "utf8");
+  const { transformed, rankings } = measure(text, ["-affine-loop-optimize", "--all-orders", "--json", "--size", "30"]);
+  t.is(transformed.results, "same");
+  t.deepEqual(
+    rankings[0].orders.map(({ results }) => results),
+    ["same", "same"],
+  );
+});
+
+test("after enabling steps, the variant's orders are ranked, and the source stands apart", (t) => {
+  const cell = "%t = memref.alloca() : memref<f64>\naffine.for %j";
+  const text = columns(
+    "affine.store %a, %t[] : memref<f64>\n%c = affine.load %t[] : memref<f64>\n%b = arith.mulf %c, %c : f64",
+  );
+  const flags = ["-affine-loop-optimize", "--all-orders", "--size", "30"];
+  const [{ after, orders }] = measure(text.replace("affine.for %j", cell), [...flags, "--json"]).rankings;
+  t.deepEqual(after, ["expand"]);
+  t.like(orders, [
+    { order: "i, j", isChosen: true, results: "same" },
+    { order: "j, i", isChosen: false, isSource: false, results: "same" },
+    { order: "j, i", isChosen: false, isSource: true, results: "reference" },
+  ]);
+  t.regex(measure(text.replace("affine.for %j", cell), flags).stdout, /2 legal orders after expand, and the source/);
+});
+
 test("a function with no effect is timed with volatile accesses", (t) => {
   t.regex(measure(SQUARE.replace("store %b", "store %a"), ["--size", "8"]).stdout, /made volatile/);
   t.notRegex(measure(SQUARE, ["--size", "8"]).stdout, /made volatile/);
@@ -103,7 +134,10 @@ test("a call that would never end is stopped at the time limit", (t) => {
 test("a crash, a missing function and a bad flag for the compiler are each reported", (t) => {
   const assertion = '%t = arith.cmpf une, %a, %a : f64\ncf.assert %t, "no NaN"\n%b = arith.negf %a : f64';
   const crash = measure(columns(assertion), ["--size", "8", "--all-orders"]);
-  t.regex(crash.stderr, /^<stdin>:2:3: error: the source of @kernel stopped with SIGABRT\n +no NaN/m);
+  t.regex(
+    crash.stderr,
+    /^<stdin>:2:3: error: the source of @kernel stopped with SIGABRT \(it ran with --size A=8x8,n=8\)\n +no NaN/m,
+  );
   const external = `${SQUARE.replace("return", "func.call @elsewhere() : () -> ()\nreturn")} func.func private @elsewhere()`;
   t.regex(measure(external).stderr, /cannot build the function[^]*elsewhere/);
   t.regex(measure(SQUARE, [], { CFLAGS: "-fno-such-flag" }).stderr, /cannot compile C[^]*such-flag/);

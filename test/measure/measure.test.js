@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import test from "ava";
 import { read } from "#dist/ir/read.js";
 import { parseWishes, spellSizes } from "#dist/measure/call.js";
@@ -33,6 +34,29 @@ test("sizes that are not given are the largest that stay in bounds, and shapes f
   t.is(sizes(sweep("?x50xf64", "%i, %j + 1")), "A=49x50,n=49,x=1.5");
   t.is(sizes(sweep("?x?xf64", "%i, %j"), "7"), "A=7x7,n=7,x=1.5");
   t.is(sizes(sweep("?x?xf64", "%i, %j"), "A=20x30,%x=-2"), "A=20x30,n=20,x=-2");
+});
+
+test("a flat buffer covers products of sizes, also where it is used in ways not seen", (t) => {
+  const flat = sweep("?xf64", "(%i + 1) * symbol(%n) + %j");
+  t.is(spellSizes(argumentsOf(flat, "7"))[0], `A=${7 * 7 + 6 + 1}`);
+  const freed = flat.replace("return", "memref.dealloc %A : memref<?xf64>\nreturn");
+  t.is(spellSizes(argumentsOf(freed, "7"))[0], "A=56");
+  const hoisted = sweep("?xf64", "%i * symbol(%area) + %j").replace("{", "{ %area = arith.muli %n, %n : index");
+  t.is(spellSizes(argumentsOf(hoisted, "7"))[0], `A=${6 * 49 + 6 + 1}`);
+  t.throws(() => argumentsOf(flat, "7", "A=55"), { message: /reaches index 55 / });
+});
+
+const SCF = "examples/column-sums-scf.mlir";
+
+test("scf loops are measured, with shapes that fit their accesses", (t) => {
+  t.deepEqual(spellSizes(argumentsOf(readFileSync(SCF, "utf8"), "20")), ["A=19x1000", "m=20", "n=20"]);
+});
+
+test("with nothing to compare, it names what would do more, and says why there are no orders", (t) => {
+  t.regex(loopwright(["measure", SCF]).stdout, /-affine-loop-interchange='raise=1'.*\n-affine-loop-optimize/);
+  const { stdout } = loopwright(["measure", "--all-orders"], { input: sweep("?x?xf64", "%i, %j") });
+  t.regex(stdout, /line 3 has no table of orders, since it holds a guard/);
+  t.notRegex(stdout, /raise/);
 });
 
 test("rows past the last that is reached take no memory", (t) => {
@@ -98,6 +122,9 @@ test("with no compiler it says so, and with nothing to compare it needs none", (
 for (const [flags, message] of [
   ["--size big", /--size takes a whole number/],
   ["--size nn=4", /'nn', which is no argument/],
+  ["--size m=4", /did you mean 'n'/],
+  ["--size m=0.5", /did you mean 'x'/],
+  ["--size m=4x50", /did you mean 'A'/],
   ["--size n=1.5", /%n takes a whole number/],
   ["--size x=many", /%x takes a number/],
   ["--size A=4x4", /%A takes a shape that fits its type's \?x50/],

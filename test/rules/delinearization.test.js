@@ -122,7 +122,7 @@ test("explain names the option where it would help, and query proves the conclus
   const explained = (input, ...flags) => loopwright(["explain", ...flags], { input }).stdout;
   t.regex(explained(PROVED["whole rows"]), /'delinearize=1'/);
   t.notRegex(explained(NEAR_MISSES["a bound past the row"]), /delinearize/);
-  t.notRegex(explained(NEAR_MISSES["a real dependence"]), /delinearize/);
+  t.deepEqual(explained(NEAR_MISSES["a real dependence"]).match(/'.*delinearize.*'/g), ["'delinearize=1 reverse=1'"]);
   t.notRegex(explained(NEAR_MISSES["a real dependence"], "-affine-loop-interchange=delinearize"), /not affine/);
   const goal = ["query", "-affine-loop-interchange=delinearize", "--proof", "-", "delinearized(M)"];
   t.regex(loopwright(goal, { input: PROVED["whole rows"] }).stdout, /has_rows[^]*row_length/);

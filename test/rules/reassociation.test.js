@@ -147,7 +147,7 @@ test("a loop that carries a commuting precedence is not parallel, and a step is 
   t.deepEqual(database.rows("taken_step"), []);
   t.deepEqual(
     reordered.rows("taken_step").map(([step]) => step),
-    ["reassociate"],
+    ["regroup"],
   );
 });
 

@@ -1,7 +1,8 @@
 /** A nest's text, before and after, with its loops marked. */
 import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
-import type { Account } from "../../passes/account.js";
+import { sourceLoopOf, type Account } from "../../passes/account.js";
+import { FUSE } from "../../passes/fuse-plans.js";
 import { locate, type Source } from "../../source.js";
 import { plural } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
@@ -11,11 +12,13 @@ const MOST_COLUMNS = 300;
 const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b/;
 
 /** The file does not hold the text of a nest that an earlier pass has `generated`. */
-export function drawCode({ nest, rewritten }: Account, source: Source, generated: boolean): Markup {
-  const before = markup`<figure class="source"><figcaption>${rewritten ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([nest.op])) : asWritten(nest.op, source)}</figure>`;
+export function drawCode(account: Account, source: Source, generated: boolean): Markup {
+  const [loop, { rewritten }] = [sourceLoopOf(account), account];
+  const before = markup`<figure class="source"><figcaption>${account.decision.status === "changed" ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([loop])) : asWritten(loop, source)}</figure>`;
   const after =
     rewritten && markup`<figure class="chosen"><figcaption>After</figcaption>${listing(printOps(rewritten))}</figure>`;
-  return markup`<div class="panels wide">${before}${after}</div>`;
+  const note = account.afterwards?.includes(FUSE) && markup`<p class="note">Fusion comes last, and is not shown.</p>`;
+  return markup`<div class="panels wide">${before}${after}</div>${note}`;
 }
 
 function asWritten(op: Op, source: Source): Markup {

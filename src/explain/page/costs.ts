@@ -48,7 +48,7 @@ export function drawCosts(columns: readonly Column[]): Markup {
   });
   const heads = columns.map(
     ({ role, title, candidate }) =>
-      markup`<th scope="col" class="${role}">${title}<code>${clipped(candidate.label, 80)}</code></th>`,
+      markup`<th scope="col" class="${role}">${title}<code>${clipped(candidate.label, 80)}</code>${candidate.steps.length > 0 && markup`<small>with ${clipped(candidate.steps.join(", "), 80)}</small>`}</th>`,
   );
   return markup`<p class="note">Less is better, and the first tier that differs decides. Each tier is drawn to its own scale.</p>
 <table class="costs"><thead><tr><th scope="col">Term</th>${heads}</tr></thead>${tiers}</table>`;

@@ -1,6 +1,6 @@
 /** The parts of an explanation that are words and tables. */
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Integer } from "../explanation.js";
-import { comparisonOf, plural } from "../phrases.js";
+import { comparisonOf, isSame, plural } from "../phrases.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
 
 const MOST_ROWS = 60;
@@ -59,9 +59,7 @@ export function findings(list: readonly Finding[], role: string): Content {
 export function verdictOn(candidate: Candidate, chosen: Candidate | undefined): string {
   if (candidate.violations.length > 0) return "is illegal";
   if (!chosen) return "breaks no rule";
-  return candidate.label === chosen.label
-    ? "is the chosen order"
-    : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;
+  return isSame(candidate, chosen) ? "is the chosen order" : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;
 }
 
 export function remarks({ statements, distribution, steps = [], assumptions, chosen }: Explanation): Content {

@@ -104,15 +104,16 @@ function keyOf({ kind, text }: Outline): string {
 
 /** These hold the user's own names, which may look like ids. */
 const NAMING = /\b(?:loop_name|buffer_name|loop_function)\([^)]*\)/;
-const IDS = new RegExp(`(${NAMING.source}|"(?:S\\d+\\.L\\d+|[AM]\\d+)")`);
+/** An id, or a symbol that is built of ids. A statement's own id stays, and the page has a key to it. */
+const IDS = new RegExp(`(${NAMING.source}|"(?:S\\d+[. ]|[AM]\\d+\\b)[^"]*")`);
 
-/** Loops, accesses and buffers as the source names them. */
+/** Loops, accesses, buffers and plans as the source names them. */
 function inNames(text: string, names: Names): Content {
   return clipped(text, 400)
     .split(IDS)
     .map((piece, index) => {
       const id = piece.slice(1, -1);
-      const named = index % 2 === 1 ? names.of(id) : undefined;
-      return named ? markup`<var title="${id}">${clipped(named.name, 60)}</var>` : piece;
+      const name = index % 2 === 1 && piece.startsWith('"') ? names.inText(id) : id;
+      return name !== id ? markup`<var title="${id}">${clipped(name, 60)}</var>` : piece;
     });
 }

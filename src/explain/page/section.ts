@@ -2,13 +2,14 @@
 import { WorkLimitError } from "../../datalog/work.js";
 import { statementId } from "../../facts/entities.js";
 import type { Op } from "../../ir/ir.js";
-import type { Account } from "../../passes/account.js";
-import { ORDER, placementsOf } from "../../passes/decision.js";
+import { sourceLoopOf, type Account } from "../../passes/account.js";
+import { hasBlocks, ORDER, placementsOf } from "../../passes/decision.js";
 import type { Decision } from "../../select/decide.js";
 import type { Source } from "../../source.js";
 import { Alternatives } from "../alternatives.js";
 import { demandsOf } from "../demands.js";
 import type { Candidate, Explanation } from "../explanation.js";
+import { isSame, scopeNotes } from "../phrases.js";
 import { _, View } from "../view.js";
 import { drawCode } from "./code.js";
 import { drawCosts, type Column } from "./costs.js";
@@ -40,19 +41,33 @@ interface Side {
 export function sectionOf({ account, explanation }: Explained, { source, whyNot, generated, proofs }: Setting): Markup {
   const view = View.of(account, source);
   const sides: Side[] = [
-    { role: "source", label: "Source", view: account.rewritten ? view.under({}) : view },
+    { role: "source", label: "Source", view: view.asWritten(source) },
     ...(account.rewritten ? [{ role: "chosen", label: "Chosen", view }] : []),
     ...rivalOf(explanation, view, { source, whyNot }),
   ];
-  const orderings = sides.map((side) => ({ ...side, placements: placementsOf(account.nest, side.view.decision) }));
-  const pictures = (): Pictures => new Pictures(view.study, source, orderings);
+  const drawn = sides.filter((side) => undrawn(side) === undefined);
+  const orderings = drawn.map((side) => ({ ...side, placements: placementsOf(account.nest, side.view.decision) }));
+  const picture = (draw: (pictures: Pictures) => Content): Content => [
+    sides.map(undrawn),
+    drawn.length > 0 && withinLimit(() => draw(new Pictures(view.study, source, orderings))),
+  ];
   const columns = columnsOf(explanation);
   return markup`${headline(explanation)}
-<h3>Code</h3>${drawCode(account, source, generated.has(account.nest.op))}
+<h3>Code</h3>${drawCode(account, source, generated.has(sourceLoopOf(account)))}
 ${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns)}`}
-<h3>Iterations and dependences</h3>${withinLimit(() => pictures().iterationSpace())}${dependenceTable(explanation)}
-<h3>Cache lines</h3>${withinLimit(() => pictures().cacheLines())}${strideTable(explanation)}
+<h3>Iterations and dependences</h3>${picture((pictures) => pictures.iterationSpace())}${dependenceTable(explanation)}
+<h3>Cache lines</h3>${picture((pictures) => pictures.cacheLines())}${strideTable(explanation)}
 <h3>Proofs</h3>${withinLimit(() => proofsOf(explanation, view, sides, proofs))}`;
+}
+
+/** A picture shows plain loops over the iterations of the nest that was judged. For any other side, a note. */
+function undrawn({ role, label, view: { account, study, decision } }: Side): Markup | undefined {
+  const note = (why: string): Markup =>
+    markup`<p class="note">The ${label.toLowerCase()} order is not drawn, since ${why}.</p>`;
+  if (study === account.variant?.source) return note("enabling steps have changed its iterations");
+  if (hasBlocks(decision)) return note("it runs in tiles");
+  const later = role === "chosen" ? (account.afterwards ?? []) : [];
+  return later.length > 0 ? note(`later steps change it: ${later.join(", ")}`) : undefined;
 }
 
 function withinLimit(draw: () => Content): Content {
@@ -79,7 +94,7 @@ function rivalOf(explanation: Explanation, view: View, { source, whyNot }: Pick<
 function columnsOf({ status, source, chosen, runnerUp, blocked, whyNot }: Explanation): Column[] {
   const column = (role: string, title: string, candidate: Candidate | undefined): Column[] =>
     candidate ? [{ role, title, candidate }] : [];
-  const repeats = [source, whyNot].some((other) => other?.label === runnerUp?.label);
+  const repeats = [source, whyNot].some((other) => other && runnerUp && isSame(other, runnerUp));
   return [
     ...column("source", "Source", source),
     ...column("chosen", "Chosen", status === "changed" ? chosen : undefined),
@@ -101,7 +116,8 @@ function headline(explanation: Explanation): Markup {
     ? markup`<p>Why not ${code(whyNot.label)}? It ${verdictOn(whyNot, chosen)}.</p>${findings(whyNot.violations, "illegal")}`
     : blocked &&
       markup`<p>${code(blocked.label)} would cost less, but is illegal.</p>${findings(blocked.violations, "illegal")}`;
-  return markup`<p class="orders">${ordersIn(explanation)}</p><p>${sentence(reason)}</p>
+  const notes = scopeNotes(explanation).map((note) => markup`<p class="note">${note}</p>`);
+  return markup`<p class="orders">${ordersIn(explanation)}</p><p>${sentence(reason)}</p>${notes}
 ${findings([...hindrances, ...(source?.violations ?? [])], "skipped")}${rival}${remarks(explanation)}`;
 }
 
@@ -133,6 +149,9 @@ function proofsOf(explanation: Explanation, view: View, sides: readonly Side[], 
     ? "Each claim unfolds into the conditions of the rule that gave it."
     : "The rules claim nothing of this nest.";
   const statements = explanation.statements.map(({ line }, position) => `${statementId(position)} is at line ${line}`);
-  const key = groups.some(Boolean) && statements.length > 0 && ` Statement ${clipped(statements.join(", "), 600)}.`;
+  const key =
+    groups.some(Boolean) &&
+    statements.length > 0 &&
+    ` ${explanation.variant ? "After the steps, statement" : "Statement"} ${clipped(statements.join(", "), 600)}.`;
   return markup`<p class="note">${note}${key}</p>${groups}`;
 }
