@@ -124,3 +124,8 @@ test("what fusion does after a nest is judged is not passed off as its order", (
   explained(text, flag, "--html", file);
   t.is(readFileSync(file, "utf8").match(/<figcaption>Chosen /), null);
 });
+
+test("a long sum in iter_args is not said to be too short for tiles", (t) => {
+  const text = explained(SOLVE, "-affine-loop-optimize=reductions=0");
+  t.regex(text, /tile not taken: the busiest statements store nothing/);
+});
