@@ -33,6 +33,7 @@ export function stepFacts(entities: Entities, history: History): Layer {
       step_applied: history.steps.map((step) => [step]),
       temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
       ...lazily(["plain", "unconditional", "element_type", "made_in_nest"], (facts) => addElements(facts, entities)),
+      ...lazily(["branch_op", "in_branch"], (facts) => addBranches(facts, entities)),
       ...lazily(["stepped", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
       ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
         addCrossings(facts, entities),
@@ -69,6 +70,19 @@ function addElements(facts: FactTable, { nest, accesses, buffers }: Entities): v
     const element = memrefOf(buffer)?.element;
     if (element && isScalar({ type: element })) facts.add("element_type", bufferId(index), inline.type(element));
   });
+}
+
+function addBranches(facts: FactTable, { nest, accesses }: Entities): void {
+  const inside = new Set<Op>();
+  nest.statements.forEach(({ ops }, position) => {
+    for (const branch of ops.filter(({ name }) => name === "scf.if")) {
+      walk(branch, (op) => {
+        inside.add(op);
+        facts.add("branch_op", statementId(position), op.name);
+      });
+    }
+  });
+  accesses.forEach(({ op }, index) => inside.has(op) && facts.add("in_branch", accessId(index)));
 }
 
 function addLoops(facts: FactTable, { nest }: Entities): void {

@@ -9,6 +9,7 @@ import { merge } from "../rewrite/steps/merge.js";
 import { peel } from "../rewrite/steps/peel.js";
 import { recompute } from "../rewrite/steps/recompute.js";
 import { reverse, skew } from "../rewrite/steps/renumber.js";
+import { branchesToSelects } from "../rewrite/steps/select.js";
 import { sortStatements } from "../rewrite/steps/sort.js";
 import { crossingsOf, type Crossing } from "../schedule/crossings.js";
 import type { Loop } from "../schedule/nest.js";
@@ -34,6 +35,20 @@ export interface Step {
 }
 
 export const STEPS: readonly Step[] = [
+  {
+    name: "select",
+    relation: "select_in",
+    offers: (rows, { nest }) => [
+      {
+        what: "computing both sides of each scf.if",
+        edit: () =>
+          branchesToSelects(
+            nest,
+            rows.map(([id]) => nest.statements[positionsIn(id)[0]]),
+          ),
+      },
+    ],
+  },
   {
     name: "iter_args to cells",
     relation: "iter_args_to_cells",

@@ -13,11 +13,12 @@ export function hasOverflowFlags(op: Op): boolean {
   return op.attributes.has(FLAGS);
 }
 
+export function withoutFlags(op: Op): Op {
+  return { ...op, attributes: new Map([...op.attributes].filter(([name]) => name !== FLAGS)) };
+}
+
 export function withoutOverflowFlags(nest: Nest, wrapping: ReadonlySet<Op>): Nest {
   if (wrapping.size === 0) return nest;
-  const edit = (op: Op): Op =>
-    wrapping.has(op)
-      ? { ...op, attributes: new Map([...op.attributes].filter(([name]) => name !== FLAGS)) }
-      : replaceInside(op, (inner) => [edit(inner)]);
+  const edit = (op: Op): Op => (wrapping.has(op) ? withoutFlags(op) : replaceInside(op, (inner) => [edit(inner)]));
   return { ...nest, statements: nest.statements.map((statement) => ({ ...statement, ops: statement.ops.map(edit) })) };
 }

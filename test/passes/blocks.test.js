@@ -114,6 +114,27 @@ test("a loop is split around the one iteration that others read", (t) => {
   t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 5]).taken.includes("peel"));
 });
 
+const shortest = (otherwise) =>
+  kernel(
+    MATRICES,
+    `for i 0 n { for j 0 n { for k 0 n {
+      \`%a = affine.load %A[%i, %k] : memref<${SQUARE}>\` \`%b = affine.load %B[%k, %j] : memref<${SQUARE}>\`
+      \`%c = affine.load %C[%i, %j] : memref<${SQUARE}>\` \`%via = arith.addf %a, %b : f64\`
+      \`%less = arith.cmpf olt, %via, %c : f64\`
+      \`%least = scf.if %less -> f64 { scf.yield %via : f64 } else { %old = affine.load ${otherwise} : memref<${SQUARE}> scf.yield %old : f64 }\`
+      \`affine.store %least, %C[%i, %j] : memref<${SQUARE}>\` } } }`,
+  );
+
+test("a branch that only computes becomes a select, and gets a tile", (t) => {
+  const { taken, output } = checked(t, shortest("%C[%i, %j]"), "", [0, 9]);
+  t.true(taken.includes("select") && taken.includes("vectorize"));
+  t.notRegex(output, /scf\.if/);
+});
+
+test("a branch stays if it may be all that keeps a load in bounds", (t) => {
+  t.regex(checked(t, shortest("%A[%i, %k + 1]"), "vectorize=force", [3]).output, /scf\.if/);
+});
+
 test("no guess of trips and no parameter makes a block wrong", (t) => {
   for (const value of [-3, 0, 1, 2, 3]) {
     const parameters = { streams: value, square_side: value, least_executions: value, least_packed_reuse: value };
