@@ -98,7 +98,10 @@ async function tryAll(settings, threads) {
   const end = settings.first + settings.count;
   let next = settings.first;
   const drive = async () => {
-    const worker = new Worker(new URL(import.meta.url), { workerData: settings });
+    const worker = new Worker(new URL(import.meta.url), {
+      workerData: settings,
+      resourceLimits: { maxYoungGenerationSizeMb: 192 },
+    });
     while (next < end && totals.failures.length < MOST_FAILURES) {
       worker.postMessage({ from: next, to: Math.min(end, (next += BATCH)) });
       const [outcomes] = await once(worker, "message");

@@ -37,6 +37,9 @@ export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Lay
         const [a, b] = [from, to].map((id) => accesses[positionsIn(id)[0]]);
         const names = nest.statements[a.statement].loops.map((loop) => loop.variable);
         const inBand = names.filter((_, depth) => (Number(band) >> (names.length - 1 - depth)) & 1);
+        // In a rectangle, any two points lie in one box.
+        if (domainOf(a.statement).every(({ expr }) => inBand.filter((name) => expr.terms.has(name)).length < 2))
+          return true;
         const same = names
           .filter((name) => !inBand.includes(name))
           .map((name) => ({ expr: subtract(variable(name), variable(second(name))), equality: true }));

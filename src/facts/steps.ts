@@ -2,6 +2,7 @@
 import type { Layer } from "../datalog/database.js";
 import type { Op, Value } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
+import { abs } from "../presburger/integers.js";
 import { crossingsOf } from "../schedule/crossings.js";
 import { hullOf } from "../schedule/extent.js";
 import { isGuard } from "../schedule/extract.js";
@@ -10,6 +11,9 @@ import { sourcePlacements, type Loop } from "../schedule/nest.js";
 import { accessedBy, isScalar, memrefOf, walk } from "../schedule/ops.js";
 import { accessId, bufferId, loopAt, loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
+
+/** Up to here, a constant stays within 64 bits when it is shifted by a block or multiplied by a skew. */
+const VAST = 1n << 56n;
 
 /** How a nest came from the one in the source. */
 export interface History {
@@ -34,7 +38,7 @@ export function stepFacts(entities: Entities, history: History): Layer {
       temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
       ...lazily(["plain", "unconditional", "element_type", "made_in_nest"], (facts) => addElements(facts, entities)),
       ...lazily(["branch_op", "in_branch"], (facts) => addBranches(facts, entities)),
-      ...lazily(["stepped", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
+      ...lazily(["stepped", "vast", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
       ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
         addCrossings(facts, entities),
       ),
@@ -87,7 +91,12 @@ function addBranches(facts: FactTable, { nest, accesses }: Entities): void {
 
 function addLoops(facts: FactTable, { nest }: Entities): void {
   sourcePlacements(nest).forEach(({ statement: { loops, domain } }, position) => {
+    const numbers = domain.flatMap(({ constraints }) =>
+      constraints.flatMap(({ expr }) => [expr.constant, ...expr.terms.values()]),
+    );
+    const isVast = numbers.some((number) => abs(number) > VAST);
     loops.forEach(({ step, op }, depth) => {
+      if (isVast) facts.add("vast", loopId(position, depth));
       if (step > 1n) facts.add("stepped", loopId(position, depth));
       if (!op.results.every(isScalar)) facts.add("passes_other", loopId(position, depth));
     });

@@ -19,7 +19,15 @@ export function planOf(id: Value, { nest, accesses }: Entities, decided: Databas
   const statements = statementsOf("plan_statement");
   const [rows, stream, lanes] = ["rows", "stream", "lanes"].map((role): Side | undefined => {
     const [, depth, size, block] = about("side").find(([name]) => name === role) ?? [];
-    return size ? { loop: statements[0].loops[Number(depth)], size: BigInt(size), block: BigInt(block) } : undefined;
+    const least = about("least_length").find(([name]) => name === role)?.[1];
+    return size
+      ? {
+          loop: statements[0].loops[Number(depth)],
+          size: BigInt(size),
+          block: BigInt(block),
+          least: least ? BigInt(least) : undefined,
+        }
+      : undefined;
   });
   const [narrow, threads] = ["narrow_lanes", "block_threads"].map((relation) => about(relation).at(0)?.[0]);
   return {
@@ -32,6 +40,7 @@ export function planOf(id: Value, { nest, accesses }: Entities, decided: Databas
     narrow: narrow ? BigInt(narrow) : undefined,
     steady: new Set(about("steady").map(([access]) => opOf(access))),
     held: new Set(about("held").map(([access]) => opOf(access))),
+    transposed: new Set(about("transposed").map(([access]) => opOf(access))),
     packed: new Map(about("packs").map(([access, side]) => [opOf(access), side === "rows" ? side : "lanes"])),
     threads: threads === "rows" || threads === "lanes" || threads === "wave" ? threads : undefined,
   };

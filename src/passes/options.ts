@@ -38,7 +38,7 @@ export const STAGES: OptionTable = {
   vectorize: { meaning: "write vector ops, for inner or outer loops", forcible: true },
   fuse: { meaning: "fuse neighbouring loops, with shifts", forcible: true },
   "time-tile": { meaning: "run several steps of a time loop over a moving window of rows", forcible: true },
-  "tile-size": { meaning: "force tiling, with this many iterations a side", most: 1 << 20 },
+  "tile-size": { meaning: "force tiling, with this many iterations a side", most: 2048 },
   "jam-factor": { meaning: "force unroll-and-jam, with this many copies", most: 32 },
   "vector-width": { meaning: "force vectorization, with this many lanes", most: 128 },
   threads: { meaning: "make loops affine.parallel, for this many threads", most: 4096 },

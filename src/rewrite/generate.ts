@@ -28,7 +28,10 @@ export function generate(nest: Nest, tree: readonly Tree[], bare = false): Op[] 
   const writer = new Writer(nest);
   try {
     const top: Context = { open: [], known: [], enforced: new Set() };
-    const ops = writer.block(() => (bare ? tree.forEach((node) => writeNode(writer, node, top)) : writeBody(writer, tree, top)));
+    const ops = writer.block(() =>
+      bare ? tree.forEach((node) => writeNode(writer, node, top)) : writeBody(writer, tree, top),
+    );
+    if (writer.hasOverflowed) return undefined;
     for (const op of ops) addDefinitions(nest.space.definitions, op);
     return ops;
   } catch (error) {

@@ -14,6 +14,8 @@ interface Scope {
 }
 
 export class Writer {
+  /** Some form has had a number that an affine map cannot hold. */
+  hasOverflowed = false;
   private readonly scopes: Scope[] = [];
 
   constructor(readonly nest: Nest) {}
@@ -100,6 +102,10 @@ export class Writer {
 
   /** Forms as the results of an affine map. */
   apply(forms: readonly Linear[]): Applied {
+    const overflows = (number: bigint): boolean => BigInt.asIntN(64, number) !== number;
+    this.hasOverflowed ||= forms.some(
+      ({ constant, terms }) => overflows(constant) || [...terms.values()].some(overflows),
+    );
     return applyForms(this.nest.space, forms, (value) => this.value(value));
   }
 

@@ -10,7 +10,7 @@ import type { Space } from "./space.js";
 const MOST_OPS = 200;
 const MOST_FLOATING = 1000;
 
-/** These give each lane what they give a scalar. */
+/** These give each lane what they give a scalar. An op that is kept as text cannot be given other types. */
 const ELEMENTWISE = /^(arith\.|math\.(sqrt|absf|absi|fma|floor|ceil|trunc|copysign)$)/;
 
 export function isAffineAccess({ name }: Op): boolean {
@@ -39,7 +39,7 @@ export function isElementwise({ floating }: Nest, { ops }: Statement): boolean {
   return ops.every((op) => {
     if (floating.has(op.results[0])) return true;
     if (isAffineAccess(op)) return fillsBytes(op.results[0] ?? op.operands[0]);
-    return ELEMENTWISE.test(op.name) && [...op.operands, ...op.results].every(isLane);
+    return ELEMENTWISE.test(op.name) && !op.foreign && [...op.operands, ...op.results].every(isLane);
   });
 }
 

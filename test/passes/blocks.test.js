@@ -47,7 +47,7 @@ for (const [name, body] of Object.entries(KERNELS)) {
   });
 
   test(`${name}: the model's own tiles keep the bits`, (t) => {
-    t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 7, 8, 9, 19]).taken.includes("jam"));
+    t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 7, 8, 9, 27]).taken.includes("jam"));
   });
 }
 
@@ -67,6 +67,14 @@ for (const stage of ["tile", "jam", "vectorize"]) {
     if (stage === "vectorize") t.notRegex(output, /vector/);
   });
 }
+
+test("a product that turns out small allocates nothing", (t) => {
+  const { output } = checked(t, PRODUCT, "", [23, 24]);
+  t.regex(output.slice(0, output.indexOf("memref.alloc")), /affine\.if/);
+  const poisoned = output.replaceAll(/memref\.dealloc .*/g, "");
+  const leaksAt = (n) => changeInResults(PRODUCT, poisoned, { args: [`${n}`], dims: Array(6).fill(n) }) !== undefined;
+  t.deepEqual([leaksAt(23), leaksAt(24)], [false, true]);
+});
 
 test("tiles alone hold plain loops", (t) => {
   t.deepEqual(checked(t, PRODUCT, "jam=0 vectorize=0 tile-size=3", [2, 3, 4, 7]).taken, ["tile"]);
@@ -106,7 +114,7 @@ test("a nest with no parallel loop runs as a wavefront of blocks", (t) => {
 test("a loop that the source runs in parallel keeps its threads in blocks", (t) => {
   const { taken, output } = checked(t, kernel(MATRICES, KERNELS.product.replace("for i", "pfor i")), "", [9]);
   t.true(taken.includes("jam"));
-  t.is(output.match(/affine\.parallel/g).length, 1);
+  t.regex(output, /affine\.parallel.* step \(6\)/);
 });
 
 test("a loop is split around the one iteration that others read", (t) => {
@@ -133,6 +141,18 @@ test("a branch that only computes becomes a select, and gets a tile", (t) => {
 
 test("a branch stays if it may be all that keeps a load in bounds", (t) => {
   t.regex(checked(t, shortest("%A[%i, %k + 1]"), "vectorize=force", [3]).output, /scf\.if/);
+});
+
+test("bounds near the end of 64 bits get no blocks, whose steps would wrap", (t) => {
+  const last = 2n ** 63n - 1n;
+  const body = `for i 0 n { for j ${last - 5n} ${last} { A[i, j - ${last - 5n}] = B[i, j - ${last - 5n}]; } }`;
+  t.notRegex(optimized(kernel(MATRICES, body), { passes: `affine-loop-optimize{${SMALL}}` }).output, /step/);
+});
+
+test("an op that is kept as text is given no vectors", (t) => {
+  const text = PRODUCT.replace(/arith\.mulf (\S+), (\S+) : f64/, "arith.scaling_extf $1, $2 : f64, f64 to f64");
+  t.not(text, PRODUCT);
+  t.notRegex(optimized(text, { passes: `affine-loop-optimize{${SMALL}}` }).output, /vector/);
 });
 
 test("no guess of trips and no parameter makes a block wrong", (t) => {

@@ -5,13 +5,15 @@
  *       for each tile of rows:                                 pack the operands that the lanes share
  *         for each tile of lanes:                              the register tile
  */
-import { add, atLeast, constant, subtract, variable } from "../../presburger/linear.js";
+import { add, atLeast, constant, offset, subtract, variable } from "../../presburger/linear.js";
+import { simplify } from "../../presburger/project.js";
 import type { Loop } from "../../schedule/nest.js";
+import { boundsIn } from "../bounds.js";
 import { statementsIn, type Tree } from "../generate.js";
 import type { Packed } from "./kernel.js";
 import { withPacked } from "./pack.js";
 import type { Plan, Side, Strip } from "./plan.js";
-import { newLoop, scan, startOf, stripMine, within, type Place } from "./strips.js";
+import { emitIf, newLoop, scan, startOf, stripMine, within, type Place } from "./strips.js";
 import { writePlain, writeTile } from "./tile.js";
 
 type Role = "rows" | "stream" | "lanes";
@@ -30,7 +32,7 @@ export function blocked(tree: readonly Tree[], plan: Plan): Tree[] {
   return tree.toSpliced(tree.indexOf(own[0]), own.length, {
     kind: "part",
     statements: plan.statements,
-    write: (writer, context) => writeBlocks({ writer, context, nodes }, plan),
+    write: (writer, context) => writeIfLong({ writer, context, nodes }, plan, own),
   });
 }
 
@@ -39,6 +41,24 @@ function sequential(node: Tree): Tree {
   return node.kind === "loop"
     ? { ...node, loop: { ...node.loop, parallel: false }, body: node.body.map(sequential) }
     : node;
+}
+
+function writeIfLong(place: Place, plan: Plan, plain: readonly Tree[]): void {
+  const { writer, context } = place;
+  const lengths = [plan.rows, plan.stream, plan.lanes].flatMap((side) => {
+    if (!side?.least) return [];
+    const { lower, upper } = boundsIn(context, side.loop, plan.statements, writer.nest.space);
+    return upper.flatMap((end) => lower.map((start) => atLeast(end, offset(start, side.least ?? 0n))));
+  });
+  const test = simplify(lengths, context.known);
+  if (test.length === 0) return writeBlocks(place, plan);
+  const then = writer.block(() => writeBlocks(place, plan), true);
+  emitIf(
+    place,
+    test,
+    then,
+    writer.block(() => writePlain({ ...place, nodes: plain }), true),
+  );
 }
 
 function writeBlocks(top: Place, plan: Plan): void {

@@ -26,8 +26,9 @@ export class Copies {
     readonly writer: Writer,
     { ops }: Statement,
     readonly tile: Tile,
+    transposed: ReadonlySet<Op> = new Set(),
   ) {
-    this.memory = new TileMemory(writer, tile);
+    this.memory = new TileMemory(writer, tile, transposed);
     this.rows = offsetsIn(tile.rows);
     const computed = ops.filter(({ results }) => !writer.nest.floating.has(results[0]));
     this.definitions = new Map(computed.flatMap((op) => op.results.map((result) => [result, op])));

@@ -33,7 +33,7 @@ export function writeKernel(
   limits: Limits,
   packed: Packed,
 ): void {
-  const copies = new Copies(writer, statement, tile);
+  const copies = new Copies(writer, statement, tile, plan.transposed);
   const { memory } = copies;
   const accesses = statement.ops.filter(isAffineAccess);
   const streams = (op: Op): boolean => memory.moves(op, tile.stream?.variable);

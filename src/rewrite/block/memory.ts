@@ -32,6 +32,7 @@ export class TileMemory {
   constructor(
     private readonly writer: Writer,
     private readonly tile: Tile,
+    private readonly transposed: ReadonlySet<Op>,
   ) {}
 
   /** The same for accesses that name the same elements. */
@@ -65,15 +66,12 @@ export class TileMemory {
     }
   }
 
-  /** If rows lie side by side in memory and lanes do not, the rows that make a square with `row`, by rising address. */
+  /** For an access that is transposed, the rows that make a square with `row`, by rising address. */
   squareAround(op: Op, row: bigint): bigint[] | undefined {
-    const [{ rows, lanes, stream }, { space }] = [this.tile, this.writer.nest];
-    if (!rows || !lanes || stream || rows.size % lanes.size !== 0n || (lanes.size & (lanes.size - 1n)) !== 0n)
-      return undefined;
-    if (!this.moves(op, lanes.loop.variable) || isContiguous(op, lanes.loop, space)) return undefined;
+    const { rows, lanes } = this.tile;
+    if (!rows || !lanes || !this.transposed.has(op)) return undefined;
     const square = offsetsIn(lanes).map((index) => row - (row % lanes.size) + index);
-    if (isContiguous(op, rows.loop, space)) return square;
-    return isContiguous(op, rows.loop, space, -1n) ? square.reverse() : undefined;
+    return isContiguous(op, rows.loop, this.writer.nest.space) ? square : square.reverse();
   }
 
   /** A vector for each row of the square. */

@@ -8,6 +8,8 @@ export interface Side {
   readonly loop: Loop;
   readonly size: bigint;
   readonly block: bigint;
+  /** If the loop has fewer iterations at run time, the band is not blocked. */
+  readonly least?: bigint;
 }
 
 export interface Plan {
@@ -29,6 +31,8 @@ export interface Plan {
   readonly steady: ReadonlySet<Op>;
   /** Loads and stores of elements that may live in registers while the tile runs. */
   readonly held: ReadonlySet<Op>;
+  /** Accesses that are made in squares along the rows. */
+  readonly transposed: ReadonlySet<Op>;
   readonly packed: ReadonlyMap<Op, "rows" | "lanes">;
   readonly threads?: "rows" | "lanes" | "wave";
 }
