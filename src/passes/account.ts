@@ -85,6 +85,11 @@ function writtenAs({ source: { nest }, steps }: Derivation, source: Source): Pic
   return { loops, variant: { steps, source: parts.map((part) => part.loops) } };
 }
 
+function whyOf(gain: string | undefined): string {
+  if (gain === "not forced") return "an option forces it";
+  return gain ? `it saves most on "${gain}"` : "the rules forbid the source order";
+}
+
 function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision, "status" | "reason"> {
   switch (judgement?.kind) {
     case undefined:
@@ -99,13 +104,13 @@ function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision
     case "optimal":
     case "capped": {
       const capped = judgement.kind === "capped" ? ", of those tried before the solver's limit" : "";
-      const why = judgement.gain ? `it saves most on "${judgement.gain}"` : "the rules forbid the source order";
       const { swapped = [], cut = [] } = judgement.decision;
       if (rewritten && swapped.length + cut.length === 0)
         return { status: "changed", reason: "its steps need no other order" };
       // The gain is over the variant as it stands, whose costs the source may not have.
       if (variant) return { status: "changed", reason: `this is the cheapest legal order after its steps${capped}` };
-      if (rewritten) return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
+      if (rewritten)
+        return { status: "changed", reason: `this is the cheapest legal order${capped}: ${whyOf(judgement.gain)}` };
       if (!isEmpty(judgement.decision)) return { status: "skipped", reason: "its new bounds are too hard to derive" };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };
       return { status: "kept", reason: `the source order is the cheapest legal one${capped}` };

@@ -20,6 +20,11 @@ test("--why-not sets a legal order's costs beside the chosen one's", (t) => {
   t.notRegex(stdout, /wavefront/);
 });
 
+test("the reason for a forced stage is its option", (t) => {
+  const [{ reason }] = json(["explain", "-affine-loop-optimize=tile=force", MATMUL]);
+  t.regex(reason, /: an option forces it$/);
+});
+
 for (const [args, message] of [
   [["explain", "--at", "1"], /holds line 1; the nearest starts at line 3/],
   [["explain", "--at", "x"], /--at takes a line number/],
