@@ -12,6 +12,8 @@ export type Writers = Readonly<Record<string, (op: Op, out: Body) => void>>;
 
 /** What a body needs of the file around it. */
 export interface Surroundings {
+  /** The C name of the function. */
+  readonly owner: string;
   readonly prelude: Prelude;
   readonly names: Names;
   /** The loops whose iterations are to run at once, by their variables. */
@@ -27,18 +29,32 @@ export interface Variable {
   readonly name: string;
 }
 
+export interface CFunction {
+  readonly head: string;
+  readonly body?: readonly string[];
+}
+
+/** A `distinct` pointer, and those derived from it, are the only way to its memory. An `outside` one comes from no such. */
+export type Origin = "distinct" | "outside";
+
 export function memrefTypeOf(value: Value): MemrefType {
   return memrefOf(value) ?? unwritable(typeOf(value));
 }
 
 /** A value's slots, or a function's results if there are several, are named after these. */
-export function variablesFor(hint: string | undefined, slots: readonly Slot[], names: Names): Variable[] {
-  return slots.map(({ type, suffix }) => ({ type, name: names.fresh((hint ?? "v") + suffix) }));
+export function variablesFor(hint: string | undefined, slots: readonly Slot[], out: Body): Variable[] {
+  return slots.map(({ type, suffix }) => ({ type, name: out.variable((hint ?? "v") + suffix, type) }));
 }
 
 export class Body {
   readonly lines: string[] = [];
   readonly prelude: Prelude;
+  /** The C type of the latest variable of each name. */
+  readonly types = new Map<string, string>();
+  /** Absent for a pointer that may be derived from another. */
+  readonly origins = new Map<string, Origin>();
+  /** The functions that hold the bodies of threaded loops. */
+  readonly outlined: CFunction[] = [];
   /** A vector of `i1` that a comparison gave is also known as lanes of all ones or all zeros, of so many bits. */
   readonly masks = new Map<Value, { readonly name: string; readonly bits: number }>();
   /** Inside a loop that runs on threads. */
@@ -74,6 +90,15 @@ export class Body {
     });
   }
 
+  /** The lines that `write` gives, as the body of another function. */
+  aside(write: () => void): string[] {
+    const [start, depth] = [this.lines.length, this.depth];
+    this.depth = 1;
+    this.file.names.scoped(write);
+    this.depth = depth;
+    return this.lines.splice(start);
+  }
+
   /** Writes all of a block but its terminator, which it returns. */
   block({ ops }: Block): Op {
     const [terminator, before] = [ops[ops.length - 1], this.stackEscapes];
@@ -100,8 +125,16 @@ export class Body {
     this.parts.set(value, parts);
   }
 
-  constant(hint: string | undefined, type: string, expr: string): string {
+  /** Names a variable, and leaves declaring it to the caller. */
+  variable(hint: string | undefined, type: string): string {
     const name = this.file.names.fresh(hint);
+    this.types.set(name, type);
+    this.origins.delete(name);
+    return name;
+  }
+
+  constant(hint: string | undefined, type: string, expr: string): string {
+    const name = this.variable(hint, type);
     this.line(type.endsWith("*") ? `${type}const ${name} = ${expr};` : `const ${type} ${name} = ${expr};`);
     return name;
   }
@@ -123,7 +156,7 @@ export class Body {
 
   /** Names the slots of a value, and leaves declaring them to the caller. */
   name(value: Value): Variable[] {
-    const variables = variablesFor(value.name, slotsOf(typeOf(value), this.prelude), this.file.names);
+    const variables = variablesFor(value.name, slotsOf(typeOf(value), this.prelude), this);
     this.bind(value, ...variables.map(({ name }) => name));
     return variables;
   }

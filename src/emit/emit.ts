@@ -7,7 +7,7 @@ import { Malformed, reject } from "../ir/malformed.js";
 import { Analysis } from "../passes/analysis.js";
 import { bodyOf, textOf, walk } from "../schedule/ops.js";
 import { UserError, type Source } from "../source.js";
-import { Body, variablesFor, type Writers } from "./body.js";
+import { Body, variablesFor, type CFunction, type Writers } from "./body.js";
 import { elementLiterals } from "./constants.js";
 import { CONTROL, writeRegion } from "./control.js";
 import { ELEMENTWISE } from "./elementwise.js";
@@ -82,13 +82,19 @@ class FileWriter {
     const functions = this.written
       .filter(({ name }) => name === "func.func")
       .map((op) => this.located(op, () => this.scope.scoped(() => this.function(op))));
-    const prototypes = functions.length > 1 || !functions[0]?.body ? functions.map(({ head }) => `${head};`) : [];
+    // The body of a threaded loop stands before its function, and may call it.
+    let calls = false;
+    for (const op of this.written) walk(op, ({ name }) => (calls ||= name === "func.call"));
+    const needsPrototypes = functions.length > 1 || !functions[0]?.body || calls;
+    const prototypes = needsPrototypes ? functions.map(({ head }) => `${head};`) : [];
     const parts = [
       comment(`Written by Loopwright from ${this.analysis.source.name}`),
       this.prelude.text(),
       data.join("\n"),
       prototypes.join("\n"),
-      ...functions.map(({ head, body }) => body && `${head} {\n${body.map((line) => `${line}\n`).join("")}}`),
+      ...functions
+        .flatMap((func) => [...(func.outlined ?? []), func])
+        .map(({ head, body }) => body && `${head} {\n${body.map((line) => `${line}\n`).join("")}}`),
     ];
     return { text: `${parts.filter(Boolean).join("\n\n")}\n`, names: this.names, prelude: this.prelude };
   }
@@ -131,19 +137,21 @@ class FileWriter {
     return `${head} = {${spaced.join("")}\n};`;
   }
 
-  private function(op: Op): { readonly head: string; readonly body?: readonly string[] } {
-    const { prelude, scope } = this;
+  private function(op: Op): CFunction & { readonly outlined?: readonly CFunction[] } {
+    const { prelude } = this;
     const { inputs, results } = signatureOf(op.attributes);
     const out = this.bodyFor(op);
     const args: readonly Value[] = hasBody(op) ? bodyOf(op).args : inputs.map((type) => ({ name: "arg", type }));
     const restricted = hasBody(op) ? restrictedIn(op, this.symbols, this.analysis) : new Set();
     const parameters = args.flatMap((arg, position) =>
       out.name(arg).map(({ type, name }) => {
-        return declaration(type.endsWith("*") && restricted.has(position) ? `${type}restrict` : type, name);
+        if (!type.endsWith("*")) return declaration(type, name);
+        out.origins.set(name, restricted.has(position) ? "distinct" : "outside");
+        return declaration(restricted.has(position) ? `${type}restrict` : type, name);
       }),
     );
     const slots = results.flatMap((type) => slotsOf(type, prelude));
-    const pointers = slots.length > 1 ? variablesFor("result", slots, scope) : [];
+    const pointers = slots.length > 1 ? variablesFor("result", slots, out) : [];
     parameters.push(...pointers.map(({ type, name }) => declaration(type, `*${name}`)));
     const call = `${this.names.get(op)}(${parameters.join(", ") || "void"})`;
     const head = this.linkage(op) + declaration(slots.length === 1 ? slots[0].type : "void", call);
@@ -153,12 +161,13 @@ class FileWriter {
       if (slots.length === 1) out.line(`return ${parts[0]};`);
       pointers.forEach(({ name }, at) => out.line(`*${name} = ${parts[at]};`));
     });
-    return { head, body: out.lines };
+    return { head, body: out.lines, outlined: out.outlined };
   }
 
   private bodyFor(func: Op): Body {
     const { threads = "inferred", zeroed = false } = this.settings;
     return new Body({
+      owner: this.names.get(func) ?? "",
       prelude: this.prelude,
       names: this.scope,
       forks: threads === "none" ? new Map() : forksIn(func, this.analysis, threads === "inferred"),

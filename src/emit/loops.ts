@@ -11,6 +11,7 @@ import { applied, extreme, mixed } from "./indices.js";
 import { bitsOf, scalarName } from "./prelude.js";
 import { signed, stepOf, unsigned, wrapped } from "./scalars.js";
 import { literal } from "./text.js";
+import { writeThreaded } from "./threaded.js";
 
 interface Range {
   readonly variable: Value;
@@ -43,15 +44,9 @@ function pragmaOf({ loops, least }: Fork, out: Body): string {
 function nested([range, ...inner]: readonly Range[], out: Body, write: () => void): void {
   if (!range) return write();
   const fork = out.threaded ? undefined : out.file.forks.get(range.variable);
-  if (fork) {
-    out.line(pragmaOf(fork, out));
-    out.threaded = true;
-  }
-  out.braces(
-    () => headerOf(range, out),
-    () => nested(inner, out, write),
-  );
-  if (fork) out.threaded = false;
+  const writeBody = (): void => nested(inner, out, write);
+  if (fork) out.line(pragmaOf(fork, out));
+  out.braces(() => headerOf(range, out), fork ? () => writeThreaded(out, writeBody) : writeBody);
 }
 
 function sequential(op: Op, range: Omit<Range, "variable">, out: Body): void {

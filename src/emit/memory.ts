@@ -59,10 +59,15 @@ function allocate(op: Op, out: Body): void {
     return out.defineMemref(result, { ...memref, base: cleared(memory) });
   }
   if (out.stackEscapes) return out.defineMemref(result, { ...memref, base: cleared(`__builtin_alloca(${bytes})`) });
-  const base = out.file.names.fresh(result.name);
+  const base = out.variable(result.name, `${cell} *`);
   out.line(`${cell} ${base}[${length}]${alignment ? ` __attribute__((aligned(${alignment})))` : ""};`);
   if (out.file.zeroed) out.line(`${cleared(`(void *)${base}`)};`);
   out.defineMemref(result, { ...memref, base });
+}
+
+function allocateDistinct(op: Op, out: Body): void {
+  allocate(op, out);
+  out.origins.set(out.of(op.results[0]), "distinct");
 }
 
 function copy(op: Op, out: Body): void {
@@ -90,6 +95,8 @@ function atomic(op: Op, out: Body): void {
   const [[{ name: old }], cell] = [out.declare(op.results), `&${accessed(op, 1, out)}`];
   const application = { args: [old, value], from: type, to: type, prelude: out.prelude, op };
   const next = `&(${scalarName(type)}){${kind === "assign" ? value : stepOf(kind, type)(application)}}`;
+  // Other threads write the same cell, which `restrict` would deny.
+  out.origins.delete(out.of(op.operands[1]));
   out.line(`__atomic_load(${cell}, &${old}, __ATOMIC_RELAXED);`);
   out.line(`while (!__atomic_compare_exchange(${cell}, &${old}, ${next}, 1, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {}`);
 }
@@ -110,8 +117,8 @@ export const MEMORY: Writers = {
   "memref.atomic_rmw": atomic,
   "affine.prefetch": prefetch,
   "memref.prefetch": prefetch,
-  "memref.alloc": allocate,
-  "memref.alloca": allocate,
+  "memref.alloc": allocateDistinct,
+  "memref.alloca": allocateDistinct,
   "memref.copy": copy,
   "memref.dealloc": (op, out) => {
     out.prelude.need("void free(void *);");
@@ -121,5 +128,6 @@ export const MEMORY: Writers = {
     const [result] = op.results;
     const pointer = `${out.prelude.cell(memrefTypeOf(result).element)} *`;
     out.bind(result, out.constant(result.name, pointer, `(${pointer})${out.file.symbol(textOf(op, "name"))}`));
+    out.origins.set(out.of(result), "outside");
   },
 };

@@ -57,6 +57,11 @@ export class Names {
     return this.reserve(name);
   }
 
+  /** In the order of their declarations. */
+  inScope(): readonly string[] {
+    return this.order;
+  }
+
   scoped<T>(write: () => T): T {
     const outer = this.order.length;
     const result = write();

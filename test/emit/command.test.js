@@ -58,6 +58,18 @@ test("arguments are restrict only while they are taken to be distinct", (t) => {
   t.regex(emit(text + caller).stdout, /void copy\(double \*A, double \*B\)/);
 });
 
+test("a threaded body is a function, whose pointers are restrict unless one may come from another", (t) => {
+  const headWith = (line, ...flags) => {
+    const text = copy("%T[%i, %j]").replace(") {", `, %c: i1) {\n%T = ${line} : ${M}`);
+    const { stdout } = emit(text.replace("for %i = 1 to 800", "parallel (%i) = (1) to (800)"), ...flags);
+    t.regex(stdout, /omp parallel for\n.*\n +lw_copy_body1\(B, T, i\);/);
+    return /static void lw_copy_body1\((.*), int64_t i\)/.exec(stdout)[1];
+  };
+  t.is(headWith("memref.alloc()"), "double *restrict B, double *restrict T");
+  t.is(headWith("memref.alloca()", "--set", "arguments_may_alias=1"), "double *B, double *restrict T");
+  t.is(headWith("arith.select %c, %A, %B"), "double *B, double *T");
+});
+
 test("a memref has one more parameter for each thing that its type leaves open", (t) => {
   const { stdout } = emit("func.func @f(%A: memref<?x8xf32, strided<[?, 1], offset: ?>>) { return }");
   t.regex(stdout, /f\(float \*restrict A, int64_t A_offset, int64_t A_size0, int64_t A_stride0\)/);
