@@ -3,7 +3,8 @@ import type { Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import { range } from "../presburger/bounds.js";
 import { offset, subtract } from "../presburger/linear.js";
-import { canSpan, positionOf, type Sweep } from "../schedule/sweeps.js";
+import { canSpan, gapOf } from "../schedule/reach.js";
+import { positionOf, type Sweep } from "../schedule/sweeps.js";
 import { accessKeys } from "./directions.js";
 import { positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings } from "./meeting.js";
@@ -13,10 +14,9 @@ import { stepFacts } from "./steps.js";
 export function sweepFacts(entities: Entities, sweeps: readonly Sweep[], inTime: boolean): Layer {
   const { nest, accesses } = entities;
   const numbers = nest.statements.map(({ loops }) => sweeps.findIndex(({ loop }) => loop === loops[1]));
+  const stretches = sweeps.flatMap((_, first) => sweeps.slice(first).map((_, more) => [first, first + more]));
   const pairs = (holds: (first: number, last: number) => boolean) => (): Tuple[] =>
-    sweeps.flatMap((_, first) =>
-      sweeps.flatMap((_, last) => (first <= last && holds(first, last) ? [[first, last]] : [])),
-    );
+    stretches.filter(([first, last]) => holds(first, last));
   const overlap = (first: number, last: number): boolean => {
     const [a, b] = [sweeps[first].loop.op.span, sweeps[last].loop.op.span];
     return first < last && a !== undefined && b !== undefined && a.start < b.end && b.start < a.end;
@@ -45,6 +45,11 @@ export function sweepFacts(entities: Entities, sweeps: readonly Sweep[], inTime:
       sweeps_in_time: inTime ? [[]] : [],
       pinned_sweep: sweeps.flatMap(({ pin }, sweep) => (pin ? [[sweep]] : [])),
       sweeps_spanned: pairs((first, last) => canSpan(nest, sweeps.slice(first, last + 1))),
+      sweeps_gap: () =>
+        stretches.flatMap(([first, last]) => {
+          const gap = gapOf(sweeps.slice(first, last + 1));
+          return Number.isSafeInteger(gap) ? [[first, last, gap]] : [];
+        }),
       sweeps_parted: pairs(overlap),
     },
     functors: {

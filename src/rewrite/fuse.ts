@@ -15,8 +15,9 @@ import { add, atLeast, constant, offset, subtract, variable, type Linear } from 
 import { boundsOf } from "../schedule/extract.js";
 import { treeOf, type Condition, type Loop, type Nest, type Placement } from "../schedule/nest.js";
 import { bodyOf } from "../schedule/ops.js";
+import { reachOf, type Bound } from "../schedule/reach.js";
 import { formKey } from "../schedule/space.js";
-import { reachOf, type Sweep } from "../schedule/sweeps.js";
+import type { Sweep } from "../schedule/sweeps.js";
 import { applyForms } from "./apply.js";
 import { affineFor, makeOp, region } from "./build.js";
 import { generate } from "./generate.js";
@@ -98,7 +99,13 @@ function windowLoop(nest: Nest, { sweeps, shifts, window }: Group, beyond: bigin
     return nest.space.formsOf({ dims: 0, symbols: 1, results: [{ kind: "symbol", position: 0 }] }, op.results)[0];
   };
   const { starts, ends } = reachOf(sweeps, shifts);
-  const [lower, upper] = [[extreme("affine.min", starts)], [offset(extreme("affine.max", ends), beyond)]];
+  const joined = (bounds: readonly Bound[], ofEach: string, ofAll: string): Bound => {
+    if (bounds.length === 1) return bounds[0];
+    const values = bounds.map((forms) => extreme(ofEach, forms));
+    return [extreme(ofAll, values)];
+  };
+  const lower = joined(starts, "affine.max", "affine.min");
+  const upper = joined(ends, "affine.min", "affine.max").map((form) => offset(form, beyond));
   const { loop: like } = sweeps.find(({ pin }) => !pin) ?? sweeps[0];
   return {
     before,
@@ -122,8 +129,8 @@ function within(position: Linear, { lower, upper, op }: Pick<Loop, "lower" | "up
 function merged({ sweeps, shifts }: Group, fused: Loop): Placement[] {
   const [loops, bounds, position] = [[fused], boundsOf(fused), variable(fused.variable)];
   return sweeps.map(({ loop }, at) => {
-    const tighter = (own: readonly Linear[], [shared]: readonly Linear[]): Linear[] =>
-      own.map((form) => offset(form, shifts[at])).filter((form) => formKey(form) !== formKey(shared));
+    const tighter = (own: Bound, shared: Bound): Linear[] =>
+      own.map((form) => offset(form, shifts[at])).filter((form) => !shared.map(formKey).includes(formKey(form)));
     const limits = { lower: tighter(loop.lower, fused.lower), upper: tighter(loop.upper, fused.upper), op: loop.op };
     const bindings = new Map([[loop.value, offset(position, -shifts[at])]]);
     const statement = { ops: insideOf(loop), loops, domain: [...bounds, ...within(position, limits)], bindings };

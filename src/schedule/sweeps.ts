@@ -1,10 +1,10 @@
 /** Sibling loops as sweeps: each passes over a range of positions, and several can pass over them together. */
 import type { Op } from "../ir/ir.js";
-import { offset, subtract, variable, type Linear } from "../presburger/linear.js";
+import { variable, type Linear } from "../presburger/linear.js";
 import type { Access } from "./accesses.js";
 import { isLoop } from "./extract.js";
 import type { Loop, Nest } from "./nest.js";
-import { bodyOf, walk } from "./ops.js";
+import { accessedBy, bodyOf, walk } from "./ops.js";
 import { formKey } from "./space.js";
 
 /** A loop directly inside the outermost one of a nest. */
@@ -30,14 +30,16 @@ export function isSweep(loop: Op): boolean {
   return plain && accesses <= MOST_ACCESSES;
 }
 
+export function isLoad(op: Op): boolean {
+  return op.results.length > 0 && accessedBy(op) !== undefined;
+}
+
 export function sweepsOf({ statements }: Nest): Sweep[] {
   return [...new Set(statements.map(({ loops }) => loops[1]))].map((loop) => ({ loop }));
 }
 
 export function pinned({ loop }: Sweep, nest: Nest, accesses: readonly Access[]): Sweep {
-  const stores = accesses.filter(
-    ({ op, statement }) => op.results.length === 0 && nest.statements[statement].loops[1] === loop,
-  );
+  const stores = accesses.filter(({ op, statement }) => !isLoad(op) && nest.statements[statement].loops[1] === loop);
   const rows = stores.map(({ subscripts = [] }) => (subscripts.length > 1 ? subscripts[0].form : undefined));
   const [pin] = rows;
   const isOneRow = pin && rows.every((row) => row && formKey(row) === formKey(pin));
@@ -49,44 +51,10 @@ export function positionOf({ loop, pin }: Sweep): Linear {
 }
 
 /** The form reads only symbols from outside the nest. */
-function isSymbolic(nest: Nest, { terms }: Linear): boolean {
+export function isSymbolic(nest: Nest, { terms }: Linear): boolean {
   return [...terms.keys()].every((name) => {
     const meaning = nest.space.get(name);
     if (meaning.kind === "division") return isSymbolic(nest, meaning.numerator);
     return meaning.kind === "value" && nest.space.symbols.has(name) && !nest.depths.has(meaning.value);
   });
-}
-
-/** The positions of some sweeps lie from the least of `starts` up to, and not including, the greatest of `ends`. */
-export interface Reach {
-  readonly starts: readonly Linear[];
-  readonly ends: readonly Linear[];
-}
-
-export function reachOf(sweeps: readonly Sweep[], shifts: readonly bigint[]): Reach {
-  const starts = sweeps.map(({ loop, pin }, at) => offset(pin ?? loop.lower[0], shifts[at]));
-  const ends = sweeps.map(({ loop, pin }, at) => offset(pin ? offset(pin, 1n) : loop.upper[0], shifts[at]));
-  return { starts: extremes(starts, -1n), ends: extremes(ends, 1n) };
-}
-
-/** Of forms that differ by a constant, keeps the greatest, or with a negative sign the least. */
-function extremes(forms: readonly Linear[], sign: bigint): Linear[] {
-  return forms.filter((form, at) =>
-    forms.every((other, index) => {
-      const { terms, constant } = subtract(form, other);
-      return terms.size > 0 || constant * sign > 0n || (constant === 0n && at <= index);
-    }),
-  );
-}
-
-/** Whether one loop can be given bounds that hold all the positions of the sweeps. */
-export function canSpan(nest: Nest, sweeps: readonly Sweep[]): boolean {
-  const { space } = nest;
-  const bounds = sweeps.flatMap(({ loop }) => [...loop.lower, ...loop.upper]);
-  if (!space.variation(bounds).invariant || bounds.some((form) => space.mayFail(form))) return false;
-  const { starts, ends } = reachOf(
-    sweeps,
-    sweeps.map(() => 0n),
-  );
-  return [starts, ends].every((forms) => forms.length === 1 || forms.every((form) => isSymbolic(nest, form)));
 }

@@ -47,6 +47,57 @@ test("loops of unrelated lengths are fused up to the longer", (t) => {
   t.regex(checked(t, text).output, /affine\.max/);
 });
 
+const capped = (cap, size) => `min affine_map<()[s] -> (${cap}, s)>()[%${size}]`;
+const ranged = (range, statement) => `\`affine.for %i = ${range} {\` for j 0 4 { ${statement} } }`;
+const pair = (first, second) => ranged(first, "B[i, j] = A[i + 1, j];") + ranged(second, "A[i, j] = B[i + 1, j];");
+const bothStages = (sweeps) => [
+  [kernel(GRIDS, sweeps), "fuse=force"],
+  [kernel(GRIDS, `for t 0 3 { ${sweeps} }`), "fuse=0 time-tile=force"],
+  [kernel(GRIDS, `for t 0 3 { ${sweeps} }`), "fuse=0 time-tile=force threads=2"],
+];
+
+test("a joint loop keeps to every bound of its sweeps", (t) => {
+  const floored = (size) => `max affine_map<()[s] -> (${-(2 ** 40)}, s)>()[%${size}] to 8`;
+  for (const sweeps of [
+    pair(`0 to ${capped(2 ** 40, "n")}`, `0 to ${capped(2 ** 40, "m")}`),
+    pair(`0 to ${capped(2 ** 40, "n")}`, `1 to ${capped(2 ** 40, "n")}`),
+    pair(floored("n"), floored("m")),
+    pair(floored("n"), floored("n")),
+  ]) {
+    for (const [text, options] of bothStages(sweeps)) t.not(checked(t, text, options).taken, "");
+  }
+});
+
+test("the sweeps of a tile are fused within that tile", (t) => {
+  const tile = "affine_map<(d) -> (d)>(%ii) to min affine_map<(d)[s] -> (s, d + 3)>(%ii)[%n]";
+  const text = kernel(GRIDS, `for ii 0 n step 3 { ${pair(tile, tile)} }`);
+  const { taken, output } = checked(t, text, "fuse=force time-tile=0");
+  t.regex(taken, /^fusing/);
+  t.regex(output, /affine\.for .* to min /);
+});
+
+test("sweeps that may lie far apart stay apart", (t) => {
+  const empty = `${2 ** 40} to ${2 ** 40}`;
+  for (const sweeps of [pair("0 to 4", empty), pair("0 to 2", "%n to %m")]) {
+    for (const [text, options] of bothStages(sweeps)) t.regex(checked(t, text, options).declined, /far more iter/);
+  }
+});
+
+test("a boundary row far below zero adds no windows", (t) => {
+  const rows = "for j 0 n { A[0, j] = C[t, j]; } for j 0 n { A[n - 1, j] = C[t, j]; }";
+  const text = kernel(GRIDS, `for t 0 m { ${rows} ${stencil("B", "A")} ${stencil("A", "B")} }`);
+  const { output, taken } = checked(t, text, "time-tile=force");
+  t.regex(taken, /^tiling/);
+  t.is(changeInResults(text, output, { args: [`${-(2 ** 40)}`, "2"], dims: Array(6).fill(10) }), undefined);
+});
+
+test("bounds near the end of 64 bits are not shifted", (t) => {
+  const range = `0 to ${capped(2n ** 63n - 1n, "n")}`;
+  for (const [text, options] of bothStages(pair(range, range))) {
+    t.regex(checked(t, text, options).declined, /could overflow/);
+  }
+});
+
 test("arithmetic between two loops is computed before both", (t) => {
   const between = "`%c = arith.constant 2.0 : f64`";
   const text = kernel(
