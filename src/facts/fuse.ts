@@ -3,6 +3,7 @@ import type { Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import { range } from "../presburger/bounds.js";
 import { offset, subtract } from "../presburger/linear.js";
+import { walk } from "../schedule/ops.js";
 import { canSpan, gapOf } from "../schedule/reach.js";
 import { positionOf, type Sweep } from "../schedule/sweeps.js";
 import { accessKeys } from "./directions.js";
@@ -42,6 +43,12 @@ export function sweepFacts(entities: Entities, sweeps: readonly Sweep[], inTime:
     facts: {
       ...facts,
       sweep: numbers.map((sweep, statement) => [sweep, statementId(statement)]),
+      sweep_op: () =>
+        sweeps.flatMap(({ loop }, sweep) => {
+          const rows: Tuple[] = [];
+          walk(loop.op, ({ name, results }) => rows.push([sweep, name, results.length]));
+          return rows;
+        }),
       sweeps_in_time: inTime ? [[]] : [],
       pinned_sweep: sweeps.flatMap(({ pin }, sweep) => (pin ? [[sweep]] : [])),
       sweeps_spanned: pairs((first, last) => canSpan(nest, sweeps.slice(first, last + 1))),

@@ -23,7 +23,7 @@ const SWEEPS: NestStage = {
 };
 
 /** What becomes of the loops from `first` to `last` of those that were asked about. */
-export interface Plan {
+export interface SweepPlan {
   readonly first: number;
   readonly last: number;
   readonly report: StepReport;
@@ -47,7 +47,7 @@ export class Planner {
     this.judge = new Judge(context.rules.program, SWEEPS);
   }
 
-  fusions(loops: readonly Op[], functionName: string): Plan[] {
+  fusions(loops: readonly Op[], functionName: string): SweepPlan[] {
     const { study, ask, groupOf } = this.answer(framed(loops), functionName, false);
     return ask("fusion_outcome").map(([from, to, window, reason]) => {
       const [first, last] = [Number(from), Number(to)];
@@ -58,7 +58,7 @@ export class Planner {
     });
   }
 
-  timeTile(loop: Op, functionName: string): Plan | undefined {
+  timeTile(loop: Op, functionName: string): SweepPlan | undefined {
     const { study, ask, groupOf } = this.answer(loop, functionName, true);
     const outcome = ask("time_tile_outcome").at(0);
     if (!outcome) return undefined;

@@ -39,6 +39,10 @@ export const STAGES: OptionTable = {
   fuse: { meaning: "fuse neighbouring loops, with shifts", forcible: true },
   "time-tile": { meaning: "run several steps of a time loop over a moving window of rows", forcible: true },
   "tile-size": { meaning: "force tiling, with this many iterations a side", most: 2048 },
+  "time-tile-size": {
+    meaning: "force time tiling, with this many steps and rows; also the length of fused strips",
+    most: 2048,
+  },
   "jam-factor": { meaning: "force unroll-and-jam, with this many copies", most: 32 },
   "vector-width": { meaning: "force vectorization, with this many lanes", most: 128 },
   threads: { meaning: "make loops affine.parallel, for this many threads", most: 4096 },

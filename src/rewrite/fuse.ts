@@ -57,14 +57,14 @@ export interface TimeTile {
 /** The ops that take the place of a time loop. The group holds all of its sweeps. */
 export function tileTime(nest: Nest, group: Group, { steps, skew, threads, lead }: TimeTile): Op[] | undefined {
   const [time] = nest.statements[0].loops;
-  const block = { ...newLoop(nest, time, "steps"), step: steps * threads };
+  const block = { ...loopLike(nest, time, "steps"), step: steps * threads };
   const { before, loop } = windowLoop(nest, group, skew * (block.step - 1n) + lead * (threads - 1n));
   const loops = [block, { ...loop, parallel: false }];
   let first = variable(block.variable);
   if (threads > 1n) {
-    const front = { ...newLoop(nest, loops[1], "front"), step: lead };
+    const front = { ...loopLike(nest, loops[1], "front"), step: lead };
     const thread = {
-      ...newLoop(nest, time, "thread"),
+      ...loopLike(nest, time, "thread"),
       lower: [constant(0n)],
       upper: [constant(threads)],
       parallel: true,
@@ -83,7 +83,7 @@ function withGenerated(before: readonly Op[], nest: Nest, placements: readonly P
   return ops && [...before, ...ops];
 }
 
-function newLoop({ space }: Nest, like: Loop, name: string | undefined): Loop {
+function loopLike({ space }: Nest, like: Loop, name: string | undefined): Loop {
   const value: Value = { type: INDEX, name };
   return { ...like, value, variable: space.addLoop(value) };
 }
@@ -109,7 +109,7 @@ function windowLoop(nest: Nest, { sweeps, shifts, window }: Group, beyond: bigin
   const { loop: like } = sweeps.find(({ pin }) => !pin) ?? sweeps[0];
   return {
     before,
-    loop: { ...newLoop(nest, like, window > 1n ? "window" : like.value.name), lower, upper, step: window },
+    loop: { ...loopLike(nest, like, window > 1n ? "window" : like.value.name), lower, upper, step: window },
   };
 }
 
@@ -118,7 +118,7 @@ function insideOf({ op }: Loop): readonly Op[] {
 }
 
 /** The test that a position lies within bounds. None, if there are no bounds. */
-function within(position: Linear, { lower, upper, op }: Pick<Loop, "lower" | "upper" | "op">): Condition[] {
+function rangeTest(position: Linear, { lower, upper, op }: Pick<Loop, "lower" | "upper" | "op">): Condition[] {
   const constraints = [
     ...lower.map((bound) => atLeast(position, bound)),
     ...upper.map((bound) => atLeast(offset(bound, -1n), position)),
@@ -133,7 +133,7 @@ function merged({ sweeps, shifts }: Group, fused: Loop): Placement[] {
       own.map((form) => offset(form, shifts[at])).filter((form) => !shared.map(formKey).includes(formKey(form)));
     const limits = { lower: tighter(loop.lower, fused.lower), upper: tighter(loop.upper, fused.upper), op: loop.op };
     const bindings = new Map([[loop.value, offset(position, -shifts[at])]]);
-    const statement = { ops: insideOf(loop), loops, domain: [...bounds, ...within(position, limits)], bindings };
+    const statement = { ops: insideOf(loop), loops, domain: [...bounds, ...rangeTest(position, limits)], bindings };
     return { statement, loops, shared: at === 0 ? 0 : 1 };
   });
 }
@@ -146,7 +146,7 @@ function inStrips({ sweeps, shifts, window }: Group, outer: readonly Loop[], sta
     const [lower, upper] = [[first], [offset(first, window)]];
     const limits = pin ? {} : { lower: [...loop.lower, ...lower], upper: [...loop.upper, ...upper] };
     const strip = { ...loop, ...limits, parallel: false };
-    const domain = [...bounds, ...(pin ? within(pin, { lower, upper, op: loop.op }) : []), ...boundsOf(strip)];
+    const domain = [...bounds, ...(pin ? rangeTest(pin, { lower, upper, op: loop.op }) : []), ...boundsOf(strip)];
     const loops = [...outer, strip];
     return { statement: { ops: insideOf(loop), loops, domain }, loops, shared: at === 0 ? 0 : outer.length };
   });

@@ -4,7 +4,7 @@ import { variable, type Linear } from "../presburger/linear.js";
 import type { Access } from "./accesses.js";
 import { isLoop } from "./extract.js";
 import type { Loop, Nest } from "./nest.js";
-import { accessedBy, bodyOf, walk } from "./ops.js";
+import { accessedBy, bodyOf, memrefOf, walk } from "./ops.js";
 import { formKey } from "./space.js";
 
 /** A loop directly inside the outermost one of a nest. */
@@ -18,16 +18,14 @@ export interface Sweep {
 export const MOST_SWEEPS = 8;
 const MOST_ACCESSES = 40;
 
-/** The loop has one variable, is small, and holds no vectors, `iter_args` or allocations. */
+/** A loop with one variable and no results, within the limit on work. The rules judge what it holds. */
 export function isSweep(loop: Op): boolean {
-  if (!isLoop(loop) || bodyOf(loop).args.length > 1) return false;
-  let [accesses, plain] = [0, true];
-  walk(loop, ({ name, results }) => {
-    if (name.endsWith("load") || name.endsWith("store")) accesses++;
-    if (name.includes("vector") || name.includes("alloc") || (name === "affine.for" && results.length > 0))
-      plain = false;
+  if (!isLoop(loop) || bodyOf(loop).args.length > 1 || loop.results.length > 0) return false;
+  let accesses = 0;
+  walk(loop, ({ operands }) => {
+    if (operands.some(memrefOf)) accesses++;
   });
-  return plain && accesses <= MOST_ACCESSES;
+  return accesses <= MOST_ACCESSES;
 }
 
 export function isLoad(op: Op): boolean {

@@ -4,7 +4,7 @@ import { optimized } from "../support/kernel.js";
 import { callOf, difference, executeAll } from "./support/execute.js";
 import { corpusFiles, mlirOpt } from "./support/tools.js";
 
-const SMALL = "tile-size=4 jam-factor=2 vector-width=2 fuse=force";
+const SMALL = "tile-size=4 time-tile-size=2 jam-factor=2 vector-width=2 fuse=force";
 const STEPS = ["non-rectangular", "reductions", "expand-scalars", "split-statements", "reverse", "skew"];
 const under = (options, more) => ({ passes: `affine-loop-optimize{${options}}`, ...more });
 

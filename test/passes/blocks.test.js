@@ -165,9 +165,9 @@ test("no guess of trips and no parameter makes a block wrong", (t) => {
 });
 
 for (const [index, options] of [
-  SMALL,
-  `${SMALL} threads=2`,
-  "tile-size=3 jam-factor=4 vector-width=4",
+  `${SMALL} time-tile-size=2`,
+  `${SMALL} time-tile-size=2 threads=2`,
+  "tile-size=3 time-tile-size=2 jam-factor=4 vector-width=4",
   "threads=2",
 ].entries()) {
   test(`random programs keep their results under ${options}`, (t) => {

@@ -114,7 +114,7 @@ test("a store between two loops keeps them apart", (t) => {
 test("innermost loops take turns in strips", (t) => {
   const text = kernel(ROWS, "for i 0 n { B[i] = A[i]; } for i 0 n { C[i] = B[i + 1] A[i]; }");
   t.regex(checked(t, text, "", { parameters: { assumed_size: 1e7 } }).taken, /in strips of \d+ with a shift of 1/);
-  t.regex(checked(t, text, "fuse=force tile-size=3").taken, /in strips of 3/);
+  t.regex(checked(t, text, "fuse=force time-tile-size=3").taken, /in strips of 3/);
 });
 
 test("data that stays in the cache is no reason to fuse", (t) => {
@@ -171,15 +171,54 @@ for (const size of [1, 2, 3]) {
     const bottom = "for j 0 n { A[n - 1, j] = A[n - 1, j] C[t, j]; }";
     const side = "for i 0 n { B[i, 0] = B[i, 1]; }";
     const text = kernel(GRIDS, `for t 0 m { ${top} ${stencil("B", "A")} ${side} ${stencil("A", "B")} ${bottom} }`);
-    t.regex(checked(t, text, `tile-size=${size}`).taken, new RegExp(`by ${size} steps over ${size} rows`));
+    t.regex(checked(t, text, `time-tile-size=${size}`).taken, new RegExp(`by ${size} steps over ${size} rows`));
   });
 }
 
 test("on several threads, blocks of steps run as a pipeline", (t) => {
-  for (const options of ["threads=2", "threads=2 tile-size=2", "threads=3 tile-size=1"]) {
+  for (const options of ["threads=2", "threads=2 time-tile-size=2", "threads=3 time-tile-size=1"]) {
     const { taken, output } = checked(t, kernel(GRIDS, JACOBI), options);
     t.regex(taken, /on \d threads/);
     t.is(output.match(/affine\.parallel/g).length, 1);
+  }
+});
+
+test("tile-size neither forces time tiles nor sizes strips", (t) => {
+  t.is(checked(t, kernel(GRIDS, JACOBI), "tile-size=2", { parameters: { assumed_size: 50 } }).taken, "");
+  const text = kernel(ROWS, "for i 0 n { B[i] = A[i]; } for i 0 n { C[i] = B[i + 1] A[i]; }");
+  t.is(checked(t, text, "fuse=force tile-size=3").taken, checked(t, text, "fuse=force").taken);
+});
+
+test("a time loop that records each step is declined with a reason, unless it is forced", (t) => {
+  const recording = "for i 1 (n - 1) { for j 0 n { C[t, i] = B[i, j]; } }";
+  const text = kernel(GRIDS, `for t 0 m { ${stencil("B", "A")} ${stencil("A", "B")} ${recording} }`);
+  t.regex(checked(t, text, "fuse=0").declined, /each step stores to other data/);
+  t.regex(checked(t, text, "fuse=0 time-tile-size=2").taken, /by 2 steps/);
+});
+
+test("loops over two views of one buffer are fused", (t) => {
+  const view = (name) => `%${name} = memref.cast %B : memref<${GRID}> to memref<${GRID}>`;
+  const body = over("V[i, j] = A[i, j];") + over("C[i, j] = W[i, j];");
+  const text = kernel({ ...GRIDS, V: GRID, W: GRID }, body, { before: `${view("V")}\n${view("W")}` });
+  t.regex(checked(t, text).taken, /^fusing/);
+});
+
+test("vector accesses, allocations and iter_args are declined with a reason", (t) => {
+  for (const ops of [
+    `%w = affine.vector_load %B[%i, %j] : memref<${GRID}>, vector<1xf64>
+     affine.vector_store %w, %C[%i, %j] : memref<${GRID}>, vector<1xf64>`,
+    "%cell = memref.alloca() : memref<f64>",
+    `%z = arith.constant 1.0 : f64
+     %r = affine.for %k = 0 to 2 iter_args(%s = %z) -> f64 {
+       %u = arith.addf %s, %s : f64
+       affine.yield %u : f64
+     }
+     affine.store %r, %C[%i, %j] : memref<${GRID}>`,
+  ]) {
+    const sweeps = PRODUCER + over(`C[i, j] = B[i, j]; \`${ops}\``);
+    for (const [text, options] of bothStages(sweeps).slice(0, 2)) {
+      t.regex(checked(t, text, options).declined, /vector accesses, allocations or iter_args/);
+    }
   }
 });
 
@@ -196,7 +235,7 @@ test("parallel sweeps are not tiled in time", (t) => {
   t.regex(checked(t, text, "time-tile=force").declined, /would break up a parallel loop/);
 });
 
-for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force tile-size=2 threads=2"]) {
+for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force time-tile-size=2 threads=2"]) {
   test(`random programs keep their results under ${options}`, (t) => {
     const { failure } = checkTransform(transformer(`affine-loop-optimize{${ALONE} ${options}}`), {
       count: 60,
