@@ -33,7 +33,10 @@ async function compare({ name, text }) {
   if (plain.output === whole.output) return { name, speedup: 1, steps: "" };
   const open = /@kernel\((.*?)\)(?: ->| \{)/.exec(text)?.[1].match(/\?x/g) ?? [];
   const call = { ...callOf(text), dims: open.map(() => 500) };
-  const [before, after] = await race([plain, whole].map(({ output }) => ({ text: output, call })), 3);
+  const [before, after] = await race(
+    [plain, whole].map(({ output }) => ({ text: output, call })),
+    3,
+  );
   if (difference(before, after)) throw new Error(`${name}: ${difference(before, after)}`);
   const steps = whole.decisions.flatMap((nest) => nest.steps ?? []).flatMap(({ step, taken }) => (taken ? step : []));
   const row = { name, speedup: before.least / after.least, steps: [...new Set(steps)].join(", ") };
@@ -49,7 +52,12 @@ async function suite(title, kernels) {
   const changed = rows.filter(({ steps }) => steps !== "");
   const cells = changed.map(({ name, speedup, steps }) => [name, `${speedup.toFixed(2)}×`, steps]);
   const all = `**Geometric mean of all ${rows.length}**`;
-  return [table([title, "Over interchange", "Steps"], [...cells, [all, `${mean.toFixed(2)}×`, `${rows.length - changed.length} get the same code`]])];
+  return [
+    table(
+      [title, "Over interchange", "Steps"],
+      [...cells, [all, `${mean.toFixed(2)}×`, `${rows.length - changed.length} get the same code`]],
+    ),
+  ];
 }
 
 const [CHAINS, ROUNDS] = [12, 50_000_000];
@@ -90,11 +98,17 @@ async function peak() {
 const parts = [
   ...(await peak()),
   ...(await suite("`pipelines` of the corpus", corpusFiles("pipelines"))),
-  ...(await suite("The regret suite", nests.map((nest) => ({ name: `${nest.name}, ${nest.element}`, text: textOf(nest) })))),
+  ...(await suite(
+    "The regret suite",
+    nests.map((nest) => ({ name: `${nest.name}, ${nest.element}`, text: textOf(nest) })),
+  )),
   `${cpus()[0].model}, ${availableParallelism()} cores; \`clang ${CLANG_FLAGS.join(" ")}\`.`,
 ];
 const report = await format(parts.join("\n\n"), { parser: "markdown" });
 console.log(report);
 if (flags.write) {
-  writeFileSync(DOC, readFileSync(DOC, "utf8").replace(/(?<=<!-- stages -->\n).*?(?=<!-- end -->)/s, () => `\n${report}\n`));
+  writeFileSync(
+    DOC,
+    readFileSync(DOC, "utf8").replace(/(?<=<!-- stages -->\n).*?(?=<!-- end -->)/s, () => `\n${report}\n`),
+  );
 }

@@ -50,7 +50,12 @@ export function boundsIn(context: Context, loop: Loop, statements: readonly Stat
   const closing = statements[0].domain.filter(
     ({ constraints }) => isOpen(constraints) && loopsIn(constraints, space).includes(loop.variable),
   );
-  if (loop.upper.length > 0 && isOpen(own) && closing.every(({ op }) => op === loop.op) && closing.length === own.length) {
+  if (
+    loop.upper.length > 0 &&
+    isOpen(own) &&
+    closing.every(({ op }) => op === loop.op) &&
+    closing.length === own.length
+  ) {
     const enforced = new Set([...context.enforced, ...closing]);
     return { lower: loop.lower, upper: loop.upper, inside: { open, known: [...context.known, ...own], enforced } };
   }

@@ -65,7 +65,7 @@ test("a decision is legal exactly when it keeps every two conflicting accesses i
 
 test("the solver's decision costs as little as the best of all legal ones", (t) => {
   let changed = 0;
-  for (const { study, text } of nests(120)) {
+  for (const { study, text } of nests(220)) {
     const legal = allDecisions(study.nest, 150)
       .map(({ decision }) => evaluate(study.database, decision))
       .filter((each) => each.legal);
