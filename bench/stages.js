@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { format } from "prettier";
+import { hostTarget } from "#dist/cli/host.js";
 import { callOf, difference, executeAll } from "../test/llvm/support/execute.js";
 import { corpusFiles } from "../test/llvm/support/tools.js";
 import { kernel, optimized } from "../test/support/kernel.js";
@@ -84,14 +85,18 @@ async function peak() {
   const [size, widths] = [2048, [4, 8]];
   const shape = `${size}x${size}xf64`;
   const body = `for i 0 ${size} { for j 0 ${size} { for k 0 ${size} { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }`;
-  const { output } = optimized(kernel({ A: shape, B: shape, C: shape }, body), OPTIMIZE);
+  const text = kernel({ A: shape, B: shape, C: shape }, body);
+  const products = [undefined, hostTarget()].map((target) => optimized(text, { ...OPTIMIZE, target }).output);
   const loops = widths.map((lanes) => ({ text: bareLoop(lanes), call: { args: [1] } }));
-  const [product, ...bare] = await race([{ text: output, call: {} }, ...loops], 3);
+  const [fixed, host, ...bare] = await race([...products.map((output) => ({ text: output, call: {} })), ...loops], 3);
   const most = Math.max(...bare.map(({ least }, at) => (CHAINS * ROUNDS * widths[at]) / least / 1e9));
-  const rate = (2 * size ** 3) / product.least / 1e9;
+  const rateOf = ({ least }) => {
+    const rate = (2 * size ** 3) / least / 1e9;
+    return `${rate.toFixed(1)} (${((100 * rate) / most).toFixed(0)}%)`;
+  };
   return [
-    `An f64 matrix product of ${size} by ${size} runs at ${rate.toFixed(1)} GFLOP/s: ` +
-      `${((100 * rate) / most).toFixed(0)}% of the ${most.toFixed(1)} of a bare loop of products and sums.`,
+    `A bare loop of f64 products and sums runs at ${most.toFixed(1)} GFLOP/s. A matrix product of ${size} by ${size} ` +
+      `runs at ${rateOf(fixed)} for the default machine, and at ${rateOf(host)} under \`--target host\`.`,
   ];
 }
 
