@@ -7,6 +7,7 @@ import { orders as chosenOrders } from "../test/support/kernel.js";
 import { nests } from "./regret/nests.js";
 import { legalOrders, textOf } from "./regret/orders.js";
 import { FLAGS, forgetTimes, HOPELESS, timesOf } from "./regret/timing.js";
+import { geometricMean, markdownTable } from "./support/table.js";
 
 const DOC = new URL("../docs/cost-model.md", import.meta.url);
 
@@ -46,14 +47,12 @@ function summary(regrets, combine) {
   return regrets.includes(Infinity) ? `≥ ${figure}` : figure;
 }
 
-const mean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 const worst = (values) => Math.max(...values);
-const table = (head, rows) => [head, head.map(() => "-"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 
 function totalsRow(name, scores) {
   const figures = ["regret", "source"].flatMap((field) => {
     const regrets = scores.map((each) => each[field]);
-    return [summary(regrets, mean), summary(regrets, worst)];
+    return [summary(regrets, geometricMean), summary(regrets, worst)];
   });
   return [name, scores.length, scores.flatMap(({ labels }) => labels).length, ...figures];
 }
@@ -70,14 +69,14 @@ for (const nest of nests) if (!(nest.heldOut ? flags.tuning : flags["held-out"])
 
 const [tuning, heldOut] = [false, true].map((side) => scores.filter((each) => each.heldOut === side));
 const parts = [
-  table(
+  markdownTable(
     ["Set", "Nests", "Orders", "Regret, mean", "Worst", "Source order, mean", "Worst"],
     Object.entries({ Tuning: tuning, "Held out": heldOut }).flatMap(([name, set]) =>
       set.length > 0 ? [totalsRow(name, set)] : [],
     ),
   ),
   `${cpus()[0].model}, ${availableParallelism()} cores; \`clang ${FLAGS.join(" ")}\`; the least of ${rounds} rounds.`,
-  table(["Nest", "Loops", "Held out", "Best", "ms", "Chosen", "Regret"], scores.map(nestRow)),
+  markdownTable(["Nest", "Loops", "Held out", "Best", "ms", "Chosen", "Regret"], scores.map(nestRow)),
 ];
 const report = await format(parts.join("\n\n"), { parser: "markdown" });
 console.log(report);

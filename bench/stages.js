@@ -10,6 +10,7 @@ import { kernel, optimized } from "../test/support/kernel.js";
 import { nests } from "./regret/nests.js";
 import { textOf } from "./regret/orders.js";
 import { CLANG_FLAGS } from "./support/programs.js";
+import { geometricMean, markdownTable } from "./support/table.js";
 
 const DOC = new URL("../docs/benchmarks.md", import.meta.url);
 const { values: flags } = parseArgs({
@@ -18,7 +19,6 @@ const { values: flags } = parseArgs({
 if (flags.write && (flags.only || flags.options)) throw new Error("--write reports the whole run, with no options");
 const OPTIMIZE = { passes: `affine-loop-optimize{${flags.options}}` };
 const isChosen = (name) => new RegExp(flags.only ?? "").test(name);
-const table = (head, rows) => [head, head.map(() => "-"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 
 /** The programs take turns in one process, twice over. Resolves to an outcome of each, with its least time. */
 async function race(programs, repeat) {
@@ -49,12 +49,12 @@ async function suite(title, kernels) {
   const rows = [];
   for (const each of kernels.filter(({ name }) => isChosen(name))) rows.push(await compare(each));
   if (rows.length === 0) return [];
-  const mean = Math.exp(rows.reduce((sum, { speedup }) => sum + Math.log(speedup), 0) / rows.length);
+  const mean = geometricMean(rows.map(({ speedup }) => speedup));
   const changed = rows.filter(({ steps }) => steps !== "");
   const cells = changed.map(({ name, speedup, steps }) => [name, `${speedup.toFixed(2)}×`, steps]);
   const all = `**Geometric mean of all ${rows.length}**`;
   return [
-    table(
+    markdownTable(
       [title, "Over interchange", "Steps"],
       [...cells, [all, `${mean.toFixed(2)}×`, `${rows.length - changed.length} get the same code`]],
     ),

@@ -4,9 +4,13 @@ import { format } from "prettier";
 /** A tool that fails leaves the kernel as it was. */
 export const speedupOf = ({ cells }, column) => (cells[column] ? cells[0].seconds / cells[column].seconds : 1);
 
-export function meanSpeedup(rows, column) {
-  return Math.exp(rows.reduce((sum, row) => sum + Math.log(speedupOf(row, column)), 0) / rows.length);
-}
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+
+export const markdownTable = (head, rows) =>
+  [head, head.map(() => "-"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+
+export const meanSpeedup = (rows, column) => geometricMean(rows.map((row) => speedupOf(row, column)));
 
 const times = (speedup) => `${speedup.toFixed(2)}×`;
 

@@ -17,7 +17,7 @@ export function orInterchange(passes: readonly PassCall[]): readonly PassCall[] 
  * is said of the ops outside the affine dialect.
  */
 export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[]): Account[] | undefined {
-  if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
+  checkAt(at);
   const accounts: Account[] = [];
   const isAsked = (span: Span | undefined): boolean => at === undefined || holdsLine(span, Number(at), job.source);
   const { diagnostics } = run({
@@ -38,4 +38,8 @@ export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[
 /** An integer that a reader of JSON would round is given as a string. */
 export function asJson(value: unknown): string {
   return `${JSON.stringify(value, (_, each: unknown) => (typeof each === "bigint" ? String(each) : each), 2)}\n`;
+}
+
+export function checkAt(at: string | undefined): void {
+  if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
 }

@@ -15,7 +15,7 @@ import type { PassCall } from "../passes/pipeline.js";
 import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
-import { asJson, orInterchange } from "./accounts.js";
+import { asJson, checkAt, orInterchange } from "./accounts.js";
 import { readInput, report, writeOutput } from "./files.js";
 import { rulesOf, type RuleFlags } from "./job.js";
 import { progress, Race, type Limits, type Version } from "./measure-runs.js";
@@ -100,7 +100,7 @@ function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Li
   if (splitInputFile) throw new UserError("measure takes one module, and no --split-input-file");
   if (at !== undefined && !allOrders)
     throw new UserError("--at picks a nest for --all-orders; --function picks a function");
-  if (at !== undefined && !/^[1-9]\d*$/.test(at)) throw new UserError(`--at takes a line number, not '${at}'`);
+  checkAt(at);
   if (!/^[1-9]\d{0,3}$/.test(runs)) throw new UserError(`--runs takes a whole number from 1 to 9999, not '${runs}'`);
   if (Number(timeLimit) > 0 && Number(timeLimit) <= DAY) return { runs: Number(runs), timeLimit: Number(timeLimit) };
   throw new UserError(`--time-limit takes a number of seconds above 0 and up to ${DAY}, not '${timeLimit}'`);

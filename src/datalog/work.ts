@@ -29,3 +29,13 @@ export class Meter {
     throw new WorkLimitError(message, this.task?.position);
   }
 }
+
+/** Nothing, if the rules run past the limit. */
+export function withinLimit<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof WorkLimitError) return undefined;
+    throw error;
+  }
+}

@@ -28,7 +28,7 @@ export interface Settings {
   /** Write only this function and what it uses, and export none of it. */
   readonly entry?: Op;
   /** The loops that get OpenMP pragmas. By default, also those that the rules find to be parallel and worth it. */
-  readonly threads?: "none" | "declared" | "inferred";
+  readonly threads?: "declared" | "inferred";
   /** New buffers start as zeros. */
   readonly zeroed?: boolean;
   /** The compiler must keep each load and store. */
@@ -170,7 +170,7 @@ class FileWriter {
       owner: this.names.get(func) ?? "",
       prelude: this.prelude,
       names: this.scope,
-      forks: threads === "none" ? new Map() : forksIn(func, this.analysis, threads === "inferred"),
+      forks: forksIn(func, this.analysis, threads === "inferred"),
       zeroed,
       symbol: (name) => {
         const found = this.symbols.find(name, func);

@@ -3,6 +3,7 @@ import type { Value as Cell } from "../datalog/values.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { loopAt, loopId } from "../facts/entities.js";
 import type { Op, Value } from "../ir/ir.js";
+import { allOps, definedBy } from "../ir/printer/walk.js";
 import type { Analysis, Study } from "../passes/analysis.js";
 import { rewriteNests } from "../passes/nests.js";
 import { subtract } from "../presburger/linear.js";
@@ -45,11 +46,10 @@ function declaredIn({ statements }: Nest): Loop[] {
 
 function inferredIn(study: Study): Map<Loop, Fork> {
   const { nest, database } = study;
-  const asWritten = database.extend({ facts: {} });
   // A loop around several statements is parallel if each one's copy is.
   const isParallel = (loop: Loop, depth: number): boolean =>
     nest.statements.every(
-      ({ loops }, at) => loops[depth] !== loop || ask(asWritten, "parallel", loopId(at, depth))?.length,
+      ({ loops }, at) => loops[depth] !== loop || ask(database, "parallel", loopId(at, depth))?.length,
     );
   const found = new Map<Loop, Fork>();
   const depthOf = (id: Cell): number => nest.statements[loopAt(id).statement].loops.length;
@@ -70,11 +70,7 @@ function inferredIn(study: Study): Map<Loop, Fork> {
 /** A loop whose length cannot be computed ahead, as in a triangle, is taken to be as long as the one that forks. */
 function forkOf({ nest, database }: Study, { statement, depth }: LoopPosition, executions: bigint): Fork {
   const chain = nest.statements[statement].loops.slice(depth);
-  const inside = new Set<Value>();
-  walk(chain[0].op, ({ results, regions }) => {
-    for (const value of [...results, ...regions.flatMap(({ blocks }) => blocks.flatMap(({ args }) => args))])
-      inside.add(value);
-  });
+  const inside = new Set(allOps([chain[0].op]).flatMap(definedBy));
   const loops: Op[] = [];
   let least = executions;
   chain.forEach(({ op }, at) => {

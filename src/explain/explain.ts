@@ -1,5 +1,5 @@
 /** From the account of a nest to its explanation: the rules that decided are run again, with decisions as facts. */
-import { WorkLimitError } from "../datalog/work.js";
+import { withinLimit } from "../datalog/work.js";
 import { loopAt } from "../facts/entities.js";
 import type { Account } from "../passes/account.js";
 import type { Decision } from "../select/decide.js";
@@ -12,7 +12,10 @@ import type { Candidate, Explanation } from "./explanation.js";
 import { assumptionsOf, hindrancesOf } from "./findings.js";
 import { _, View } from "./view.js";
 
-/** `whyNot` names loops, outermost first. It is ignored for a nest that has no such loops. */
+/**
+ * `whyNot` names loops, outermost first. It is ignored for a nest that has no such loops. A nest that is too hard for
+ * some of the rules still gets what the others say.
+ */
 export function explain(account: Account, source: Source, whyNot?: readonly string[]): Explanation {
   const view = View.of(account, source);
   const { judgement } = account;
@@ -28,16 +31,6 @@ export function explain(account: Account, source: Source, whyNot?: readonly stri
     ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
     whyNot: whyNot && whyNotOf(view, whyNot, source),
   };
-}
-
-/** A nest that is too hard for some of the rules still gets what the others say. */
-function withinLimit<T>(compute: () => T): T | undefined {
-  try {
-    return compute();
-  } catch (error) {
-    if (error instanceof WorkLimitError) return undefined;
-    throw error;
-  }
 }
 
 function comparisonOf(view: View, source: Source): Partial<Explanation> {

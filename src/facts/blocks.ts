@@ -2,12 +2,12 @@
 import type { Layer } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
 import { subtract, variable, type Linear, type System } from "../presburger/linear.js";
-import { subscriptsOf } from "../schedule/accesses.js";
+import { maySolve } from "../presburger/omega.js";
+import { elementOf } from "../schedule/accesses.js";
 import { iterationsOf } from "../schedule/domain.js";
 import { accessedBy } from "../schedule/ops.js";
 import { formKey, type Space } from "../schedule/space.js";
 import { derivedValues, isContiguous, isElementwise, isStraight } from "../schedule/straight.js";
-import { maySolve } from "./distances.js";
 import { accessId, loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings, second } from "./meeting.js";
 import { lazily, type FactTable } from "./table.js";
@@ -108,10 +108,8 @@ function isLinear({ terms }: Linear, space: Space): boolean {
 
 /** An access by its memref and subscripts, and if those are linear, also without their constants. */
 function namesOf(op: Op, space: Space): { element: string; family?: string } {
-  const [memref, forms] = [
-    space.formOf(accessedBy(op) ?? op.operands[0]),
-    subscriptsOf(op, space).map(({ form }) => form),
-  ];
+  const { memref: value, forms } = elementOf(op, space);
+  const memref = space.formOf(value);
   const family = [memref, ...forms].map((form) => formKey({ ...form, constant: 0n })).join();
   return {
     element: [memref, ...forms].map(formKey).join(),

@@ -1,18 +1,14 @@
 /** The functors that ask more of a pair of accesses than its directions. */
 import type { Layer } from "../datalog/database.js";
 import type { Value } from "../datalog/values.js";
-import { implies, range } from "../presburger/bounds.js";
-import { add, constant, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
+import { range } from "../presburger/bounds.js";
+import { add, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
+import { maySolve } from "../presburger/omega.js";
 import type { Access } from "../schedule/accesses.js";
 import { embeddingOf, type Embedding } from "../schedule/embedding.js";
 import type { Loop, Nest } from "../schedule/nest.js";
 import { loopAt, positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings } from "./meeting.js";
-
-/** False only on proof. */
-export function maySolve(system: System): boolean {
-  return !implies(system, { expr: constant(-1n), equality: false });
-}
 
 /** The first `level` distances are zero, and the next is positive. */
 export function carriedAt(distances: readonly Linear[], level: number): System {

@@ -1,5 +1,6 @@
 /** States the values that bounds, subscripts and conditions are computed from. See rules/raise/schema.dl. */
 import { normalize } from "../datalog/values.js";
+import { INTEGER_PREDICATES } from "../ir/dialects/arith.js";
 import type { AffineExpr, AffineMap, AffineOperator, Op, Value } from "../ir/ir.js";
 import { integerOf, mapOf } from "../schedule/ops.js";
 import type { FactTable } from "./table.js";
@@ -10,8 +11,6 @@ export interface Origin {
   readonly isArgument: boolean;
   readonly atTop: boolean;
 }
-
-const PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split(" ");
 
 const SPELLING: Readonly<Record<AffineOperator, string>> = {
   add: "arith.addi",
@@ -107,7 +106,8 @@ export class Terms {
     this.stateOperands(id, [...map, ...op.operands.map((operand) => this.of(operand))]);
     const literal = op.name === "arith.constant" ? integerOf(op, "value") : undefined;
     if (literal !== undefined) table.add("term_literal", id, normalize(BigInt.asIntN(bits, literal)));
-    if (op.name === "arith.cmpi") table.add("term_predicate", id, PREDICATES[Number(integerOf(op, "predicate"))]);
+    if (op.name === "arith.cmpi")
+      table.add("term_predicate", id, INTEGER_PREDICATES[Number(integerOf(op, "predicate"))]);
     const flags = op.attributes.get("overflowFlags");
     const hasFlags = /^arith\.(add|sub|mul|shl|trunc)i$/.test(op.name) && flags?.kind === "other";
     if (hasFlags && flags.text.includes("nsw")) table.add("term_has_nsw", id);

@@ -5,18 +5,16 @@ import { partsOf, splitsOf, type Part } from "../schedule/rows.js";
 import { formKey } from "../schedule/space.js";
 import { motionOf } from "./accesses.js";
 import { accessId, bufferId, loopId, type Entities } from "./entities.js";
-import { FactTable } from "./table.js";
+import { lazily, type FactTable } from "./table.js";
 
 const RELATIONS = ["row_length", "part", "within_row", "part_pattern", "part_offset", "part_change"];
 
 export function rowFacts(entities: Entities): Layer["facts"] {
-  let facts: FactTable | undefined;
-  return Object.fromEntries(RELATIONS.map((name) => [name, () => (facts ??= tableOf(entities)).rows[name] ?? []]));
+  return lazily(RELATIONS, (facts) => addRows(facts, entities));
 }
 
-function tableOf(entities: Entities): FactTable {
+function addRows(facts: FactTable, entities: Entities): void {
   const { nest, accesses, buffers } = entities;
-  const facts = new FactTable();
   const patterns = new Map<string, number>();
   for (const [buffer, dimensions] of splitsOf(nest, accesses)) {
     const id = bufferId(buffers.indexOf(buffer));
@@ -36,7 +34,6 @@ function tableOf(entities: Entities): FactTable {
       facts.add("part_pattern", accessId(position), patterns.get(pattern) ?? 0);
     });
   }
-  return facts;
 }
 
 function sizesIn({ terms }: Linear): bigint {

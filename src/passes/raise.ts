@@ -1,6 +1,6 @@
 /** `-affine-raise`: rewrites loops, guards and accesses of `scf` and `memref` as those of the affine dialect. */
 import type { Database, Layer } from "../datalog/database.js";
-import { WorkLimitError } from "../datalog/work.js";
+import { withinLimit } from "../datalog/work.js";
 import { hasCandidate, isAffineLoop, raiseFacts, SCF_LOOPS, type RaiseFacts } from "../facts/raise.js";
 import type { Op } from "../ir/ir.js";
 import { raiseFunction } from "../rewrite/raise.js";
@@ -70,15 +70,6 @@ function raiseModule(module: Op, context: Context): { module: Op; layer: Layer }
   const relations = new Set(stated.flatMap((rows) => Object.keys(rows)));
   const facts = [...relations].map((name) => [name, () => stated.flatMap((rows) => rows[name] ?? [])] as const);
   return { module: result, layer: { facts: Object.fromEntries(facts) } };
-}
-
-function withinLimit<T>(compute: () => T): T | undefined {
-  try {
-    return compute();
-  } catch (error) {
-    if (error instanceof WorkLimitError) return undefined;
-    throw error;
-  }
 }
 
 function outcomeOf(site: string, database: Database): Outcome {

@@ -78,3 +78,8 @@ function splinters({ inequalities }: Problem, column: number, side: bigint): Pla
     .filter((row) => side * row[column] > 0n)
     .map((row) => ({ row, count: floorDiv((largest - 1n) * side * row[column] - largest, largest) + 1n }));
 }
+
+/** False only on proof that the system has no integer point. */
+export function maySolve(system: System): boolean {
+  return feasibility(system) !== "infeasible";
+}

@@ -80,6 +80,19 @@ export function subscriptsOf(op: Op, space: Space): Subscript[] {
   return forms.map((form, dim) => ({ form, width: scalable ? -DYNAMIC : (lanes[along.indexOf(dim)] ?? 1n) }));
 }
 
+/** What a load or a store of one element names: its own memref, and its subscripts on that. */
+export interface NamedElement {
+  readonly memref: Value;
+  readonly forms: readonly Linear[];
+}
+
+export function elementOf(op: Op, space: Space): NamedElement {
+  return {
+    memref: op.operands[MEMREF_OPERAND.get(op.name) ?? 0],
+    forms: subscriptsOf(op, space).map(({ form }) => form),
+  };
+}
+
 type Element = Required<Pick<Access, "buffer" | "subscripts">>;
 
 /** Views in which each subscript names the element that it names in their operand. */

@@ -1,4 +1,5 @@
 /** Updates in memory such as `x = load c; y = x + t; store y, c`, where nothing else sees `x` or `y`. */
+import { INTEGER_PREDICATES } from "../ir/dialects/arith.js";
 import type { Op, Value } from "../ir/ir.js";
 import type { Access } from "./accesses.js";
 import type { Nest } from "./nest.js";
@@ -36,8 +37,6 @@ const KINDS: ReadonlyMap<string, readonly [kind: string, ...operands: number[]]>
   ["arith.minnumf", ["min of numbers", 0, 1]],
   ["arith.maxnumf", ["max of numbers", 0, 1]],
 ]);
-
-const PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 
 interface Step {
   readonly op: Op;
@@ -97,7 +96,7 @@ function selection(compare: Op, select: Op, uses: Uses): Step | undefined {
   if (condition !== compare.results[0] || uses(condition).length > 1) return undefined;
   const picksFirst = whenTrue === a && whenFalse === b;
   if (!picksFirst && !(whenTrue === b && whenFalse === a)) return undefined;
-  const [sign, order] = PREDICATES[Number(integerOf(compare, "predicate"))];
+  const [sign, order] = INTEGER_PREDICATES[Number(integerOf(compare, "predicate"))];
   if (sign !== "s" && sign !== "u") return undefined;
   return { op: select, kind: `${sign === "u" ? "unsigned " : ""}${(order === "l") === picksFirst ? "min" : "max"}` };
 }

@@ -1,6 +1,6 @@
 /** How far a loop's variable ranges. */
 import { range } from "../presburger/bounds.js";
-import { add, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
+import { add, atLeast, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
 import { project } from "../presburger/project.js";
 import { bothWays, inequalities } from "./domain.js";
 import { boundsOf } from "./extract.js";
@@ -18,6 +18,11 @@ export function limitsOf(system: System, name: string): Limits {
   const solved = (sign: bigint): Linear[] =>
     system.filter(({ expr }) => expr.terms.get(name) === sign).map(({ expr }) => add(expr, variable(name), -sign));
   return { lower: solved(1n).map((rest) => scale(rest, -1n)), upper: solved(-1n).map((rest) => offset(rest, 1n)) };
+}
+
+/** Holds where so many values, or more, lie between the limits. */
+export function spanning({ lower, upper }: Readonly<Record<keyof Limits, readonly Linear[]>>, values = 1n): System {
+  return upper.flatMap((end) => lower.map((start) => atLeast(end, offset(start, values))));
 }
 
 export interface Hull {

@@ -4,7 +4,7 @@ import type { Database } from "../datalog/database.js";
 import { ground, type Grounding } from "../datalog/ground.js";
 import type { Tuple, Value } from "../datalog/values.js";
 import { UserError } from "../source.js";
-import { Cone, holds } from "./cone.js";
+import { Cone, holds, type Values } from "./cone.js";
 import { minimize, type Charge, type Problem } from "./minimize.js";
 
 /** The relations that state one problem. */
@@ -102,37 +102,40 @@ export function decide(database: Database, stage: Stage): Verdict {
   const outcome = minimize(problem);
   if (!("chosen" in outcome)) return outcome;
   const decision = decisionOf(grounding, stage, outcome.chosen);
-  const costs = stage.totals ? costsOf(problem, outcome.chosen) : undefined;
+  if (isEmpty(decision) && !stage.totals) return { kind: outcome.kind, decision };
+  const { charges } = problem;
+  const states = statesOf(problem, outcome.chosen);
+  const costs = stage.totals ? totalsOf(charges, states) : undefined;
   if (isEmpty(decision)) return { kind: outcome.kind, decision, costs };
   const violations = database.extend({ facts: decision }).rows(stage.violation);
   if (violations.length > 0) throw new Error(`the solver's decision ${violations[0].join(": ")}`);
-  return { kind: outcome.kind, decision, costs, gain: greatestSaving(problem, outcome.chosen) };
+  return { kind: outcome.kind, decision, costs, gain: greatestSaving(charges, states) };
 }
 
-function costsOf({ circuit, choices, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): TierCost[] {
+/** Which charges hold if nothing is chosen, and under the decision. */
+interface States {
+  readonly before: Values;
+  readonly after: Values;
+}
+
+function statesOf({ circuit, choices, charges }: Grounded["problem"], chosen: ReadonlySet<Formula>): States {
   const cone = new Cone(
     circuit,
     choices,
     charges.map(({ when }) => when),
   );
-  const [before, after] = [cone.evaluate(() => false), cone.evaluate((choice) => chosen.has(choice))];
+  return { before: cone.evaluate(() => false), after: cone.evaluate((choice) => chosen.has(choice)) };
+}
+
+function totalsOf(charges: readonly TermCharge[], { before, after }: States): TierCost[] {
   return [...new Set(charges.map(({ tier }) => tier))].map((tier) => {
-    const total = (values: typeof before): bigint =>
+    const total = (values: Values): bigint =>
       charges.reduce((sum, each) => (each.tier === tier && holds(values, each.when) ? sum + each.amount : sum), 0n);
     return { tier, best: total(after), untouched: total(before) };
   });
 }
 
-function greatestSaving(
-  { circuit, choices, charges }: Grounded["problem"],
-  chosen: ReadonlySet<Formula>,
-): string | undefined {
-  const cone = new Cone(
-    circuit,
-    choices,
-    charges.map(({ when }) => when),
-  );
-  const [before, after] = [cone.evaluate(() => false), cone.evaluate((choice) => chosen.has(choice))];
+function greatestSaving(charges: readonly TermCharge[], { before, after }: States): string | undefined {
   const savings = new Map<string, { term: string; tier: number; saved: bigint }>();
   for (const { term, tier, when, amount } of charges) {
     if (holds(before, when) === holds(after, when)) continue;

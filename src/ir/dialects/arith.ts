@@ -16,6 +16,20 @@ import {
   requireSameShape,
 } from "./parts.js";
 
+/** Those of `arith.cmpi`, by their numbers. */
+export const INTEGER_PREDICATES: readonly string[] = [
+  "eq",
+  "ne",
+  "slt",
+  "sle",
+  "sgt",
+  "sge",
+  "ult",
+  "ule",
+  "ugt",
+  "uge",
+];
+
 /** Attributes, and the part of a format that shows them. */
 interface Flags {
   readonly attributes?: Definition["attributes"];
@@ -105,7 +119,7 @@ export const ARITH: Dialect = {
     syntax: " $a, $b$attrs : $type(a), $type(overflow)",
   },
   negf: elementwise(1, FLOATS, FAST),
-  cmpi: comparison(INTEGERS, PLAIN, "eq ne slt sle sgt sge ult ule ugt uge"),
+  cmpi: comparison(INTEGERS, PLAIN, INTEGER_PREDICATES.join(" ")),
   cmpf: comparison(FLOATS, FAST, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
   ...each("extsi extui", cast(INTEGERS, INTEGERS)),
   ...each("sitofp uitofp", cast(INTEGERS, FLOATS)),

@@ -5,8 +5,9 @@
  *       for each tile of rows:                                 pack the operands that the lanes share
  *         for each tile of lanes:                              the register tile
  */
-import { add, atLeast, constant, offset, subtract, variable } from "../../presburger/linear.js";
+import { add, atLeast, constant, subtract, variable } from "../../presburger/linear.js";
 import { simplify } from "../../presburger/project.js";
+import { spanning } from "../../schedule/extent.js";
 import type { Loop } from "../../schedule/nest.js";
 import { boundsIn } from "../bounds.js";
 import { statementsIn, type Tree } from "../generate.js";
@@ -45,11 +46,9 @@ function sequential(node: Tree): Tree {
 
 function writeIfLong(place: Place, plan: Plan, plain: readonly Tree[]): void {
   const { writer, context } = place;
-  const lengths = [plan.rows, plan.stream, plan.lanes].flatMap((side) => {
-    if (!side?.least) return [];
-    const { lower, upper } = boundsIn(context, side.loop, plan.statements, writer.nest.space);
-    return upper.flatMap((end) => lower.map((start) => atLeast(end, offset(start, side.least ?? 0n))));
-  });
+  const lengths = [plan.rows, plan.stream, plan.lanes].flatMap((side) =>
+    side?.least ? spanning(boundsIn(context, side.loop, plan.statements, writer.nest.space), side.least) : [],
+  );
   const test = simplify(lengths, context.known);
   if (test.length === 0) return writeBlocks(place, plan);
   const then = writer.block(() => writeBlocks(place, plan), true);

@@ -2,8 +2,7 @@
 import { integers } from "../../ir/attributes.js";
 import type { Op, Type, Value } from "../../ir/ir.js";
 import { offset, type Linear } from "../../presburger/linear.js";
-import { subscriptsOf } from "../../schedule/accesses.js";
-import { accessedBy } from "../../schedule/ops.js";
+import { elementOf } from "../../schedule/accesses.js";
 import { formKey } from "../../schedule/space.js";
 import { isContiguous } from "../../schedule/straight.js";
 import { affineLoad, affineStore, madeFrom, makeOp } from "../build.js";
@@ -37,13 +36,14 @@ export class TileMemory {
 
   /** The same for accesses that name the same elements. */
   keyOf(op: Op, row: bigint): string {
-    const memref = this.writer.nest.space.formOf(accessedBy(op) ?? op.operands[0]);
+    const { space } = this.writer.nest;
+    const memref = space.formOf(elementOf(op, space).memref);
     return `${[memref, ...this.formsAt(op, row, 0n)].map(formKey).join()} ${this.moves(op, this.tile.lanes?.loop.variable)}`;
   }
 
   moves(op: Op, loop: string | undefined): boolean {
     const { space } = this.writer.nest;
-    return loop !== undefined && space.variation(subscriptsOf(op, space).map(({ form }) => form)).loops.includes(loop);
+    return loop !== undefined && space.variation(elementOf(op, space).forms).loops.includes(loop);
   }
 
   /** A scalar, if all lanes name one element. */
@@ -88,7 +88,10 @@ export class TileMemory {
 
   private loadAt(op: Op, row: bigint, lane: bigint, wide: boolean): Value {
     const { writer, tile } = this;
-    const [memref, at] = [writer.value(accessedBy(op) ?? op.operands[0]), writer.apply(this.formsAt(op, row, lane))];
+    const [memref, at] = [
+      writer.value(elementOf(op, writer.nest.space).memref),
+      writer.apply(this.formsAt(op, row, lane)),
+    ];
     return writer.emit(
       madeFrom(op, affineLoad(memref, at, wide ? vectorOf(tile, op.results[0] ?? op.operands[0]) : undefined)),
     );
@@ -104,6 +107,6 @@ export class TileMemory {
 
   private formsAt(op: Op, row: bigint, lane: bigint): Linear[] {
     const { space } = this.writer.nest;
-    return subscriptsOf(op, space).map(({ form }) => space.substitute(form, pointOf(this.tile, row, lane)));
+    return elementOf(op, space).forms.map((form) => space.substitute(form, pointOf(this.tile, row, lane)));
   }
 }

@@ -6,19 +6,9 @@
 import { integer } from "../../ir/attributes.js";
 import type { Op, Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
-import {
-  add,
-  atLeast,
-  constant,
-  offset,
-  scale,
-  subtract,
-  variable,
-  type Linear,
-  type System,
-} from "../../presburger/linear.js";
+import { add, constant, scale, subtract, variable, type Linear, type System } from "../../presburger/linear.js";
 import { inequalities } from "../../schedule/domain.js";
-import { limitsOf } from "../../schedule/extent.js";
+import { limitsOf, spanning } from "../../schedule/extent.js";
 import { derivedValues } from "../../schedule/straight.js";
 import { affineLoad, affineStore, allocation, deallocation } from "../build.js";
 import { statementsIn } from "../generate.js";
@@ -103,7 +93,5 @@ export function withPacked(
 
 /** The points for which some value of the variable lies in the domain. Exact, since its coefficients are 1 and -1. */
 function exactShadow(domain: System, name: string): System {
-  const { lower, upper } = limitsOf(domain, name);
-  const pairs = upper.flatMap((end) => lower.map((start) => atLeast(offset(end, -1n), start)));
-  return [...domain.filter(({ expr }) => !expr.terms.has(name)), ...pairs];
+  return [...domain.filter(({ expr }) => !expr.terms.has(name)), ...spanning(limitsOf(domain, name))];
 }

@@ -1,10 +1,10 @@
 /** Strip-mining as conditions on domains, from which the generator derives all bounds. */
 import type { Op } from "../../ir/ir.js";
-import { implies } from "../../presburger/bounds.js";
-import { add, atLeast, constant, offset, variable, type Linear, type System } from "../../presburger/linear.js";
+import { add, atLeast, offset, variable, type Linear, type System } from "../../presburger/linear.js";
+import { maySolve } from "../../presburger/omega.js";
 import { simplify } from "../../presburger/project.js";
 import { inequalities } from "../../schedule/domain.js";
-import { limitsOf, type Limits } from "../../schedule/extent.js";
+import { limitsOf, spanning, type Limits } from "../../schedule/extent.js";
 import type { Condition, Loop, Statement } from "../../schedule/nest.js";
 import type { Space } from "../../schedule/space.js";
 import { boundsIn, type Context } from "../bounds.js";
@@ -33,7 +33,7 @@ export function within({ loop, origin, size }: Strip): System {
 export function narrowed(place: Place, conditions: readonly Condition[]): Place {
   const { space } = place.writer.nest;
   const isEmpty = ({ domain }: Statement): boolean =>
-    implies([...place.context.known, ...inequalities(domain, space)], { expr: constant(-1n), equality: false });
+    !maySolve([...place.context.known, ...inequalities(domain, space)]);
   const narrow = (node: Tree): Tree[] => {
     if (node.kind === "loop") {
       const body = node.body.flatMap(narrow);
@@ -100,12 +100,11 @@ export function boxOf(domain: System, { rows, stream, lanes }: Tile, known: Syst
       return add(add(form, variable(strip.loop.variable), -factor), corner, factor);
     }, expr),
   }));
-  if (implies([...known, ...atCorners], { expr: constant(-1n), equality: false })) return undefined;
+  if (!maySolve([...known, ...atCorners])) return undefined;
   const streams = ({ expr }: System[number]): boolean => stream !== undefined && expr.terms.has(stream.variable);
   const others = atCorners.filter((constraint) => !streams(constraint));
   const { lower, upper } = limitsOf(simplify(atCorners.filter(streams), [...known, ...others]), stream?.variable ?? "");
-  const runs = upper.flatMap((end) => lower.map((start) => atLeast(offset(end, -1n), start)));
-  return { lower, upper, test: simplify([...others, ...runs], known) };
+  return { lower, upper, test: simplify([...others, ...spanning({ lower, upper })], known) };
 }
 
 /** Emits `then` where the test holds, and `otherwise` elsewhere. */

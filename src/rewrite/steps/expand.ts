@@ -10,8 +10,8 @@
  */
 import type { Op, Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
-import { add, constant, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
-import { subscriptsOf } from "../../schedule/accesses.js";
+import { add, constant, offset, subtract, variable } from "../../presburger/linear.js";
+import { elementOf, type NamedElement } from "../../schedule/accesses.js";
 import { hullOf } from "../../schedule/extent.js";
 import type { Loop, Nest } from "../../schedule/nest.js";
 import { accessedBy, bodyOf, memrefOf, replaceInside, walk } from "../../schedule/ops.js";
@@ -33,11 +33,6 @@ export interface Expansion {
   readonly home: Home;
 }
 
-interface Element {
-  readonly memref: Value;
-  readonly forms: readonly Linear[];
-}
-
 export function expand(nest: Nest, expansions: readonly Expansion[]): Edited {
   return edit(nest, (editor) => expandWith(editor, expansions));
 }
@@ -51,14 +46,10 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
   const endings = new Map<Op, Op[]>();
   const arrays: Value[] = [];
 
-  const elementOf = (op: Op): Element => ({
-    memref: accessedBy(op) ?? op.operands[0],
-    forms: subscriptsOf(op, space).map(({ form }) => form),
-  });
-  const load = ({ memref, forms }: Element): Op => affineLoad(memref, editor.apply(forms));
-  const store = (value: Value, { memref, forms }: Element): Op => affineStore(value, memref, editor.apply(forms));
+  const load = ({ memref, forms }: NamedElement): Op => affineLoad(memref, editor.apply(forms));
+  const store = (value: Value, { memref, forms }: NamedElement): Op => affineStore(value, memref, editor.apply(forms));
 
-  function newArray({ cell, loops }: Expansion, rank: number): Element {
+  function newArray({ cell, loops }: Expansion, rank: number): NamedElement {
     const dimensions = loops.slice(-rank).map((loop) => {
       const hull = hullOf(loops.slice(0, loops.indexOf(loop) + 1), space);
       if (!hull) throw new Error(`%${loop.value.name} has no range to size an array by`);
@@ -80,7 +71,7 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
     return { memref, forms: dimensions.map(({ index }) => index) };
   }
 
-  function storeBack(loop: Loop, from: Element, first: Op): Op[] {
+  function storeBack(loop: Loop, from: NamedElement, first: Op): Op[] {
     const read = load(from);
     const written = { ...first, operands: [read.results[0], ...first.operands.slice(1)] };
     const copy = [madeFrom(first, read), written];
@@ -103,7 +94,7 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
       }
       return;
     }
-    const element = home.kind === "array" ? newArray(expansion, home.rank) : elementOf(home.store);
+    const element = home.kind === "array" ? newArray(expansion, home.rank) : elementOf(home.store, space);
     for (const op of accesses) {
       const made = op.results.length > 0 ? { ...load(element), results: op.results } : store(op.operands[0], element);
       replacements.set(op, [madeFrom(op, made)]);
@@ -130,7 +121,7 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
   const cells = new Set(expansions.map(({ cell }) => cell));
   const root = withoutUnused(
     withoutCopiesToSelf(reading(edited, forwarded), (op) => {
-      const { memref, forms } = elementOf(op);
+      const { memref, forms } = elementOf(op, space);
       return [space.formOf(memref), ...forms].map(formKey).join();
     }),
     (op) => op.name === "affine.load" || (op.name === "memref.alloca" && cells.has(op.results[0])),
