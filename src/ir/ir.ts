@@ -97,6 +97,8 @@ export interface Value {
   readonly type?: Type;
   /** The text of a block argument's `loc(...)`. */
   readonly location?: string;
+  /** The value that a rewrite copied this one from, directly or not. */
+  readonly original?: Value;
 }
 
 export interface Block {

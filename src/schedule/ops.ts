@@ -5,7 +5,8 @@ import type { AffineMap, Block, MemrefType, Op, Value } from "../ir/ir.js";
 /** Visits `op` and then everything in its regions, in source order. */
 export function walk(op: Op, visit: (op: Op) => void): void {
   visit(op);
-  for (const region of op.regions) for (const block of region.blocks) for (const inner of block.ops) walk(inner, visit);
+  if (op.regions.length === 0) return;
+  for (const { blocks } of op.regions) for (const { ops } of blocks) ops.forEach((inner) => walk(inner, visit));
 }
 
 /** Replaces each op directly in the regions of `op`. What does not change stays the same object. */
@@ -13,10 +14,10 @@ export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op
   let changed = false;
   const regions = op.regions.map((region) => ({
     blocks: region.blocks.map((block) => {
-      const ops = block.ops.flatMap(replace);
-      if (ops.length === block.ops.length && ops.every((inner, index) => inner === block.ops[index])) return block;
+      const replacements = block.ops.map((inner) => replace(inner));
+      if (replacements.every((ops, index) => ops.length === 1 && ops[0] === block.ops[index])) return block;
       changed = true;
-      return { ...block, ops };
+      return { ...block, ops: replacements.flat() };
     }),
   }));
   return changed ? { ...op, regions } : op;
@@ -26,23 +27,17 @@ export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op
 export type Definitions = Map<Value, Op>;
 
 export function addDefinitions(definitions: Definitions, root: Op): Definitions {
-  walk(root, (op) => {
-    for (const result of op.results) definitions.set(result, op);
-  });
+  walk(root, (op) => op.results.forEach((result) => definitions.set(result, op)));
   return definitions;
 }
 
-const originals = new WeakMap<Value, Value>();
-
 /** A new value with the name and type of `value`. What is known of the one holds for the other. */
 export function copyOf(value: Value): Value {
-  const copy = { ...value };
-  originals.set(copy, originalOf(value));
-  return copy;
+  return { name: value.name, type: value.type, location: value.location, original: originalOf(value) };
 }
 
 export function originalOf(value: Value): Value {
-  return originals.get(value) ?? value;
+  return value.original ?? value;
 }
 
 export function bodyOf(op: Op, region = 0): Block {

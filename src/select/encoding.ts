@@ -39,8 +39,15 @@ export class Encoding {
   imply(formula: Formula, consequence: Literal): void {
     const inputs = this.cone.inputs(formula);
     if (!inputs) this.sat.add([-this.literal(formula), consequence]);
-    else if (formula < 0) for (const input of inputs) this.sat.add([-this.literal(-input), consequence]);
-    else this.sat.add([...inputs.map((input) => -this.literal(input)), consequence]);
+    else if (formula > 0) this.implyByAll(inputs, consequence);
+    // An "and" inside an "or" is one clause, and needs no variable.
+    else for (const input of inputs) this.implyByAll((input < 0 && this.cone.inputs(input)) || [-input], consequence);
+  }
+
+  private implyByAll(formulas: readonly Formula[], consequence: Literal): void {
+    const clause = [consequence];
+    for (const formula of formulas) clause.push(-this.literal(formula));
+    this.sat.add(clause);
   }
 
   solve(assumptions: readonly Literal[]): Values | undefined {
