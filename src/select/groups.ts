@@ -90,10 +90,15 @@ export class Grouping {
   }
 }
 
-/** Splits two or more groups near the middle, if possible so that the halves read no choice in common. */
-export function halve(groups: readonly Group[]): [Group[], Group[]] {
-  const first = ({ support }: Group): bigint => support & -support;
-  const sorted = groups.toSorted((a, b) => Number(first(a) - first(b)));
+/** Partial sums cost the solver variables, and pay only between groups that are unrelated or more than this many. */
+const MOST_PARTS = 64;
+
+/** Splits two or more groups: near the middle, so that the halves read no choice in common, or else one by one. */
+export function partition(groups: readonly Group[]): Group[][] {
+  const sorted = groups
+    .map((group) => ({ group, first: group.support & -group.support }))
+    .sort((a, b) => (a.first < b.first ? -1 : a.first > b.first ? 1 : 0))
+    .map(({ group }) => group);
   const middle = sorted.length / 2;
   const after = sorted.map(({ support }) => support);
   for (let index = after.length - 2; index > 0; index--) after[index] |= after[index + 1];
@@ -103,6 +108,7 @@ export function halve(groups: readonly Group[]): [Group[], Group[]] {
     before |= sorted[index - 1].support;
     if ((before & after[index]) === 0n && Math.abs(index - middle) < Math.abs(split - middle)) split = index;
   }
+  if (split === 0 && sorted.length <= MOST_PARTS) return sorted.map((group) => [group]);
   split ||= Math.floor(middle);
   return [sorted.slice(0, split), sorted.slice(split)];
 }

@@ -3,7 +3,7 @@ import type { Formula } from "../datalog/circuit.js";
 import { holds, type Values } from "./cone.js";
 import type { Encoding } from "./encoding.js";
 import type { Literal } from "./sat.js";
-import type { Sum } from "./sums.js";
+import { floorOf, type Sum } from "./sums.js";
 
 interface Bound {
   readonly sum: Sum;
@@ -69,7 +69,7 @@ export class Search {
     if (this.recall(sum) <= sum.floor) return;
     if (sum.parts.length > 0) {
       for (const part of sum.parts) this.lower(part);
-      sum.raiseFloor(sum.parts.reduce((total, part) => total + part.floor, 0n));
+      sum.raiseFloor(floorOf(sum.parts));
       this.recall(sum);
     }
     while (this.reach(sum, sum.value(this.current) - 1n));

@@ -4,13 +4,13 @@
  */
 import { holds, type Values } from "./cone.js";
 import type { Encoding } from "./encoding.js";
-import { type Group, halve, type Term } from "./groups.js";
+import { type Group, partition, type Term } from "./groups.js";
 import { ALWAYS, type Literal, NEVER } from "./sat.js";
 
 export function sumOf(groups: readonly Group[], encoding: Encoding): Sum {
   if (groups.length === 1) return new GroupSum(groups[0].terms, encoding);
-  const [left, right] = halve(groups);
-  return new PairSum(sumOf(left, encoding), sumOf(right, encoding), encoding);
+  const parts = partition(groups).map((part) => sumOf(part, encoding));
+  return new CompoundSum(parts, encoding);
 }
 
 export abstract class Sum {
@@ -62,15 +62,13 @@ export abstract class Sum {
 class GroupSum extends Sum {
   floor: bigint;
   readonly parts = [];
-  private readonly terms: readonly Term[];
-  /** What the sum can be, in ascending order. */
-  private readonly amounts: readonly bigint[];
 
-  constructor(terms: readonly Term[], encoding: Encoding) {
+  constructor(
+    private readonly terms: readonly Term[],
+    encoding: Encoding,
+  ) {
     super(encoding);
-    this.terms = terms;
-    this.amounts = [...new Set([0n, ...terms.map(({ amount }) => amount)])].sort((a, b) => (a < b ? -1 : 1));
-    this.floor = this.amounts[0];
+    this.floor = terms.reduce((least, { amount }) => (amount < least ? amount : least), 0n);
   }
 
   value(values: Values): bigint {
@@ -80,6 +78,7 @@ class GroupSum extends Sum {
   }
 
   atLeast(amount: bigint): Literal {
+    if (amount <= this.floor) return ALWAYS;
     const least = this.roundUp(amount);
     if (least === undefined) return NEVER;
     return this.step(least, (literal, next) => {
@@ -93,56 +92,69 @@ class GroupSum extends Sum {
   }
 
   cut(_: Values, amount: bigint): { literal: Literal; reached: bigint } {
+    if (amount <= this.floor) return { literal: ALWAYS, reached: this.floor };
     return { literal: this.atLeast(amount), reached: this.roundUp(amount) ?? amount };
   }
 
+  /** The least that the sum can be, if it is to be at least `amount`. */
   private roundUp(amount: bigint): bigint | undefined {
-    return this.amounts.find((value) => value >= amount);
+    let least = amount <= 0n ? 0n : undefined;
+    for (const term of this.terms) {
+      if (term.amount >= amount && (least === undefined || term.amount < least)) least = term.amount;
+    }
+    return least;
   }
 }
 
-class PairSum extends Sum {
+class CompoundSum extends Sum {
   floor: bigint;
-  readonly parts: readonly [Sum, Sum];
   /** The parts' floors when `atLeast` last tied each literal to them. Higher floors give stronger clauses. */
   private readonly linked = new Map<Literal, bigint>();
 
-  constructor(left: Sum, right: Sum, encoding: Encoding) {
+  constructor(
+    readonly parts: readonly Sum[],
+    encoding: Encoding,
+  ) {
     super(encoding);
-    this.parts = [left, right];
-    this.floor = left.floor + right.floor;
+    this.floor = floorOf(parts);
   }
 
   value(values: Values): bigint {
-    return this.parts[0].value(values) + this.parts[1].value(values);
+    return this.parts.reduce((total, part) => total + part.value(values), 0n);
   }
 
   atLeast(amount: bigint): Literal {
     if (amount <= this.floor) return ALWAYS;
-    const [left, right] = this.parts;
     const literal = this.step(amount);
-    const floors = left.floor + right.floor;
+    const floors = floorOf(this.parts);
     if (this.linked.get(literal) === floors) return literal;
     this.linked.set(literal, floors);
-    this.encoding.sat.add([-left.atLeast(amount - right.floor), literal]);
-    this.encoding.sat.add([-right.atLeast(amount - left.floor), literal]);
+    const excess = amount - floors;
+    for (const part of this.parts) this.encoding.sat.add([-part.atLeast(part.floor + excess), literal]);
     return literal;
   }
 
   cut(values: Values, amount: bigint): { literal: Literal; reached: bigint } {
     if (amount <= this.floor) return { literal: ALWAYS, reached: this.floor };
-    const [left, right] = this.parts;
-    const [leftExcess, rightExcess] = [left.value(values) - left.floor, right.value(values) - right.floor];
-    const needed = amount - left.floor - right.floor;
-    // Blame one part if that is enough, or else both in proportion.
-    const excess = leftExcess + rightExcess;
-    const share =
-      leftExcess >= needed ? needed : rightExcess >= needed ? 0n : (needed * leftExcess + excess - 1n) / excess;
-    const first = left.cut(values, left.floor + share);
-    const second = right.cut(values, amount - first.reached);
-    const reached = first.reached + second.reached;
+    const dearest = this.parts
+      .map((part) => ({ part, excess: part.value(values) - part.floor }))
+      .sort((a, b) => (a.excess > b.excess ? -1 : a.excess < b.excess ? 1 : 0));
+    // Blame the fewest parts that reach the amount together, and each for no more than it takes.
+    let reached = floorOf(this.parts);
+    let blamed = 0;
+    while (reached < amount) reached += dearest[blamed++].excess;
+    const clause = dearest.slice(0, blamed).map(({ part, excess }) => {
+      const others = reached - part.floor - excess;
+      const own = part.cut(values, amount - others);
+      reached = others + own.reached;
+      return -own.literal;
+    });
     const literal = this.step(reached);
-    this.encoding.sat.add([-first.literal, -second.literal, literal]);
+    this.encoding.sat.add([...clause, literal]);
     return { literal, reached };
   }
+}
+
+export function floorOf(parts: readonly Sum[]): bigint {
+  return parts.reduce((total, { floor }) => total + floor, 0n);
 }
