@@ -11,10 +11,13 @@ import { parsePipeline, spellPipeline } from "../passes/pipeline.js";
 import { loadRules, type RuleSettings } from "../passes/rules.js";
 import { run, type Job } from "../passes/run.js";
 import type { Source } from "../source.js";
+import { tuneForLongRun } from "./tune.js";
 
 /** After so many different nests, it is known whether there are enough to pay for a thread, which reads the file again. */
 const SAMPLE = 24;
 const NESTS_PER_THREAD = 300;
+/** For its first thousands of nests, a run keeps one core busy with V8's optimizer. */
+const NESTS_FOR_LAST_CORE = 5000;
 const MOST_THREADS = 4;
 const NESTS_PER_BLOCK = 4;
 /** A helper leaves so many blocks to the main thread, which would otherwise get to a nest before its judgement did. */
@@ -51,8 +54,10 @@ export function withHelpers({ source, passes, splitInputFile }: Job, settings: (
   let report: ((offset: number) => void) | undefined;
 
   function hire(offset: number): void {
-    const left = source.text.length - offset;
-    const count = Math.min(cores(), MOST_THREADS, Math.floor((SAMPLE * left) / offset / NESTS_PER_THREAD));
+    const nests = (SAMPLE * (source.text.length - offset)) / offset;
+    if (nests >= NESTS_PER_THREAD) tuneForLongRun();
+    const free = nests < NESTS_FOR_LAST_CORE ? cores() - 1 : cores();
+    const count = Math.min(free, MOST_THREADS, Math.floor(nests / NESTS_PER_THREAD));
     if (count < 2) return;
     const blockLength = Math.ceil((offset * NESTS_PER_BLOCK) / SAMPLE);
     const [progress, owners] = [shared(1), shared(Math.ceil(source.text.length / blockLength))];

@@ -1,6 +1,6 @@
 /** A program with facts. Relations are evaluated when first read, in the lowest layer that can affect them. */
 import { UserError } from "../source.js";
-import { codebookOf, type Codebook, type Codes } from "./codes.js";
+import { blankCodes, codebookOf, type Codebook, type Codes } from "./codes.js";
 import { Evaluator } from "./evaluate.js";
 import type { Store } from "./execute.js";
 import { named, type Functor, type Program, type Relation } from "./program.js";
@@ -161,21 +161,21 @@ function takesFacts(relation: Relation): boolean {
   return relation.declaration.input || relation.choice;
 }
 
-function isNormal(value: Value): boolean {
-  return typeof value === "string" || Number.isSafeInteger(value);
-}
+const codes = blankCodes();
 
 function addRows(table: Table, rows: readonly Tuple[], owner: string): Table {
-  const { width } = table;
+  const { width, codebook } = table;
+  const columns = firstColumns(width);
   for (const row of rows) {
     if (row.length !== width) throw new Error(`'${owner}' has ${width} columns, but was given (${row.join(", ")})`);
-    table.addTuple(row.every(isNormal) ? row : row.map((value) => normalValue(value, owner)));
+    for (let i = 0; i < width; i++) codes[i] = codebook.encode(normalValue(row[i], owner));
+    table.add(codes, columns);
   }
   return table;
 }
 
 function normalValue(value: Value, owner: string): Value {
   if (typeof value === "bigint") return normalize(value);
-  if (isNormal(value)) return value;
+  if (typeof value === "string" || Number.isSafeInteger(value)) return value;
   throw new Error(`'${owner}' was given ${value}, which is neither a string nor an exact integer`);
 }

@@ -27,8 +27,7 @@ function hashOf(codes: Codes, start: number, places: readonly number[]): number 
   let hash = 0;
   for (let i = 0; i < places.length; i++) {
     const code = codes[start + places[i]];
-    hash = Math.imul(hash ^ (hash >>> 15) ^ (code * 2), 0x2c1b3c6d);
-    hash = Math.imul(hash ^ (hash >>> 15) ^ (code / 0x80000000), 0x297a2d39);
+    hash = Math.imul(hash ^ (hash >>> 15) ^ (code * 2) ^ (code / 0x80000000), 0x9e3779b1);
   }
   return hash >>> 2;
 }
@@ -92,7 +91,7 @@ export class Table {
 
   constructor(
     readonly width: number,
-    private readonly codebook: Codebook,
+    readonly codebook: Codebook,
   ) {
     this.columns = firstColumns(width);
   }
@@ -152,11 +151,6 @@ export class Table {
 
   appendAll({ cells, size }: Table): void {
     for (let at = 0; at < size; at++) this.append(cells, at * this.width, this.columns);
-  }
-
-  addTuple(row: Tuple): void {
-    for (let i = 0; i < row.length; i++) encoded[i] = this.codebook.encode(row[i]);
-    this.add(encoded, this.columns);
   }
 
   /** The codes of one row. */

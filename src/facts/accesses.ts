@@ -59,9 +59,9 @@ function addSubscripts(
       else if (motion) facts.add("subscript", id, dim, loopName, motion.change);
     });
     // `A[i floordiv 4, i mod 4]` neither lingers nor wraps: only a loop's sole motion counts as uneven.
-    const [only, ...others] = motions.filter((motion) => motion !== undefined);
-    if (others.length === 0 && only && "iterations" in only)
-      facts.add(`subscript_${only.kind}`, id, loopName, only.iterations);
+    const moving = motions.filter((motion) => motion !== undefined);
+    if (moving.length === 1 && "iterations" in moving[0])
+      facts.add(`subscript_${moving[0].kind}`, id, loopName, moving[0].iterations);
   });
 }
 
@@ -72,9 +72,10 @@ type Motion =
 
 export function motionOf(form: Linear, loop: Loop, space: Space): Motion | undefined {
   const direct = (form.terms.get(loop.variable) ?? 0n) * loop.step;
-  const through = [...form.terms].filter(
-    ([name]) => name !== loop.variable && space.get(name).loops.includes(loop.variable),
-  );
+  const through: [string, bigint][] = [];
+  form.terms.forEach((factor, name) => {
+    if (name !== loop.variable && space.get(name).loops.includes(loop.variable)) through.push([name, factor]);
+  });
   if (through.length === 0) return direct === 0n ? undefined : { kind: "steps", change: direct };
   const [[name, factor]] = through;
   const quotient = space.get(name);

@@ -77,6 +77,7 @@ export class Space {
   /** How many terms each variable that is computed from forms has, written out. */
   private readonly sizes = new Map<string, number>();
   private readonly fallible = new Set<string>();
+  private hasDivisions = false;
   private chain = 0;
 
   constructor(
@@ -178,6 +179,7 @@ export class Space {
     const loops: string[] = [];
     let invariant = true;
     for (const form of forms) {
+      if (form.terms.size === 0) continue;
       for (const name of form.terms.keys()) {
         const used = this.get(name);
         invariant &&= used.invariant;
@@ -203,6 +205,7 @@ export class Space {
   /** The constraints that define the divisions in some forms. */
   divisionsIn(forms: readonly Linear[]): Constraint[] {
     const constraints: Constraint[] = [];
+    if (!this.hasDivisions) return constraints;
     const names = new Set(forms.flatMap((form) => [...form.terms.keys()]));
     for (const name of names) {
       const used = this.get(name);
@@ -279,6 +282,7 @@ export class Space {
     const name = `v${this.variables.size}`;
     this.variables.set(name, meaning);
     this.namesByKey.set(key, name);
+    this.hasDivisions ||= meaning.kind === "division";
     if (meaning.kind !== "value")
       this.sizes.set(
         name,
