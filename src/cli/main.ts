@@ -5,8 +5,8 @@ import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
-import { help, HELPER_FLAG } from "./helpers.js";
 import { hostTarget } from "./host.js";
+import { serve, THREAD_FLAG } from "./solver-thread.js";
 import { transform } from "./transform.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
@@ -117,5 +117,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
-if (process.argv[2] === HELPER_FLAG) help();
+if (process.argv[2] === THREAD_FLAG) serve();
 else void main(process.argv.slice(2));

@@ -1,11 +1,11 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
 import type { PassCall } from "../passes/pipeline.js";
-import { loadRules, type Rules, type RuleSettings } from "../passes/rules.js";
+import { loadRules, type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
-import { withHelpers } from "./helpers.js";
 import { jobOf, settingsOf, type JobFlags } from "./job.js";
+import { SolverThread } from "./solver-thread.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -23,15 +23,13 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
   let loaded: Rules | undefined;
-  let read: RuleSettings | undefined;
   // Remarks read rules that no decision needs.
-  const settings = (): RuleSettings => (read ??= settingsOf(flags, remarks ? undefined : passes));
-  const rules = (): Rules => (loaded ??= loadRules(settings()));
+  const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks ? undefined : passes)));
   const { output, diagnostics } = run({
     ...job,
     rules,
     write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
-    team: withHelpers(job, settings),
+    assistant: new SolverThread(),
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
     recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, job.source)])),

@@ -14,9 +14,15 @@ export type Gate =
 
 export class Circuit {
   /** Index 0 has no negative, so nothing refers to it. */
-  readonly gates: Gate[] = [{ kind: "true" }, { kind: "true" }];
+  readonly gates: Gate[];
   /** By a hash of their inputs. Where two share a hash, the later takes the next free key. */
-  private readonly conjunctions = new Map<number, Formula>();
+  private readonly conjunctions: Map<number, Formula>;
+
+  /** It starts with the gates that `base` has now. */
+  constructor(base?: Circuit) {
+    this.gates = base?.gates.slice() ?? [{ kind: "true" }, { kind: "true" }];
+    this.conjunctions = new Map(base?.conjunctions);
+  }
 
   choice(): Formula {
     return this.gates.push({ kind: "choice" }) - 1;

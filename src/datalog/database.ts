@@ -16,6 +16,8 @@ export interface Layer {
   readonly facts: Readonly<Record<string, readonly Tuple[] | (() => readonly Tuple[])>>;
   /** Each is called once for the same arguments. One that no layer supplies gives no rows. */
   readonly functors?: Readonly<Record<string, (...values: Value[]) => readonly Tuple[] | boolean>>;
+  /** Many layers will lie on this one, so what they cannot change is grounded only once for all of them. */
+  readonly isShared?: boolean;
 }
 
 const DEFAULT_WORK_LIMIT = 10_000_000;
@@ -33,7 +35,7 @@ export class Database implements Store {
   readonly codebook: Codebook;
   readonly tables: (Table | undefined)[];
   /** By relation: whether this layer can change its rows. */
-  private readonly affected: readonly boolean[];
+  readonly affected: readonly boolean[];
   private readonly memos = new Map<Functor, Memo>();
   private readonly computedFacts = new Map<string, readonly Tuple[]>();
 
@@ -55,6 +57,11 @@ export class Database implements Store {
 
   extend(layer: Layer): Database {
     return new Database(this.program, this.workLimit, layer, this);
+  }
+
+  /** The layer below, if it is shared. */
+  get sharedBase(): Database | undefined {
+    return this.parent?.layer.isShared ? this.parent : undefined;
   }
 
   rows(name: string): readonly Tuple[] {

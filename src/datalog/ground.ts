@@ -9,6 +9,7 @@ import type { Database } from "./database.js";
 import { execute, type Store } from "./execute.js";
 import type { Plan } from "./instructions.js";
 import { named, type Conjunction, type Functor, type Program, type Relation, type Rule } from "./program.js";
+import { settledBelow } from "./settled.js";
 import type { Atom, Term } from "./syntax.js";
 import { columnSet, firstColumns, NONE, Table, type Columns } from "./table.js";
 import type { Tuple } from "./values.js";
@@ -30,16 +31,38 @@ export interface Grounding {
   rows(name: string): readonly GroundRow[];
 }
 
-/** Rows that the database holds for choice relations are ignored. `only` names the choices to list, if not all. */
-export function ground(database: Database, only?: readonly string[]): Grounding {
+/**
+ * Rows that the database holds for choice relations are ignored. `wanted` names the relations that will be read, if
+ * that is known; only the choices among them are then listed.
+ */
+export function ground(database: Database, wanted?: readonly string[]): Grounding {
   const { relations } = database.program;
-  const grounder = new Grounder(database);
+  const grounder = new Grounder(database, wanted && sharedStart(database, wanted));
   const choices: GroundChoice[] = [];
   relations.forEach((relation, name) => {
-    if (relation.choice && (only?.includes(name) ?? true))
+    if (relation.choice && (wanted?.includes(name) ?? true))
       for (const { tuple, when } of grounder.rows(relation)) choices.push({ relation: name, tuple, when });
   });
   return { circuit: grounder.circuit, choices, rows: (name) => grounder.rows(named(relations, name)) };
+}
+
+/** By shared layer, and then by the relations that have been grounded. */
+const starts = new WeakMap<Database, Map<string, Grounder>>();
+
+/** What the top layer cannot change, grounded in the shared layer below. It is the same however often it is used. */
+function sharedStart(database: Database, wanted: readonly string[]): Grounder | undefined {
+  const { sharedBase } = database;
+  if (!sharedBase) return undefined;
+  const settled = settledBelow(database, wanted);
+  const key = settled.map(({ id }) => id).join();
+  const known = starts.get(sharedBase) ?? new Map<string, Grounder>();
+  let start = known.get(key);
+  if (!start) {
+    start = new Grounder(sharedBase);
+    for (const relation of settled) start.table(relation);
+    starts.set(sharedBase, known.set(key, start));
+  }
+  return start;
 }
 
 /** An atom that depends on a choice, and where a plan's frame holds its row's position or, if negated, its values. */
@@ -111,17 +134,21 @@ class Possible {
 }
 
 class Grounder implements Store {
-  readonly circuit = new Circuit();
+  readonly circuit: Circuit;
   readonly codebook: Codebook;
   readonly tables: (Table | undefined)[];
   /** By relation. Here each row has one reason. */
   private readonly finished: (Possible | undefined)[];
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    start?: Grounder,
+  ) {
     const { size } = database.program.relations;
+    this.circuit = new Circuit(start?.circuit);
     this.codebook = database.codebook;
     this.tables = new Array<Table | undefined>(size).fill(undefined);
-    this.finished = new Array<Possible | undefined>(size).fill(undefined);
+    this.finished = start?.finished.slice() ?? new Array<Possible | undefined>(size).fill(undefined);
   }
 
   rows(relation: Relation): GroundRow[] {

@@ -69,11 +69,9 @@ export interface Relation {
   readonly cycle: readonly Relation[];
   /** The relations whose rules read this one, `.choice` rules aside. */
   readonly readers: readonly Relation[];
-}
-
-export interface Inputs {
-  readonly relations: readonly string[];
-  readonly functors: readonly string[];
+  /** The relations that its rules read, and the functors that they call. */
+  readonly sources: ReadonlySet<Relation>;
+  readonly calls: ReadonlySet<string>;
 }
 
 export interface Program {
@@ -89,8 +87,6 @@ export interface Program {
   /** The relations that an `.override` names. */
   readonly overridden: ReadonlySet<string>;
   dependsOnChoices(name: string): boolean;
-  /** The input relations and the functors that these relations read, however indirectly; sorted. */
-  inputsOf(names: readonly string[]): Inputs;
 }
 
 /** The entry for a name that has been checked, or that the calling code spells out. */

@@ -1,13 +1,14 @@
 /** The graph of which relation reads which: finds the cycles, and refuses those that have no meaning. */
 import { UserError } from "../source.js";
 import { named, spelling } from "./program.js";
-import type { Conjunction, Declaration, Inputs, Relation, Rule } from "./program.js";
+import type { Conjunction, Declaration, Relation, Rule } from "./program.js";
 import type { Atom } from "./syntax.js";
 
 interface Node extends Relation {
   readonly rules: Rule[];
   readonly readers: Node[];
   readonly reads: Read[];
+  readonly sources: Set<Node>;
   readonly calls: Set<string>;
   choice: boolean;
   dependsOnChoices: boolean;
@@ -32,7 +33,6 @@ const HEIGHT_OF_RELATION = 4;
 export interface Graph {
   readonly relations: ReadonlyMap<string, Relation>;
   readonly callers: ReadonlyMap<string, readonly Relation[]>;
-  readonly inputsOf: (names: readonly string[]) => Inputs;
 }
 
 export function stratify(declarations: ReadonlyMap<string, Declaration>, rules: readonly Rule[]): Graph {
@@ -44,6 +44,7 @@ export function stratify(declarations: ReadonlyMap<string, Declaration>, rules: 
       rules: [],
       readers: [],
       reads: [],
+      sources: new Set(),
       calls: new Set(),
       choice: false,
       dependsOnChoices: false,
@@ -60,7 +61,7 @@ export function stratify(declarations: ReadonlyMap<string, Declaration>, rules: 
     for (const read of node.reads) if (read.node.readers.at(-1) !== node) read.node.readers.push(node);
     for (const functor of node.calls) callers.set(functor, [...(callers.get(functor) ?? []), node]);
   }
-  return { relations: nodes, callers, inputsOf: (names) => inputsOf(names.map((name) => named(nodes, name))) };
+  return { relations: nodes, callers };
 }
 
 function addRule(rule: Rule, nodes: ReadonlyMap<string, Node>): void {
@@ -77,14 +78,10 @@ function addRule(rule: Rule, nodes: ReadonlyMap<string, Node>): void {
         depth++;
         if (condition.kind === "aggregate") addReads(condition.alternatives, depth);
         if (condition.kind === "call") head.calls.add(condition.functor);
-        if (condition.kind === "atom")
-          head.reads.push({
-            node: named(nodes, condition.relation),
-            rule,
-            atom: condition,
-            aggregated: outer > 0,
-            depth,
-          });
+        if (condition.kind !== "atom") continue;
+        const node = named(nodes, condition.relation);
+        head.sources.add(node);
+        head.reads.push({ node, rule, atom: condition, aggregated: outer > 0, depth });
       }
     }
   };
@@ -161,16 +158,6 @@ function blame(read: Read): Read {
     for (const next of each.node.reads) if (next.node.dependsOnChoices) reached.add(next);
   }
   return read;
-}
-
-function inputsOf(start: readonly Node[]): Inputs {
-  const reached = new Set(start);
-  for (const node of reached) for (const read of node.reads) reached.add(read.node);
-  const nodes = [...reached];
-  return {
-    relations: nodes.flatMap(({ declaration }) => (declaration.input ? declaration.name : [])).sort(),
-    functors: [...new Set(nodes.flatMap((node) => [...node.calls]))].sort(),
-  };
 }
 
 function tooDeep(node: Node): UserError {

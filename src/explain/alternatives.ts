@@ -26,11 +26,11 @@ export class Alternatives {
 
   /** The cheapest legal decision that orders the loops of a statement otherwise than the view's does. */
   runnerUp(statement: number): Decision | undefined {
-    const { problem } = this.grounded;
+    const { grounding, problem } = this.grounded;
     const same = this.choices("swapped")
       .filter(({ tuple }) => loopAt(tuple[0]).statement === statement)
       .map(({ tuple, when }) => (this.view.holds("swapped", ...tuple) ? when : -when));
-    return this.solve({ forbidden: [...problem.forbidden, problem.circuit.and(same)] });
+    return this.solve({ forbidden: [...problem.forbidden, grounding.circuit.and(same)] });
   }
 
   /**
@@ -47,7 +47,7 @@ export class Alternatives {
       if (!("chosen" in outcome)) return;
       yield decisionOf(grounding, ORDER, outcome.chosen);
       if (swaps.length === 0) return;
-      forbidden.push(problem.circuit.and(swaps.map(({ when }) => (outcome.chosen.has(when) ? when : -when))));
+      forbidden.push(grounding.circuit.and(swaps.map(({ when }) => (outcome.chosen.has(when) ? when : -when))));
     }
   }
 

@@ -3,6 +3,7 @@ import type { Database, Layer } from "../datalog/database.js";
 import { entitiesOf, type Entities } from "../facts/entities.js";
 import { moduleFacts } from "../facts/module.js";
 import { nestFacts, type NestFacts } from "../facts/nest.js";
+import { Outlines } from "../facts/outline.js";
 import type { Op, Value } from "../ir/ir.js";
 import { accessesOf } from "../schedule/accesses.js";
 import { extractNest, type Surroundings } from "../schedule/extract.js";
@@ -23,6 +24,7 @@ export interface Study extends Entities {
 export class Analysis implements Surroundings {
   readonly database: Database;
   readonly definitions: Surroundings["definitions"];
+  private readonly outlines: Outlines;
   private readonly ids: ReadonlyMap<Value, string>;
   private allocations?: ReadonlyMap<Value, Op>;
   private readonly pureOps: ReadonlySet<unknown>;
@@ -37,6 +39,7 @@ export class Analysis implements Surroundings {
     this.database = rules.extend(layer);
     // A promise may be a rule that reads the module.
     checkPromises(this.database);
+    this.outlines = new Outlines(this.database);
     this.ids = ids;
     this.definitions = addDefinitions(new Map(), module);
     this.pureOps = new Set(this.database.rows("effectless").flat());
@@ -63,7 +66,7 @@ export class Analysis implements Surroundings {
     const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
-    return { ...entities, facts, database: this.database.extend(facts.layer), module: this.database };
+    return { ...entities, facts, database: this.outlines.extend(facts.layer), module: this.database };
   }
 }
 

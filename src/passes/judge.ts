@@ -1,8 +1,8 @@
 /** Asks the rules and the solver what to do with a nest. Real files repeat a few nests often, so answers are kept. */
 import type { Database, Tuple } from "../datalog/database.js";
-import { named, type Conjunction, type Program } from "../datalog/program.js";
+import { named, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
-import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
+import { isEmpty, pose, type Decision, type Solver, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
@@ -18,13 +18,8 @@ export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; read
   readonly unfinished?: Diagnostic;
 };
 
-/** Threads that judge the nests of one file together. A nest is placed by its offset in the file. */
-export interface Team {
-  /** Whether this thread is to look at the nest. */
-  readonly takes: (offset: number) => boolean;
-  readonly heard: (key: string) => Judgement | undefined;
-  readonly tell: (key: string, judgement: Judgement, offset: number) => void;
-}
+/** Waits for a judgement. */
+type Pending = () => Judgement;
 
 /** The one input that ties a nest's facts to the module's. */
 const LINK = "stands_for";
@@ -39,7 +34,7 @@ const MOST_REMEMBERED = 2000;
 interface Memory {
   readonly keyRelations: readonly string[];
   /** By the key of a module, and then by the key of a nest. */
-  readonly judgements: Map<string, Map<string, Judgement>>;
+  readonly judgements: Map<string, Map<string, Pending>>;
   size: number;
 }
 
@@ -60,6 +55,15 @@ function excessOf({ nest, accesses }: Study): string | undefined {
   return accesses.length > MOST_ACCESSES ? `has more than ${MOST_ACCESSES} accesses` : undefined;
 }
 
+function known(judgement: Judgement): Pending {
+  return () => judgement;
+}
+
+/** Keeps the judgement, and lets go of the rows that it came from. */
+function once(pending: Pending): Pending {
+  return () => (pending = known(pending()))();
+}
+
 export class Judge {
   private readonly memory: Memory;
   private readonly moduleKeys = new Map<Database, string>();
@@ -67,14 +71,19 @@ export class Judge {
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
-    private readonly team?: Team,
+    private readonly solver?: Solver,
   ) {
     this.memory = memoryOf(program, stage);
   }
 
   judge(study: Study): Judgement {
+    return this.pose(study)();
+  }
+
+  /** Runs the rules now. The solver may still be at work when this returns. */
+  pose(study: Study): Pending {
     const excess = excessOf(study);
-    return excess ? { kind: "too hard", reason: excess } : this.withinLimit(() => this.recall(study));
+    return excess ? known({ kind: "too hard", reason: excess }) : this.withinLimit(() => this.recall(study));
   }
 
   /** The rows of a relation under a decision. None, if the rule base lacks it or the nest is too hard for it. */
@@ -88,41 +97,49 @@ export class Judge {
     }
   }
 
-  private recall(study: Study): Judgement {
+  private recall(study: Study): Pending {
     const { memory } = this;
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
-    const known = memory.judgements.get(moduleKey)?.get(key);
-    if (known) return known;
-    const teamKey = this.team ? `${this.stage.choices.join()}${moduleKey}${key}` : "";
-    const heard = this.team?.heard(teamKey);
-    const judgement = heard ?? this.withinLimit(() => this.solve(study));
-    if (!heard) this.team?.tell(teamKey, judgement, study.nest.op.span?.start ?? 0);
+    const earlier = memory.judgements.get(moduleKey)?.get(key);
+    if (earlier) return earlier;
+    const pending = once(this.withinLimit(() => this.solve(study)));
     if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
-    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
-    memory.judgements.set(moduleKey, inModule.set(key, judgement));
-    return judgement;
+    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Pending>();
+    memory.judgements.set(moduleKey, inModule.set(key, pending));
+    return pending;
   }
 
-  private withinLimit(judge: () => Judgement): Judgement {
+  private withinLimit(start: () => Pending): Pending {
     try {
-      return judge();
+      return start();
     } catch (error) {
-      // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
-      if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
-      const { file, line } = error.diagnostic.location ?? {};
-      return {
-        kind: "too hard",
-        reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
-        unfinished: file?.startsWith(BUILT_IN_RULES) ? undefined : error.diagnostic,
-      };
+      return known(this.pastLimit(error));
     }
   }
 
-  private solve({ database }: Study): Judgement {
+  private pastLimit(error: unknown): Judgement {
+    // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
+    if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
+    const { file, line } = error.diagnostic.location ?? {};
+    return {
+      kind: "too hard",
+      reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
+      unfinished: file?.startsWith(BUILT_IN_RULES) ? undefined : error.diagnostic,
+    };
+  }
+
+  private solve({ database }: Study): Pending {
     const [refusal] = database.rows(this.stage.refusal);
-    if (refusal) return { kind: "refused", reason: String(refusal[0]) };
+    if (refusal) return known({ kind: "refused", reason: String(refusal[0]) });
     const [obstacle] = database.rows("obstacle");
-    return { ...decide(database, this.stage), obstacle: obstacle && String(obstacle[0]) };
+    const verdict = pose(database, this.stage, this.solver);
+    return () => {
+      try {
+        return { obstacle: obstacle && String(obstacle[0]), ...verdict() };
+      } catch (error) {
+        return this.pastLimit(error);
+      }
+    };
   }
 
   private isUsers({ diagnostic: { location } }: WorkLimitError): boolean {
@@ -157,18 +174,12 @@ export class Judge {
  * nest, so where a rule reads them, its own rows stand in.
  */
 function keyRelations({ relations }: Program, roots: readonly string[]): string[] {
-  const readIn = (alternatives: readonly Conjunction[]): string[] =>
-    alternatives.flat().flatMap((condition) => {
-      if (condition.kind === "aggregate") return readIn(condition.alternatives);
-      return condition.kind === "atom" ? [condition.relation] : [];
-    });
-  const reached = new Set(roots.filter((name) => relations.has(name)));
+  const reached = new Set(roots.flatMap((name) => relations.get(name) ?? []));
+  const link = relations.get(LINK);
   const settling: string[] = [];
-  for (const name of reached) {
-    const { declaration, rules, dependsOnChoices } = named(relations, name);
-    const read = rules.flatMap(({ alternatives }) => readIn(alternatives));
-    if (declaration.input || (read.includes(LINK) && !dependsOnChoices)) settling.push(name);
-    else for (const next of read) reached.add(next);
+  for (const { declaration, sources, dependsOnChoices } of reached) {
+    if (declaration.input || (link && sources.has(link) && !dependsOnChoices)) settling.push(declaration.name);
+    else for (const next of sources) reached.add(next);
   }
   return settling;
 }

@@ -16,12 +16,11 @@ import { searchVariants } from "./variants.js";
 
 export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, COMPARED, context.team);
+  const judge = new Judge(context.rules.program, COMPARED);
   const hintsFor = hintsIn(module, context);
   const fuser = new Fuser(analysis, context);
 
   function rewrite(loop: Op, functionName: string): readonly Op[] {
-    if (context.team?.takes(loop.span?.start ?? 0) === false) return [loop];
     // Judge the nest, and what each enabling step makes of it.
     const search = searchVariants(loop, functionName, analysis, judge);
     const { source, best } = search;

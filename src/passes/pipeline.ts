@@ -60,13 +60,6 @@ export function parsePipeline(text: string): PassCall[] {
   return passes.map(({ name, options }) => callOf(name, options));
 }
 
-/** What `parsePipeline` reads as these passes. */
-export function spellPipeline(passes: readonly PassCall[]): string {
-  return passes
-    .map(({ name, given }) => `${name}{${given.map((each) => `${each.name}=${each.value ?? 1}`).join(" ")}}`)
-    .join();
-}
-
 /** A pass as a flag gives it, with options such as `a=1 b=2`. */
 export function parsePass(name: string, options: string): PassCall {
   return callOf(name, parseFrom("StartOptions", options) as readonly Option[]);

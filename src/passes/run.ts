@@ -8,7 +8,7 @@ import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import type { Account } from "./account.js";
-import type { Team } from "./judge.js";
+import type { Assistant } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
 import { onceEach, type RaisingListener } from "./raising.js";
@@ -24,7 +24,7 @@ export interface Job {
   readonly preserveSource?: boolean;
   /** Takes the printer's place. It is given what was read, and what the passes made of it. */
   readonly write?: (unit: Unit, module: Op) => string;
-  readonly team?: Team;
+  readonly assistant?: Assistant;
   readonly record?: (account: Account) => void;
   readonly recordRaising?: RaisingListener;
 }
@@ -83,7 +83,7 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
       pass.run(current, {
         pass: pass.name,
         source,
-        team: job.team,
+        assistant: job.assistant,
         recordRaising,
         given: pass.given,
         enabled: pass.enabled,

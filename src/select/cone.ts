@@ -24,7 +24,7 @@ export class Cone {
   readonly conjunctions: { readonly gate: Formula; readonly inputs: readonly Formula[] }[] = [];
 
   constructor(
-    readonly circuit: Circuit,
+    readonly circuit: Pick<Circuit, "gates">,
     readonly choices: readonly Formula[],
     roots: readonly Formula[],
   ) {

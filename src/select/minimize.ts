@@ -14,7 +14,7 @@ export interface Charge {
 }
 
 export interface Problem {
-  readonly circuit: Circuit;
+  readonly circuit: Pick<Circuit, "gates">;
   /** Any other choice of the circuit stays false. */
   readonly choices: readonly Formula[];
   readonly forbidden: readonly Formula[];

@@ -169,6 +169,7 @@ test("doc comments attach to the item below or beside them", (t) => {
 test("a program knows what each relation rests on", (t) => {
   const program = load(BASE, [".decl r() r() :- picked(N), size(N, _)."]);
   t.deepEqual(["r", "picked", "heavy"].map(program.dependsOnChoices), [true, true, false]);
-  t.deepEqual(program.inputsOf(["r"]), { relations: ["node", "size"], functors: [] });
-  t.deepEqual(program.inputsOf(["heavy"]), { relations: ["node"], functors: ["weigh"] });
+  const sourcesOf = (name) => [...program.relations.get(name).sources].map(({ declaration }) => declaration.name);
+  t.deepEqual(sourcesOf("r"), ["picked", "size"]);
+  t.deepEqual([...program.relations.get("heavy").calls], ["weigh"]);
 });

@@ -1,0 +1,42 @@
+/**
+ * The outline of a nest: its statements, loops and accesses, without any size or subscript. Different nests often have
+ * the same one, and then share all that the rules derive from it alone.
+ */
+import type { Database, Layer } from "../datalog/database.js";
+import type { Tuple } from "../datalog/values.js";
+
+/** Which facts these are affects speed only. */
+const OUTLINE = new Set(
+  `statement arithmetic divisions rounds guarded guarded_otherwise value_flows
+   loop continues constant_trips declared_parallel has_iter_args bound_reads guard_reads uneven bound_may_fail
+   counts_from not_affine access access_position access_operand`.split(/\s+/),
+);
+
+/** A nest with more statements than this is unlikely to have a like. */
+const MOST_STATEMENTS = 4;
+const MOST_REMEMBERED = 200;
+
+export class Outlines {
+  private readonly known = new Map<string, Database>();
+
+  constructor(private readonly module: Database) {}
+
+  /** The module's database, with the facts of a nest on top. */
+  extend(nest: Layer): Database {
+    if (nest.facts.statement.length > MOST_STATEMENTS) return this.module.extend(nest);
+    const outline: Record<string, readonly Tuple[]> = {};
+    const details: Record<string, Layer["facts"][string]> = {};
+    let key = "";
+    for (const name in nest.facts) {
+      const rows = nest.facts[name];
+      if (typeof rows === "function" || !OUTLINE.has(name)) details[name] = rows;
+      else key += `${name} ${(outline[name] = rows).join(";")}\n`;
+    }
+    let base = this.known.get(key);
+    if (!base) {
+      if (this.known.size === MOST_REMEMBERED) this.known.clear();
+      this.known.set(key, (base = this.module.extend({ facts: outline, isShared: true })));
+    }
+    return base.extend({ facts: details, functors: nest.functors });
+  }
+}
