@@ -5,13 +5,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { tuneOptimizer } from "./tune.js";
 
 const filename = join(__dirname, "bundle.js");
 const cachedData = readFileSync(join(__dirname, "bundle.cache"));
 const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
 const start = script.runInThisContext() as (load: NodeJS.Require, filename: string) => void;
 
-// This returns when the command first waits for its input.
 start(require, filename);
-tuneOptimizer();

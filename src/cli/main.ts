@@ -8,6 +8,7 @@ import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
 import { serve, THREAD_FLAG } from "./solver-thread.js";
 import { transform } from "./transform.js";
+import { tuneOptimizer } from "./tune.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -118,4 +119,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 if (process.argv[2] === THREAD_FLAG) serve();
-else void main(process.argv.slice(2));
+else {
+  // This returns when the command first waits for its input.
+  void main(process.argv.slice(2));
+  tuneOptimizer();
+}

@@ -1,5 +1,5 @@
 /**
- * On a file of many different nests, the solver gets a thread of its own, and works on one nest while the rules run on
+ * On a file of many nests, the solver gets a thread of its own, and works on one nest while the rules run on
  * the next. An outcome depends only on its problem, so the output is the same with or without the thread.
  */
 import { createRequire } from "node:module";
@@ -8,11 +8,8 @@ import type { Assistant } from "../passes/pass.js";
 import { solveHere } from "../select/decide.js";
 import { minimize, type Outcome, type Problem } from "../select/minimize.js";
 import { pack, unpack, type Packed } from "../select/pack.js";
-import { tuneForLongRun } from "./tune.js";
+import { prepareForLongRun } from "../select/sat.js";
 
-/** After so many problems, it is known whether enough follow to pay for a thread. */
-const SAMPLE = 8;
-const PROBLEMS_FOR_THREAD = 300;
 /** A thread that is silent for so many milliseconds may have died. The main thread then does its work. */
 const PATIENCE = 2000;
 
@@ -30,31 +27,32 @@ const threads = (): typeof import("node:worker_threads") =>
   load("node:worker_threads") as typeof import("node:worker_threads");
 const cores = (): number => (load("node:os") as typeof import("node:os")).availableParallelism();
 
-export class SolverThread implements Assistant {
-  private nests = 0;
-  private problems = 0;
-  private isLongRun = false;
-  private line?: Line;
+/** None, if there is only one core. */
+export function solverThread(): Assistant | undefined {
+  if (cores() < 2) return undefined;
+  const { MessageChannel, Worker } = threads();
+  const { port1, port2 } = new MessageChannel();
+  const sent = new Int32Array(new SharedArrayBuffer(4));
+  const workerData: Line = { port: port2, sent };
+  const thread = new Worker(process.argv[1], { argv: [THREAD_FLAG], workerData, transferList: [port2] });
+  thread.on("error", () => undefined).unref();
+  return new Caller({ port: port1, sent });
+}
+
+class Caller implements Assistant {
   /** Counts of the problems that were sent, of the outcomes that were received, and of those that were used. */
   private asked = 0;
   private received = 0;
   private used = 0;
   private readonly outcomes = new Map<number, Outcome>();
 
-  expect(nestsLeft: number): void {
-    const problemsLeft = (nestsLeft * this.problems) / ++this.nests;
-    if (this.isLongRun || this.problems < SAMPLE || problemsLeft < PROBLEMS_FOR_THREAD) return;
-    this.isLongRun = true;
-    if (cores() > 1) this.line = start();
-    tuneForLongRun();
-  }
+  constructor(private line: Line | undefined) {}
 
   isBehind(): boolean {
     return this.line !== undefined && Atomics.load(this.line.sent, 0) <= this.used && this.used < this.asked;
   }
 
   readonly solver = (problem: Problem): (() => Outcome) => {
-    this.problems++;
     if (!this.line) return solveHere(problem);
     const ticket = this.asked++;
     this.line.port.postMessage(pack(problem));
@@ -75,18 +73,9 @@ export class SolverThread implements Assistant {
   }
 }
 
-function start(): Line {
-  const { MessageChannel, Worker } = threads();
-  const { port1, port2 } = new MessageChannel();
-  const sent = new Int32Array(new SharedArrayBuffer(4));
-  const workerData: Line = { port: port2, sent };
-  const thread = new Worker(process.argv[1], { argv: [THREAD_FLAG], workerData, transferList: [port2] });
-  thread.on("error", () => undefined).unref();
-  return { port: port1, sent };
-}
-
 export function serve(): void {
   const { port, sent } = threads().workerData as Line;
+  prepareForLongRun();
   port.on("message", (packed: Packed) => {
     port.postMessage(minimize(unpack(packed)));
     Atomics.add(sent, 0, 1);

@@ -1,11 +1,15 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
-import type { PassCall } from "../passes/pipeline.js";
+import { isPlain, type PassCall } from "../passes/pipeline.js";
 import { loadRules, type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, settingsOf, type JobFlags } from "./job.js";
-import { SolverThread } from "./solver-thread.js";
+import { solverThread } from "./solver-thread.js";
+import { tuneForLongRun } from "./tune.js";
+
+/** A file with this many loops takes a second or more. */
+const MANY_LOOPS = 1000;
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -22,6 +26,9 @@ export async function transform(file: string | undefined, passes: readonly PassC
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
+  const isLongRun = job.source.text.split("affine.for", MANY_LOOPS).length === MANY_LOOPS;
+  const assistant = isLongRun && passes.some(isPlain) ? solverThread() : undefined;
+  if (isLongRun) tuneForLongRun();
   let loaded: Rules | undefined;
   // Remarks read rules that no decision needs.
   const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks ? undefined : passes)));
@@ -29,7 +36,7 @@ export async function transform(file: string | undefined, passes: readonly PassC
     ...job,
     rules,
     write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
-    assistant: new SolverThread(),
+    assistant,
     preserveSource: flags.preserveSource,
     record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
     recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, job.source)])),

@@ -45,6 +45,7 @@ export function rewriteNestsAhead(
   assistant: Assistant | undefined,
   start: (loop: Op, functionName: string) => Finish,
 ): Op {
+  if (!assistant) return rewriteNests(module, (loop, functionName) => start(loop, functionName)());
   const nests: [loop: Op, functionName: string][] = [];
   rewriteNests(module, (loop, functionName) => {
     nests.push([loop, functionName]);
@@ -67,9 +68,8 @@ export function rewriteNestsAhead(
     const early = started.shift();
     // A nest that holds others is a new op if one of those has changed.
     const finish = (nests[position++][0] === loop && early) || start(loop, functionName);
-    assistant?.expect(nests.length - position);
     const most = Math.min(MOST_AHEAD, nests.length - position);
-    while (started.length < most && assistant?.isBehind()) started.push(startEarly(position + started.length));
+    while (started.length < most && assistant.isBehind()) started.push(startEarly(position + started.length));
     return finish();
   });
 }

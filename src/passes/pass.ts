@@ -10,8 +10,6 @@ import type { RaisingListener } from "./raising.js";
 /** A solver that can work while the pass goes on. */
 export interface Assistant {
   readonly solver: Solver;
-  /** Told at each nest how many follow. */
-  expect(nestsLeft: number): void;
   /** Whether the oldest of the open problems has no outcome yet. */
   isBehind(): boolean;
 }

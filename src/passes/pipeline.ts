@@ -48,10 +48,14 @@ export interface PassCall extends Settings {
   readonly run: Pass;
 }
 
+/** Interchange with no option on. */
+export function isPlain({ name, enabled }: PassCall): boolean {
+  return name === "affine-loop-interchange" && enabled.length === 0;
+}
+
 /** Plain interchange reads no rule of a later stage. A user's file or setting may name anything in the base. */
 export function needsStages(passes: readonly PassCall[], { files, parameters }: RuleSettings): boolean {
-  const plain = passes.every(({ name, enabled }) => name === "affine-loop-interchange" && enabled.length === 0);
-  return !plain || files.length > 0 || Object.keys(parameters).length > 0;
+  return !passes.every(isPlain) || files.length > 0 || Object.keys(parameters).length > 0;
 }
 
 /** `builtin.module(func.func(pass{a=1}))`, or just `pass{a=1},other`. */
