@@ -64,6 +64,6 @@ buildSync({
 
 // V8 would take an old cache for that of any bundle of the same length. A run that fails still writes a new one.
 rmSync("dist/cli/bundle.cache", { force: true });
-spawnSync(process.execPath, ["scripts/cache.js", "-affine-loop-interchange", "examples/matmul.mlir"], {
+spawnSync(process.execPath, ["scripts/cache.js", "-affine-loop-interchange", "scripts/warm-up.mlir"], {
   stdio: ["ignore", "ignore", "inherit"],
 });

@@ -46,7 +46,7 @@ function lineStarts(source: Source): readonly number[] {
   const known = lineStartsBySource.get(source);
   if (known) return known;
   const starts = [0];
-  for (const lineBreak of source.text.matchAll(/\r\n?|\n/g)) starts.push(lineBreak.index + lineBreak[0].length);
+  for (const lineBreak = /\r\n?|\n/g; lineBreak.test(source.text);) starts.push(lineBreak.lastIndex);
   lineStartsBySource.set(source, starts);
   return starts;
 }

@@ -137,12 +137,12 @@ Region
   = start:Here "{" Deeper _ entry:(@Op _)* labelled:LabelledBlock* end:Here
     ("}" / !. { build.failUnclosed(source, start); }) {
       context.leave();
-      return { blocks: entry.length > 0 ? [{ at: start, args: [], ops: entry }, ...labelled] : labelled, end };
+      return { blocks: entry.length > 0 ? [{ label: undefined, at: start, args: [], ops: entry }, ...labelled] : labelled, end };
     }
 
 LabelledBlock
   = label:Label args:(_ "(" _ @BlockArgument|.., Comma| _ ")")? _ ":" _ ops:(@Op _)* {
-      return { ...label, args: args ?? [], ops };
+      return { label: label.label, at: label.at, args: args ?? [], ops };
     }
 
 BlockArgument

@@ -7,7 +7,7 @@ const set = (flag: string): void => void (process.versions.v8.startsWith("11.3."
 /** Call this after Node's own modules are loaded: a changed flag voids their compiled code. */
 export function tuneOptimizer(): void {
   // By default, compiling takes more CPU time than running does: code is optimized early, with much inlined.
-  set("--interrupt-budget=600000");
+  set("--interrupt-budget=250000");
   set("--max-inlined-bytecode-size=60");
   set("--max-inlined-bytecode-size-cumulative=100");
   // Nearly all that is read stays alive, so a small young generation only copies it again and again.

@@ -29,11 +29,13 @@ function mirrored(mask: number): number {
 }
 
 function forward(boxes: readonly (readonly number[])[]): Tuple[] {
-  return boxes.flatMap((masks) => {
+  const rows: Tuple[] = [];
+  for (const masks of boxes) {
     const level = masks.findIndex((mask) => mask !== ZERO);
-    if (masks[level] === NEGATIVE) return [];
-    return [[`(${masks.map((mask) => SPELLINGS[mask]).join(", ")})`, level < 0 ? masks.length : level]];
-  });
+    if (masks[level] === NEGATIVE) continue;
+    rows.push([`(${masks.map((mask) => SPELLINGS[mask]).join(", ")})`, level < 0 ? masks.length : level]);
+  }
+  return rows;
 }
 
 /** Accesses with equal keys touch the same elements in the same iterations. */

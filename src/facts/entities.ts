@@ -28,9 +28,13 @@ export const loopId = (statement: number, depth: number): string =>
 export const accessId = numbered("A");
 export const bufferId = numbered("M");
 
+const positions = new Map<unknown, readonly number[]>();
+
 /** The numbers that an id was made from. */
-export function positionsIn(id: unknown): number[] {
-  return String(id).slice(1).split(".L").map(Number);
+export function positionsIn(id: unknown): readonly number[] {
+  let known = positions.get(id);
+  if (!known) positions.set(id, (known = String(id).slice(1).split(".L").map(Number)));
+  return known;
 }
 
 export function loopAt(id: unknown): LoopPosition {

@@ -1,10 +1,17 @@
 /** The statements and loops of a nest as facts. */
 import type { Op } from "../ir/ir.js";
 import { range } from "../presburger/bounds.js";
-import { subtract, variable } from "../presburger/linear.js";
+import { subtract, variable, type Linear } from "../presburger/linear.js";
 import { inequalities } from "../schedule/domain.js";
 import { guardedExtent, isUneven } from "../schedule/extent.js";
-import { hasIterArgs, sourcePlacements, type Loop, type Nest, type Statement } from "../schedule/nest.js";
+import {
+  hasIterArgs,
+  sourcePlacements,
+  type Condition,
+  type Loop,
+  type Nest,
+  type Statement,
+} from "../schedule/nest.js";
 import { walk } from "../schedule/ops.js";
 import { formKey, type Space } from "../schedule/space.js";
 import { loopId, statementId } from "./entities.js";
@@ -27,6 +34,12 @@ function guardsOf({ domain }: Statement): string[] {
   return domain
     .filter(({ op }) => op.name === "affine.if")
     .map(({ constraints, negated }) => `${negated}${constraints.map(({ expr }) => formKey(expr)).join()}`);
+}
+
+function formsIn(conditions: readonly Condition[]): Linear[] {
+  const forms: Linear[] = [];
+  for (const { constraints } of conditions) for (const { expr } of constraints) forms.push(expr);
+  return forms;
 }
 
 function addStatement(facts: FactTable, { ops, domain }: Statement, position: number): void {
@@ -63,15 +76,14 @@ function addLoop(facts: FactTable, space: Space, statement: Statement, position:
   const bounds = [...loop.lower, ...loop.upper];
   const read = space.variation(bounds).loops;
   for (const outer of read) facts.add("bound_reads", id, idOf(outer));
-  const guards = statement.domain.flatMap(({ op, constraints }) => (op.name === "affine.if" ? constraints : []));
-  const tested = guards.map(({ expr }) => expr);
+  const tested = formsIn(statement.domain.filter(({ op }) => op.name === "affine.if"));
   if ([...bounds, ...tested].some((form) => space.mayFail(form))) facts.add("bound_may_fail", id);
   const isTested = tested.length > 0 && space.variation(tested).loops.includes(loop.variable);
   if (isTested) facts.add("guard_reads", id);
   if ((isTested || read.length > 0) && isUneven(statement, depth, space)) facts.add("uneven", id);
   if (loop.step > 1n) for (const outer of space.variation(loop.lower).loops) facts.add("counts_from", id, idOf(outer));
-  const tests = depth === statement.loops.length - 1 ? statement.domain.flatMap(({ constraints }) => constraints) : [];
-  if (![...bounds, ...tests.map(({ expr }) => expr)].every((form) => space.isAffine(form))) facts.add("not_affine", id);
+  const tests = depth === statement.loops.length - 1 ? formsIn(statement.domain) : [];
+  if (![...bounds, ...tests].every((form) => space.isAffine(form))) facts.add("not_affine", id);
 
   const extents = loop.upper.flatMap((upper) => loop.lower.map((lower) => subtract(upper, lower)));
   const known = extents.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);

@@ -1,5 +1,5 @@
 /** A module as the facts of rules/schema/module.dl. */
-import type { Layer } from "../datalog/database.js";
+import type { Layer, Tuple } from "../datalog/database.js";
 import type { Attribute, Op, Value } from "../ir/ir.js";
 import { stridesOf } from "../schedule/layout.js";
 import { effectName, integersOf, mayBeBuffer, memrefOf, textOf, walk } from "../schedule/ops.js";
@@ -16,6 +16,7 @@ export function moduleFacts(module: Op): ModuleFacts {
   const ids = new Map<Value, string>();
   const functions: Op[] = [];
   const names = new Set<string>();
+  const users: Op[] = [];
   let calls = 0;
 
   function idOf(value: Value): string {
@@ -27,52 +28,64 @@ export function moduleFacts(module: Op): ModuleFacts {
   function addOp(op: Op): void {
     const name = effectName(op);
     names.add(name);
-    const taken = op.operands.filter(mayBeBuffer);
     const call = calls++;
     op.operands.forEach((operand, index) => {
-      if (!taken.includes(operand)) return;
+      if (!mayBeBuffer(operand)) return;
+      if (users[users.length - 1] !== op) users.push(op);
       facts.add("used_by", idOf(operand), name, index);
       if (op.name === "func.call") facts.add("passes", call, name, index, idOf(operand));
     });
-    for (const result of op.results.filter(mayBeBuffer)) {
-      facts.add("made_by", idOf(result), name);
-      for (const operand of taken) facts.add("made_from", idOf(result), idOf(operand));
-      if (op.name === "memref.get_global") facts.add("global", idOf(result), `@${textOf(op, "name")}`);
-      if (op.name === "memref.subview" && integersOf(op, "static_strides").some((step) => step <= 0n)) {
-        facts.add("irregular_layout", idOf(result));
-      }
-    }
-    const symbol = `@${textOf(op, "sym_name")}`;
-    for (const { blocks } of op.regions) {
+    op.results.forEach((result) => mayBeBuffer(result) && addResult(facts, op, idOf(result)));
+    op.regions.forEach(({ blocks }) =>
       blocks.forEach(({ args }, block) =>
         args.forEach((arg, index) => {
           if (!mayBeBuffer(arg)) return;
-          if (op.name === "func.func" && block === 0) facts.add("argument", idOf(arg), symbol, index);
+          if (op.name === "func.func" && block === 0) facts.add("argument", idOf(arg), symbolOf(op), index);
           else facts.add("made_by", idOf(arg), "block");
         }),
-      );
-    }
+      ),
+    );
     if (op.name === "func.func") functions.push(op);
     if (op.name === "memref.global" && textOf(op, "sym_visibility") !== "private" && !op.attributes.has("constant")) {
-      facts.add("public_global", symbol);
+      facts.add("public_global", symbolOf(op));
     }
-    if (op.name === "func.call" || op.name === "memref.get_global") return;
-    for (const named of symbolsIn(op)) {
-      facts.add("address_taken", `@${named}`);
-      facts.add("public_global", `@${named}`);
-    }
+    if (op.name !== "func.call" && op.name !== "memref.get_global") forSymbolsIn(op, addMention);
   }
+
+  function addMention(symbol: string): void {
+    facts.add("address_taken", `@${symbol}`);
+    facts.add("public_global", `@${symbol}`);
+  }
+
+  // There are many of these where the types are foreign, and only views need them.
+  const madeFrom = (): Tuple[] =>
+    users.flatMap(({ results, operands }) =>
+      results
+        .filter(mayBeBuffer)
+        .flatMap((result) => operands.filter(mayBeBuffer).map((operand) => [idOf(result), idOf(operand)])),
+    );
 
   walk(module, addOp);
   for (const name of names) facts.add("op_name", name, name.startsWith("@") ? "@" : name.split(".")[0]);
   addBodies(facts, functions, names);
-  for (const [value, id] of ids) addLayout(facts, value, id);
-  return { layer: { facts: facts.rows }, ids };
+  ids.forEach((id, value) => addLayout(facts, value, id));
+  return { layer: { facts: { ...facts.rows, made_from: madeFrom } }, ids };
+}
+
+function symbolOf(op: Op): string {
+  return `@${textOf(op, "sym_name")}`;
+}
+
+function addResult(facts: FactTable, op: Op, id: string): void {
+  facts.add("made_by", id, effectName(op));
+  if (op.name === "memref.get_global") facts.add("global", id, `@${textOf(op, "name")}`);
+  if (op.name === "memref.subview" && integersOf(op, "static_strides").some((step) => step <= 0n)) {
+    facts.add("irregular_layout", id);
+  }
 }
 
 /** Nested modules may each have a function of one name. What holds for any of them then holds for the name. */
 function addBodies(facts: FactTable, functions: readonly Op[], called: ReadonlySet<string>): void {
-  const symbolOf = (op: Op): string => `@${textOf(op, "sym_name")}`;
   const declared = new Set(functions.filter(({ regions }) => !regions[0]?.blocks.length).map(symbolOf));
   for (const op of functions) {
     const symbol = symbolOf(op);
@@ -97,21 +110,22 @@ function addLayout(facts: FactTable, value: Value, id: string): void {
   });
 }
 
-function symbolsIn(op: Op): string[] {
-  const named: string[] = [];
-  if (op.foreign) for (const piece of op.foreign) if (piece.kind === "text") addSymbolsOfText(named, piece.text);
-  for (const attribute of op.attributes.values()) addSymbols(named, attribute);
-  return named;
+type Listener = (symbol: string) => void;
+
+function forSymbolsIn(op: Op, found: Listener): void {
+  op.foreign?.forEach((piece) => piece.kind === "text" && forSymbolsInText(piece.text, found));
+  if (op.attributes.size > 0) op.attributes.forEach((attribute) => forSymbolsInAttribute(attribute, found));
 }
 
-function addSymbols(named: string[], attribute: Attribute): void {
-  if (attribute.kind === "symbol") named.push(...attribute.path);
-  if (attribute.kind === "array") for (const element of attribute.elements) addSymbols(named, element);
-  if (attribute.kind === "dictionary") for (const entry of attribute.entries.values()) addSymbols(named, entry);
-  if (attribute.kind === "other") addSymbolsOfText(named, attribute.text);
+function forSymbolsInAttribute(attribute: Attribute, found: Listener): void {
+  const { kind } = attribute;
+  if (kind === "symbol") for (const symbol of attribute.path) found(symbol);
+  if (kind === "array") for (const element of attribute.elements) forSymbolsInAttribute(element, found);
+  if (kind === "dictionary") for (const entry of attribute.entries.values()) forSymbolsInAttribute(entry, found);
+  if (kind === "other") forSymbolsInText(attribute.text, found);
 }
 
-function addSymbolsOfText(named: string[], text: string): void {
+function forSymbolsInText(text: string, found: Listener): void {
   if (!text.includes("@")) return;
-  for (const found of text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)) named.push(found[1] ?? found[2]);
+  for (const match of text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)) found(match[1] ?? match[2]);
 }

@@ -138,6 +138,29 @@ export interface Op {
   readonly foreign?: readonly Piece[];
 }
 
+export type Draft = { -readonly [Key in keyof Op]: Op[Key] };
+
+/** An op with no regions yet. It has every field, so that all ops have one shape, which V8 reads and copies faster. */
+export function opOf(
+  name: string,
+  operands: readonly Value[],
+  results: readonly Value[],
+  attributes: Attributes,
+): Draft {
+  return {
+    name,
+    operands,
+    results,
+    attributes,
+    regions: [],
+    properties: undefined,
+    successors: undefined,
+    location: undefined,
+    span: undefined,
+    foreign: undefined,
+  };
+}
+
 /** Foreign syntax is its text from the op's name on, with holes for what a rewrite may replace. */
 export type Piece =
   { readonly kind: "text"; readonly text: string } | { readonly kind: "operand" | "region"; readonly index: number };

@@ -162,10 +162,20 @@ export class Speller {
       case "float":
         return type.name;
       case "vector":
-        return this.shaped({ ...type, container: "vector", dimensions: type.shape.map(String), parameters: [] });
+        return this.shaped({
+          container: "vector",
+          dimensions: type.shape.map(String),
+          element: type.element,
+          parameters: [],
+        });
       case "memref": {
         const parameters = [layoutAttribute(type.layout), type.space].filter((parameter) => parameter !== undefined);
-        return this.shaped({ ...type, container: "memref", dimensions: type.shape.map(spellExtent), parameters });
+        return this.shaped({
+          container: "memref",
+          dimensions: type.shape.map(spellExtent),
+          element: type.element,
+          parameters,
+        });
       }
       case "function":
         return this.signature(type.inputs, type.results);

@@ -48,7 +48,7 @@ export class Analysis implements Surroundings {
 
   /** The dialects count for ops that a rewrite has added since the module's facts were taken. */
   readonly isPure = (op: Op): boolean =>
-    this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".")[0]);
+    this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".", 1)[0]);
 
   nestAt(op: Op, fine = false): Nest {
     return extractNest(op, this, fine);
@@ -62,11 +62,12 @@ export class Analysis implements Surroundings {
 
   study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
+    const { accesses, buffers } = entities;
     const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
     const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
-    return { ...entities, facts, database: this.outlines.extend(facts.layer), module: this.database };
+    return { nest, accesses, buffers, facts, database: this.outlines.extend(facts.layer), module: this.database };
   }
 }
 

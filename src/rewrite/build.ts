@@ -1,6 +1,15 @@
 /** Constructors of ops, in the generic form that the printer takes. */
 import { denseIntegers, integer, integers } from "../ir/attributes.js";
-import type { AffineMap, Attribute, Extent, Op, Region, Type, Value } from "../ir/ir.js";
+import {
+  opOf,
+  type AffineMap,
+  type Attribute,
+  type Extent,
+  type Op,
+  type Region,
+  type Type,
+  type Value,
+} from "../ir/ir.js";
 import { I32, INDEX } from "../ir/types.js";
 import { memrefOf } from "../schedule/ops.js";
 
@@ -17,7 +26,7 @@ export function makeOp(
   attributes: Readonly<Record<string, Attribute>> = {},
 ): Op {
   const results = resultTypes.map((type) => ({ type }));
-  return { name, operands, results, attributes: new Map(Object.entries(attributes)), regions: [] };
+  return opOf(name, operands, results, new Map(Object.entries(attributes)));
 }
 
 export function region(args: readonly Value[], ops: readonly Op[], yielded: readonly Value[] = []): Region {
@@ -98,6 +107,7 @@ export function deallocation(memref: Value): Op {
 
 /** `made` with the position of the op that it stands for, and those of its attributes that belong to the user. */
 export function madeFrom(source: Op, made: Op): Op {
-  const own = source.name === made.name ? [...source.attributes] : [];
-  return { ...made, attributes: new Map([...own, ...made.attributes]), span: source.span, location: source.location };
+  const attributes = new Map(source.name === made.name ? source.attributes : undefined);
+  made.attributes.forEach((attribute, name) => attributes.set(name, attribute));
+  return { ...made, attributes, span: source.span, location: source.location };
 }

@@ -1,6 +1,6 @@
 /** Makes loops of a schedule `affine.parallel`. */
-import type { Loop, Statement } from "../schedule/nest.js";
-import { statementsIn, type Tree } from "./generate.js";
+import { statementsIn, type Loop, type Statement } from "../schedule/nest.js";
+import type { Tree } from "./generate.js";
 
 /** Distribution may have made several of one loop. It is the one around `statement` that is meant. */
 export function forked(tree: readonly Tree[], statement: Statement, loop: Loop): Tree[] {

@@ -2,7 +2,7 @@
 import type { Op, Value } from "../ir/ir.js";
 import { implies } from "../presburger/bounds.js";
 import { initialValues } from "../schedule/extract.js";
-import { hasIterArgs, type Condition, type Loop, type Nest, type Statement } from "../schedule/nest.js";
+import { hasIterArgs, statementsIn, type Condition, type Loop, type Nest, type Statement } from "../schedule/nest.js";
 import { addDefinitions, bodyOf } from "../schedule/ops.js";
 import { boundsIn, loopsIn, Unbounded, type Context } from "./bounds.js";
 import { affineFor, affineIf, affineParallel, madeFrom, region, type Range } from "./build.js";
@@ -17,11 +17,6 @@ export type Tree =
       readonly statements: readonly Statement[];
       readonly write: (writer: Writer, context: Context) => void;
     };
-
-export function statementsIn(node: Tree): readonly Statement[] {
-  if (node.kind === "loop") return node.body.flatMap(statementsIn);
-  return node.kind === "part" ? node.statements : [node.statement];
-}
 
 /** Gives nothing if the bounds are too hard to derive. With `bare`, no guard is lifted out of an outermost loop. */
 export function generate(nest: Nest, tree: readonly Tree[], bare = false): Op[] | undefined {

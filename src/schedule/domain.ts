@@ -9,8 +9,11 @@ export function bothWays({ expr, equality }: Constraint): Constraint[] {
 
 /** The convex part of a domain, with the definitions of its divisions. */
 export function inequalities(domain: readonly Condition[], space: Space): Constraint[] {
-  const stated = domain.flatMap(({ constraints, negated }) => (negated ? [] : constraints.flatMap(bothWays)));
-  const constraints = stated.map((constraint) => withoutDivision(constraint, space));
+  const constraints: Constraint[] = [];
+  for (const { constraints: stated, negated } of domain) {
+    if (!negated)
+      for (const each of stated) for (const side of bothWays(each)) constraints.push(withoutDivision(side, space));
+  }
   return [...constraints, ...space.divisionsIn(constraints.map(({ expr }) => expr))];
 }
 

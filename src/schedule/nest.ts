@@ -108,8 +108,15 @@ export function treeOf(placements: readonly Placement[]): Node[] {
   return bodies[0];
 }
 
-export function statementsIn(node: Node): Statement[] {
-  return node.kind === "statement" ? [node.statement] : node.body.flatMap(statementsIn);
+/** A node, or one of a later stage that stands for several statements. */
+type Holder =
+  | { readonly kind: "loop"; readonly body: readonly Holder[] }
+  | { readonly kind: "statement"; readonly statement: Statement }
+  | { readonly kind: "part"; readonly statements: readonly Statement[] };
+
+export function statementsIn(node: Holder): readonly Statement[] {
+  if (node.kind !== "loop") return node.kind === "part" ? node.statements : [node.statement];
+  return node.body.length === 1 ? statementsIn(node.body[0]) : node.body.flatMap(statementsIn);
 }
 
 export function hasIterArgs(loop: Loop): boolean {

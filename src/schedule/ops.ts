@@ -17,7 +17,7 @@ export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op
       const replacements = block.ops.map((inner) => replace(inner));
       if (replacements.every((ops, index) => ops.length === 1 && ops[0] === block.ops[index])) return block;
       changed = true;
-      return { ...block, ops: replacements.flat() };
+      return { label: block.label, args: block.args, ops: replacements.flat() };
     }),
   }));
   return changed ? { ...op, regions } : op;

@@ -43,8 +43,9 @@ const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
 
 // Most foreign text holds no value, label, region or line break, and cannot start an op. It is taken a run at a time.
 const FILLER = String.raw`[^%^#!{}()[\]<>"/\r\n]*`;
+const ATOMS = [String.raw`"[^"\\\r\n]*"`, String.raw`#[A-Za-z_]\w*(?![\w$.<-])`];
 const run = (...parts: readonly string[]): string =>
-  `${FILLER}(?:(?:${[String.raw`"[^"\\\r\n]*"`, ...parts].join("|")})${FILLER}){0,64}`;
+  `${FILLER}(?:(?:${[...ATOMS, ...parts].join("|")})${FILLER}){0,64}`;
 const bracketed = (inside: string): string => String.raw`\(${inside}\)|\[${inside}\]|<(?![= ])${inside}(?<!-)>`;
 const GROUP = bracketed(run(bracketed(run())));
 const INERT_IN_BRACKETS = sticky(run(GROUP));
@@ -107,7 +108,7 @@ export class ForeignOp {
   }
 
   private get innermost(): string {
-    return this.source.text.charAt(this.open.at(-1) ?? -1);
+    return this.open.length > 0 ? this.source.text[this.open[this.open.length - 1]] : "";
   }
 
   private matches(pattern: RegExp, at: number): boolean {

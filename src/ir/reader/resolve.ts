@@ -2,15 +2,13 @@
 import type { Source } from "../../source.js";
 import type { Definition, RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import type { Attribute, Block, Op, Piece, Region, Value } from "../ir.js";
+import { opOf, type Attribute, type Block, type Draft, type Op, type Piece, type Region, type Value } from "../ir.js";
 import { counted } from "../malformed.js";
 import { dominance } from "./dominance.js";
 import { fail } from "./lexical.js";
 import { Scope, type Binding, type OpenValue } from "./scope.js";
 import type { Argument, BlockSyntax, ForeignItem, OpSyntax, RegionSyntax } from "./syntax.js";
 import { blaming, verifyHeader, verifyRegion, verifySymbols, verifyTerminators } from "./verify.js";
-
-type Draft = { -readonly [Key in keyof Op]: Op[Key] };
 
 /** An op's results, declared before any op of their region is resolved. */
 interface Declared {
@@ -30,13 +28,14 @@ function complete(region: RegionSyntax, { terminator, implicit, blocks }: Region
   const { end } = region;
   if (end === undefined || blocks === "any") return region;
   const block = region.blocks.at(-1) ?? { at: end, args: [], ops: [] };
-  const ops = [...block.ops];
+  const { label, at, args } = block;
+  const ops = block.ops.slice();
   if (terminator && implicit && !DEFINITIONS.get(ops.at(-1)?.name ?? "")?.terminator) {
     const specs = DEFINITIONS.get(terminator)?.regions;
     const regions = typeof specs === "object" ? specs.map(() => ({ blocks: [], end })) : [];
-    ops.push({ name: terminator, results: [], body: { regions }, span: { start: end, end } });
+    ops.push({ name: terminator, results: [], body: { regions }, location: undefined, span: { start: end, end } });
   }
-  return { ...region, blocks: [...region.blocks.slice(0, -1), { ...block, ops }] };
+  return { blocks: [...region.blocks.slice(0, -1), { label, at, args, ops }], end };
 }
 
 function define(binding: Binding): void {
@@ -52,6 +51,7 @@ class Resolver {
   declareResults(syntax: OpSyntax, scope: Scope, block: number): Declared {
     const { foreign, resultTypes = [] } = syntax.body;
     if (syntax.results.length === 0) return { syntax, results: resultTypes.map((type) => ({ type })), bindings: [] };
+    const isKnown = DEFINITIONS.has(syntax.name);
     const named = syntax.results.reduce((total, { count }) => total + count, 0);
     if (!foreign && named !== resultTypes.length) {
       const message = `'${syntax.name}' has ${counted(resultTypes.length, "result")}, but the names are for ${named}`;
@@ -61,15 +61,9 @@ class Resolver {
     const bindings = syntax.results.map(({ name, count, at }) => {
       const first = results.length;
       for (let index = 0; index < count; index++) {
-        results.push({ name: count > 1 ? `${name}#${index}` : name, type: resultTypes.at(first + index) });
+        results.push({ name: count > 1 ? `${name}#${index}` : name, type: resultTypes[first + index] });
       }
-      return scope.declare(
-        name,
-        at,
-        count === named ? results : results.slice(first),
-        block,
-        DEFINITIONS.has(syntax.name),
-      );
+      return scope.declare(name, at, count === named ? results : results.slice(first), block, isKnown);
     });
     return { syntax, results, bindings };
   }
@@ -77,10 +71,11 @@ class Resolver {
   op({ syntax, results, bindings }: Declared, scope: Scope): Op {
     const { name, body, span, location } = syntax;
     const definition = DEFINITIONS.get(name);
-    const operands = (body.operands ?? []).map((use) => scope.resolve(use, definition !== undefined));
     const attributes = body.attributes ?? new Map<string, Attribute>();
-    const op: Draft = { name, operands, results, attributes, regions: [], span };
-    if (location) op.location = location;
+    const operands = body.operands?.map((use) => scope.resolve(use, definition !== undefined)) ?? [];
+    const op = opOf(name, operands, results, attributes);
+    op.span = span;
+    op.location = location;
     if (body.successors?.length) op.successors = body.successors.map(({ label }) => label);
 
     if (definition) blaming(this.source, op, () => this.completeKnown(op, attributes, syntax, definition, scope));
@@ -117,7 +112,7 @@ class Resolver {
 
   private completeUnknown(op: Draft, { body }: OpSyntax, scope: Scope): void {
     const { regions = [], foreign, properties } = body;
-    if (properties) op.properties = properties;
+    op.properties = properties;
     const introduced = foreign ? this.mentions(op, foreign, scope, regions.length > 0) : [];
     if (regions.length === 0) return;
     // The op may be a symbol table of its own, so the calls inside it need not be to the module's functions.
@@ -151,7 +146,8 @@ class Resolver {
       args: block.args.map((arg) => this.declareArgument(arg, scope, index)),
       ops: block.ops.map((op) => this.declareResults(op, scope, index)),
     }));
-    const extra = introduced.flatMap((arg) => (scope.declares(arg.name) ? [] : [this.declareArgument(arg, scope, 0)]));
+    const extra: Binding[] = [];
+    for (const arg of introduced) if (!scope.declares(arg.name)) extra.push(this.declareArgument(arg, scope, 0));
     extra.forEach(define);
 
     const blocks = declared.map(({ args, ops }, index): Block => {
@@ -159,12 +155,11 @@ class Resolver {
       args.forEach(define);
       // What foreign syntax introduces stands as the entry block's arguments. With no label, it prints no header.
       const isIntroduced = index === 0 && args.length === 0 && extra.length > 0;
-      const block = {
+      return {
+        label: isIntroduced ? undefined : syntax.blocks[index].label,
         args: (isIntroduced ? extra : args).map(({ values }) => values[0]),
         ops: ops.map((op) => this.op(op, scope)),
       };
-      const { label } = syntax.blocks[index];
-      return label === undefined || isIntroduced ? block : { label, ...block };
     });
     this.verifyFlow(syntax.blocks, blocks, scope);
     return { blocks };
@@ -182,15 +177,16 @@ class Resolver {
       if (indices.has(label)) fail(source, at, `^${label} is defined twice`);
       indices.set(label, index);
     });
-    const successors = syntax.map(({ ops }) =>
-      ops
-        .filter(({ body }) => body.successors?.length)
-        .flatMap(({ body }) => body.successors ?? [])
-        .map(({ label, at }) => {
+    const successors = syntax.map(({ ops }) => {
+      const targets: number[] = [];
+      ops.forEach(({ body }) =>
+        body.successors?.forEach(({ label, at }) => {
           const index = indices.get(label) ?? fail(source, at, `^${label} is not defined`);
-          return index > 0 ? index : fail(source, at, "nothing can branch to the first block of a region");
+          targets.push(index > 0 ? index : fail(source, at, "nothing can branch to the first block of a region"));
         }),
-    );
+      );
+      return targets;
+    });
     for (const block of blocks) verifyTerminators(source, block, (label) => blocks[indices.get(label) ?? 0]);
     if (crossings.length === 0) return;
     const dominates = dominance(successors);

@@ -31,8 +31,8 @@ export function attributesOf(entries: Entries, dictionary: Optional<Attributes>)
 export const string = (value: Optional<string>): Optional<Attribute> =>
   value === null ? null : { kind: "string", value };
 
-function allOf<T extends Use>(type: Type, values: readonly T[]): T[] {
-  return values.map((value) => ({ ...value, type }));
+function allOf(type: Type, values: readonly Argument[]): Argument[] {
+  return values.map(({ name, index, at, location }) => ({ name, index, at, type, location }));
 }
 
 function segments(...groups: readonly (readonly unknown[])[]): Attribute {
@@ -45,9 +45,12 @@ function segments(...groups: readonly (readonly unknown[])[]): Attribute {
 /** Gives a region the arguments that its op's header names. */
 function withArguments(region: RegionSyntax, args: readonly Argument[]): RegionSyntax {
   if (args.length === 0) return region;
-  const [entry = { at: args[0].at, args: [], ops: [] }, ...rest] = region.blocks;
+  const entry = region.blocks.at(0) ?? { at: args[0].at, args: [], ops: [] };
   if (entry.args.length > 0) reject("the op names the arguments of its region, so the first block cannot");
-  return { ...region, blocks: [{ ...entry, args }, ...rest] };
+  return {
+    blocks: [{ label: entry.label, at: entry.at, args, ops: entry.ops }, ...region.blocks.slice(1)],
+    end: region.end,
+  };
 }
 
 function carry(carried: Optional<Carried>): { args: Argument[]; inits: readonly Use[]; resultTypes: readonly Type[] } {

@@ -8,9 +8,9 @@
 import { add, atLeast, constant, subtract, variable } from "../../presburger/linear.js";
 import { simplify } from "../../presburger/project.js";
 import { spanning } from "../../schedule/extent.js";
-import type { Loop } from "../../schedule/nest.js";
+import { statementsIn, type Loop } from "../../schedule/nest.js";
 import { boundsIn } from "../bounds.js";
-import { statementsIn, type Tree } from "../generate.js";
+import type { Tree } from "../generate.js";
 import type { Packed } from "./kernel.js";
 import { withPacked } from "./pack.js";
 import type { Plan, Side, Strip } from "./plan.js";

@@ -10,8 +10,8 @@ import { add, constant, scale, subtract, variable, type Linear, type System } fr
 import { inequalities } from "../../schedule/domain.js";
 import { limitsOf, spanning } from "../../schedule/extent.js";
 import { derivedValues } from "../../schedule/straight.js";
+import { statementsIn } from "../../schedule/nest.js";
 import { affineLoad, affineStore, allocation, deallocation } from "../build.js";
-import { statementsIn } from "../generate.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
 import { vectorOf } from "./memory.js";

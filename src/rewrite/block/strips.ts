@@ -5,11 +5,11 @@ import { maySolve } from "../../presburger/omega.js";
 import { simplify } from "../../presburger/project.js";
 import { inequalities } from "../../schedule/domain.js";
 import { limitsOf, spanning, type Limits } from "../../schedule/extent.js";
-import type { Condition, Loop, Statement } from "../../schedule/nest.js";
+import { statementsIn, type Condition, type Loop, type Statement } from "../../schedule/nest.js";
 import type { Space } from "../../schedule/space.js";
 import { boundsIn, type Context } from "../bounds.js";
 import { affineIf } from "../build.js";
-import { statementsIn, writeBody, type Tree } from "../generate.js";
+import { writeBody, type Tree } from "../generate.js";
 import type { Writer } from "../writer.js";
 import type { Strip, Tile } from "./plan.js";
 

@@ -4,8 +4,8 @@
  */
 import { atLeast, offset, variable, type Linear, type System } from "../../presburger/linear.js";
 import { inequalities } from "../../schedule/domain.js";
-import type { Statement } from "../../schedule/nest.js";
-import { statementsIn, writeBody } from "../generate.js";
+import { statementsIn, type Statement } from "../../schedule/nest.js";
+import { writeBody } from "../generate.js";
 import { writeKernel, type Packed } from "./kernel.js";
 import type { Plan, Tile } from "./plan.js";
 import { boxOf, conditionsOf, emitIf, narrowed, stripMine, type Box, type Place } from "./strips.js";
