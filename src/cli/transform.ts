@@ -6,9 +6,8 @@ import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, settingsOf, type JobFlags } from "./job.js";
 import { solverThread } from "./solver-thread.js";
-import { tuneForLongRun } from "./tune.js";
 
-/** A file with this many loops takes a second or more. */
+/** A file with this many loops takes long enough to pay for a thread. */
 const MANY_LOOPS = 1000;
 
 interface Flags extends JobFlags {
@@ -28,7 +27,6 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
   const isLongRun = job.source.text.split("affine.for", MANY_LOOPS).length === MANY_LOOPS;
   const assistant = isLongRun && passes.some(isPlain) ? solverThread() : undefined;
-  if (isLongRun) tuneForLongRun();
   let loaded: Rules | undefined;
   // Remarks read rules that no decision needs.
   const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks ? undefined : passes)));
