@@ -92,6 +92,29 @@ test("a rule base that weakens legality gets a warning, from whichever file", (t
   );
 });
 
+for (const [file, rule, relation] of [
+  ["order/sets.dl", /^interleaved\(S, Set\) :-\n.*/m, "interleaved"],
+  ["block/bands.dl", /^overlapping\(First\).*@apart.*/m, "overlapping"],
+  ["block/threads.dl", /^violation\("runs a dependence in parallel".*/m, "violation"],
+  ["fuse/shifts.dl", /^held_back\(First, J,.*/m, "held_back"],
+]) {
+  test(`a rule base that lacks a rule of ${file} gets a warning`, (t) => {
+    const folder = exported(t);
+    edit(join(folder, file), rule, "");
+    const { stderr } = loopwright(["-affine-loop-optimize", "examples/matmul.mlir", "--rules-dir", folder]);
+    t.regex(stderr, new RegExp(`warning: '${relation}' differs.*may now be wrong`));
+  });
+}
+
+test("a rule base that only prices threads in another way gets no warning", (t) => {
+  const folder = exported(t);
+  edit(join(folder, "block/threads.dl"), "Ops / 32", "Ops / 16");
+  t.like(loopwright(["-affine-loop-optimize", "examples/matmul.mlir", "--rules-dir", folder]), {
+    status: 0,
+    stderr: "",
+  });
+});
+
 test("a rule base that is missing, lacks a relation or never finishes says so", (t) => {
   t.regex(loopwright([...MATMUL, "--rules-dir", "examples"]).stderr, /cannot read 'examples.main\.dl'/);
   const folder = exported(t);

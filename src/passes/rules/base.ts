@@ -10,7 +10,10 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised"]);
 
 /** The files of the built-in base that results depend on. */
-const LEGALITY = /^(schema|memory|order|enable|raise)|legality/;
+const LEGALITY = /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|menu|reports|footprints)\.dl)/;
+
+/** These only rank legal decisions, whichever file they stand in. */
+const CHARGE = /charge$/;
 
 /** Whatever Loopwright reads must be there, and whatever it reads or supplies must have the columns that it expects. */
 export function checkInterface(theirs: Program, ours: Program, directory: string): void {
@@ -52,7 +55,7 @@ export function legalityWarnings(theirs: Program, ours: Program, root: string): 
   const fileOf = ({ position }: Rule): string => relative(root, position.source.name);
   return [...ours.relations].flatMap(([name, relation]) => {
     const guarded = relation.rules.filter((rule) => LEGALITY.test(fileOf(rule)));
-    if (guarded.length === 0 || relation.declaration.key) return [];
+    if (guarded.length === 0 || relation.declaration.key || CHARGE.test(name)) return [];
     const found = theirs.relations.get(name);
     const added = addedRule(found, relation);
     const kept = new Set(found?.rules.map(renderRule));
