@@ -133,7 +133,7 @@ test("a closed pipe ends the run quietly", (t) => {
   t.deepEqual([status, stderr], [0, ""]);
 });
 
-test("a file large enough for helper threads gives what the library gives on one", (t) => {
+test("a file large enough for a solver thread gives what the library gives on one", (t) => {
   const input = differentNests(700);
   const { status, stdout } = loopwright(["-affine-loop-interchange"], { input });
   t.is(status, 0);

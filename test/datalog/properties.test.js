@@ -5,6 +5,7 @@ import { Database } from "#dist/datalog/database.js";
 import { ground } from "#dist/datalog/ground.js";
 import { prove } from "#dist/datalog/prove.js";
 import { renderDeclaration, renderRule } from "#dist/datalog/render.js";
+import { settledBelow } from "#dist/datalog/settled.js";
 import { BUILTINS, normalize } from "#dist/datalog/values.js";
 import { Meter } from "#dist/datalog/work.js";
 import { applyOperator } from "../support/naive-datalog.js";
@@ -98,6 +99,38 @@ test("under any decision, grounding agrees with naive evaluation and with the de
   );
   fc.assert(property, runs(100));
   t.true(conditional > 50, "rows depend on several choices");
+});
+
+test("layers that share the grounding of the one below each agree with naive evaluation", (t) => {
+  let shared = 0;
+  const property = fc.property(
+    programs(true),
+    fc.infiniteStream(fc.boolean()),
+    ({ base, users, strata, layers: [first, second, third] }, coins) => {
+      const program = load(base, users);
+      const names = [...program.declarations.keys()];
+      const below = stack(program, [first, { ...second, isShared: true }]);
+      const single = Object.entries(third.facts).map(([name, rows]) => ({ facts: { [name]: rows } }));
+      for (const top of [third, { facts: {} }, ...single, third]) {
+        const db = below.extend(top);
+        shared += settledBelow(db, names).length;
+        const { circuit, choices, rows } = ground(db, names);
+        const grounded = Object.fromEntries(names.map((name) => [name, rows(name)]));
+        const truth = [];
+        const holds = (formula) => truth[Math.abs(formula)] === formula > 0;
+        for (const gate of circuit.gates)
+          truth.push(gate.kind === "choice" ? top === third || coins.next().value : (gate.inputs ?? []).every(holds));
+        const chosen = choices.filter(({ when }) => holds(when));
+        const choose = (name, row) =>
+          top === third ||
+          chosen.some(({ relation, tuple }) => relation === name && show([tuple])[0] === show([row])[0]);
+        const expected = evaluateNaively(program, strata, [first, second, top], choose);
+        assertSame((name) => grounded[name].filter(({ when }) => holds(when)).map(({ tuple }) => tuple), expected);
+      }
+    },
+  );
+  fc.assert(property, runs(60));
+  t.true(shared > 50, "some relations are grounded below");
 });
 
 test("each step of each proof, of a row or of its absence, follows from its rule", (t) => {
