@@ -6,7 +6,7 @@ import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
-import { serve, THREAD_FLAG } from "./solver-thread.js";
+import { isSolverThread, serve } from "./solver-thread.js";
 import { transform } from "./transform.js";
 import { tuneOptimizer } from "./tune.js";
 
@@ -118,7 +118,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
-if (process.argv[2] === THREAD_FLAG) serve();
+if (isSolverThread()) serve();
 else {
   // This returns when the command first waits for its input.
   void main(process.argv.slice(2));

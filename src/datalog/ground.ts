@@ -13,7 +13,7 @@ import { settledBelow } from "./settled.js";
 import type { Atom, Term } from "./syntax.js";
 import { columnSet, firstColumns, NONE, Table, type Columns } from "./table.js";
 import type { Tuple } from "./values.js";
-import { WORK_PER_ROW, type Meter } from "./work.js";
+import { withinLimit, WORK_PER_ROW, type Meter } from "./work.js";
 
 export interface GroundRow {
   readonly tuple: Tuple;
@@ -47,22 +47,27 @@ export function ground(database: Database, wanted?: readonly string[]): Groundin
 }
 
 /** By shared layer, and then by the relations that have been grounded. */
-const starts = new WeakMap<Database, Map<string, Grounder>>();
+const starts = new WeakMap<Database, Map<string, Grounder | undefined>>();
 
-/** What the top layer cannot change, grounded in the shared layer below. It is the same however often it is used. */
+/**
+ * What the top layer cannot change, grounded in the shared layer below. It is the same however often it is used.
+ * Nothing, if that is past the work limit: the top layer may never read the relation that is to blame.
+ */
 function sharedStart(database: Database, wanted: readonly string[]): Grounder | undefined {
   const { sharedBase } = database;
   if (!sharedBase) return undefined;
   const settled = settledBelow(database, wanted);
   const key = settled.map(({ id }) => id).join();
-  const known = starts.get(sharedBase) ?? new Map<string, Grounder>();
-  let start = known.get(key);
-  if (!start) {
-    start = new Grounder(sharedBase);
-    for (const relation of settled) start.table(relation);
+  const known = starts.get(sharedBase) ?? new Map<string, Grounder | undefined>();
+  if (!known.has(key)) {
+    const start = withinLimit(() => {
+      const grounder = new Grounder(sharedBase);
+      for (const relation of settled) grounder.table(relation);
+      return grounder;
+    });
     starts.set(sharedBase, known.set(key, start));
   }
-  return start;
+  return known.get(key);
 }
 
 /** An atom that depends on a choice, and where a plan's frame holds its row's position or, if negated, its values. */

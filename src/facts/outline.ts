@@ -4,16 +4,18 @@
  */
 import type { Database, Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
+import type { Nest } from "../schedule/nest.js";
 
-/** Which facts these are affects speed only. */
+/** The rules derive the same rows whichever facts are listed here. A good list makes many nests alike. */
 const OUTLINE = new Set(
   `statement arithmetic divisions rounds guarded guarded_otherwise value_flows
    loop continues constant_trips declared_parallel has_iter_args bound_reads guard_reads uneven bound_may_fail
    counts_from not_affine access access_position access_operand`.split(/\s+/),
 );
 
-/** A nest with more statements than this is unlikely to have a like. */
+/** A larger nest is unlikely to have a like, and what is kept for it doubles with each loop. */
 const MOST_STATEMENTS = 4;
+const MOST_DEPTH = 6;
 const MOST_REMEMBERED = 200;
 
 export class Outlines {
@@ -22,21 +24,23 @@ export class Outlines {
   constructor(private readonly module: Database) {}
 
   /** The module's database, with the facts of a nest on top. */
-  extend(nest: Layer): Database {
-    if (nest.facts.statement.length > MOST_STATEMENTS) return this.module.extend(nest);
+  extend({ statements }: Nest, layer: Layer): Database {
+    const isLarge = statements.length > MOST_STATEMENTS || statements.some(({ loops }) => loops.length > MOST_DEPTH);
+    if (isLarge) return this.module.extend(layer);
     const outline: Record<string, readonly Tuple[]> = {};
     const details: Record<string, Layer["facts"][string]> = {};
-    let key = "";
-    for (const name in nest.facts) {
-      const rows = nest.facts[name];
+    for (const name in layer.facts) {
+      const rows = layer.facts[name];
       if (typeof rows === "function" || !OUTLINE.has(name)) details[name] = rows;
-      else key += `${name} ${(outline[name] = rows).join(";")}\n`;
+      else outline[name] = rows;
     }
+    let key = "";
+    for (const name in outline) key += `${name} ${outline[name].join(";")}\n`;
     let base = this.known.get(key);
     if (!base) {
       if (this.known.size === MOST_REMEMBERED) this.known.clear();
       this.known.set(key, (base = this.module.extend({ facts: outline, isShared: true })));
     }
-    return base.extend({ facts: details, functors: nest.functors });
+    return base.extend({ facts: details, functors: layer.functors });
   }
 }

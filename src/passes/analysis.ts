@@ -67,7 +67,7 @@ export class Analysis implements Surroundings {
     const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
-    return { nest, accesses, buffers, facts, database: this.outlines.extend(facts.layer), module: this.database };
+    return { nest, accesses, buffers, facts, database: this.outlines.extend(nest, facts.layer), module: this.database };
   }
 }
 

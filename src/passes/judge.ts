@@ -83,7 +83,7 @@ export class Judge {
   /** Runs the rules now. The solver may still be at work when this returns. */
   pose(study: Study): Pending {
     const excess = excessOf(study);
-    return excess ? known({ kind: "too hard", reason: excess }) : this.withinLimit(() => this.recall(study));
+    return excess ? known({ kind: "too hard", reason: excess }) : this.orTooHard(() => this.recall(study));
   }
 
   /** The rows of a relation under a decision. None, if the rule base lacks it or the nest is too hard for it. */
@@ -102,14 +102,14 @@ export class Judge {
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
     const earlier = memory.judgements.get(moduleKey)?.get(key);
     if (earlier) return earlier;
-    const pending = once(this.withinLimit(() => this.solve(study)));
+    const pending = once(this.orTooHard(() => this.solve(study)));
     if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
     const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Pending>();
     memory.judgements.set(moduleKey, inModule.set(key, pending));
     return pending;
   }
 
-  private withinLimit(start: () => Pending): Pending {
+  private orTooHard(start: () => Pending): Pending {
     try {
       return start();
     } catch (error) {

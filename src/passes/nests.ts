@@ -37,7 +37,7 @@ type Finish = () => readonly Op[];
 const MOST_AHEAD = 64;
 
 /**
- * The same in two halves: `start` gives the function that finishes a nest. Nests are finished in order, but while the
+ * `rewriteNests` in two halves: `start` gives the function that finishes a nest. Nests are finished in order, but while the
  * assistant is behind, the next ones are started.
  */
 export function rewriteNestsAhead(
@@ -67,7 +67,8 @@ export function rewriteNestsAhead(
   return rewriteNests(module, (loop, functionName) => {
     const early = started.shift();
     // A nest that holds others is a new op if one of those has changed.
-    const finish = (nests[position++][0] === loop && early) || start(loop, functionName);
+    const finish = early && nests[position][0] === loop ? early : start(loop, functionName);
+    position++;
     const most = Math.min(MOST_AHEAD, nests.length - position);
     while (started.length < most && assistant.isBehind()) started.push(startEarly(position + started.length));
     return finish();

@@ -165,7 +165,7 @@ class Raiser {
 
   /** A narrow variable becomes a cast of the loop's own. */
   private loopBody(op: Op, at: number, variable: Value, carried: readonly Value[], yielded?: readonly Value[]): Region {
-    const index = variable.type?.kind === "index" ? variable : { ...variable, type: INDEX };
+    const index = variable.type?.kind === "index" ? variable : { ...variable, type: INDEX, original: undefined };
     this.widened.set(variable, index);
     const needsCast = index !== variable && this.shared.uses.has(variable);
     const casts = needsCast ? [{ ...makeOp("arith.index_cast", [index]), results: [variable] }] : [];

@@ -82,7 +82,7 @@ export function groundStage(database: Database, stage: Stage): Grounded {
     if (typeof tuple[2] === "string") throw mistake(database, "charge", term, "has an amount that is not a number");
     return { term: String(term), when, tier, amount: BigInt(tuple[2]) * weight };
   });
-  const choices = grounding.choices.filter(({ relation }) => stage.choices.includes(relation)).map(({ when }) => when);
+  const choices = grounding.choices.map(({ when }) => when);
   const forbidden = grounding.rows(stage.violation).map(({ when }) => when);
   return { grounding, problem: { circuit: grounding.circuit, choices, forbidden, charges } };
 }

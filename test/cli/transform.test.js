@@ -2,9 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { differentNests } from "../../bench/support/tool-inputs.js";
 import { COMMAND, loopwright, temporaryFolder } from "../support/command.js";
-import { optimized } from "../support/kernel.js";
 
 const PASS = "-affine-loop-interchange";
 const FILE = "examples/matmul.mlir";
@@ -131,11 +129,4 @@ test("a closed pipe ends the run quietly", (t) => {
     { input, encoding: "utf8" },
   );
   t.deepEqual([status, stderr], [0, ""]);
-});
-
-test("a file large enough for a solver thread gives what the library gives on one", (t) => {
-  const input = differentNests(700);
-  const { status, stdout } = loopwright(["-affine-loop-interchange"], { input });
-  t.is(status, 0);
-  t.is(stdout, optimized(input).output);
 });

@@ -1,6 +1,6 @@
 import test from "ava";
 import { optimize } from "#dist/index.js";
-import { kernel, optimized } from "../support/kernel.js";
+import { kernel, optimized, ruleFile } from "../support/kernel.js";
 
 const A = { A: "900x900xf64" };
 const TYPE = "memref<900x900xf64>";
@@ -47,4 +47,14 @@ test("equal nests in the chunks of a file are each judged by their own module", 
   const alone = chunks.flatMap(statuses);
   t.deepEqual(alone, ["changed", "skipped"]);
   t.deepEqual(statuses([...chunks, ...chunks].join("// -----\n")), [...alone, ...alone]);
+});
+
+test("a rule of a user's that is past the work limit does no harm where nothing reads it", (t) => {
+  const rules = `.decl endless(loop: Loop, n: number)
+    endless(L, N) :- outermost(L), N = range(0, 400000).
+    charge("endless", L, N) :- loop_name(_, "special"), endless(L, N).
+    weight("endless", 0, 1).`;
+  const nest = (outer) => kernel({ A: "900x900xf64" }, `for ${outer} 0 900 { for i 0 900 { A[i, ${outer}] = 1.0; }}`);
+  t.like(optimize(nest("j"), ruleFile(rules)).decisions, [{ order: ["i", "j"] }]);
+  t.regex(optimize(nest("special"), ruleFile(rules)).diagnostics[0].message, /did not finish/);
 });
