@@ -2,7 +2,9 @@
 import { compile } from "./compile.js";
 import { execute, type Emit, type Store } from "./execute.js";
 import type { Plan } from "./instructions.js";
-import type { Program, Relation } from "./program.js";
+import { startingAt } from "./order.js";
+import { named, type Program, type Relation, type Rule } from "./program.js";
+import type { Atom } from "./syntax.js";
 import { columnSet, firstColumns, NONE, Table } from "./table.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
@@ -18,6 +20,34 @@ function plansOf(program: Program, relation: Relation): readonly (readonly Plan[
     plansByRelation.set(relation, plans);
   }
   return plans;
+}
+
+/** A rule's alternative, for the rows that one of its atoms has gained. `member` is that atom's place in the cycle. */
+interface Sequel {
+  readonly rule: Rule;
+  readonly plan: Plan;
+  readonly atom: Atom;
+  readonly member: number;
+}
+
+const sequelsByRelation = new WeakMap<Relation, readonly Sequel[]>();
+
+function sequelsOf(program: Program, relation: Relation): readonly Sequel[] {
+  let sequels = sequelsByRelation.get(relation);
+  if (!sequels) {
+    sequels = relation.rules.flatMap((rule) =>
+      rule.alternatives.flatMap((conjunction) =>
+        conjunction.flatMap((atom) => {
+          if (atom.kind !== "atom") return [];
+          const member = relation.cycle.indexOf(named(program.relations, atom.relation));
+          if (member < 0) return [];
+          return { rule, atom, member, plan: compile(program, startingAt(conjunction, atom), rule.head.terms) };
+        }),
+      ),
+    );
+    sequelsByRelation.set(relation, sequels);
+  }
+  return sequels;
 }
 
 export class Evaluator {
@@ -39,7 +69,7 @@ export class Evaluator {
   cycle(relations: readonly Relation[]): void {
     let recent: readonly Table[] | undefined;
     do {
-      const added = relations.map((relation) => this.round(relation, relations, recent));
+      const added = relations.map((relation) => this.round(relation, recent));
       relations.forEach((relation, index) => {
         const table = this.store.table(relation);
         table.roundEnds ??= [table.size];
@@ -51,23 +81,17 @@ export class Evaluator {
   }
 
   /** The new rows that follow from a recent one of the cycle or, in the first round, from any. */
-  private round(relation: Relation, cycle: readonly Relation[], recent: readonly Table[] | undefined): Table {
+  private round(relation: Relation, recent: readonly Table[] | undefined): Table {
     const known = this.store.table(relation);
     const added = new Table(known.width, this.store.codebook);
     const keep = this.keeper(added);
     const emit: Emit = (frame, outputs) => known.find(frame, outputs) === NONE && keep(frame, outputs);
     if (!recent) this.derive(relation, emit);
     else {
-      plansOf(this.program, relation).forEach((plans, index) => {
-        this.meter.task = relation.rules[index];
-        for (const plan of plans) {
-          for (const { atom, relation: read } of plan.instructions) {
-            const member = read ? cycle.indexOf(read) : -1;
-            if (!atom || member < 0 || recent[member].size === 0) continue;
-            execute(plan, this.store, this.meter, emit, { atom, table: recent[member] });
-          }
-        }
-      });
+      for (const { rule, plan, atom, member } of sequelsOf(this.program, relation)) {
+        this.meter.task = rule;
+        if (recent[member].size > 0) execute(plan, this.store, this.meter, emit, { atom, table: recent[member] });
+      }
     }
     return added;
   }

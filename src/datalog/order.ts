@@ -3,7 +3,7 @@ import { UserError, type Source } from "../source.js";
 import { didYouMean } from "./nearest.js";
 import type { Aggregation, Condition, Conjunction } from "./program.js";
 import { isVariable, termsOf, variablesIn } from "./syntax.js";
-import type { Aggregate, Literal, SimpleLiteral, Term, Variable } from "./syntax.js";
+import type { Aggregate, Atom, Literal, SimpleLiteral, Term, Variable } from "./syntax.js";
 
 const MOST_ALTERNATIVES = 1024;
 
@@ -91,6 +91,30 @@ function orderConjunction(
   const unbound = waiting.length > 0 ? firstCause(waiting, bound) : firstUnbound(outputs, bound);
   if (unbound) throw new UserError(unboundMessage(unbound, bound), { source, offset: unbound.at });
   return ordered;
+}
+
+/**
+ * The same conjunction, starting at one of its atoms. A round of a recursion then takes time for its new rows alone,
+ * however many the other atoms have. The order stays if an earlier condition could not be reached by a lookup.
+ */
+export function startingAt(conjunction: Conjunction, first: Atom): Conjunction {
+  const position = conjunction.indexOf(first);
+  if (first.terms.some(({ kind }) => kind === "operation")) return conjunction;
+  const waiting = conjunction.slice(0, position);
+  const ordered: Condition[] = [first];
+  const bound = new Set(variablesIn(first.terms).map(({ name }) => name));
+  const isLookup = (condition: Condition): boolean =>
+    missingFrom(condition, bound) === undefined &&
+    (condition.kind === "comparison" ||
+      (condition.kind === "atom" && condition.terms.some((term) => isVariable(term) && bound.has(term.name))));
+  while (waiting.length > 0) {
+    const index = waiting.findIndex(isLookup);
+    if (index < 0) return conjunction;
+    const [condition] = waiting.splice(index, 1);
+    ordered.push(condition);
+    for (const term of bindingTerms(condition)) if (isVariable(term)) bound.add(term.name);
+  }
+  return [...ordered, ...conjunction.slice(position + 1)];
 }
 
 /** The terms that a condition gives values to, where they are plain variables. */

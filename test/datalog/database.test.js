@@ -136,3 +136,13 @@ for (const rule of [
     t.throws(() => db.rows("r"), { instanceOf: WorkLimitError }, "no partial table is left behind");
   });
 }
+
+test("a long chain takes linear work, wherever its rule has the recursive atom", (t) => {
+  const rules = `.decl edge(from: number, to: number) input
+    .decl reaches(node: number)
+    reaches(5000).
+    reaches(X) :- edge(X, Y), X != Y, reaches(Y).`;
+  const chain = Array.from({ length: 5000 }, (_, at) => [at, at + 1]);
+  const db = Database.create(load(rules), { workLimit: 200_000 }).extend({ facts: { edge: chain } });
+  t.is(db.rows("reaches").length, 5001);
+});
