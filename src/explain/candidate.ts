@@ -1,5 +1,5 @@
 /** One decision, with its violations and its costs. */
-import { ORDER, placementsOf } from "../passes/decision.js";
+import { ORDER } from "../passes/decision.js";
 import { treeOf, type Node } from "../schedule/nest.js";
 import { weightOf, type Weight } from "../select/decide.js";
 import type { Candidate, Difference } from "./explanation.js";
@@ -13,7 +13,7 @@ interface Term extends Weight {
 }
 
 export function candidateOf(view: View, chosen?: View): Candidate {
-  const placements = placementsOf(view.study.nest, view.decision);
+  const { placements } = view;
   const terms = termsOf(view);
   return {
     label: labelOf(treeOf(placements), view.names),

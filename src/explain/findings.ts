@@ -109,11 +109,12 @@ function guardBehind(view: View, [statement, name]: Tuple): Partial<Finding> {
 function dependsRows(view: View, subject: Value): Tuple[] {
   const inStatement = (access: Value, statement: Value): boolean => view.holds("access", access, statement, _);
   return [
-    ...view
-      .match("precedence", subject, _, _, _, _)
-      .flatMap(([, s, t, vector]) =>
-        view.match("depends", _, _, vector, _, _).filter(([a, b]) => inStatement(a, s) && inStatement(b, t)),
-      ),
+    ...view.match("precedence", subject, _, _, _, _).flatMap(([, s, t, vector]) =>
+      view
+        .match("access", _, s, _)
+        .flatMap(([a]) => view.match("depends", a, _, vector, _, _))
+        .filter(([, b]) => inStatement(b, t)),
+    ),
     ...view
       .match("named_dependence", subject, _, _, _)
       .flatMap(([, a, b, vector]) => view.match("depends", a, b, vector, _, _)),

@@ -3,13 +3,15 @@ import type { Database } from "../datalog/database.js";
 import type { Pattern, Tuple } from "../datalog/values.js";
 import type { Account } from "../passes/account.js";
 import type { Study } from "../passes/analysis.js";
-import { decisionIn } from "../passes/decision.js";
+import { decisionIn, placementsOf } from "../passes/decision.js";
+import type { Placement } from "../schedule/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
 import { Names } from "../passes/names.js";
 
 export class View {
   readonly database: Database;
+  private placed?: readonly Placement[];
 
   constructor(
     readonly account: Account,
@@ -24,6 +26,10 @@ export class View {
   static of(account: Account, source: Source): View {
     const study = account.study();
     return new View(account, study, new Names(study, source), account.rewritten ? decisionIn(account.judgement) : {});
+  }
+
+  get placements(): readonly Placement[] {
+    return (this.placed ??= placementsOf(this.study.nest, this.decision));
   }
 
   under(decision: Decision): View {

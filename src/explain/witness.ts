@@ -2,7 +2,6 @@
 import { normalize, type Tuple } from "../datalog/values.js";
 import { positionsIn, type Entities } from "../facts/entities.js";
 import { Meetings, second } from "../facts/meeting.js";
-import { placementsOf } from "../passes/decision.js";
 import { samplePoint } from "../presburger/bounds.js";
 import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
 import type { Access } from "../schedule/accesses.js";
@@ -26,7 +25,7 @@ function pieces(signs: string, distance: Linear): System[] {
 
 /** The ways in which the decision runs `to` first: a shared loop runs backward, or none differs and the text decides. */
 function reversals(view: View, from: Access, to: Access, distances: readonly Linear[]): System[] {
-  const placements = placementsOf(view.study.nest, view.decision);
+  const { placements } = view;
   const { statement, loops } = placements[from.statement];
   const between = placements.slice(
     Math.min(from.statement, to.statement) + 1,
