@@ -6,10 +6,12 @@ StartOptions = _ @Options
 
 Passes = passes:Element|.., _ "," _| { return passes.flat(); }
 
-// Every pass works on the nests of the whole module, so the ops that passes are anchored on say nothing.
+// Each pass gets the names of the ops that it is anchored on, outermost first.
 Element
-  = Name _ "(" _ @Passes _ ")"
-  / name:Name options:(_ "{" _ @Options "}")? { return [{ name, options: options ?? [] }]; }
+  = anchor:Name _ "(" _ passes:Passes _ ")" {
+      return passes.map((pass) => ({ ...pass, anchors: [anchor, ...pass.anchors] }));
+    }
+  / name:Name options:(_ "{" _ @Options "}")? { return [{ name, options: options ?? [], anchors: [] }]; }
 
 Options = (@Option [ \t\r\n,]*)*
 

@@ -10,6 +10,9 @@ export interface Arguments {
   readonly rest: readonly string[];
 }
 
+/** Flags of mlir-opt that ask for nothing that Loopwright could do otherwise. */
+const IGNORED = new Set(["allow-unregistered-dialect", "verify-diagnostics", "verify-each", "mlir-disable-threading"]);
+
 export function separatePasses(args: readonly string[], program: Command): Arguments {
   const command = program.commands.find((each) => each.name() === args[0]) ?? program;
   const flags = [...command.options, { long: "--help", short: "-h", required: false }];
@@ -24,15 +27,23 @@ export function separatePasses(args: readonly string[], program: Command): Argum
     else if (name === undefined) rest.push(arg);
     else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
     else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
+    else if (IGNORED.has(name)) continue;
     else if (!flag?.long)
       throw unknownFlag(
         name,
         flags.flatMap(({ long }) => long?.slice(2) ?? []),
       );
+    else if (!flag.required) rest.push(...(isOn(name, value) ? [flag.long] : []));
     else if (value !== undefined) rest.push(`${flag.long}=${value}`);
-    else rest.push(flag.long, ...(flag.required ? queue.splice(0, 1) : []));
+    else rest.push(flag.long, ...queue.splice(0, 1));
   }
   return { passes, rest };
+}
+
+function isOn(name: string, value = "true"): boolean {
+  if (!/^(true|false|0|1)$/i.test(value))
+    throw new UserError(`--${name} takes true, false or no value, not '${value}'`);
+  return /^(true|1)$/i.test(value);
 }
 
 function strayRules(path: string): UserError {
@@ -40,6 +51,8 @@ function strayRules(path: string): UserError {
 }
 
 function unknownFlag(name: string, known: readonly string[]): UserError {
+  if (name === "mlir-print-debuginfo")
+    return new UserError(`there is no flag '${name}'; --preserve-source keeps locations`);
   const isSimilar = (flag: string): boolean => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0];
   const near = didYouMean(
     name,

@@ -25,9 +25,7 @@ function withRules(command: Command): Command {
 function withInput(command: Command): Command {
   return withRules(command)
     .option("--pass-pipeline <PIPELINE>", "run passes as in 'builtin.module(func.func(pass{a=1}))'")
-    .option("--split-input-file", "treat each part between '// -----' lines as a file")
-    .addOption(new Option("--allow-unregistered-dialect").hideHelp())
-    .addOption(new Option("--verify-diagnostics").hideHelp());
+    .option("--split-input-file", "treat each part between '// -----' lines as a file");
 }
 
 function passHelp(): string {
@@ -117,6 +115,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") report([new UserError(`cannot write the output: ${error.message}`).diagnostic]);
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
+
+// With no reader for messages, the work still goes on.
+process.stderr.on("error", () => undefined);
 
 if (isSolverThread()) serve();
 else {

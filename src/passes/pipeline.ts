@@ -2,6 +2,7 @@
 import { parse, SyntaxError } from "#grammar/pipeline";
 import { didYouMean } from "../datalog/nearest.js";
 import { UserError } from "../source.js";
+import { anchored } from "./anchors.js";
 import { interchange } from "./interchange.js";
 import { optimize } from "./optimize.js";
 import { ABILITIES, EXACT, settingsOf, STAGES, type Option, type OptionTable, type Settings } from "./options.js";
@@ -58,10 +59,19 @@ export function needsStages(passes: readonly PassCall[], { files, parameters }: 
   return !passes.every(isPlain) || files.length > 0 || Object.keys(parameters).length > 0;
 }
 
+interface Written {
+  readonly name: string;
+  readonly options: readonly Option[];
+  readonly anchors: readonly string[];
+}
+
 /** `builtin.module(func.func(pass{a=1}))`, or just `pass{a=1},other`. */
 export function parsePipeline(text: string): PassCall[] {
-  const passes = parseFrom("StartPipeline", text) as readonly { name: string; options: readonly Option[] }[];
-  return passes.map(({ name, options }) => callOf(name, options));
+  const passes = parseFrom("StartPipeline", text) as readonly Written[];
+  return passes.map(({ name, options, anchors }) => {
+    const call = callOf(name, options);
+    return { ...call, run: anchored(call.run, anchors) };
+  });
 }
 
 /** A pass as a flag gives it, with options such as `a=1 b=2`. */

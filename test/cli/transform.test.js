@@ -16,6 +16,7 @@ for (const args of [
   [PASS, "-"],
   [PASS],
   [PASS, PASS, "-allow-unregistered-dialect", "--verify-diagnostics", "-o", "-"],
+  [PASS, "-mlir-disable-threading", "-verify-each=false", "-split-input-file=true", "--remarks=0"],
   ["-pass-pipeline=builtin.module(func.func(affine-loop-interchange))"],
   ["--pass-pipeline", "builtin.module(func.func(affine-loop-interchange{}, affine-loop-interchange))"],
 ]) {
@@ -37,6 +38,8 @@ for (const [args, message] of [
   [[`${PASS}=speed=1`, FILE], /has no option 'speed'/],
   [["-pass-pipeline=builtin.module(", FILE], /at column 16/],
   [[PASS, "missing.mlir"], /cannot read 'missing.mlir': no such file/],
+  [["-split-input-file=// --", FILE], /takes true, false or no value/],
+  [["-mlir-print-debuginfo", FILE], /--preserve-source keeps locations/],
   [[PASS, "examples"], /cannot read 'examples'/],
   [[PASS, FILE, "-o", "missing/out.mlir"], /cannot write 'missing\/out.mlir'/],
   [[PASS, FILE, FILE], /too many arguments/],
@@ -129,4 +132,12 @@ test("a closed pipe ends the run quietly", (t) => {
     { input, encoding: "utf8" },
   );
   t.deepEqual([status, stderr], [0, ""]);
+});
+
+test("a closed pipe for messages loses no output", (t) => {
+  const input = Array.from({ length: 1500 }, (_, index) => TEXT.replace("@matmul", `@f${index}`)).join("");
+  const out = join(temporaryFolder(t), "out.mlir");
+  const script = `set -o pipefail; "$0" "$1" ${PASS} --remarks -o "$2" 2>&1 | head -1`;
+  t.is(spawnSync("bash", ["-c", script, process.execPath, COMMAND, out], { input }).status, 0);
+  t.regex(readFileSync(out, "utf8"), /@f1499/);
 });

@@ -8,7 +8,7 @@ import { isOpaque } from "../types.js";
 import { MOST_CHARACTERS, MOST_NESTING } from "./limits.js";
 
 /** Every op of these dialects is known, so any other name in them is a mistake that must not pass for foreign syntax. */
-const COMPLETE_DIALECTS = /^(?:affine|builtin|func)\./;
+export const COMPLETE_DIALECTS = /^(?:affine|builtin|func)\./;
 
 /** An attribute that means nothing to the reader keeps its alias, since its text may be long, or refer to itself. */
 const KEEPS_ALIAS = /^(?:#(?!arith\.|vector\.|ub\.)|loc\b|distinct\b)/;
