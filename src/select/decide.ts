@@ -62,12 +62,12 @@ export function weightOf(database: Database, term: Value): Weight {
   return { tier: Number(tier), weight: BigInt(weight) };
 }
 
-/** An error at the last rule that gives the term a weight, or a charge. */
+/** An error at the last rule that gives the term a weight, or a charge; or else at the last that computes its term. */
 function mistake({ program }: Database, relation: string, term: Value, problem: string): UserError {
-  const rule = program.rules.findLast(
-    ({ head }) =>
-      head.relation.endsWith(relation) && head.terms[0]?.kind === "constant" && head.terms[0].value === term,
-  );
+  const rules = program.rules.filter(({ head }) => head.relation.endsWith(relation));
+  const rule =
+    rules.findLast(({ head: { terms } }) => terms[0]?.kind === "constant" && terms[0].value === term) ??
+    rules.findLast(({ head: { terms } }) => terms[0]?.kind !== "constant");
   return new UserError(`the term "${term}" ${problem}`, rule?.position);
 }
 

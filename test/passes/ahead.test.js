@@ -53,6 +53,6 @@ test("a mistake in a rule that a later nest meets comes after the decisions of t
   const files = [{ name: "mine.dl", text: 'charge(Name, L, 1) :- loop_name(L, Name), Name = "m", innermost(L).' }];
   const text = kernel(A, `${columns("j", "i")} for m 0 800 { for n 0 800 { B[n, m] = 1.0; }}`);
   const { report } = seen(text, () => true, files);
-  t.like(report, { decisions: [{ order: ["i", "j"] }], diagnostics: [{ severity: "error" }] });
+  t.like(report, { decisions: [{ order: ["i", "j"] }], diagnostics: [{ location: { file: "mine.dl" } }] });
   t.deepEqual(report, seen(text, undefined, files).report);
 });
