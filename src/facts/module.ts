@@ -1,8 +1,10 @@
 /** A module as the facts of rules/schema/module.dl. */
 import type { Layer, Tuple } from "../datalog/database.js";
-import type { Attribute, Op, Value } from "../ir/ir.js";
+import type { Op, Value } from "../ir/ir.js";
 import { stridesOf } from "../schedule/layout.js";
 import { effectName, integersOf, mayBeBuffer, memrefOf, textOf, walk } from "../schedule/ops.js";
+import { byteRanges } from "./arenas.js";
+import { forSymbolsIn } from "./mentions.js";
 import { FactTable } from "./table.js";
 
 export interface ModuleFacts {
@@ -69,7 +71,10 @@ export function moduleFacts(module: Op): ModuleFacts {
   for (const name of names) facts.add("op_name", name, name.startsWith("@") ? "@" : name.split(".")[0]);
   addBodies(facts, functions, names);
   ids.forEach((id, value) => addLayout(facts, value, id));
-  return { layer: { facts: { ...facts.rows, made_from: madeFrom } }, ids };
+  return {
+    layer: { facts: { ...facts.rows, made_from: madeFrom, byte_range: () => byteRanges(module, users, idOf) } },
+    ids,
+  };
 }
 
 function symbolOf(op: Op): string {
@@ -108,24 +113,4 @@ function addLayout(facts: FactTable, value: Value, id: string): void {
     if (size !== undefined) facts.add("layout_size", id, dim, size);
     if (strides?.[dim] !== undefined) facts.add("layout_stride", id, dim, strides[dim]);
   });
-}
-
-type Listener = (symbol: string) => void;
-
-function forSymbolsIn(op: Op, found: Listener): void {
-  op.foreign?.forEach((piece) => piece.kind === "text" && forSymbolsInText(piece.text, found));
-  if (op.attributes.size > 0) op.attributes.forEach((attribute) => forSymbolsInAttribute(attribute, found));
-}
-
-function forSymbolsInAttribute(attribute: Attribute, found: Listener): void {
-  const { kind } = attribute;
-  if (kind === "symbol") for (const symbol of attribute.path) found(symbol);
-  if (kind === "array") for (const element of attribute.elements) forSymbolsInAttribute(element, found);
-  if (kind === "dictionary") for (const entry of attribute.entries.values()) forSymbolsInAttribute(entry, found);
-  if (kind === "other") forSymbolsInText(attribute.text, found);
-}
-
-function forSymbolsInText(text: string, found: Listener): void {
-  if (!text.includes("@")) return;
-  for (const match of text.matchAll(/@(?:"([^"]*)"|([\w$.-]+))/g)) found(match[1] ?? match[2]);
 }

@@ -136,6 +136,10 @@ export interface Op {
   readonly span?: Span;
   /** Present for custom syntax that the reader does not know. */
   readonly foreign?: readonly Piece[];
+  /** The foreign text could also be read as several ops, so the op's name does not tell what it does. */
+  readonly isAmbiguous?: boolean;
+  /** On the outermost module: what the aliases stand for that foreign text, attributes and types may name. */
+  readonly aliased?: readonly Attribute[];
 }
 
 export type Draft = { -readonly [Key in keyof Op]: Op[Key] };
@@ -158,6 +162,8 @@ export function opOf(
     location: undefined,
     span: undefined,
     foreign: undefined,
+    isAmbiguous: undefined,
+    aliased: undefined,
   };
 }
 

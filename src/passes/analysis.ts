@@ -48,7 +48,7 @@ export class Analysis implements Surroundings {
 
   /** The dialects count for ops that a rewrite has added since the module's facts were taken. */
   readonly isPure = (op: Op): boolean =>
-    this.pureOps.has(effectName(op)) || this.pureDialects.has(op.name.split(".", 1)[0]);
+    this.pureOps.has(effectName(op)) || (!op.isAmbiguous && this.pureDialects.has(op.name.split(".", 1)[0]));
 
   nestAt(op: Op, fine = false): Nest {
     return extractNest(op, this, fine);

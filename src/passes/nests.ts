@@ -1,7 +1,7 @@
 /** Finds the nests of a module. */
 import type { Op } from "../ir/ir.js";
 import { isGuard, isLoop } from "../schedule/extract.js";
-import { replaceInside, textOf } from "../schedule/ops.js";
+import { replaceInside, symbolDefinedBy } from "../schedule/ops.js";
 import { UserError } from "../source.js";
 import type { Assistant } from "./pass.js";
 
@@ -17,7 +17,7 @@ export function rewriteNests(
   function outside(op: Op, functionName: string): readonly Op[] {
     if (op.regions.length === 0) return [op];
     if (isLoop(op)) return rewrite(inside(op, functionName), functionName);
-    const name = (op.name !== "builtin.module" && textOf(op, "sym_name")) || functionName;
+    const name = (op.name !== "builtin.module" && symbolDefinedBy(op)) || functionName;
     const done = replaceInside(op, (inner) => outside(inner, name));
     return [op === module || name !== functionName ? finish(done, name) : done];
   }

@@ -64,6 +64,12 @@ export function textOf(op: Op, name: string): string | undefined {
   return attribute?.kind === "string" ? attribute.value : undefined;
 }
 
+/** The symbol that an op defines. Foreign syntax has it after the op's name and keywords, as in `gpu.func @f`. */
+export function symbolDefinedBy(op: Op): string | undefined {
+  const [first] = op.regions.length > 0 ? (op.foreign ?? []) : [];
+  return first?.kind === "text" ? /^[\w$.\s]+@([\w$.-]+)/.exec(first.text)?.[1] : textOf(op, "sym_name");
+}
+
 export function memrefOf(value: Value): MemrefType | undefined {
   return value.type?.kind === "memref" ? value.type : undefined;
 }
@@ -75,8 +81,9 @@ export function mayBeBuffer({ type }: Value): boolean {
   );
 }
 
-/** The name that the table of effects knows an op by: `@f` for a call of `f`. */
+/** The name that the table of effects knows an op by: `@f` for a call of `f`. No table lists an ambiguous one. */
 export function effectName(op: Op): string {
+  if (op.isAmbiguous) return `ambiguous ${op.name}`;
   return op.name === "func.call" ? `@${textOf(op, "callee")}` : op.name;
 }
 

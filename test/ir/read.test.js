@@ -79,6 +79,24 @@ test("slashes in the body of a dialect's attribute are no comment", (t) => {
   }
 });
 
+for (const op of [
+  '%r = llvm.call_intrinsic "llvm.round"(%x) : (f32) -> f32',
+  '%r = emitc.call_opaque "round"(%x) : (f32) -> f32',
+  '%r = my.constant wraps "my.add"(%x, %x) : (f32, f32) -> f32',
+  '%r = my.call @"a b"(%x) : (f32) -> f32',
+]) {
+  test(`${op} is one op, on a line of its own or not`, (t) => {
+    const text = inFunction(op);
+    for (const layout of [text, text.replaceAll("\n", " ")])
+      t.true(reprint(layout).includes(op.replace("%r = ", "").split("(")[0] + "(%arg1"));
+  });
+}
+
+test("a known op in generic form ends the foreign op on its line", (t) => {
+  const ops = bodyOf('my.tick "memref.dealloc"(%A) : (memref<8x8xf32>) -> ()');
+  t.like(ops, [{ name: "my.tick" }, { name: "memref.dealloc" }]);
+});
+
 test("a foreign op ends where the next op starts", (t) => {
   const ops = bodyOf(`
     %a = my.first %x,

@@ -51,10 +51,20 @@ test("equal nests in the chunks of a file are each judged by their own module", 
 
 test("a rule of a user's that is past the work limit does no harm where nothing reads it", (t) => {
   const rules = `.decl endless(loop: Loop, n: number)
-    endless(L, N) :- outermost(L), N = range(0, 400000).
+    endless(L, N) :- outermost(L), N = range(0, 4000000).
     charge("endless", L, N) :- loop_name(_, "special"), endless(L, N).
     weight("endless", 0, 1).`;
   const nest = (outer) => kernel({ A: "900x900xf64" }, `for ${outer} 0 900 { for i 0 900 { A[i, ${outer}] = 1.0; }}`);
   t.like(optimize(nest("j"), ruleFile(rules)).decisions, [{ order: ["i", "j"] }]);
   t.regex(optimize(nest("special"), ruleFile(rules)).diagnostics[0].message, /did not finish/);
+});
+
+test("a chain of thousands of calls is followed to its end", (t) => {
+  const link = (at) => `func.func @f${at}() { func.call @f${at + 1}() : () -> ()\nreturn }\n`;
+  const orderWith = (last) => {
+    const after = `${repeat(3000, link)} func.func private @f3000() ${last}`;
+    return optimized(kernel(A, columns("`func.call @f0() : () -> ()` A[i, j] = 1.0;"), { after })).decisions[0].order;
+  };
+  t.deepEqual(orderWith("{ return }"), ["i", "j"]);
+  t.deepEqual(orderWith(""), ["j", "i"]);
 });

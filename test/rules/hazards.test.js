@@ -1,7 +1,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
-import { HAZARDS, LONG_CHAIN, RESHAPING_CALL, SAFE } from "../support/hazards.js";
+import { HAZARDS, inArena, LONG_CHAIN, RESHAPING_CALL, SAFE } from "../support/hazards.js";
 import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
 
 for (const [name, text] of Object.entries(HAZARDS)) {
@@ -57,6 +57,59 @@ test("arguments_may_alias takes back the assumption that arguments are distinct"
 test("a function whose address is taken may be called with anything", (t) => {
   const taker = `func.func @taker() { %f = func.constant @kernel : (memref<${BIG}>, memref<${BIG}>) -> ()  return }`;
   t.deepEqual(orders(kernel({ A: BIG, B: BIG }, SKEWED, { after: taker })), ["j,i"]);
+});
+
+const BOTH = `(%a, %a) : (memref<${BIG}>, memref<${BIG}>) -> ()`;
+const generic = (parts) => `"my.call"${BOTH.replace(" :", ` ${parts} :`)}`;
+
+for (const [where, aliases, op] of [
+  ["custom syntax", "", `my.call @kernel${BOTH}`],
+  ["an escaped name", "", `my.call @"\\6Bernel"${BOTH}`],
+  ["an alias", "#c = #my.ref<@kernel>", generic("{callee = #c}")],
+  ["an alias in custom syntax", "#c = @kernel", `my.call #c ${BOTH}`],
+  ["an alias of a type", "!t = !my.ref<@kernel>", generic("{callee = !t}")],
+  ["a type among its attributes", "", generic("{callee = !my.ref<@kernel>}")],
+  ["its properties", "", generic("<@kernel>")],
+  ["the type of its result", "", '%r = "my.closure"() : () -> !my.ref<@kernel>'],
+]) {
+  test(`an unknown op that names a function in ${where} may call it with anything`, (t) => {
+    const after = `func.func @caller(%a: memref<${BIG}>) { ${op}\nreturn }`;
+    const text = `${aliases}\n${kernel({ A: BIG, B: BIG }, SKEWED, { after })}`;
+    t.deepEqual(orders(text), ["j,i"]);
+    t.deepEqual(orders(text.replace("func.func @kernel", "func.func @other")), ["i,j"]);
+  });
+}
+
+test("an op with effects is not lost in the text of a pure one before it", (t) => {
+  const orderWith = (ops) =>
+    orders(
+      kernel({ A: BIG }, `for j 0 900 { for i 0 900 { \`${ops}\` A[i, j] = 1.0; }}`, {
+        after: "func.func private @e()",
+      }),
+    ).join();
+  for (const pure of ["%q = index.add %i, %j", "%q = index.sizeof", "%q = index.casts %i : index to i32 {my.tag}"]) {
+    t.is(orderWith(pure), "i,j");
+    for (const effect of [
+      "gpu.barrier",
+      "vector.print %i : index",
+      '"my.put"(%i) : (index) -> ()',
+      "call @e() : () -> ()",
+    ])
+      for (const gap of [" ", "\t", "\n"]) t.is(orderWith(pure + gap + effect), "j,i", pure + gap + effect);
+  }
+});
+
+test("a promise may name a function of another dialect", (t) => {
+  const text = kernel({ A: BIG, B: BIG }, SKEWED).replace("func.func", "gpu.func").replace("return", "gpu.return");
+  t.like(optimized(text).decisions, [{ function: "kernel", status: "kept" }]);
+  t.deepEqual(orders(text, ruleFile('distinct_buffers("kernel", "A", "B").')), ["i,j"]);
+});
+
+test("views of one arena are distinct exactly if their bytes are", (t) => {
+  for (const offset of [0, 8, 504, 512, 1024, 1536, 1544, 2040, 2048]) {
+    const overlap = Math.abs(offset - 1024) < 8 * 8 * 8;
+    t.deepEqual(orders(inArena(1024, offset), EAGER[0]), [overlap ? "j,i" : "i,j"], `at ${offset}`);
+  }
 });
 
 test("an argument may be a global that other modules can name", (t) => {

@@ -47,7 +47,7 @@ function rulesWithout(file, start, end, user) {
 }
 
 /** What goes wrong with a probe under some rules, if anything. */
-function fault({ text, enabled = [], changes }, rules) {
+function fault({ text, enabled = [], changes, runs = true }, rules) {
   const decisions = [];
   const record = ({ decision }) => decisions.push(decision);
   try {
@@ -59,7 +59,8 @@ function fault({ text, enabled = [], changes }, rules) {
     });
     const changed = decisions.some(({ status }) => status === "changed");
     if (changes === false) return changed ? "was changed" : undefined;
-    return changes && !changed ? "was refused" : changeInResults(text, output, {});
+    if (changes && !changed) return "was refused";
+    return runs ? changeInResults(text, output, {}) : undefined;
   } catch (error) {
     return error.message;
   }

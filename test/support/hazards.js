@@ -90,6 +90,13 @@ export const RESHAPING_CALL = kernel(
   { after: rowsOf },
 );
 
+/** `skewed` on two views of one arena, at these bytes. The interpreter has no `memref.view`. */
+export function inArena(to, from) {
+  const view = (name, at) =>
+    `%${name}.at = arith.constant ${at} : index\n%${name} = memref.view %arena[%${name}.at][] : memref<4096xi8> to ${T}`;
+  return kernel({ arena: "4096xi8", U: M, V: M }, skewed("U", "V"), { before: `${view("U", to)}\n${view("V", from)}` });
+}
+
 export const LONG_CHAIN = kernel(
   { A: M },
   `for j 0 8 { \`%x0 = arith.constant 1.0 : f64\n${chain(20_000, (x) => `arith.addf ${x}, %x0 : f64`)}\`

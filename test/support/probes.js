@@ -1,8 +1,8 @@
 /**
  * Programs that together depend on every rule of legality. One with `changes: true` must be reordered, one with
- * `changes: false` must not be, and each that can run must keep its result.
+ * `changes: false` must not be, and each that `runs`, as most do, must keep its result.
  */
-import { HAZARDS, SAFE } from "./hazards.js";
+import { HAZARDS, inArena, SAFE } from "./hazards.js";
 import { kernel } from "./kernel.js";
 
 const M = "8x8xf64";
@@ -62,6 +62,7 @@ export const PROBES = [
     rules: 'parameter("arguments_may_alias", 1). distinct_buffers("kernel", "B", "A").',
     changes: true,
   },
+  { name: "views side by side", text: inArena(0, 512), changes: true, runs: false },
   ...Object.entries({ ...UNRUNNABLE, ...IMPOSSIBLE }).map(([name, probe]) => ({ name, ...probe, changes: false })),
   {
     name: "a step from a moving start, where such nests are taken on",

@@ -26,7 +26,6 @@ const QUALIFIED = String.raw`[A-Za-z_][\w$]*\.[A-Za-z_][\w$.]*`;
 const QUOTED_OP = String.raw`"[^"\r\n]*"\s*\(`;
 const UNQUALIFIED = String.raw`(?:return|module|call|call_indirect|constant)(?![\w$.])`;
 
-const WORD = /[A-Za-z_][\w$.]*/y;
 const MENTION = sticky(`%(${ID})(?:#(\\d+))?`);
 const SUCCESSOR = sticky(`\\^${ID}`);
 const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
@@ -35,8 +34,15 @@ const BINDING = /\s*=(?!=)/y;
 /** The op's location, the definition of an alias, or the file's resources. */
 const TRAILER = sticky(String.raw`loc\(|[#!]${ID}\s*=(?!=)|\{-#`);
 const OP_ON_NEW_LINE = sticky(`${RESULTS}["A-Za-z_]|${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED}`);
-const OP_ON_SAME_LINE = sticky(`${RESULTS}(?:${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED})|"\\w+\\.[\\w.]+"\\(`);
-const OP_ON_CROWDED_LINE = sticky(`${QUALIFIED}|${QUOTED_OP}|return(?![\\w$.])|(?:call|module) +[@{]`);
+const OP_ON_SAME_LINE = sticky(`${RESULTS}(?:${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED})`);
+const OP_WITHOUT_RESULTS = sticky(
+  `${QUALIFIED}|${QUOTED_OP}|return(?![\\w$.])|(?:call|module)\\s*[@{]|call_indirect\\s*%`,
+);
+const OP_NAME = sticky(`(${QUALIFIED})|"(${QUALIFIED})"\\s*\\(`);
+/** An op's name and keywords, which a string goes on from, as in `llvm.call_intrinsic "llvm.trap"()`. */
+const WORDS_ALONE = /^[\w$. ]+$/;
+/** A unit attribute, or a region of one op. */
+const LONE_NAME = sticky(String.raw`\{\s+${QUALIFIED}\s*\}`);
 /** A dictionary's first key, or the payload of `linalg.map { arith.addf }`. */
 const NO_REGION = /[\w$.]+(?:\s*[=,]|[ \t]*\})|\w+\s*:|(?:arith|math)\.\w+\s*\{/y;
 const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
@@ -49,7 +55,7 @@ const run = (...parts: readonly string[]): string =>
 const bracketed = (inside: string): string => String.raw`\(${inside}\)|\[${inside}\]|<(?![= ])${inside}(?<!-)>`;
 const GROUP = bracketed(run(bracketed(run())));
 const INERT_IN_BRACKETS = sticky(run(GROUP));
-const INERT = sticky(String.raw`(?: *(?:(?!loc\()\w+(?![\w$.])|[,:=]|->|${GROUP})){0,64}`);
+const INERT = sticky(String.raw`(?: *(?:(?!loc\(|call\b|call_indirect\b)\w+(?![\w$.])|[,:=]|->|${GROUP})){0,64}`);
 
 /** After these, the op must go on. */
 const CONNECTIVES = new Set([",", "=", ":", "->"]);
@@ -63,6 +69,7 @@ export class ForeignOp {
   private readonly indentation: string | undefined;
   private previous = "";
   private pending: string;
+  private isAmbiguous = false;
   /** Where the last scan stopped. */
   end = 0;
   /** Whether the last scan stopped at a region, and not at the op's end. */
@@ -90,6 +97,7 @@ export class ForeignOp {
         if (gap.startsWith(" \n")) this.pending += " ";
         return (this.end = at);
       }
+      if (this.open.length === 0) this.isAmbiguous ||= this.mayStartOp(next);
       if (gap) this.pending += gap === " " ? gap : this.tidy(gap);
       this.isAtRegion = text[next] === "{" && this.innermost !== "<" && this.startsRegion(next);
       if (this.isAtRegion) return next;
@@ -104,7 +112,7 @@ export class ForeignOp {
 
   finish(): OpBody {
     this.flush();
-    return { foreign: this.items, regions: this.regions, successors: this.successors };
+    return { foreign: this.items, regions: this.regions, successors: this.successors, isAmbiguous: this.isAmbiguous };
   }
 
   private get innermost(): string {
@@ -118,14 +126,21 @@ export class ForeignOp {
   private endsBefore(at: number, gap: string): boolean {
     const { text } = this.source;
     if (at >= text.length || text[at] === "}") return true;
-    const wordEnd = matchEnd(WORD, text, at);
-    if (wordEnd >= 0 && this.previous !== "=" && DEFINITIONS.has(text.slice(at, wordEnd))) return true;
+    OP_NAME.lastIndex = at;
+    const name = OP_NAME.exec(text);
+    if (name && this.previous !== "=" && DEFINITIONS.has(name[1] ?? name[2])) return true;
     if (CONNECTIVES.has(this.previous)) return false;
     if (this.matches(TRAILER, at) || (text[at] === "^" && this.startsBlock(at))) return true;
     if (gap !== " " && /[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
-    return (
-      this.matches(OP_ON_SAME_LINE, at) || (this.indentation === undefined && this.matches(OP_ON_CROWDED_LINE, at))
-    );
+    if (this.matches(OP_ON_SAME_LINE, at)) return true;
+    // An op that starts its line is taken to fill it. Where ops share lines, whatever looks like one starts one.
+    if (this.indentation !== undefined || !this.matches(OP_WITHOUT_RESULTS, at)) return false;
+    return text[at] !== '"' || this.items.length > 0 || !WORDS_ALONE.test(this.pending);
+  }
+
+  /** Of text that is taken as more of this op. */
+  private mayStartOp(at: number): boolean {
+    return !CONNECTIVES.has(this.previous) && (this.matches(OP_WITHOUT_RESULTS, at) || this.matches(LONE_NAME, at));
   }
 
   /** `^bb1(%x: f32):` starts a block, where `^bb1(%x : f32)` is a successor. */
@@ -188,6 +203,7 @@ export class ForeignOp {
     const { text } = source;
     const character = text.charAt(at);
     if (character === '"') return skipString(source, at);
+    if (text.startsWith('@"', at)) return skipString(source, at + 1);
     if (character === "<" && text.endsWith("dense", at)) return skipBrackets(source, at);
     const body = character === "#" || character === "!" ? matchEnd(DIALECT_NAME, text, at) : -1;
     if (body >= 0) return skipDialectBody(source, body);

@@ -113,6 +113,7 @@ class Resolver {
   private completeUnknown(op: Draft, { body }: OpSyntax, scope: Scope): void {
     const { regions = [], foreign, properties } = body;
     op.properties = properties;
+    op.isAmbiguous = body.isAmbiguous;
     const introduced = foreign ? this.mentions(op, foreign, scope, regions.length > 0) : [];
     if (regions.length === 0) return;
     // The op may be a symbol table of its own, so the calls inside it need not be to the module's functions.

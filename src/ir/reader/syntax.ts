@@ -54,6 +54,7 @@ export interface OpBody {
   readonly regions?: readonly RegionSyntax[];
   readonly successors?: readonly Label[];
   readonly foreign?: readonly ForeignItem[];
+  readonly isAmbiguous?: boolean;
   readonly isGeneric?: boolean;
 }
 

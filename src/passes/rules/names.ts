@@ -3,7 +3,7 @@ import { didYouMean } from "../../datalog/nearest.js";
 import type { Program } from "../../datalog/program.js";
 import { renderValue } from "../../datalog/render.js";
 import type { Op } from "../../ir/ir.js";
-import { effectName, textOf, walk } from "../../schedule/ops.js";
+import { effectName, symbolDefinedBy, walk } from "../../schedule/ops.js";
 import { diagnostic, type Diagnostic, type Position } from "../../source.js";
 import { atomsIn } from "./mistakes.js";
 
@@ -61,7 +61,7 @@ export class NameCheck {
       for (const { name, type } of [...entered, ...op.results]) {
         if (name && (type?.kind ?? "memref") === "memref") seen.buffer.add(name);
       }
-      if (op.name.endsWith(".func")) seen.function.add(textOf(op, "sym_name") ?? "");
+      if (op.name.endsWith(".func")) seen.function.add(symbolDefinedBy(op) ?? "");
       seen.op.add(effectName(op));
       seen.dialect.add(op.name.split(".")[0]);
     });
