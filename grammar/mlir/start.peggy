@@ -103,7 +103,7 @@ CustomName
 
 // Custom syntax that is not known: text up to each of its regions, and then up to its end (src/ir/reader/foreign.ts).
 ForeignOp
-  = foreign:("" { return new build.ForeignOp(source, context.opStart, context.op.word); })
+  = foreign:("" { return new build.ForeignOp(source, context.opStart, context.op.word, context.holder); })
     (&{ return skipTo(foreign.scan(offset())) && foreign.isAtRegion; } region:Region { foreign.takeRegion(region); })*
     &{ return !foreign.isAtRegion && skipTo(foreign.end); } { return foreign.finish(); }
 

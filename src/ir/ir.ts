@@ -120,7 +120,7 @@ export interface Span {
 export interface Op {
   /** With its dialect: `func.return`, never `return`. */
   readonly name: string;
-  /** For foreign syntax, every value that the text mentions and that is in scope. */
+  /** For foreign syntax, every value that the text mentions and that is in scope; last, those that it may mean. */
   readonly operands: readonly Value[];
   readonly results: readonly Value[];
   /** Properties and discardable attributes alike. An attribute at its default value may be absent. */

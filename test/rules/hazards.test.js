@@ -99,6 +99,15 @@ test("an op with effects is not lost in the text of a pure one before it", (t) =
   }
 });
 
+test("a buffer that foreign syntax seems to define anew may be handed on all the same", (t) => {
+  const orderAfter = (op) => {
+    const before = `%A = memref.alloc() : memref<${BIG}>\n${op}\n%B = "my.get"() : () -> memref<${BIG}>`;
+    return orders(kernel({ A: BIG, B: BIG }, SKEWED, { before }));
+  };
+  t.deepEqual(orderAfter("my.keep with(%other = 1) { my.end %other }"), ["i,j"]);
+  t.deepEqual(orderAfter("my.keep with(%A = 1) { my.end %A }"), ["j,i"]);
+});
+
 test("a promise may name a function of another dialect", (t) => {
   const text = kernel({ A: BIG, B: BIG }, SKEWED).replace("func.func", "gpu.func").replace("return", "gpu.return");
   t.like(optimized(text).decisions, [{ function: "kernel", status: "kept" }]);

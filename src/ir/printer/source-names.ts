@@ -15,6 +15,12 @@ function isName(piece: Piece): piece is Extract<Piece, { kind: "text" }> {
   return piece.kind === "text" && piece.text[0] === "%";
 }
 
+/** The values that those names may stand for. */
+function valuesInText(op: Op): Value[] {
+  const names = namesInText(op);
+  return [...op.operands, ...op.results].filter(({ name }) => name && names.includes(groupName(name)));
+}
+
 interface Scope {
   readonly region: Region;
   /** The names that the region itself defines. */
@@ -31,6 +37,7 @@ export class SourceNames implements Names {
   private readonly visible = new Map<string, number>();
   private readonly scopes: Scope[] = [];
   private readonly ops: readonly Op[];
+  private readonly inText: ReadonlySet<Value>;
   private readonly fixedAnywhere: ReadonlySet<string>;
   /** Every name in the ops, and every name made up for them. */
   private taken: Set<string> | undefined;
@@ -42,6 +49,7 @@ export class SourceNames implements Names {
     private readonly pinned: ReadonlySet<Value> = new Set(),
   ) {
     this.ops = allOps(roots);
+    this.inText = new Set(this.ops.filter(({ foreign }) => foreign).flatMap(valuesInText));
     this.fixedAnywhere = this.fixedBy(this.ops);
   }
 
@@ -80,7 +88,8 @@ export class SourceNames implements Names {
 
   private choose(scope: Scope, values: readonly Value[], suggested: string | undefined, isInText: boolean): string {
     const wish = values[0].name && groupName(values[0].name);
-    const keeps = wish && (isInText || this.pinned.has(values[0]) || this.isFree(scope, wish));
+    const isNamedByText = isInText || values.some((value) => this.inText.has(value));
+    const keeps = wish && (isNamedByText || this.pinned.has(values[0]) || this.isFree(scope, wish));
     const name = keeps ? wish : this.fresh(wish ?? suggested);
     scope.own.add(name);
     nameGroup(this.names, name, values);

@@ -85,6 +85,11 @@ export class Context {
     return this.parents.at(-1);
   }
 
+  /** The op that holds that one. */
+  get holder(): OpenOp | undefined {
+    return this.parents.at(-2);
+  }
+
   beginGenericOp(name: string): string {
     if (name === "" || (COMPLETE_DIALECTS.test(name) && !DEFINITIONS.has(name))) reject(`unknown op '${name}'`);
     this.parents.push({ name, word: name, definition: DEFINITIONS.get(name), isForeign: false });

@@ -24,6 +24,8 @@ const RESULT = String.raw`%${ID}(?:\s*:\s*\d+)?`;
 const RESULTS = String.raw`${RESULT}(?:\s*,\s*${RESULT}){0,4096}\s*=\s*`;
 const QUALIFIED = String.raw`[A-Za-z_][\w$]*\.[A-Za-z_][\w$.]*`;
 const QUOTED_OP = String.raw`"[^"\r\n]*"\s*\(`;
+/** Those of `pdl.operation "arith.negf"(%x : !pdl.value)` are not. */
+const GENERIC_OPERANDS = String.raw`\s*\([^():]*\)\s*[:<({[]`;
 const UNQUALIFIED = String.raw`(?:return|module|call|call_indirect|constant)(?![\w$.])`;
 
 const MENTION = sticky(`%(${ID})(?:#(\\d+))?`);
@@ -31,14 +33,17 @@ const SUCCESSOR = sticky(`\\^${ID}`);
 const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
 const DIALECT_NAME = sticky(`[#!]${ID}(?=<)`);
 const BINDING = /\s*=(?!=)/y;
-/** The op's location, the definition of an alias, or the file's resources. */
-const TRAILER = sticky(String.raw`loc\(|[#!]${ID}\s*=(?!=)|\{-#`);
+/** The op's location, or the file's resources. */
+const TRAILER = /loc\(|\{-#/y;
+const ALIAS_DEFINITION = sticky(String.raw`[#!]${ID}\s*=(?!=|\s*%)`);
+const TYPE = /[(!]|\w+<|(?:[su]?i\d+|[bt]?f\d\w*|index|none)(?![\w$.])/y;
 const OP_ON_NEW_LINE = sticky(`${RESULTS}["A-Za-z_]|${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED}`);
 const OP_ON_SAME_LINE = sticky(`${RESULTS}(?:${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED})`);
 const OP_WITHOUT_RESULTS = sticky(
   `${QUALIFIED}|${QUOTED_OP}|return(?![\\w$.])|(?:call|module)\\s*[@{]|call_indirect\\s*%`,
 );
-const OP_NAME = sticky(`(${QUALIFIED})|"(${QUALIFIED})"\\s*\\(`);
+const OP_NAME = sticky(`(${QUALIFIED})|"(${QUALIFIED})"${GENERIC_OPERANDS}`);
+const GENERIC_OP = sticky(`"[^"]*"${GENERIC_OPERANDS}`);
 /** An op's name and keywords, which a string goes on from, as in `llvm.call_intrinsic "llvm.trap"()`. */
 const WORDS_ALONE = /^[\w$. ]+$/;
 /** A unit attribute, or a region of one op. */
@@ -46,6 +51,7 @@ const LONE_NAME = sticky(String.raw`\{\s+${QUALIFIED}\s*\}`);
 /** A dictionary's first key, or the payload of `linalg.map { arith.addf }`. */
 const NO_REGION = /[\w$.]+(?:\s*[=,]|[ \t]*\})|\w+\s*:|(?:arith|math)\.\w+\s*\{/y;
 const OP_OF_DEFAULT_DIALECT = /[A-Za-z_]\w*[ \t]+[%@]/y;
+const RESULTS_OF_DEFAULT_DIALECT = sticky(String.raw`${RESULTS}[A-Za-z_]\w*\s+[%@":]`);
 
 // Most foreign text holds no value, label, region or line break, and cannot start an op. It is taken a run at a time.
 const FILLER = String.raw`[^%^#!{}()[\]<>"/\r\n]*`;
@@ -75,11 +81,12 @@ export class ForeignOp {
   /** Whether the last scan stopped at a region, and not at the op's end. */
   isAtRegion = false;
 
-  /** The op begins at `start`, and its name is written as `word`. */
+  /** The op begins at `start`, and its name is written as `word`. It stands in a region of `holder`, if of any op. */
   constructor(
     private readonly source: Source,
     start: number,
     word: string,
+    private readonly holder: { readonly isForeign: boolean } | undefined,
   ) {
     this.indentation = indentationBefore(source.text, start);
     this.pending = word;
@@ -131,11 +138,15 @@ export class ForeignOp {
     if (name && this.previous !== "=" && DEFINITIONS.has(name[1] ?? name[2])) return true;
     if (CONNECTIVES.has(this.previous)) return false;
     if (this.matches(TRAILER, at) || (text[at] === "^" && this.startsBlock(at))) return true;
+    if (!this.holder && this.matches(ALIAS_DEFINITION, at)) return true;
     if (gap !== " " && /[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
     if (this.matches(OP_ON_SAME_LINE, at)) return true;
     // An op that starts its line is taken to fill it. Where ops share lines, whatever looks like one starts one.
-    if (this.indentation !== undefined || !this.matches(OP_WITHOUT_RESULTS, at)) return false;
-    return text[at] !== '"' || this.items.length > 0 || !WORDS_ALONE.test(this.pending);
+    if (this.indentation !== undefined) return false;
+    if (this.holder?.isForeign && this.matches(RESULTS_OF_DEFAULT_DIALECT, at)) return true;
+    if (!this.matches(OP_WITHOUT_RESULTS, at)) return false;
+    if (text[at] !== '"') return true;
+    return this.matches(GENERIC_OP, at) && (this.items.length > 0 || !WORDS_ALONE.test(this.pending));
   }
 
   /** Of text that is taken as more of this op. */
@@ -143,13 +154,14 @@ export class ForeignOp {
     return !CONNECTIVES.has(this.previous) && (this.matches(OP_WITHOUT_RESULTS, at) || this.matches(LONE_NAME, at));
   }
 
-  /** `^bb1(%x: f32):` starts a block, where `^bb1(%x : f32)` is a successor. */
+  /** `^bb1(%x: f32):` starts a block, where `^bb1(%x : f32)` and `^bb1 : f32` are successors. */
   private startsBlock(at: number): boolean {
     const { text } = this.source;
     const end = matchEnd(SUCCESSOR, text, at);
     if (end < 0) return false;
     const next = skipSpace(text, end);
-    return text[text[next] === "(" ? skipSpace(text, skipBrackets(this.source, next)) : next] === ":";
+    const colon = text[next] === "(" ? skipSpace(text, skipBrackets(this.source, next)) : next;
+    return text[colon] === ":" && !this.matches(TYPE, skipSpace(text, colon + 1));
   }
 
   private startsRegion(brace: number): boolean {

@@ -129,6 +129,7 @@ class Resolver {
   private mentions(op: Draft, items: readonly ForeignItem[], scope: Scope, hasRegions: boolean): Argument[] {
     const operands: Value[] = [];
     const introduced: Argument[] = [];
+    const perhaps: Value[] = [];
     op.foreign = items.map((item): Piece => {
       if (item.kind !== "mention") return item;
       const { use, binds, text } = item;
@@ -136,9 +137,12 @@ class Resolver {
       const isInScope = hasRegions ? !binds && scope.find(use.name)?.isDefined : scope.offers(use.name);
       if (isInScope) return { kind: "operand", index: operands.push(scope.resolve(use, false)) - 1 };
       if (hasRegions) introduced.push(use);
+      // It may be a use after all, as in `linear(%x = %step)`.
+      const value = scope.offers(use.name) ? scope.find(use.name)?.values.at(use.index ?? 0) : undefined;
+      if (value && !op.results.includes(value)) perhaps.push(value);
       return { kind: "text", text };
     });
-    op.operands = operands;
+    op.operands = perhaps.length > 0 ? operands.concat(perhaps) : operands;
     return introduced;
   }
 
