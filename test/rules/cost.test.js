@@ -151,6 +151,18 @@ test("rows are not unrolled to save the starts of a contiguous loop", (t) => {
     t.deepEqual(endings({ A: `${rows}x128xf32` }, { i: rows, j: 128 }, "A[i, j] = 0.0"), ["i,j"]);
 });
 
+// The lengths are those from which the code of LLVM 22 is a vector loop, and no longer unrolled scalars.
+for (const [statement, length] of [
+  ["B[i, j] = A[i, j]", 60],
+  ["B[i, j] = A[i, j] B[i, j]", 44],
+  ["B[i, j] = A[i, j] C[i, j] B[i, j]", 34],
+]) {
+  test(`${statement} on rows of ${length} is too long to unroll, and keeps its contiguous loop innermost`, (t) => {
+    const shape = `${length}x${length}xf32`;
+    t.deepEqual(endings({ A: shape, B: shape, C: shape }, { i: length, j: length }, statement), ["i,j"]);
+  });
+}
+
 test("with the sum held innermost, a product keeps its rows outermost", (t) => {
   const buffers = { A: "1000x1200xf64", B: "1200x1100xf64", C: "1000x1100xf64" };
   const text = kernel(buffers, "for i 0 1000 { for j 0 1100 { for k 0 1200 { C[i, j] = A[i, k] B[k, j] C[i, j]; }}}");
