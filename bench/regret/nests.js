@@ -77,13 +77,51 @@ const NESTS = [
   ["recursive filter, 8 channels", "f32", "c 8, t 300000", "y[t + 1, c] = y[t, c] a[c] x[t, c]"],
   ["scaled transpose", "f32", "i 1300, j 1500", "B[j, i] = A[i, j] s[j] D[j, i]", "divide"],
   ["sweep along the middle axis", "f32", "k 200, j 150, i 100", "A[i, j + 1, k] = A[i, j, k] B[i, j, k] A[i, j + 1, k]", "divide"],
+
+  // Loops of 17 to 64 trips, which one compiler unrolls and the next does not.
+  ["short rows, product", "f32", "h 32, i 40, j 40", "C[h, i, j] = A[h, i, j] B[h, i, j]"],
+  ["short rows, by columns", "f64", "j 24, i 56, h 48", "C[h, i, j] = A[h, i, j] B[h, i, j] C[h, i, j]"],
+  ["short rows, bias", "f32", "i 36, j 28, h 60", "C[h, i, j] = A[h, i, j] b[j]"],
+  ["short rows, bytes", "i8", "j 48, h 64, i 64", "C[h, i, j] = A[h, i, j] B[h, i, j]"],
+  ["short rows, scaled", "i32", "h 20, j 19, i 50", "C[h, i, j] = A[h, i, j] s[h, i] B[h, i, j]"],
+  ["short rows, four axes", "f64", "k 33, h 18, j 26, i 30", "B[h, i, j, k] = A[h, i, j, k] B[h, i, j, k]"],
+  ["short matmul", "f64", "i 33, j 27, k 45", PRODUCT],
+  ["short matmul, B transposed", "f32", "i 50, j 60, k 24", "C[i, j] = A[i, k] B[j, k] C[i, j]"],
+  ["short matmul, both transposed", "f32", "i 44, j 38, k 52", "C[i, j] = A[k, i] B[j, k] C[i, j]"],
+  ["short batched matmul", "f32", "b 24, i 20, j 48, k 20", "C[b, i, j] = A[b, i, k] B[b, k, j] C[b, i, j]"],
+  ["short transpose", "f32", "h 40, i 30, j 60", "B[h, j, i] = A[h, i, j]"],
+  ["short rotation", "f64", "i 62, j 21, k 35", "B[j, k, i] = A[i, j, k]"],
+  ["short stencil", "f32", "k 30, i 46, j 38", "B[i, j, k] = A[i, j + 1, k + 1] A[i + 1, j, k + 1] A[i + 1, j + 1, k] A[i + 1, j + 1, k + 2]"],
+  ["short row sums", "f32", "h 64, i 64, j 20", "s[h, i] = A[h, i, j] s[h, i]"],
+  ["short column sums", "i32", "j 42, h 25, i 58", "s[h, j] = A[h, i, j] s[h, j]"],
+  ["short prefix sums", "f64", "k 40, i 50, j 60", "A[i, j, k + 1] = A[i, j, k] B[i, j, k]"],
+  ["short outer products", "f32", "j 57, i 23, b 31", "C[b, i, j] = x[b, i] y[b, j] C[b, i, j]"],
+  ["short sum of a transpose", "i16", "b 29, i 54, j 41", "C[b, i, j] = A[b, i, j] B[b, j, i]"],
+
+  // Written as a careful person would, so that any change is likely to lose.
+  ["in order, small batch", "f32", "n 4, i 100, j 100", "R[n, i, j] = A[n, i, j] B[n, i, j]"],
+  ["in order, copy", "f64", "i 16, j 16", "B[i, j] = A[i, j]"],
+  ["in order, three planes", "f32", "c 3, y 540, x 960", "B[c, y, x] = A[c, y, x] g[c] B[c, y, x]"],
+  ["in order, matmul", "f32", "i 180, k 260, j 220", PRODUCT],
+  ["in order, both transposed", "f64", "i 270, j 330, k 360", "C[i, j] = A[k, i] B[j, k] C[i, j]"],
+  ["in order, dot products", "i32", "i 90, j 110, k 500", "C[i, j] = A[i, k] B[j, k] C[i, j]"],
+  ["in order, convolution", "i32", "x 400, o 32, s 3, c 64", "O[x, o] = I[x + s, c] W[o, s, c] O[x, o]"],
+  ["in order, stencil", "f64", "i 70, j 90, k 150", "B[i, j, k] = A[i, j + 1, k] A[i + 1, j, k] A[i + 1, j + 1, k + 1]"],
+  ["in order, running sum of planes", "f32", "t 120, i 100, j 45", "A[t + 1, i, j] = A[t, i, j] B[t, i, j]"],
+  ["in order, rank-one update", "f64", "i 900, j 35", "A[i, j] = x[i] y[j] A[i, j]"],
+  ["in order, layer scale", "f32", "b 6, s 200, d 384", "Y[b, s, d] = X[b, s, d] g[d] m[b, s]"],
+  ["in order, 16-bit rows", "i16", "i 700, j 50", "C[i, j] = A[i, j] B[i, j] C[i, j]"],
 ];
 
-export const nests = NESTS.map(([name, element, loops, statement, divide], position) => ({
-  name,
-  element,
-  trips: Object.fromEntries(loops.split(", ").map((loop) => [loop.split(" ")[0], Number(loop.split(" ")[1])])),
-  statement,
-  divides: divide !== undefined,
-  heldOut: position % 3 === 2,
-}));
+export const nests = NESTS.map(nestOf);
+
+export function nestOf([name, element, loops, statement, divide], position) {
+  return {
+    name,
+    element,
+    trips: Object.fromEntries(loops.split(", ").map((loop) => [loop.split(" ")[0], Number(loop.split(" ")[1])])),
+    statement,
+    divides: divide !== undefined,
+    heldOut: position % 3 === 2,
+  };
+}

@@ -1,4 +1,4 @@
-// Times kernels for timing.js. Usage: timer LIBRARY THREADS ELEMENT LIMIT CELLS,CELLS,... KERNEL...
+// Times kernels for timing.js. Usage: timer LIBRARY pointers|descriptors THREADS ELEMENT LIMIT CELLS,CELLS,... KERNEL...
 //
 // It prints the seconds that one call of each kernel takes. If a call passes LIMIT seconds, it stops there, with status
 // 0 and no line for that kernel. One thread is timed by its CPU time, which other programs disturb least.
@@ -10,6 +10,7 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 enum { MOST_BUFFERS = 6, MOST_DIMENSIONS = 6, RUNS = 2 };
 
@@ -22,7 +23,7 @@ typedef struct {
   int64_t offset, extents[2 * MOST_DIMENSIONS];
 } Descriptor;
 
-typedef void Kernel(Descriptor *, Descriptor *, Descriptor *, Descriptor *, Descriptor *, Descriptor *);
+typedef void Kernel(void *, void *, void *, void *, void *, void *);
 
 static void fail(const char *message) {
   fprintf(stderr, "timer: %s\n", message);
@@ -50,21 +51,26 @@ static void give_up(int signal) { _exit(0); }
 int main(int count, char **words) {
   void *library = dlopen(words[1], RTLD_NOW);
   if (!library) fail(dlerror());
-  clockid_t clock = atoi(words[2]) > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
-  double limit = atof(words[4]);
+  clockid_t clock = atoi(words[3]) > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  double limit = atof(words[5]);
+  // Repeated calls shrink products until they are subnormal, and those take a slow path that depends on the data.
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
   struct itimerspec deadline = {.it_value = {(time_t)limit, (long)((limit - (time_t)limit) * 1e9)}};
 
   static Descriptor buffers[MOST_BUFFERS];
-  Descriptor *next = buffers;
-  for (char *cells = strtok(words[5], ","); cells; cells = strtok(NULL, ",")) {
-    if (next == buffers + MOST_BUFFERS) fail("too many buffers");
-    next++->aligned = filled(words[3], atoll(cells));
+  static void *args[MOST_BUFFERS];
+  int next = 0;
+  for (char *cells = strtok(words[6], ","); cells; cells = strtok(NULL, ",")) {
+    if (next == MOST_BUFFERS) fail("too many buffers");
+    buffers[next].aligned = filled(words[4], atoll(cells));
+    args[next] = strcmp(words[2], "pointers") == 0 ? buffers[next].aligned : &buffers[next];
+    next++;
   }
 
   timer_t timer;
   signal(SIGALRM, give_up);
   if (timer_create(clock, NULL, &timer)) fail("cannot make a timer");
-  for (int word = 6; word < count; word++) {
+  for (int word = 7; word < count; word++) {
     Kernel *kernel = (Kernel *)dlsym(library, words[word]);
     if (!kernel) fail(dlerror());
     double least = limit;
@@ -73,13 +79,12 @@ int main(int count, char **words) {
       double start = now(clock), seconds;
       int calls = 0;
       for (int batch = 1; calls == 0 || seconds < SHORTEST_RUN; calls += batch, batch = calls) {
-        for (int call = 0; call < batch; call++)
-          kernel(buffers, buffers + 1, buffers + 2, buffers + 3, buffers + 4, buffers + 5);
+        for (int call = 0; call < batch; call++) kernel(args[0], args[1], args[2], args[3], args[4], args[5]);
         seconds = now(clock) - start;
       }
       if (seconds / calls < least) least = seconds / calls;
     }
-    printf("%.9f\n", least);
+    printf("%.12f\n", least);
     fflush(stdout);
   }
 }

@@ -3,7 +3,7 @@ import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
 import type { Edited } from "../rewrite/steps/edit.js";
 import type { Nest } from "../schedule/nest.js";
-import { isEmpty } from "../select/decide.js";
+import { isEmpty, type Saving } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
@@ -85,9 +85,20 @@ function writtenAs({ source: { nest }, steps }: Derivation, source: Source): Pic
   return { loops, variant: { steps, source: parts.map((part) => part.loops) } };
 }
 
-function whyOf(gain: string | undefined): string {
-  if (gain === "not forced") return "an option forces it";
-  return gain ? `it saves most on "${gain}"` : "the rules forbid the source order";
+function whyOf([saving]: readonly Saving[], advantages: Judgement["advantages"]): string {
+  if (!saving) return "the rules forbid the source order";
+  if (saving.term === "not forced") return "an option forces it";
+  const { gained = [], kept = [] } = advantages ?? {};
+  const clauses = [
+    ...(gained.length > 0 ? [`gains ${listed(gained)}`] : []),
+    ...kept.map((phrase) => `keeps ${phrase}`),
+    `saves most on "${saving.term}"`,
+  ];
+  return `it ${clauses.length > 1 ? `${clauses.slice(0, -1).join(", ")}, and ${clauses.at(-1)}` : clauses[0]}`;
+}
+
+function listed(phrases: readonly string[]): string {
+  return phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")} and ${phrases.at(-1)}` : phrases[0];
 }
 
 function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision, "status" | "reason"> {
@@ -109,8 +120,10 @@ function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision
         return { status: "changed", reason: "its steps need no other order" };
       // The gain is over the variant as it stands, whose costs the source may not have.
       if (variant) return { status: "changed", reason: `this is the cheapest legal order after its steps${capped}` };
-      if (rewritten)
-        return { status: "changed", reason: `this is the cheapest legal order${capped}: ${whyOf(judgement.gain)}` };
+      if (rewritten) {
+        const why = whyOf(judgement.savings ?? [], judgement.advantages);
+        return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
+      }
       if (!isEmpty(judgement.decision)) return { status: "skipped", reason: "its new bounds are too hard to derive" };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };
       return { status: "kept", reason: `the source order is the cheapest legal one${capped}` };

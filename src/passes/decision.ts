@@ -21,7 +21,7 @@ export const ORDER: NestStage = {
 };
 
 /** The same problem, with the costs that variants of a nest are compared by. */
-export const COMPARED: NestStage = { ...ORDER, totals: true };
+export const COMPARED: NestStage = { ...ORDER, totals: { except: "steering" } };
 
 export function decisionIn(judgement: Judgement | undefined): Decision {
   return judgement?.kind === "optimal" || judgement?.kind === "capped" ? judgement.decision : {};

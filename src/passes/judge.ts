@@ -14,6 +14,8 @@ export interface NestStage extends Stage {
 export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
   /** The first `obstacle`, if nothing is chosen. */
   readonly obstacle?: string;
+  /** What the decision gains on the source, and what it keeps, in the rules' words. */
+  readonly advantages?: { readonly gained: readonly string[]; readonly kept: readonly string[] };
   /** Why a rule of another rule base stopped, which its author needs to hear. */
   readonly unfinished?: Diagnostic;
 };
@@ -43,7 +45,7 @@ const memories = new WeakMap<Program, Map<NestStage, Memory>>();
 
 function memoryOf(program: Program, stage: NestStage): Memory {
   const byStage = memories.get(program) ?? new Map<NestStage, Memory>();
-  const roots = [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle"];
+  const roots = [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle", "advantage"];
   const memory = byStage.get(stage) ?? { keyRelations: keyRelations(program, roots), judgements: new Map(), size: 0 };
   memories.set(program, byStage.set(stage, memory));
   return memory;
@@ -128,18 +130,28 @@ export class Judge {
     };
   }
 
-  private solve({ database }: Study): Pending {
+  private solve(study: Study): Pending {
+    const { database } = study;
     const [refusal] = database.rows(this.stage.refusal);
     if (refusal) return known({ kind: "refused", reason: String(refusal[0]) });
     const [obstacle] = database.rows("obstacle");
-    const verdict = pose(database, this.stage, this.solver);
+    const pending = pose(database, this.stage, this.solver);
     return () => {
       try {
-        return { obstacle: obstacle && String(obstacle[0]), ...verdict() };
+        const verdict = pending();
+        return { obstacle: obstacle && String(obstacle[0]), advantages: this.advantagesOf(study, verdict), ...verdict };
       } catch (error) {
         return this.pastLimit(error);
       }
     };
+  }
+
+  private advantagesOf(study: Study, verdict: Verdict): Judgement["advantages"] {
+    if (!("savings" in verdict) || !verdict.savings) return undefined;
+    const facts = { ...verdict.decision, saving: verdict.savings.map(({ term, tier }) => [term, tier]) };
+    const rows = this.ask(study, facts, "advantage").toSorted((a, b) => Number(a[1]) - Number(b[1]));
+    const phrases = (verb: string): string[] => rows.filter((row) => row[0] === verb).map((row) => String(row[2]));
+    return { gained: phrases("gains"), kept: phrases("keeps") };
   }
 
   private isUsers({ diagnostic: { location } }: WorkLimitError): boolean {

@@ -12,8 +12,8 @@ export interface Stage {
   readonly choices: readonly string[];
   readonly violation: string;
   readonly charge: string;
-  /** Whether the verdict is to have `costs`. */
-  readonly totals?: boolean;
+  /** If present, the verdict has `costs`. They leave out the terms that this relation lists. */
+  readonly totals?: { readonly except: string };
 }
 
 /** What one tier costs under the decision, and if nothing is chosen. */
@@ -23,6 +23,11 @@ export interface TierCost {
   readonly untouched: bigint;
 }
 
+export interface Saving {
+  readonly term: string;
+  readonly tier: number;
+}
+
 /** The chosen rows of each choice relation. */
 export type Decision = Readonly<Record<string, readonly Tuple[]>>;
 
@@ -30,8 +35,8 @@ export type Verdict =
   | {
       readonly kind: "optimal" | "capped";
       readonly decision: Decision;
-      /** The term that saves most against choosing nothing, in the first tier that differs. */
-      readonly gain?: string;
+      /** The terms that cost less than if nothing were chosen: by tier, and the greatest saving first. */
+      readonly savings?: readonly Saving[];
       readonly costs?: readonly TierCost[];
     }
   | { readonly kind: "impossible" | "too large" };
@@ -115,11 +120,16 @@ function verdictOf(outcome: Outcome, { grounding, problem }: Grounded, database:
   if (isEmpty(decision) && !stage.totals) return { kind: outcome.kind, decision };
   const { charges } = problem;
   const states = statesOf(problem, outcome.chosen);
-  const costs = stage.totals ? totalsOf(charges, states) : undefined;
+  const costs = stage.totals && totalsOf(without(stage.totals.except, charges, database), states);
   if (isEmpty(decision)) return { kind: outcome.kind, decision, costs };
   const violations = database.extend({ facts: decision }).rows(stage.violation);
   if (violations.length > 0) throw new Error(`the solver's decision ${violations[0].join(": ")}`);
-  return { kind: outcome.kind, decision, costs, gain: greatestSaving(charges, states) };
+  return { kind: outcome.kind, decision, costs, savings: savingsOf(charges, states) };
+}
+
+function without(relation: string, charges: readonly TermCharge[], database: Database): readonly TermCharge[] {
+  const terms = new Set(database.program.declarations.has(relation) ? database.rows(relation).flat() : []);
+  return charges.filter(({ term }) => !terms.has(term));
 }
 
 /** Which charges hold if nothing is chosen, and under the decision. */
@@ -145,7 +155,7 @@ function totalsOf(charges: readonly TermCharge[], { before, after }: States): Ti
   });
 }
 
-function greatestSaving(charges: readonly TermCharge[], { before, after }: States): string | undefined {
+function savingsOf(charges: readonly TermCharge[], { before, after }: States): Saving[] {
   const savings = new Map<string, { term: string; tier: number; saved: bigint }>();
   for (const { term, tier, when, amount } of charges) {
     if (holds(before, when) === holds(after, when)) continue;
@@ -156,5 +166,5 @@ function greatestSaving(charges: readonly TermCharge[], { before, after }: State
     });
   }
   const gains = [...savings.values()].filter(({ saved }) => saved > 0n);
-  return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved)).at(0)?.term;
+  return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved));
 }

@@ -70,10 +70,10 @@ test("the solver's decision costs as little as the best of all legal ones", (t) 
       .map(({ decision }) => evaluate(study.database, decision))
       .filter((each) => each.legal);
     if (legal.length === 0) continue;
-    const { kind, decision, gain } = pose(study.database, ORDER)();
+    const { kind, decision, savings } = pose(study.database, ORDER)();
     t.is(kind, "optimal");
     t.deepEqual(evaluate(study.database, decision), legal.sort((a, b) => compareCosts(a.cost, b.cost))[0], text);
-    if (gain) changed++;
+    if (savings?.length) changed++;
   }
   t.true(changed > 20);
 });

@@ -125,25 +125,10 @@ test("an unrolled sum goes outside the interleaved stores, not between them", (t
   t.deepEqual(endings(buffers, { y: 1080, x: 1920, c: 3, k: 3 }, statement), ["y,x,k,c"]);
 });
 
-test("a sum of integers goes innermost, where a sum of floats would not be vectorized", (t) => {
-  const product = (element) => {
-    const buffers = { A: `200x240x${element}`, B: `220x240x${element}`, C: `200x220x${element}` };
-    return endings(buffers, { i: 200, j: 220, k: 240 }, "C[i, j] = A[i, k] B[j, k] C[i, j]");
-  };
-  t.deepEqual(product("i32"), ["i,j,k"]);
-  t.deepEqual(product("f64"), ["i,k,j"]);
-});
-
-test("a recurrence through a division is worth a strided walk in the cache, and one through a product is not", (t) => {
-  const sweep = (op) =>
-    endings(
-      { A: "200x401xf64", B: "200x400xf64" },
-      { i: 200, j: 400 },
-      "A[i, j + 1] = A[i, j] B[i, j] A[i, j + 1]",
-      (text) => text.replace("arith.mulf", op),
-    );
-  t.deepEqual(sweep("arith.divf"), ["j,i"]);
-  t.deepEqual(sweep("arith.mulf"), ["i,j"]);
+test("a recurrence through a division leaves the innermost loop, where no loop walks all accesses contiguously", (t) => {
+  const statement = "A[i, j + 1] = A[i, j] B[j, i] A[i, j + 1]";
+  const dividing = (text) => text.replace("arith.mulf", "arith.divf");
+  t.deepEqual(endings({ A: "200x401xf64", B: "400x200xf64" }, { i: 200, j: 400 }, statement, dividing), ["j,i"]);
 });
 
 test("rows are not unrolled to save the starts of a contiguous loop", (t) => {

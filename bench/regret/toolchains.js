@@ -1,0 +1,53 @@
+/** The ways from a kernel in MLIR to machine code that the regret suite is timed under. */
+import { dirname, join } from "node:path";
+import { emitC } from "#dist/emit/emit.js";
+import { read } from "#dist/ir/read.js";
+import { loadRules } from "#dist/passes/rules.js";
+import { lower } from "../../test/llvm/support/lower.js";
+import { runProgram, tool } from "../../test/llvm/support/tools.js";
+
+const COMMON = ["-O3", "-ffp-contract=off"];
+const SHARED = ["-shared", "-fPIC"];
+
+/** `mlir-opt` lowers the kernels, and clang compiles its LLVM IR. Nothing tells it that buffers are distinct. */
+export function throughLlvm(...own) {
+  const flags = [...COMMON, ...own];
+  return {
+    command: ["clang", ...flags].join(" "),
+    takes: "descriptors",
+    async compile(texts, threads, library) {
+      const modules = texts.map((text) => ({ text, entry: "kernel" }));
+      const { ir, signatures } = await lower(modules, { openmp: threads > 1 });
+      const folder = join(dirname(tool("clang")), "..", "lib");
+      const openmp = threads > 1 ? [`-L${folder}`, `-Wl,-rpath,${folder}`, "-lomp"] : [];
+      const args = [...flags, ...SHARED, "-Wno-override-module", "-o", library, "-x", "ir", "-", ...openmp];
+      await runProgram(tool("clang"), args, { input: ir });
+      return signatures.map(({ symbol }) => symbol);
+    },
+  };
+}
+
+/** The kernels as `--emit=c` writes them, with `restrict` pointers. */
+export function throughC(compiler, ...own) {
+  const flags = [...COMMON, ...own];
+  return {
+    command: [compiler, ...flags].join(" "),
+    takes: "pointers",
+    async compile(texts, threads, library) {
+      const symbols = texts.map((_, index) => `kernel${index}`);
+      const text = texts.map((each, index) => each.replace("@kernel", `@${symbols[index]}`)).join("\n");
+      const { module, source } = read({ name: "orders.mlir", text });
+      const { database } = loadRules({ files: [], parameters: {} });
+      const input = emitC(module, source, database, { threads: "declared" }).text;
+      const openmp = threads > 1 ? ["-fopenmp"] : [];
+      await runProgram(compiler, [...flags, ...SHARED, ...openmp, "-o", library, "-x", "c", "-"], { input });
+      return symbols;
+    },
+  };
+}
+
+export const TOOLCHAINS = {
+  clang: throughLlvm("-march=native"),
+  "clang-avx2": throughLlvm("-march=x86-64-v3"),
+  gcc: throughC("gcc", "-march=native", "-fno-loop-interchange"),
+};
