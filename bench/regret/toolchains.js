@@ -10,7 +10,7 @@ const COMMON = ["-O3", "-ffp-contract=off"];
 const SHARED = ["-shared", "-fPIC"];
 
 /** `mlir-opt` lowers the kernels, and clang compiles its LLVM IR. Nothing tells it that buffers are distinct. */
-export function throughLlvm(...own) {
+function throughLlvm(...own) {
   const flags = [...COMMON, ...own];
   return {
     command: ["clang", ...flags].join(" "),
@@ -28,10 +28,10 @@ export function throughLlvm(...own) {
 }
 
 /** The kernels as `--emit=c` writes them, with `restrict` pointers. */
-export function throughC(compiler, ...own) {
+function throughC(compiler, ...own) {
   const flags = [...COMMON, ...own];
   return {
-    command: [compiler, ...flags].join(" "),
+    command: [compiler, ...flags, "-x c"].join(" "),
     takes: "pointers",
     async compile(texts, threads, library) {
       const symbols = texts.map((_, index) => `kernel${index}`);
@@ -40,14 +40,16 @@ export function throughC(compiler, ...own) {
       const { database } = loadRules({ files: [], parameters: {} });
       const input = emitC(module, source, database, { threads: "declared" }).text;
       const openmp = threads > 1 ? ["-fopenmp"] : [];
-      await runProgram(compiler, [...flags, ...SHARED, ...openmp, "-o", library, "-x", "c", "-"], { input });
+      const path = compiler === "clang" ? tool("clang") : compiler;
+      await runProgram(path, [...flags, ...SHARED, ...openmp, "-o", library, "-x", "c", "-"], { input });
       return symbols;
     },
   };
 }
 
 export const TOOLCHAINS = {
-  clang: throughLlvm("-march=native"),
-  "clang-avx2": throughLlvm("-march=x86-64-v3"),
+  clang: throughC("clang", "-march=native"),
+  "clang-avx2": throughC("clang", "-march=x86-64-v3"),
   gcc: throughC("gcc", "-march=native", "-fno-loop-interchange"),
+  "mlir-opt": throughLlvm("-march=native"),
 };
