@@ -1,6 +1,6 @@
 // Generates the parsers and compiles src/ into dist/: the library as one module a file, and the command as one bundle.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { buildSync } from "esbuild";
 import peggy from "peggy";
@@ -45,6 +45,8 @@ buildSync({
   outfile: "dist/cli/loopwright.cjs",
   banner: { js: "#!/usr/bin/env node" },
 });
+buildSync({ ...bundling, entryPoints: ["src/cli/warm-up.ts"], outfile: "dist/cli/warm-up.cjs" });
+copyFileSync("scripts/warm-up.mlir", "dist/cli/warm-up.mlir");
 
 // The bundle is one function, for launch.ts to call. Names stay, for stack traces and profiles.
 buildSync({
@@ -62,8 +64,5 @@ buildSync({
   supported: { "dynamic-import": false },
 });
 
-// V8 would take an old cache for that of any bundle of the same length. A run that fails still writes a new one.
-rmSync("dist/cli/bundle.cache", { force: true });
-spawnSync(process.execPath, ["scripts/cache.js", "-affine-loop-interchange", "scripts/warm-up.mlir"], {
-  stdio: ["ignore", "ignore", "inherit"],
-});
+// The first run makes the code cache.
+spawnSync(process.execPath, ["dist/cli/loopwright.cjs", "--version"], { stdio: ["ignore", "ignore", "inherit"] });

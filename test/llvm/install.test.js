@@ -11,6 +11,9 @@ async function checkInstalled(t, what) {
   const project = temporaryFolder(t);
   writeFileSync(join(project, "package.json"), '{"private": true}');
   run(project, "npm", "install", "--no-audit", what);
+  const caches = () =>
+    readdirSync(join(project, "node_modules/loopwright/dist/cli")).filter((name) => name.includes(".cache"));
+  t.deepEqual(caches(), []);
   const file = corpusPath(
     "course",
     readdirSync(corpusPath("course")).find((name) => name.includes("matmul")),
@@ -18,6 +21,7 @@ async function checkInstalled(t, what) {
   await t.notThrowsAsync(
     fileCheck(run(project, "node_modules/.bin/loopwright", "-affine-loop-interchange", file), file),
   );
+  t.is(caches().length, 1);
   const program =
     'import { optimize } from "loopwright"; console.log(optimize(fs.readFileSync(process.argv[1], "utf8")).output)';
   await t.notThrowsAsync(fileCheck(run(project, "node", "--input-type=module", "-e", program, file), file));
