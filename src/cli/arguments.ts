@@ -1,8 +1,8 @@
 /** mlir-opt's way with flags: one dash or two, and passes that run in the order given. */
 import type { Command } from "commander";
-import { didYouMean } from "../datalog/nearest.js";
-import { parsePass, parsePipeline, PASSES, unknownPass, type PassCall } from "../passes/pipeline.js";
+import { parsePass, parsePipeline, PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
+import { checkWords, unknownFlag, type StrayFlag } from "./mistakes.js";
 
 export interface Arguments {
   readonly passes: readonly PassCall[];
@@ -18,25 +18,29 @@ export function separatePasses(args: readonly string[], program: Command): Argum
   const flags = [...command.options, { long: "--help", short: "-h", required: false }];
   const passes: PassCall[] = [];
   const rest: string[] = [];
+  const words: string[] = [];
+  // Advice for a flag names the passes, which may come after it.
+  let stray: StrayFlag | undefined;
   const queue = [...args];
   for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
     const [, name, value] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
     const flag = flags.find(({ long, short }) => long === `--${name}` || short === `-${name}`);
     if (arg === "--") rest.push(arg, ...queue.splice(0));
-    else if (name === undefined && arg.endsWith(".dl")) throw strayRules(arg);
-    else if (name === undefined) rest.push(arg);
-    else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
+    else if (name === undefined) {
+      words.push(arg);
+      rest.push(arg);
+    } else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
     else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
     else if (IGNORED.has(name)) continue;
-    else if (!flag?.long)
-      throw unknownFlag(
-        name,
-        flags.flatMap(({ long }) => long?.slice(2) ?? []),
-      );
+    else if (!flag?.long) stray ??= { name, value: value ?? /^\d+$/.exec(queue[0] ?? "")?.[0] };
     else if (!flag.required) rest.push(...(isOn(name, value) ? [flag.long] : []));
     else if (value !== undefined) rest.push(`${flag.long}=${value}`);
     else rest.push(flag.long, ...queue.splice(0, 1));
   }
+  if (stray) throw unknownFlag(stray, command, passes);
+  const rules = words.find((word) => word.endsWith(".dl"));
+  if (rules !== undefined) throw strayRules(rules);
+  if (!rest.includes("--help") && !rest.includes("--version")) checkWords(words, program, passes);
   return { passes, rest };
 }
 
@@ -48,15 +52,4 @@ function isOn(name: string, value = "true"): boolean {
 
 function strayRules(path: string): UserError {
   return new UserError(`'${path}' looks like a rule file; pass it as --rules ${path}`);
-}
-
-function unknownFlag(name: string, known: readonly string[]): UserError {
-  if (name === "mlir-print-debuginfo")
-    return new UserError(`there is no flag '${name}'; --preserve-source keeps locations`);
-  const isSimilar = (flag: string): boolean => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0];
-  const near = didYouMean(
-    name,
-    known.filter((flag) => isSimilar(flag) || flag.startsWith(`${name}-`)),
-  );
-  return near ? new UserError(`unknown flag '${name}'${near}`) : unknownPass(name);
 }

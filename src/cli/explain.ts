@@ -1,4 +1,5 @@
 /** `loopwright explain [PASS FLAGS] FILE` */
+import { existsSync } from "node:fs";
 import { explain } from "../explain/explain.js";
 import { renderRaisings } from "../explain/raising.js";
 import { accountsWith } from "../explain/select.js";
@@ -8,8 +9,10 @@ import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
 import { UserError } from "../source.js";
 import { accountsOf, asJson, orInterchange } from "./accounts.js";
-import { writeOutput } from "./files.js";
-import { jobOf, type JobFlags } from "./job.js";
+import { report, writeOutput } from "./files.js";
+import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
+import { extensionWarnings } from "./mistakes.js";
+import { refuseOverwrite } from "./overwrites.js";
 
 interface Flags extends JobFlags {
   readonly at?: string;
@@ -23,6 +26,9 @@ const MOST_HINTED = 40;
 
 export async function explainFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const order = flags.whyNot === undefined ? undefined : orderIn(flags.whyNot);
+  if (file === undefined && flags.html?.endsWith(".mlir") && existsSync(flags.html)) {
+    throw new UserError(`--html takes the name of the page; run: loopwright explain --html OUT.html ${flags.html}`);
+  }
   const job = await jobOf(file, orInterchange(passes), flags);
   const { source } = job;
   const raising: Raising[] = [];
@@ -40,7 +46,9 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   }
   const { renderPage } = await import("../explain/page/page.js");
   const explained = asked.map((account, index) => ({ account, explanation: nests[index] }));
+  refuseOverwrite(flags.html, "the page", { source: file ?? "-", rules: ruleFilesOf(flags, job.rules()) });
   writeOutput(renderPage(explained, source, order, raising), flags.html);
+  report(extensionWarnings(flags.html, "a page"));
 }
 
 function withHints(account: Account): Account {

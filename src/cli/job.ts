@@ -37,6 +37,11 @@ export function settingsOf(
   return { ...settings, stages: !passes || needsStages(passes, settings) };
 }
 
+/** Those that the flags name, and those that were read if the rules were needed. */
+export function ruleFilesOf({ rules = [], target = "host" }: RuleFlags, loaded: Rules | undefined): string[] {
+  return [...rules, ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
+}
+
 function targetOf(target: string): Source {
   if (target === "host") return hostTarget();
   if (!existsSync(target)) throw new UserError(`--target takes 'host' or a file of facts, and there is no '${target}'`);
@@ -44,5 +49,7 @@ function targetOf(target: string): Source {
 }
 
 export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {
-  return { source: await readInput(file), passes, rules: () => rulesOf(flags), splitInputFile: flags.splitInputFile };
+  let loaded: Rules | undefined;
+  const rules = (): Rules => (loaded ??= rulesOf(flags));
+  return { source: await readInput(file), passes, rules, splitInputFile: flags.splitInputFile };
 }

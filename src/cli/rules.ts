@@ -1,5 +1,5 @@
 /** `loopwright rules [NAME] [--export DIR]` */
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Database } from "../datalog/database.js";
 import { didYouMean } from "../datalog/nearest.js";
@@ -11,6 +11,7 @@ import { catalogOf, definitionOf, signatureOf, traitsOf, type Setting } from "..
 import { UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { rulesOf, type RuleFlags } from "./job.js";
+import { identityOf } from "./overwrites.js";
 
 interface Flags extends RuleFlags {
   readonly export?: string;
@@ -112,7 +113,11 @@ function exportRules(directory: string, force: boolean): string {
   const files = readdirSync(BUILT_IN_RULES, { recursive: true, encoding: "utf8" })
     .filter((name) => statSync(join(BUILT_IN_RULES, name)).isFile())
     .sort()
-    .map((name) => ({ path: join(directory, name), bytes: readFileSync(join(BUILT_IN_RULES, name)) }));
+    .map((name) => ({ name, path: join(directory, name), bytes: readFileSync(join(BUILT_IN_RULES, name)) }));
+  refuseLinks(
+    files.map(({ name }) => name),
+    directory,
+  );
   const edited = attempt(directory, () =>
     files.filter(({ path, bytes }) => existsSync(path) && !readFileSync(path).equals(bytes)).map(({ path }) => path),
   );
@@ -120,14 +125,28 @@ function exportRules(directory: string, force: boolean): string {
     const names = edited.map((path) => `'${path}'`).join(", ");
     throw new UserError(`exporting would replace your version of ${names}; choose another folder, or add --force`);
   }
-  for (const { path, bytes } of files) {
-    attempt(directory, () => {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, bytes);
-    });
+  for (const { path, bytes } of files.filter(({ path }) => !existsSync(path) || edited.includes(path))) {
+    attempt(directory, () => mkdirSync(dirname(path), { recursive: true }));
+    writeOutput(bytes.toString(), path);
   }
   const replaced = edited.map((path) => `Replaced ${path}.\n`).join("");
   return `${replaced}Exported the rules to ${directory}. Edit them, and run with --rules-dir ${directory}\n`;
+}
+
+/** Through a link, one file of the export could land on another, or on a built-in file of another name. */
+function refuseLinks(names: readonly string[], directory: string): void {
+  const owners = new Map<string, { readonly name: string; readonly path: string }>();
+  for (const folder of [BUILT_IN_RULES, directory]) {
+    for (const name of names) {
+      const path = join(folder, name);
+      const identity = identityOf(path);
+      if (identity === undefined) continue;
+      const owner = owners.get(identity) ?? { name, path };
+      if (owner.name !== name)
+        throw new UserError(`exporting to '${path}' would replace '${owner.path}', the same file`);
+      owners.set(identity, owner);
+    }
+  }
 }
 
 function attempt<T>(directory: string, action: () => T): T {

@@ -4,7 +4,9 @@ import { loadRules, type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
-import { jobOf, settingsOf, type JobFlags } from "./job.js";
+import { jobOf, ruleFilesOf, settingsOf, type JobFlags } from "./job.js";
+import { extensionWarnings } from "./mistakes.js";
+import { refuseOverwrite } from "./overwrites.js";
 import { solverThread } from "./solver-thread.js";
 
 /** A file with this many loops takes long enough to pay for a thread. */
@@ -42,5 +44,10 @@ export async function transform(file: string | undefined, passes: readonly PassC
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.
-  if (!failed(diagnostics) || (flags.output ?? "-") === "-") writeOutput(output, flags.output);
+  if (failed(diagnostics) && (flags.output ?? "-") !== "-") return;
+  const language = c ? "C" : "MLIR";
+  // Only MLIR may take the place of the input.
+  refuseOverwrite(flags.output, language, { source: c && (file ?? "-"), rules: ruleFilesOf(flags, loaded) });
+  writeOutput(output, flags.output);
+  report(extensionWarnings(flags.output, language));
 }

@@ -26,6 +26,8 @@ export interface RuleSettings {
 export interface Rules {
   readonly database: Database;
   readonly warnings: readonly Diagnostic[];
+  /** The files that were read for them: the base, and all that is included. */
+  readonly paths: readonly string[];
 }
 
 /** Both dist/passes/rules.js and the bundle, dist/cli/loopwright.cjs, are two folders below the package. */
@@ -35,14 +37,19 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
   const root = directory ?? BUILT_IN_RULES;
   const entry = stages && existsSync(join(root, "optimize.dl")) ? "optimize.dl" : "main.dl";
   const own = [...files, ...settingsFile(parameters)];
-  const program = load(join(root, entry), own);
+  const paths: string[] = [];
+  const read = (path: string): Source => {
+    paths.push(path);
+    return readSource(path);
+  };
+  const program = load(join(root, entry), own, read);
   const parameter = program.scope.relations.get("parameter");
   if (own.length > files.length && parameter && parameter.rank > 0) {
     throw new UserError(`this hides 'parameter' from ${SETTINGS}; drop the declaration`, parameter.position);
   }
   const warnings = [...shadowWarnings(program), ...emptyRelationWarnings(program)];
   if (directory !== undefined) {
-    const builtIn = load(join(BUILT_IN_RULES, entry), []);
+    const builtIn = load(join(BUILT_IN_RULES, entry), [], read);
     checkInterface(program, builtIn, directory);
     warnings.push(...legalityWarnings(program, builtIn, BUILT_IN_RULES));
   } else {
@@ -54,16 +61,13 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
     checkPromisesAhead(database);
     warnings.push(...nameWarnings(program));
   }
-  return { database, warnings };
+  return { database, warnings, paths };
 }
 
-function load(entry: string, files: readonly Source[]): Program {
+function load(entry: string, files: readonly Source[], read: (path: string) => Source): Program {
   return loadProgram(
-    [
-      { source: readSource(entry), user: false },
-      ...files.map((source) => ({ source: withPlainLines(source), user: true })),
-    ],
-    (path, from) => readSource(isAbsolute(path) ? normalize(path) : join(dirname(from.name), path)),
+    [{ source: read(entry), user: false }, ...files.map((source) => ({ source: withPlainLines(source), user: true }))],
+    (path, from) => read(isAbsolute(path) ? normalize(path) : join(dirname(from.name), path)),
   );
 }
 
