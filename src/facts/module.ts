@@ -48,8 +48,10 @@ export function moduleFacts(module: Op): ModuleFacts {
       ),
     );
     if (op.name === "func.func") functions.push(op);
-    if (op.name === "memref.global" && textOf(op, "sym_visibility") !== "private" && !op.attributes.has("constant")) {
-      facts.add("public_global", symbolOf(op));
+    if (op.name === "memref.global" && !op.attributes.has("constant")) {
+      // With no initial value it is only declared here, and the file that defines it can name it.
+      const isOwn = textOf(op, "sym_visibility") === "private" && op.attributes.has("initial_value");
+      if (!isOwn) facts.add("public_global", symbolOf(op));
     }
     if (op.name !== "func.call" && op.name !== "memref.get_global") forSymbolsIn(op, addMention);
   }
