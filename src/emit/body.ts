@@ -3,10 +3,11 @@ import { typeOf } from "../ir/dialects/view.js";
 import type { Block, MemrefType, Op, Value } from "../ir/ir.js";
 import { memrefOf } from "../schedule/ops.js";
 import type { Fork } from "./forks.js";
+import { isNarrow, type Integers } from "./integers.js";
 import type { Names } from "./names.js";
 import { unwritable, type Prelude } from "./prelude.js";
 import { assemble, flatten, memrefWith, slotsOf, type Memref, type Slot } from "./slots.js";
-import { declaration } from "./text.js";
+import { cast, declaration } from "./text.js";
 
 export type Writers = Readonly<Record<string, (op: Op, out: Body) => void>>;
 
@@ -19,6 +20,9 @@ export interface Surroundings {
   /** The loops whose iterations are to run at once, by their variables. */
   readonly forks: ReadonlyMap<Value, Fork>;
   readonly zeroed: boolean;
+  readonly integers: Integers;
+  /** The products that need a barrier against fusing. */
+  readonly fusible: ReadonlySet<Op>;
   /** The C name of a function or a global. */
   readonly symbol: (name: string | undefined) => string;
   readonly write: (op: Op, out: Body) => void;
@@ -57,6 +61,8 @@ export class Body {
   readonly outlined: CFunction[] = [];
   /** A vector of `i1` that a comparison gave is also known as lanes of all ones or all zeros, of so many bits. */
   readonly masks = new Map<Value, { readonly name: string; readonly bits: number }>();
+  /** How far from zero a wide integer can be, where that is known. */
+  readonly magnitudes = new Map<Value, bigint>();
   /** Inside a loop that runs on threads. */
   threaded = false;
   /** Stack memory may be used after the C block that allocates it has ended, or be jumped over. */
@@ -108,14 +114,23 @@ export class Body {
     return terminator;
   }
 
-  /** The expression for each slot of a value. */
+  /** The expression for each slot of a value. A wide integer is whole, since C narrows what it assigns or passes. */
   slots(value: Value): readonly string[] {
     const parts = this.parts.get(value);
     if (!parts) throw new Error(`%${value.name} is used before it is written`);
     return parts;
   }
 
-  readonly of = (value: Value): string => this.slots(value)[0];
+  /** In the value's own type. */
+  readonly of = (value: Value): string => {
+    const [expr] = this.slots(value);
+    return this.isWide(value) ? cast(this.prelude.type(typeOf(value)), expr) : expr;
+  };
+
+  /** Whether it is a narrow integer in a variable of 64 bits. */
+  isWide(value: Value): boolean {
+    return isNarrow(value) && this.types.get(this.slots(value)[0]) === "int64_t";
+  }
 
   memref(value: Value): Memref {
     return assemble(memrefTypeOf(value), this.slots(value));
@@ -156,7 +171,8 @@ export class Body {
 
   /** Names the slots of a value, and leaves declaring them to the caller. */
   name(value: Value): Variable[] {
-    const variables = variablesFor(value.name, slotsOf(typeOf(value), this.prelude), this);
+    const type = this.file.integers.wide.has(value) ? { kind: "index" as const } : typeOf(value);
+    const variables = variablesFor(value.name, slotsOf(type, this.prelude), this);
     this.bind(value, ...variables.map(({ name }) => name));
     return variables;
   }

@@ -7,6 +7,7 @@ import { elementLiterals, scalarLiteral } from "./constants.js";
 import { bitsOf, lanesOf, paddedLanes } from "./prelude.js";
 import { floatTest, FORMULAS, integerTest } from "./scalars.js";
 import { cast } from "./text.js";
+import { writeWide } from "./wide.js";
 
 export function vectorOf(type: Type, out: Body, lane: (index: number) => string): string {
   return `(${out.prelude.type(type)}){${Array.from({ length: lanesOf(type) }, (_, index) => lane(index)).join(", ")}}`;
@@ -117,9 +118,13 @@ function writeElementwise(op: Op, out: Body): void {
     return;
   }
   for (const type of [from, to]) out.prelude.type(type);
+  if (writeWide(op, out)) return;
   const formula = (args: readonly string[]): string =>
     FORMULAS[op.name]({ args, from: elementOf(from), to: elementOf(to), prelude: out.prelude, op });
-  if (from.kind !== "vector") return out.define(result, formula(op.operands.map(out.of)));
+  if (from.kind !== "vector") {
+    const expr = formula(op.operands.map(out.of));
+    return out.define(result, out.file.fusible.has(op) ? out.prelude.unfused(expr) : expr);
+  }
   if (writeMask(op, out)) return;
   const whole = wholeVector(op, out);
   if (whole) out.define(result, whole);

@@ -13,10 +13,12 @@ import { CONTROL, writeRegion } from "./control.js";
 import { ELEMENTWISE } from "./elementwise.js";
 import { forksIn } from "./forks.js";
 import { INDICES } from "./indices.js";
+import { integersIn } from "./integers.js";
 import { LOOPS } from "./loops.js";
 import { MEMORY } from "./memory.js";
-import { canLinkTo, Names } from "./names.js";
+import { canLinkTo, Names, spelledInC } from "./names.js";
 import { Prelude } from "./prelude.js";
+import { fusibleIn } from "./products.js";
 import { restrictedIn } from "./promises.js";
 import { slotsOf } from "./slots.js";
 import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
@@ -58,6 +60,7 @@ class FileWriter {
   private readonly symbols: Symbols;
   private readonly written: readonly Op[];
   private readonly prelude: Prelude;
+  private readonly fusible: ReadonlySet<Op>;
   private readonly scope = new Names();
   private readonly names = new Map<Op, string>();
 
@@ -69,6 +72,7 @@ class FileWriter {
     this.symbols = new Symbols(module);
     const reached = settings.entry && this.symbols.reachedFrom(settings.entry);
     this.written = this.symbols.all.filter((op) => reached?.has(op) ?? true);
+    this.fusible = fusibleIn(this.written);
     let punned = false;
     for (const op of this.written) walk(op, ({ name }) => (punned ||= name === "memref.view"));
     this.prelude = new Prelude({ punned, volatile: settings.volatile ?? false });
@@ -76,7 +80,10 @@ class FileWriter {
 
   write(): CFile {
     for (const op of this.written) this.located(op, () => this.nameExternal(op));
-    for (const op of this.written) if (!isExternal(op)) this.names.set(op, this.scope.fresh(symbolName(op)));
+    // A name that must change yields to one that need not: @div does not take the name of @div_.
+    const changes = (op: Op): number => Number(spelledInC(symbolName(op)) !== symbolName(op));
+    const defined = this.written.filter((op) => !isExternal(op)).sort((a, b) => changes(a) - changes(b));
+    for (const op of defined) this.names.set(op, this.scope.fresh(symbolName(op)));
     const globals = this.written.filter(({ name }) => name === "memref.global");
     const data = globals.map((op) => this.located(op, () => this.global(op)));
     const functions = this.written
@@ -172,6 +179,8 @@ class FileWriter {
       names: this.scope,
       forks: forksIn(func, this.analysis, threads === "inferred"),
       zeroed,
+      integers: integersIn(func),
+      fusible: this.fusible,
       symbol: (name) => {
         const found = this.symbols.find(name, func);
         return (found && this.names.get(found)) ?? reject(`the module has no @${name}`);

@@ -19,12 +19,14 @@ interface Range {
   readonly upper: string;
   readonly step: string;
   readonly isUnsigned?: boolean;
+  /** The step past the last iteration stays within the counter's type. */
+  readonly fits?: boolean;
 }
 
-function headerOf({ variable, lower, upper, step, isUnsigned }: Range, out: Body): string {
+function headerOf({ variable, lower, upper, step, isUnsigned, fits }: Range, out: Body): string {
   const [{ type, name }] = out.name(variable);
   const counter = typeOf(variable);
-  if (counter.kind === "index" && !isUnsigned) {
+  if ((counter.kind === "index" || fits) && !isUnsigned) {
     return `for (${type} ${name} = ${lower}; ${name} < ${upper}; ${step === "1" ? `${name}++` : `${name} += ${step}`})`;
   }
   const test = [name, upper].map((side) => (isUnsigned ? unsigned : signed)(side, counter)).join(" < ");
@@ -132,12 +134,23 @@ function scfWhile(op: Op, out: Body): void {
   );
 }
 
+/** Elsewhere the counter wraps, as it does through LLVM. */
+function counterFits({ operands: [, upper, step] }: Op, out: Body): boolean {
+  const greatest = (1n << BigInt(bitsOf(typeOf(upper)) - 1)) - 1n;
+  const [end = greatest, stride = 0n] = [upper, step].map(out.file.integers.constant);
+  return stride > 0n && end - 1n + stride <= greatest;
+}
+
 export const LOOPS: Writers = {
   "affine.for": (op, out) => sequential(op, affineRange(op, out), out),
   "affine.parallel": affineParallel,
   "scf.for": (op, out) => {
     const [lower, upper, step] = op.operands.map(out.of);
-    sequential(op, { lower, upper, step, isUnsigned: op.attributes.has("unsignedCmp") }, out);
+    sequential(
+      op,
+      { lower, upper, step, isUnsigned: op.attributes.has("unsignedCmp"), fits: counterFits(op, out) },
+      out,
+    );
   },
   "scf.parallel": scfParallel,
   "scf.forall": (op, out) => {

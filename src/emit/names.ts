@@ -1,4 +1,5 @@
 /** C identifiers for the source's names. */
+import { isLibraryName } from "./library-names.js";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -9,27 +10,19 @@ const KEYWORDS = new Set(
     while NULL i386 linux unix sun main`),
 );
 
-const MATH =
-  words(`acos acosh asin asinh atan atan2 atanh cabs carg cbrt ceil cexp cimag clog conj copysign cos cosh cpow
-  creal csqrt drem erf erfc exp exp10 exp2 expm1 fabs fdim finite floor fma fmax fmin fmod frexp gamma hypot ilogb isinf
-  isnan j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow
-  remainder remquo rint round roundeven scalb scalbn signbit significand sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn`);
-
-/** Compilers know what these do, and call some of them unasked. */
-const LIBRARY = new Set([
-  ...MATH.flatMap((name) => [name, `${name}f`, `${name}l`]),
-  ...words(`abort abs aligned_alloc alloca bcmp bcopy bzero calloc dprintf execl execv exit ffs fork fprintf fputc fputs
-    free fscanf fwrite index isalnum isalpha isdigit islower isspace isupper labs llabs malloc memchr memcmp memcpy
-    memmove mempcpy memset posix_memalign printf putc putchar puts realloc rindex scanf snprintf sprintf sscanf stpcpy
-    strcat strchr strcmp strcpy strdup strlen strncat strncmp strncpy strrchr strstr tolower toupper vfork`),
-]);
-
 /** What <stdint.h> and <stddef.h> may define, OpenMP's names, and those of our helpers. */
 const TAKEN = /^(_|lw_|omp_|GOMP_|(U?INT\w*|SIZE|PTRDIFF|SIG_ATOMIC|WCHAR|WINT)_(MAX|MIN|C|WIDTH)$)|_t$/;
 
 /** Whether something that is defined elsewhere can be declared under this name. */
 export function canLinkTo(name: string): boolean {
   return /^[A-Za-z_]\w*$/.test(name) && !KEYWORDS.has(name) && !name.startsWith("lw_");
+}
+
+/** The name itself, if C leaves it free. */
+export function spelledInC(name: string): string {
+  const plain = name.replace(/\W/g, "_").replace(/^(?![A-Za-z])/, "v");
+  const isTaken = KEYWORDS.has(plain) || isLibraryName(plain) || TAKEN.test(plain);
+  return isTaken ? `${plain.replace(/^(?=lw_|omp_|GOMP_)/, "v")}_` : plain.replace(/^(lw|omp|GOMP)$/, "v$1");
 }
 
 /** No name hides another. One that has gone out of scope is free again, so that sibling loops can both count `i`. */
@@ -45,9 +38,7 @@ export class Names {
   }
 
   fresh(hint = "v"): string {
-    const plain = hint.replace(/\W/g, "_").replace(/^(?![A-Za-z])/, "v");
-    const isTaken = KEYWORDS.has(plain) || LIBRARY.has(plain) || TAKEN.test(plain);
-    const stem = isTaken ? `${plain.replace(/^(?=lw_|omp_|GOMP_)/, "v")}_` : plain.replace(/^(lw|omp|GOMP)$/, "v$1");
+    const stem = spelledInC(hint);
     let name = stem;
     while (this.live.has(name)) {
       const suffix = (this.suffixes.get(stem) ?? 1) + 1;

@@ -13,6 +13,13 @@ const HEADER = `#include <stddef.h>
 #pragma STDC FP_CONTRACT OFF
 #endif`;
 
+const UNFUSED = `// GCC's vectorizer would fuse some products in spite of the pragma.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#define lw_unfused(x) __builtin_assoc_barrier(x)
+#else
+#define lw_unfused(x) (x)
+#endif`;
+
 /** Functions of `a` and `b`, for any one type. */
 const HELPERS = {
   min: "return a < b ? a : b;",
@@ -103,6 +110,12 @@ export class Prelude {
     const body = HELPERS[helper].includes("\n") ? `\n  ${HELPERS[helper]}\n` : ` ${HELPERS[helper]} `;
     this.need(`static inline ${type} ${name}(${type} a, ${type} b) {${body}}`);
     return `${name}(${a}, ${b})`;
+  }
+
+  /** A scalar that is rounded before anything is added to it. */
+  unfused(expr: string): string {
+    this.need(UNFUSED);
+    return `lw_unfused(${expr})`;
   }
 
   /** A function of <math.h>. The header is left out, since it takes hundreds of names. */

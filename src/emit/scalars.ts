@@ -105,8 +105,8 @@ export function floatTest(op: Op, [a, b]: readonly string[], not: string): strin
   return predicate < 8 ? test : `${not}(${test})`;
 }
 
-const SAME_IN_C = `acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 floor fma log
-  log10 log1p log2 round sin sinh sqrt tan tanh trunc`;
+const SAME_IN_C = `acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 floor fma log
+  log10 log2 round sin sinh sqrt tan tanh trunc`;
 
 export const FORMULAS: Readonly<Record<string, Formula>> = {
   "arith.addf": infix("+"),
@@ -160,6 +160,9 @@ export const FORMULAS: Readonly<Record<string, Formula>> = {
   ...Object.fromEntries(SAME_IN_C.split(/\s+/).map((name) => [`math.${name}`, library(name)])),
   "math.absf": library("fabs"),
   "math.powf": library("pow"),
+  // As -convert-math-to-llvm has them. C's own are more exact near zero, and so give other bits.
+  "math.log1p": ({ args: [a], to, prelude }) => prelude.math("log", to, [`1 + ${operand(a)}`]),
+  "math.expm1": ({ args, to, prelude }) => `${prelude.math("exp", to, args)} - 1`,
   "math.roundeven": library("nearbyint"),
   "math.rsqrt": ({ args, to, prelude }) => `1 / ${prelude.math("sqrt", to, args)}`,
   "math.clampf": ({ args: [a, low, high], to, prelude }) =>
@@ -180,5 +183,6 @@ export const FORMULAS: Readonly<Record<string, Formula>> = {
 export function stepOf(kind: string, type: Type): Formula {
   const plain = kind.replace(/^(add|mul)$/, type.kind === "float" ? "$1f" : "$1i");
   const name = `arith.${plain.replace(/^(and|or|xor|(min|max)[su])$/, "$1i")}`;
+  if (name === "arith.mulf") return (step) => step.prelude.unfused(FORMULAS[name](step));
   return FORMULAS[name] ?? reject(`it reduces by '${kind}'`);
 }

@@ -24,6 +24,9 @@ function passes(openmp) {
     "expand-strided-metadata",
     "lower-affine",
     ...(openmp ? ["convert-scf-to-openmp"] : []),
+    // What LLVM has no intrinsic for is left to the C library.
+    "func.func(convert-math-to-llvm)",
+    "convert-math-to-libm",
     "convert-vector-to-llvm",
     // Before the loops become branches: the OpenMP lowering leaves a memref.alloca_scope, which allows only one block.
     "finalize-memref-to-llvm",

@@ -64,7 +64,11 @@ const FLOAT_FORMULAS = [
   ...words("addf subf mulf divf remf minimumf maximumf").map((op) => `%r = arith.${op} %a, %b : T`),
   // Which of two zeros these give is open.
   ...words("minnumf maxnumf").map((op) => `%t = arith.${op} %a, %b : T\n%r = math.absf %t : T`),
-  ...words("absf sqrt rsqrt floor ceil round roundeven trunc exp log tanh").map((op) => `%r = math.${op} %b : T`),
+  ...words(`absf sqrt rsqrt cbrt floor ceil round roundeven trunc exp exp2 expm1 log log2 log10 log1p erf erfc sin cos
+    tan asin acos atan sinh cosh tanh asinh acosh atanh`).map((op) => `%r = math.${op} %b : T`),
+  ...words("atan2 powf").map((op) => `%r = math.${op} %a, %b : T`),
+  "%r = math.copysign %a, %b : T",
+  ...words("isnan isfinite").map((op) => `%t = math.${op} %b : T\n%r = arith.uitofp %t : B to T`),
   "%r = arith.negf %b : T",
   "%r = math.fma %a, %b, %b : T",
   "%t = arith.mulf %a, %b : T\n%r = arith.addf %t, %b : T",
@@ -136,10 +140,46 @@ const NAMES = `
     return
   }`;
 
+/** Most products overflow. Their poison is never used, and so does no harm. */
+const NO_SIGNED_WRAP = `
+  func.func @kernel(%A: memref<64xi32>, %n: i32, %huge: i32) -> (i32, i32) {
+    %zero = arith.constant 0 : i32
+    %one = arith.constant 1 : i32
+    %two = arith.constant 2 : i32
+    %k = scf.for %i = %zero to %n step %one iter_args(%next = %two) -> i32 : i32 {
+      %far = arith.muli %i, %huge overflow<nsw> : i32
+      %square = arith.muli %far, %far overflow<nsw> : i32
+      %shifted = arith.shli %square, %two overflow<nsw> : i32
+      %poison = arith.index_cast %shifted : i32 to index
+      %back = arith.subi %i, %n overflow<nsw> : i32
+      %twice = arith.shli %back, %one overflow<nsw> : i32
+      %from = arith.subi %next, %twice overflow<nsw> : i32
+      %near = arith.index_cast %from : i32 to index
+      %first = arith.cmpi eq, %i, %zero : i32
+      %at = arith.select %first, %poison, %near : index
+      %unsigned = arith.shrui %twice, %one : i32
+      memref.store %unsigned, %A[%at] : memref<64xi32>
+      %after = arith.addi %next, %one overflow<nsw> : i32
+      scf.yield %after : i32
+    }
+    %end = scf.while (%j = %zero) : (i32) -> i32 {
+      %more = arith.cmpi slt, %j, %k : i32
+      scf.condition(%more) %j : i32
+    } do {
+    ^bb0(%j: i32):
+      %at = arith.index_cast %j : i32 to index
+      memref.store %j, %A[%at] : memref<64xi32>
+      %after = arith.addi %j, %two overflow<nsw> : i32
+      scf.yield %after : i32
+    }
+    return %k, %end : i32, i32
+  }`;
+
 export const OPERATIONS = [
   ...Object.keys(EDGES).flatMap((element) =>
     [undefined, 4].map((lanes) => table(element, lanes, element[0] === "i" ? INTEGER_FORMULAS : FLOAT_FORMULAS)),
   ),
   ...[0, 1].map((flag) => ({ name: "optimized forms", text: OPTIMIZED, call: { args: [21, flag], dims: [21] } })),
+  { name: "no signed wrap", text: NO_SIGNED_WRAP, call: { args: [9, 2147483647] } },
   { name: "names that C has taken", text: NAMES, call: { args: [5] } },
 ];
