@@ -1,7 +1,7 @@
 /** Runs the versions of a function in turns, so that a slow spell of the machine falls on all of them. */
 import { printable } from "../explain/layout.js";
 import type { Reply } from "../measure/driver.js";
-import type { Timing } from "../measure/findings.js";
+import { middleOf, type Timing } from "../measure/findings.js";
 import type { Program } from "../measure/harness.js";
 import { UserError, type Position } from "../source.js";
 import { quoted, type Ending, type Workshop } from "./measure-workshop.js";
@@ -78,7 +78,8 @@ export class Race {
     if (!runner || !first) return { seconds: [], threads: 1, results: "unknown" };
     // The clock counts nanoseconds, and a time of zero has no ratio to another.
     const seconds = runner.replies.map((reply) => Math.max(reply.seconds, 1e-9)).sort((a, b) => a - b);
-    const timing = { seconds, threads: first.threads };
+    const delays = runner.replies.map(({ delay }) => delay).sort((a, b) => a - b);
+    const timing = { seconds, threads: first.threads, delay: Math.max(1, middleOf(delays)) };
     if (!first.difference) return { ...timing, results: runner === this.reference ? "reference" : "same" };
     const { output, element, expected, actual } = first.difference;
     const values = `${expected} after ${this.reference?.label}, and ${actual} after ${runner.label}`;

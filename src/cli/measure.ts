@@ -5,7 +5,7 @@ import { accountsAt } from "../explain/select.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
 import type { Op } from "../ir/ir.js";
 import { bytesIn, checkNames, parseWishes, spellSizes, type Argument } from "../measure/call.js";
-import { regretOf, timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { regretOf, SAME_PROGRAM, timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
 import { ordersOf, type Orders } from "../measure/orders.js";
 import { entriesOf, Subject } from "../measure/subject.js";
 import { renderMeasurement } from "../measure/text.js";
@@ -166,6 +166,9 @@ function fitting(args: readonly Argument[], subject: Subject): readonly Argument
 const NO_EFFECT =
   "The function changes no memory and returns nothing, so a compiler may delete it. Each access was made volatile.";
 
+const FAST_MATH =
+  "The C ignores fastmath flags. They allow other bits, and LLVM may use them differently in each version.";
+
 async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile = false): Promise<Measurement> {
   const { subject, args } = plan;
   const versionOf = (label: string, module: Op): Version => ({
@@ -190,6 +193,7 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
     });
     return { ...nest, orders: timed, regret: regretOf(timed) };
   });
+  const isSame = first !== undefined && transformed?.program.text === source.program.text;
   const weak = `${first?.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`;
   return {
     function: subject.name,
@@ -198,8 +202,13 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
     timeLimit: limits.timeLimit,
     source: before,
     transformed: after,
-    verdict: after && verdictOf(before, after, limits.timeLimit),
+    verdict: after && (isSame ? SAME_PROGRAM : verdictOf(before, after, limits.timeLimit)),
     rankings,
-    notes: [...plan.notes, ...(volatile ? [NO_EFFECT] : []), ...(first?.notFinite ? [weak] : [])],
+    notes: [
+      ...plan.notes,
+      ...(subject.hasFastMath() ? [FAST_MATH] : []),
+      ...(volatile ? [NO_EFFECT] : []),
+      ...(first?.notFinite ? [weak] : []),
+    ],
   };
 }

@@ -8,6 +8,8 @@ export interface Reply {
   /** The median of the calls. */
   readonly seconds: number;
   readonly threads: number;
+  /** The time that the run took over the processor time that it got. Above 1, it had to wait for a processor. */
+  readonly delay: number;
   /** Whether the first call changed any memory that outlives it. */
   readonly changes: boolean;
   /** How many results are infinite or NaN. */
@@ -130,6 +132,8 @@ static double now(void) {
   return time.tv_sec + time.tv_nsec * 1e-9;
 }
 
+static double processor_time(void) { return (double)clock() / CLOCKS_PER_SEC; }
+
 static double timed_call(double limit) {
   int64_t micro = (int64_t)(limit * 1e6) + 1;
   struct itimerval on = {{0, 0}, {micro / 1000000, micro % 1000000}}, off = {{0, 0}, {0, 0}};
@@ -154,6 +158,7 @@ static void *run(void *arguments) {
   lw_prepare();
   lw_reset();
   uint64_t before = checks ? digest_of_memory() : 0;
+  double started = now(), worked = processor_time();
   seconds[calls++] = timed_call(limit);
   if (checks) {
     changes = digest_of_memory() != before;
@@ -167,9 +172,11 @@ static void *run(void *arguments) {
     lw_reset();
     seconds[calls] = timed_call(limit);
   }
+  // Some systems count processor time in steps of 10 ms.
+  double delay = (now() - started) / (processor_time() - worked + 0.01);
   qsort(seconds, calls, sizeof *seconds, ascending);
-  printf("\n{\"seconds\": %.9f, \"threads\": %d, \"changes\": %s, \"notFinite\": %" PRId64 "%s}\n",
-         seconds[(calls - 1) / 2], threads, changes ? "true" : "false", not_finite, difference);
+  printf("\n{\"seconds\": %.9f, \"threads\": %d, \"delay\": %.3f, \"changes\": %s, \"notFinite\": %" PRId64 "%s}\n",
+         seconds[(calls - 1) / 2], threads, delay, changes ? "true" : "false", not_finite, difference);
   return NULL;
 }
 

@@ -4,6 +4,8 @@ export interface Timing {
   /** One for each run, in ascending order. None, if the first did not end within the time limit. */
   readonly seconds: readonly number[];
   readonly threads: number;
+  /** The time of the median run over the processor time that it got, or 1 if it never waited for a processor. */
+  readonly delay?: number;
   /** Against the first version that finished, which is the source's if that did. */
   readonly results: "reference" | "same" | "different" | "unknown";
   readonly difference?: string;
@@ -34,6 +36,10 @@ export interface Verdict {
   readonly speedup?: number;
   /** One version did not finish, so the true difference is greater. */
   readonly isBound?: boolean;
+  /** It is unclear because the machine was too busy. */
+  readonly isNoisy?: boolean;
+  /** It is unclear because the two versions are one program. */
+  readonly isSame?: boolean;
 }
 
 export interface Measurement {
@@ -49,9 +55,13 @@ export interface Measurement {
   readonly notes: readonly string[];
 }
 
+export function middleOf(sorted: readonly number[]): number {
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
 export function median({ seconds }: Timing): number | undefined {
-  const middle = (seconds.length - 1) / 2;
-  return seconds.length > 0 ? (seconds[Math.floor(middle)] + seconds[Math.ceil(middle)]) / 2 : undefined;
+  return seconds.length > 0 ? middleOf(seconds) : undefined;
 }
 
 /** Where code and data happen to lie moves a time by this much, in each run alike. */
@@ -61,19 +71,34 @@ const LEAST_SHARE = 0.9;
 /** Fewer pairs are too often won by chance, so the difference must be larger. */
 const ENOUGH_PAIRS = 16;
 const LEAST_RATIO_OF_FEW = 1.25;
+/** Times that vary by this factor are those of a busy machine. */
+const BUSY = 1.5;
+
+export const SAME_PROGRAM: Verdict = { kind: "unclear", speedup: 1, isSame: true };
+
+/** The factor by which the machine alone moved a version's time. Of many runs, the slowest tenth is left out. */
+function noiseOf({ seconds, delay = 1 }: Timing): number {
+  if (seconds.length === 0) return 1;
+  const range = seconds[seconds.length - 1 - Math.floor(seconds.length / 10)] / seconds[0];
+  return Math.max(range, delay >= BUSY ? delay : 1);
+}
 
 export function verdictOf(source: Timing, transformed: Timing, timeLimit: number): Verdict {
   const [before, after] = [median(source), median(transformed)];
   if (before === undefined && after === undefined) return { kind: "unknown" };
   const speedup = (before ?? timeLimit) / (after ?? timeLimit);
-  const [fast, slow] = speedup > 1 ? [transformed, source] : [source, transformed];
-  const kind = speedup > 1 ? "faster" : "slower";
-  if (before === undefined || after === undefined) return { kind, speedup, isBound: true };
-  const pairs = fast.seconds.length * slow.seconds.length;
-  const wins = fast.seconds.reduce((sum, own) => sum + slow.seconds.filter((other) => own < other).length, 0);
+  const found = before === undefined || after === undefined ? { speedup, isBound: true } : { speedup };
+  const [fast, slow] = (speedup > 1 ? [transformed, source] : [source, transformed]).map(({ seconds }) =>
+    seconds.length > 0 ? seconds : [timeLimit],
+  );
+  // Other work only ever slows a run, so the best runs are the truest. On a busy machine even they may be far off.
+  const [gain, noise] = [slow[0] / fast[0], Math.max(noiseOf(source), noiseOf(transformed))];
+  if (noise >= BUSY && gain <= noise ** 2) return { kind: "unclear", ...found, isNoisy: true };
+  const pairs = fast.length * slow.length;
+  const wins = fast.reduce((sum, own) => sum + slow.filter((other) => own < other).length, 0);
   const leastRatio = pairs < ENOUGH_PAIRS ? LEAST_RATIO_OF_FEW : LEAST_RATIO;
-  const isClear = wins >= LEAST_SHARE * pairs && Math.max(speedup, 1 / speedup) >= leastRatio;
-  return { kind: isClear ? kind : "unclear", speedup };
+  const isClear = wins >= LEAST_SHARE * pairs && Math.max(speedup, 1 / speedup) >= leastRatio && gain > noise;
+  return { kind: !isClear ? "unclear" : speedup > 1 ? "faster" : "slower", ...found };
 }
 
 export function fastestOf(timings: readonly Timing[]): number {

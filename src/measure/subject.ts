@@ -24,6 +24,11 @@ function holds(func: Op, test: (op: Op) => boolean): boolean {
   return found;
 }
 
+function isFast({ attributes }: Op): boolean {
+  const flags = attributes.get("fastmath");
+  return flags?.kind === "other" && !flags.text.includes("none");
+}
+
 const isScfLoop = ({ name }: Op): boolean => SCF_LOOPS.has(name);
 const hasLoop = (func: Op): boolean => holds(func, (op) => isLoop(op) || isScfLoop(op));
 
@@ -67,6 +72,10 @@ export class Subject {
 
   hasScfLoop(): boolean {
     return this.reached.some((op) => holds(op, isScfLoop));
+  }
+
+  hasFastMath(): boolean {
+    return this.reached.some((op) => holds(op, isFast));
   }
 
   /** Whether the function, and all that it calls, is the same in another version of the module. */

@@ -23,7 +23,9 @@ function timeCells(timing: Timing, timeLimit: number): string[] {
 
 function answerOf({ verdict }: Measurement): string {
   if (!verdict) return "The passes leave this function as it is.";
-  const { kind, speedup = 1, isBound } = verdict;
+  const { kind, speedup = 1, isBound, isNoisy, isSame } = verdict;
+  if (isSame) return "It made no difference: both versions are the same C, so one program was timed.";
+  if (isNoisy) return "It is unclear whether it helped: the machine was too busy. Measure again when it is idle.";
   const factor = `${isBound ? "at least " : ""}${rounded(kind === "slower" ? 1 / speedup : speedup)} times`;
   switch (kind) {
     case "faster":
@@ -31,7 +33,7 @@ function answerOf({ verdict }: Measurement): string {
     case "slower":
       return `It hurt: ${factor} as slow.`;
     case "unclear":
-      return `It made no clear difference: ${factor} as fast is within the noise.`;
+      return `It is unclear whether it helped: ${rounded(speedup)} times as fast is within the noise.`;
     case "unknown":
       return "Neither version finished.";
   }

@@ -33,7 +33,7 @@ test("a course file is answered in one command, and nothing is left behind", (t)
   t.is(status, 0, stderr);
   t.regex(
     stdout,
-    /source .* ±[^]*transformed .* ±[^]*^It (helped|hurt|made no).*\nThe results are the same, bit for bit/m,
+    /source .* ±[^]*transformed .* ±[^]*^It (helped|hurt|is unclear).*\nThe results are the same, bit for bit/m,
   );
   t.regex(stderr, /running the source/);
   t.deepEqual(readdirSync(TMPDIR), []);
@@ -141,4 +141,25 @@ test("a crash, a missing function and a bad flag for the compiler are each repor
   const external = `${SQUARE.replace("return", "func.call @elsewhere() : () -> ()\nreturn")} func.func private @elsewhere()`;
   t.regex(measure(external).stderr, /cannot build the function[^]*elsewhere/);
   t.regex(measure(SQUARE, [], { CFLAGS: "-fno-such-flag" }).stderr, /cannot compile C[^]*such-flag/);
+});
+
+test("two versions that are the same C are called so", (t) => {
+  const text = `func.func @kernel(%A: memref<?xf64>, %n: index, %x: f64) {
+    %zero = arith.constant 0 : index
+    %one = arith.constant 1 : index
+    scf.for %i = %zero to %n step %one {
+      memref.store %x, %A[%i] : memref<?xf64>
+    }
+    return
+  }`;
+  t.regex(measure(text, ["-affine-raise"]).stdout, /both versions are the same C/);
+  t.deepEqual(measure(text, ["-affine-raise", "--json"]).verdict, { kind: "unclear", speedup: 1, isSame: true });
+});
+
+test("equal bits are not promised through LLVM where fastmath flags allow others", (t) => {
+  const text = columns(
+    "%p = arith.mulf %a, %a fastmath<contract> : f64\n%b = arith.addf %p, %a fastmath<contract> : f64",
+  );
+  t.regex(measure(text, ["--size", "8"]).stdout, /the same, bit for bit.\nThe C ignores fastmath flags/);
+  t.notRegex(measure(SQUARE, ["--size", "8"]).stdout, /fastmath/);
 });

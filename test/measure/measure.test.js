@@ -106,6 +106,20 @@ test("a verdict is clear only where the runs lie apart", (t) => {
   t.deepEqual(verdictOf({ seconds: [] }, { seconds: [5] }, 30), { kind: "faster", speedup: 6, isBound: true });
 });
 
+test("on a busy machine the verdict is unclear, unless the gain dwarfs the noise", (t) => {
+  const verdict = (before, after, delay) => verdictOf({ seconds: before, delay }, { seconds: after }, 30);
+  const steady = [1, 1, 1, 1.01, 1.02];
+  const noisy = { kind: "unclear", isNoisy: true };
+  t.like(verdict([1.1, 2, 4.56, 7, 10.9], steady), { ...noisy, speedup: 4.56 });
+  t.like(verdict([4, 4.2, 4.56, 5, 13.8], steady), noisy);
+  t.like(verdict(steady, [1.1, 2, 4.56, 7, 10.9]), noisy);
+  t.like(verdict([2], [1], 2), noisy);
+  t.is(verdict([2], [1], 1).kind, "faster");
+  t.is(verdict([10, 10, 11, 11, 18], steady).kind, "faster");
+  t.is(verdict([...Array(19).fill(2), 9], steady).kind, "faster");
+  t.like(verdict([], [29]), { kind: "unclear", isBound: true });
+});
+
 const STRIDED = sweep("?x50xf64", "%i, %j").replace(/affine\.if.*\n(.*)\n.*/, "$1");
 
 test("with no compiler it says so, and with nothing to compare it needs none", (t) => {
