@@ -32,7 +32,10 @@ test("a missing cache is made by the first run, and kept by the next", (t) => {
   const { folder, run, caches } = installed(t);
   for (const cache of caches) rmSync(cache);
   t.like(run(ARGS), EXPECTED);
-  const made = join(folder, readdirSync(folder).find((name) => name.endsWith(".cache")));
+  const made = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".cache")),
+  );
   const { ino } = statSync(made);
   t.like(run(["--version"], SPY), { status: 0, stderr: "cached\n" });
   t.is(statSync(made).ino, ino);
