@@ -60,6 +60,20 @@ function checkCall(text: unknown, options: Options): void {
 /** With the later stages, and without. */
 const builtInRules = new Map<boolean, Rules>();
 
+/**
+ * Loaded rules number each name that they meet and remember judgements, and a name can keep the whole text that it was
+ * cut from alive. Once they have seen this many characters they are let go, and the next call loads them again.
+ */
+const MOST_SEEN = 2_000_000;
+let seen = 0;
+
+function countSeen(characters: number): void {
+  seen += characters;
+  if (seen <= MOST_SEEN) return;
+  builtInRules.clear();
+  seen = 0;
+}
+
 function builtIn(stages: boolean): Rules {
   const rules = builtInRules.get(stages) ?? loadRules({ files: [], parameters: {}, stages });
   builtInRules.set(stages, rules);
@@ -98,5 +112,7 @@ export function optimize(text: string, options: Options = {}): Result {
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { decisions, diagnostics: [error.diagnostic] };
+  } finally {
+    if (isBuiltIn) countSeen(text.length);
   }
 }
