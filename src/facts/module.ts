@@ -53,7 +53,10 @@ export function moduleFacts(module: Op): ModuleFacts {
       const isOwn = textOf(op, "sym_visibility") === "private" && op.attributes.has("initial_value");
       if (!isOwn) facts.add("public_global", symbolOf(op));
     }
-    if (op.name !== "func.call" && op.name !== "memref.get_global") forSymbolsIn(op, addMention);
+    if (name === "memref.distinct_objects") {
+      op.results.forEach((result, at) => facts.add("distinct_object", idOf(result), idOf(op.operands[at]), call));
+    }
+    if (op.isAmbiguous || (op.name !== "func.call" && op.name !== "memref.get_global")) forSymbolsIn(op, addMention);
   }
 
   function addMention(symbol: string): void {

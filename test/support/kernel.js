@@ -49,7 +49,8 @@ export function kernel(buffers, body, { name = "kernel", before = "", after = ""
       return raw ?? (target ? statement(target, at, sources) : "}");
     },
   );
-  const parameters = Object.keys(buffers).filter((key) => !`${before}\n${body}`.includes(`%${key} = `));
+  const isDefined = (key) => new RegExp(`%${key} = |^ *%${key}, %\\w+ = `, "m").test(`${before}\n${body}`);
+  const parameters = Object.keys(buffers).filter((key) => !isDefined(key));
   const head = `func.func @${name}(${parameters.map((key) => `%${key}: ${typeOf(key)}`).join(", ")}) {`;
   return [head, ...(before ? [before] : []), ...lines, "return", "}", after].join("\n");
 }

@@ -13,9 +13,15 @@ const OPEN = "8x8xf64, strided<[?, ?]>";
 const taker = (types) => `func.func @taker() { %f = func.constant @kernel : (${types}) -> ()  return }`;
 const fromOutside = { before: `%B = func.call @get() : () -> ${T}`, after: `func.func private @get() -> ${T}` };
 
+const distinct = (results, operands) => `${results} = memref.distinct_objects ${operands} : ${T}, ${T}`;
+const MAY_ALIAS = 'parameter("arguments_may_alias", 1).';
+
 /** What is wrong with changing these shows only when other code calls them. */
 const UNRUNNABLE = {
-  "arguments that may alias": { text: kernel({ A: M, B: M }, SKEWED), rules: 'parameter("arguments_may_alias", 1).' },
+  "arguments that may alias": { text: kernel({ A: M, B: M }, SKEWED), rules: MAY_ALIAS },
+  "a distinct object beside its operand": {
+    text: kernel({ A: M, B: M, X: M }, SKEWED, { before: distinct("%other, %B", "%X, %A") }),
+  },
   "a function whose address is taken": { text: kernel({ A: M, B: M }, SKEWED, { after: taker(`${T}, ${T}`) }) },
   "open strides in such a function": {
     text: kernel({ W: OPEN, B: "8x8xf64" }, SLIDE.replace("B[i, j] ", "W[i, j] "), {
@@ -60,6 +66,14 @@ export const PROBES = [
     name: "buffers promised to be distinct",
     text: kernel({ A: M, B: M }, SKEWED),
     rules: 'parameter("arguments_may_alias", 1). distinct_buffers("kernel", "B", "A").',
+    changes: true,
+  },
+  {
+    name: "a view of one distinct object, and another",
+    text: kernel({ A: M, B: M, X: M, Y: M }, SKEWED, {
+      before: `${distinct("%whole, %B", "%X, %Y")}\n%A = memref.transpose %whole (i, j) -> (i, j) : ${T} to ${T}`,
+    }),
+    rules: MAY_ALIAS,
     changes: true,
   },
   { name: "views side by side", text: inArena(0, 512), changes: true, runs: false },

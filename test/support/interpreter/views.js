@@ -99,10 +99,17 @@ function extractStridedMetadata(op, scope) {
   });
 }
 
+/** Each result, if there are any, is the operand at its position. */
+function passOn(op, scope) {
+  const slots = scope.slots(op.operands.slice(0, op.results.length));
+  return scope.defineAll(op, (frame) => slots.map((slot) => frame[slot]));
+}
+
 export const VIEW_OPS = {
   "memref.cast": ofMemref(cast),
   "memref.memory_space_cast": ofMemref(() => (memref) => memref),
-  "memref.assume_alignment": ofMemref(() => (memref) => memref),
+  "memref.assume_alignment": passOn,
+  "memref.distinct_objects": passOn,
   "memref.subview": ofMemref(subview),
   "memref.reinterpret_cast": ofMemref(reinterpretCast),
   "memref.transpose": ofMemref(transpose),
