@@ -130,7 +130,7 @@ FormattedOp
         / &{ return form.phrase === "integers"; } literals:Number|.., Comma| { form.takeNotation(literals); }
         / &{ return form.phrase === "map"; } map:BareMap { form.takeAttribute(map); }
       )
-    )|..{ return form.length + 1; }|
+    )|..{ return form.mostPhrases; }|
     &{ return form.phrase === undefined; } { return form.finish(); }
 
 Region

@@ -71,15 +71,17 @@ FunctionResults
 
 Global
   = visibility:(_ @String)? constant:(_ "constant")? _ name:SymbolName _ ":" _ type:GlobalType
-    value:(_ "=" _ @("uninitialized" { return build.UNIT; } / Attribute))? EndOfGlobal dictionary:Attrs {
+    value:(_ "=" _ @("uninitialized" { return build.UNIT; } / Attribute))? EndOfGlobal
+    alignment:(_ "alignment" _ "=" _ @Number)? dictionary:Attrs {
       const entries = {
         sym_name: build.string(name),
         sym_visibility: build.string(visibility),
         constant: constant && build.UNIT,
         type: { kind: "type", type },
         initial_value: value,
+        alignment: alignment && build.number(alignment),
       };
-      return { attributes: build.attributesOf(entries, dictionary) };
+      return { attributes: build.attributesOf(entries, dictionary), keywords: alignment ? ["alignment"] : undefined };
     }
 
 GlobalType

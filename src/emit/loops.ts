@@ -1,5 +1,5 @@
 /** Loops. The outermost one whose iterations are to run at once gets an OpenMP pragma. */
-import { ATOMIC_KINDS } from "../ir/dialects/parts.js";
+import { reductionsOf } from "../ir/dialects/kinds.js";
 import { typeOf } from "../ir/dialects/view.js";
 import type { Op, Type, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
@@ -87,7 +87,7 @@ function affineParallel(op: Op, out: Body): void {
     upper: extreme("min", upper.splice(0, Number(integersOf(op, "upperBoundsGroups")[at])), out),
     step: literal(integersOf(op, "steps")[at]),
   }));
-  const kinds = integersOf(op, "reductions").map((kind) => ATOMIC_KINDS.split(" ")[Number(kind)]);
+  const kinds = reductionsOf(op);
   const types = op.results.map(typeOf);
   types.forEach(scalarName);
   const identities = kinds.map((kind, at) => identityOf(kind, types[at]));

@@ -1,5 +1,5 @@
 /** Loads, stores, copies and allocations. */
-import { ATOMIC_KINDS } from "../ir/dialects/parts.js";
+import { atomicKindOf } from "../ir/dialects/kinds.js";
 import { typeOf } from "../ir/dialects/view.js";
 import type { Op } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
@@ -91,7 +91,7 @@ const store = (op: Op, out: Body): void => out.line(`${accessed(op, 1, out)} = $
 /** An exchange that fails leaves the cell's newer value in `old`, from which the next attempt starts. */
 function atomic(op: Op, out: Body): void {
   const [type, value] = [typeOf(op.results[0]), out.of(op.operands[0])];
-  const kind = ATOMIC_KINDS.split(" ")[Number(integerOf(op, "kind"))];
+  const kind = atomicKindOf(op);
   const [[{ name: old }], cell] = [out.declare(op.results), `&${accessed(op, 1, out)}`];
   const application = { args: [old, value], from: type, to: type, prelude: out.prelude, op };
   const next = `&(${scalarName(type)}){${kind === "assign" ? value : stepOf(kind, type)(application)}}`;

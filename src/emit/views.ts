@@ -73,7 +73,7 @@ const unchanged = view(() => ({}));
 export const VIEWS: Writers = {
   "memref.cast": unchanged,
   "memref.memory_space_cast": unchanged,
-  "memref.assume_alignment": unchanged,
+  "memref.assume_alignment": (op, out) => out.alias(op.results, op.operands),
   "memref.distinct_objects": (op, out) => out.alias(op.results, op.operands),
   "memref.subview": view(subview),
   "memref.collapse_shape": view(collapse),

@@ -136,11 +136,19 @@ export interface Op {
   readonly span?: Span;
   /** Present for custom syntax that the reader does not know. */
   readonly foreign?: readonly Piece[];
-  /** The foreign text could also be read as several ops, so the op's name does not tell what it does. */
+  /** The op's name does not tell what it does: its foreign text could be several ops, or it has an unknown property. */
   readonly isAmbiguous?: boolean;
+  readonly spelling?: Spelling;
   /** On the outermost module: what the aliases stand for that foreign text, attributes and types may name. */
   readonly aliased?: readonly Attribute[];
 }
+
+/** How a known op was written, where versions of MLIR differ on what they read. */
+export type Spelling =
+  /** In generic form, with these attributes between `<` and `>`. */
+  | { readonly kind: "generic"; readonly properties: readonly string[] }
+  /** In custom form, with these versioned attributes outside the dictionary: `alignment = 64`, not `{alignment = 64}`. */
+  | { readonly kind: "keywords"; readonly names: readonly string[] };
 
 export type Draft = { -readonly [Key in keyof Op]: Op[Key] };
 
@@ -163,6 +171,7 @@ export function opOf(
     span: undefined,
     foreign: undefined,
     isAmbiguous: undefined,
+    spelling: undefined,
     aliased: undefined,
   };
 }

@@ -1,15 +1,15 @@
 /** The affine dialect. */
-import { integersIn, mapIn, required } from "../attributes.js";
+import { DYNAMIC, integers, integersIn, mapIn, required } from "../attributes.js";
 import type { AffineMap, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import type { Writer } from "../printer/writer.js";
 import { INDEX, rankOf } from "../types.js";
 import { each, type Definition, type Dialect, type Group, type RegionSpec } from "./definition.js";
+import { certainName, KINDS } from "./kinds.js";
 import { PREFETCH_HINTS } from "./memref.js";
 import {
   A_MAP,
   AN_INDEX,
-  ATOMIC_KINDS,
   dynamicIn,
   elementIn,
   indices,
@@ -30,7 +30,6 @@ import {
 import type { OpView } from "./view.js";
 
 const BODY: RegionSpec = { terminator: "affine.yield", implicit: true, yields: resultTypes, args: () => [] };
-const REDUCTIONS = ATOMIC_KINDS.split(" ");
 
 function requireSubscripts(op: OpView, memref: string, map: string): void {
   requireCount("subscripts", mapIn(op.attributes, map).results.length, rankOf(op.type(memref)));
@@ -126,9 +125,7 @@ function verifyParallel(op: OpView): void {
     const total = sizes.reduce((sum, size) => sum + size, 0);
     requireCount(`results in '${side}BoundsMap'`, mapIn(op.attributes, `${side}BoundsMap`).results.length, total);
   }
-  const reductions = integersIn(op.attributes, "reductions");
-  requireCount("reductions", reductions.length, op.op.results.length);
-  if (!reductions.every((kind) => REDUCTIONS[Number(kind)])) reject(`reduces only by ${REDUCTIONS.join(", ")}`);
+  requireCount("reductions", required(op.attributes, "reductions", "array").elements.length, op.op.results.length);
 }
 
 function printParallelHeader(op: OpView, out: Writer): string {
@@ -143,7 +140,7 @@ function printParallelHeader(op: OpView, out: Writer): string {
   const steps = integersIn(op.attributes, "steps");
   if (steps.some((step) => step !== 1n)) text += ` step (${steps.join(", ")})`;
   if (op.op.results.length === 0) return `${text} `;
-  const kinds = integersIn(op.attributes, "reductions").map((kind) => `"${REDUCTIONS[Number(kind)]}"`);
+  const kinds = required(op.attributes, "reductions", "array").elements.map((kind) => `"${certainName(kind)}"`);
   return `${text} reduce (${kinds.join(", ")}) -> (${out.spell.typeList(resultTypes(op))}) `;
 }
 
@@ -153,7 +150,7 @@ const PARALLEL_ATTRIBUTES = {
   lowerBoundsGroups: INTEGER_LIST,
   upperBoundsGroups: INTEGER_LIST,
   steps: INTEGER_LIST,
-  reductions: INTEGER_LIST,
+  reductions: KINDS,
 };
 
 const PARALLEL: Definition = {
@@ -174,6 +171,7 @@ const IF: Definition = {
     }),
   },
   results: { results: MANY },
+  attributes: { condition: ofKind("set", "an integer set") },
   regions: (op) => [BODY, op.op.results.length > 0 ? BODY : { ...BODY, blocks: "optional" }],
   syntax: (op, out) => {
     const condition = required(op.attributes, "condition", "set");
@@ -220,6 +218,7 @@ export const AFFINE: Dialect = {
   },
   dma_start: {
     operands: { ...transfer(["src", "dst", "tag"]), count: AN_INDEX, stride: indices("rest") },
+    attributes: { src_map: A_MAP, dst_map: A_MAP, tag_map: A_MAP },
     verify: (op) => {
       for (const name of ["src", "dst", "tag"]) requireSubscripts(op, name, `${name}_map`);
       if (op.values("stride").length > 0) requireCount("stride operands", op.values("stride").length, 2);
@@ -230,6 +229,7 @@ export const AFFINE: Dialect = {
   },
   dma_wait: {
     operands: { ...transfer(["tag"]), count: AN_INDEX },
+    attributes: { tag_map: A_MAP },
     verify: (op) => requireSubscripts(op, "tag", "tag_map"),
     syntax: " $tag[$subscripts(tagIndices, tag_map)], $count : $type(tag)",
   },
@@ -237,6 +237,8 @@ export const AFFINE: Dialect = {
     operands: { index: AN_INDEX, basis: dynamicIn("static_basis") },
     results: { results: indices("rest") },
     attributes: { static_basis: STATIC_SIZES },
+    // In MLIR 19 each size is an operand.
+    implied: (operands) => ({ static_basis: integers(Array.from({ length: operands - 1 }, () => DYNAMIC)) }),
     verify: (op) => requireBasis(op, "results"),
     syntax: " $index into ($mixed(basis, static_basis))$attrs : $type(results)",
   },

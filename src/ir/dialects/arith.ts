@@ -14,6 +14,7 @@ import {
   optional,
   OVERFLOW,
   requireSameShape,
+  versioned,
 } from "./parts.js";
 
 /** Those of `arith.cmpi`, by their numbers. */
@@ -39,16 +40,19 @@ interface Flags {
 const PLAIN: Flags = { syntax: "" };
 const FAST: Flags = { attributes: { fastmath: FASTMATH }, syntax: "{ fastmath$fastmath}" };
 const WRAPPING: Flags = { attributes: { overflowFlags: OVERFLOW }, syntax: "{ overflow$overflowFlags}" };
-const EXACT: Flags = { attributes: { isExact: marker("exact") }, syntax: "{ $isExact}" };
+const WRAPPING_CAST: Flags = { ...WRAPPING, attributes: { overflowFlags: versioned(OVERFLOW) } };
+const EXACT: Flags = { attributes: { isExact: versioned(marker("exact")) }, syntax: "{ $isExact}" };
+const NON_NEGATIVE: Flags = { attributes: { nonNeg: versioned(marker("nneg")) }, syntax: "{ $nonNeg}" };
+const FAST_TEST: Flags = { ...FAST, attributes: { fastmath: versioned(FASTMATH) } };
 /** On a cast, `fastmath<none>` is not the same as no flags. */
 const FAST_CAST: Flags = { ...FAST, attributes: { fastmath: { ...FASTMATH, normalize: keepNone } } };
-const ROUNDING: Flags = {
-  attributes: {
-    ...FAST_CAST.attributes,
-    roundingmode: optional(enumeration("to_nearest_even downward upward toward_zero to_nearest_away", I32)),
-  },
-  syntax: `{ $roundingmode}${FAST.syntax}`,
-};
+const MODE = optional(enumeration("to_nearest_even downward upward toward_zero to_nearest_away", I32));
+const ROUNDING = both({ attributes: { roundingmode: versioned(MODE) }, syntax: "{ $roundingmode}" }, FAST);
+const ROUNDING_CAST: Flags = { ...ROUNDING, attributes: { ...FAST_CAST.attributes, roundingmode: MODE } };
+
+function both(first: Flags, second: Flags): Flags {
+  return { attributes: { ...first.attributes, ...second.attributes }, syntax: first.syntax + second.syntax };
+}
 
 function keepNone(attribute: Attribute, op: Typing): Attribute {
   return FASTMATH.normalize?.(attribute, op) ?? attribute;
@@ -105,7 +109,8 @@ function constantName({ attributes }: Typing): string {
 }
 
 export const ARITH: Dialect = {
-  ...each("addf subf mulf divf remf maximumf minimumf maxnumf minnumf", elementwise(2, FLOATS, FAST)),
+  ...each("addf subf mulf divf", elementwise(2, FLOATS, ROUNDING)),
+  ...each("remf maximumf minimumf maxnumf minnumf", elementwise(2, FLOATS, FAST)),
   ...each("addi subi muli shli", elementwise(2, INTEGERS, WRAPPING)),
   ...each("divsi divui shrsi shrui", elementwise(2, INTEGERS, EXACT)),
   ...each("andi ori xori remsi remui maxsi maxui minsi minui", elementwise(2, INTEGERS, PLAIN)),
@@ -121,13 +126,17 @@ export const ARITH: Dialect = {
   negf: elementwise(1, FLOATS, FAST),
   cmpi: comparison(INTEGERS, PLAIN, INTEGER_PREDICATES.join(" ")),
   cmpf: comparison(FLOATS, FAST, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
-  ...each("extsi extui", cast(INTEGERS, INTEGERS)),
-  ...each("sitofp uitofp", cast(INTEGERS, FLOATS)),
+  extsi: cast(INTEGERS, INTEGERS),
+  extui: cast(INTEGERS, INTEGERS, NON_NEGATIVE),
+  sitofp: cast(INTEGERS, FLOATS),
+  uitofp: cast(INTEGERS, FLOATS, NON_NEGATIVE),
   ...each("fptosi fptoui", cast(FLOATS, INTEGERS)),
-  ...each("index_cast index_castui bitcast", cast(ANY, ANY)),
-  trunci: cast(INTEGERS, INTEGERS, WRAPPING),
+  index_cast: cast(ANY, ANY, EXACT),
+  index_castui: cast(ANY, ANY, both(EXACT, NON_NEGATIVE)),
+  bitcast: cast(ANY, ANY),
+  trunci: cast(INTEGERS, INTEGERS, WRAPPING_CAST),
   extf: cast(FLOATS, FLOATS, FAST_CAST),
-  truncf: cast(FLOATS, FLOATS, ROUNDING),
+  truncf: cast(FLOATS, FLOATS, ROUNDING_CAST),
   constant: {
     results: { result: { type: constantType, name: constantName } },
     attributes: { value: { description: "an attribute", accepts: () => true } },
@@ -154,10 +163,10 @@ export const MATH: Dialect = {
     elementwise(1, FLOATS, FAST),
   ),
   ...each("atan2 copysign powf", elementwise(2, FLOATS, FAST)),
-  ...each("isfinite isinf isnan isnormal", elementwise(1, FLOATS, FAST, { result: TRUTHS })),
+  ...each("isfinite isinf isnan isnormal", elementwise(1, FLOATS, FAST_TEST, { result: TRUTHS })),
   ...each("absi ctlz ctpop cttz", elementwise(1, INTEGERS, PLAIN)),
   ipowi: elementwise(2, INTEGERS, PLAIN),
-  fma: elementwise(3, FLOATS, FAST),
+  fma: elementwise(3, FLOATS, ROUNDING),
   sincos: elementwise(1, FLOATS, FAST, { sin: { ...SAME, name: "sin" }, cos: { ...SAME, name: "cos" } }),
   clampf: { ...elementwise(3, FLOATS, FAST), syntax: ` $a to [$b, $c]${FAST.syntax}$attrs : $type(a)` },
   fpowi: {

@@ -5,7 +5,7 @@ import { reject } from "../malformed.js";
 import type { Writer } from "../printer/writer.js";
 import { quoteIfNeeded } from "../strings.js";
 import type { AttributeSpec, Dialect } from "./definition.js";
-import { A_STRING, A_SYMBOL, ANY, MANY, optional, requireCount, typed, YIELD } from "./parts.js";
+import { A_STRING, A_SYMBOL, ANY, MANY, optional, requireCount, typed, UNCHECKED, YIELD } from "./parts.js";
 import type { OpView } from "./view.js";
 
 type FunctionType = Extract<Type, { kind: "function" }>;
@@ -74,7 +74,7 @@ function verifyFunction({ attributes }: OpView): void {
 
 export const BUILTIN: Dialect = {
   module: {
-    attributes: { sym_name: optional(A_STRING) },
+    attributes: { sym_name: optional(A_STRING), sym_visibility: UNCHECKED },
     regions: [{ args: () => [] }],
     isolated: true,
     syntax: (op, out) => {
@@ -94,7 +94,14 @@ const A_FUNCTION = typed("a function", (type) => type.kind === "function");
 
 export const FUNC: Dialect = {
   func: {
-    attributes: { sym_name: A_STRING, sym_visibility: VISIBILITY, arg_attrs: DICTIONARIES, res_attrs: DICTIONARIES },
+    attributes: {
+      sym_name: A_STRING,
+      sym_visibility: VISIBILITY,
+      arg_attrs: DICTIONARIES,
+      res_attrs: DICTIONARIES,
+      function_type: UNCHECKED,
+      no_inline: UNCHECKED,
+    },
     regions: [
       {
         blocks: "any",
@@ -111,12 +118,13 @@ export const FUNC: Dialect = {
   call: {
     operands: { operands: MANY },
     results: { results: MANY },
-    attributes: { callee: A_SYMBOL },
+    attributes: { callee: A_SYMBOL, arg_attrs: UNCHECKED, res_attrs: UNCHECKED, no_inline: UNCHECKED },
     syntax: " $callee($operands)$attrs : $signature(operands, results)",
   },
   call_indirect: {
     operands: { callee: A_FUNCTION, operands: { ...MANY, types: (op) => asFunction(op.type("callee")).inputs } },
     results: { results: { ...MANY, types: (op) => asFunction(op.type("callee")).results } },
+    attributes: { arg_attrs: UNCHECKED, res_attrs: UNCHECKED },
     syntax: " $callee($operands)$attrs : $type(callee)",
   },
   constant: {
@@ -131,9 +139,7 @@ export const LLVM: Dialect = {
 };
 
 const POISON: AttributeSpec = {
-  description: "an attribute",
-  optional: true,
-  accepts: () => true,
+  ...UNCHECKED,
   normalize: (attribute) => (attribute.kind === "other" && attribute.text === "#ub.poison" ? undefined : attribute),
 };
 

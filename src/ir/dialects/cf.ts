@@ -4,7 +4,17 @@ import type { Value } from "../ir.js";
 import type { Writer } from "../printer/writer.js";
 import { I32 } from "../types.js";
 import type { Dialect } from "./definition.js";
-import { A_BOOLEAN, A_STRING, MANY, optional, requireCount, segment, STATIC_SIZES, typed } from "./parts.js";
+import {
+  A_BOOLEAN,
+  A_STRING,
+  MANY,
+  requireCount,
+  segment,
+  STATIC_SIZES,
+  typed,
+  UNCHECKED,
+  versioned,
+} from "./parts.js";
 import { typeOf, type OpView } from "./view.js";
 
 /** What a switch passes to its default block, and then to each case. */
@@ -39,7 +49,7 @@ export const CF: Dialect = {
   },
   cond_br: {
     operands: { condition: A_BOOLEAN, whenTrue: { count: segment(1) }, whenFalse: MANY },
-    attributes: { branch_weights: { ...optional(STATIC_SIZES), notation: { kind: "integers", type: I32 } } },
+    attributes: { branch_weights: { ...versioned(STATIC_SIZES), notation: { kind: "integers", type: I32 } } },
     successors: (op) => [op.types("whenTrue"), op.types("whenFalse")],
     segments: true,
     terminator: true,
@@ -51,6 +61,7 @@ export const CF: Dialect = {
       default: { count: segment(1) },
       cases: MANY,
     },
+    attributes: { case_values: UNCHECKED, case_operand_segments: UNCHECKED },
     successors: (op) => passedBySwitch(op).map((values) => values.map(typeOf)),
     segments: true,
     terminator: true,

@@ -36,6 +36,10 @@ export interface AttributeSpec {
   readonly normalize?: (attribute: Attribute, op: Typing) => Attribute | undefined;
   /** How a format writes it, if not as any attribute is written. */
   readonly notation?: Notation;
+  /** Some versions of MLIR have it in the dictionary, and others in the op's own syntax. It stays where it was read. */
+  readonly versioned?: boolean;
+  /** Whether custom form would say more than the attribute does, since versions give it different meanings. */
+  readonly needsGenericForm?: (attribute: Attribute) => boolean;
 }
 
 export type Notation =
@@ -64,7 +68,12 @@ export interface RegionSpec {
 export interface Definition {
   readonly operands?: Readonly<Record<string, Group>>;
   readonly results?: Readonly<Record<string, Group>>;
+  /** All that belong to the op itself. */
   readonly attributes?: Readonly<Record<string, AttributeSpec>>;
+  /** The attributes that an op with so many operands means, where an older version's generic form lacks them. */
+  readonly implied?: (operands: number) => Readonly<Record<string, Attribute>>;
+  /** Whether the custom form has a result only if it names one, since older versions have none. */
+  readonly resultIsRecent?: boolean;
   readonly regions?: readonly RegionSpec[] | ((op: OpView) => readonly RegionSpec[]);
   /** For each successor, the types that the op passes to it. */
   readonly successors?: (op: OpView) => readonly (readonly Type[])[];

@@ -15,6 +15,7 @@
  * - `$region`
  *
  * Braces enclose an optional part. It is read if its first element is next, and printed if its first hole is filled.
+ * Parts that hold versioned attributes are read in any order, and printed only where the source had them.
  */
 import type { AttributeSpec, Definition } from "./definition.js";
 
@@ -31,7 +32,7 @@ export type Element =
 
 export interface Format {
   readonly elements: readonly Element[];
-  /** The attributes that `$attrs` leaves out. */
+  /** The attributes that `$attrs` leaves out, beside the versioned ones that an op has as keywords. */
   readonly shown: readonly string[];
 }
 
@@ -51,7 +52,7 @@ function compile(syntax: string, definition: Definition): Format {
     return at % 2 === 0 ? inner : [{ kind: "optional", length: inner.length }, ...inner];
   });
   const shown = elements.flatMap((element) => {
-    if (element.kind === "attribute") return [element.name];
+    if (element.kind === "attribute") return element.spec.versioned ? [] : [element.name];
     return element.kind === "subscripts" || element.kind === "mixed" ? [element.other] : [];
   });
   return { elements, shown };

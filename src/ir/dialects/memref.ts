@@ -6,14 +6,15 @@ import type { Writer } from "../printer/writer.js";
 import { dimensionsOf, elementOf, I1, I32, rankOf } from "../types.js";
 import { spellSymbolName } from "./builtin.js";
 import type { AttributeSpec, Definition, Dialect, Group } from "./definition.js";
+import { KIND } from "./kinds.js";
 import {
   A_MAP,
   A_STRING,
   A_SYMBOL,
+  ALIGNMENT,
   AN_INDEX,
   ANY,
   ANY_MEMREF,
-  ATOMIC_KINDS,
   bareInteger,
   dynamicIn,
   elementIn,
@@ -24,7 +25,6 @@ import {
   MANY,
   marker,
   MEMREF,
-  NONTEMPORAL,
   ofKind,
   optional,
   requireCount,
@@ -32,6 +32,8 @@ import {
   requireSameShape,
   resultTypes,
   STATIC_SIZES,
+  SWITCH,
+  UNCHECKED,
   YIELD,
 } from "./parts.js";
 import type { OpView } from "./view.js";
@@ -44,6 +46,8 @@ export const PREFETCH_HINTS = {
 
 const INDEXED = { memref: MEMREF, indices: indicesInto("memref") };
 const CONVERSION = "$attrs : $type(source) to $type(result)";
+const ALIGNED = "{ alignment = $alignment}";
+const HINTED = "$memref[$indices]{ alignment($alignment)}{ nontemporal($nontemporal)}";
 const DYNAMIC_SIZES = indices((op) => dimensionsOf(op.type("result")).filter((size) => size === "?").length);
 
 const named = (group: Group, name: string): Group => ({ ...group, name });
@@ -59,8 +63,9 @@ function allocation(name: string): Definition {
   return {
     operands: { sizes: DYNAMIC_SIZES, symbols: indices((op) => layoutSymbols(op.type("result"))) },
     results: { result: named(MEMREF, name) },
+    attributes: { alignment: ALIGNMENT },
     segments: true,
-    syntax: "($sizes){[$symbols]}$attrs : $type(result)",
+    syntax: `($sizes){[$symbols]}${ALIGNED}$attrs : $type(result)`,
   };
 }
 
@@ -117,6 +122,7 @@ const GLOBAL_ATTRIBUTES = {
   sym_visibility: optional(A_STRING),
   constant: marker("constant"),
   type: ofKind("type", "a type"),
+  initial_value: UNCHECKED,
 };
 
 function printGlobal(op: OpView, out: Writer): string {
@@ -126,7 +132,8 @@ function printGlobal(op: OpView, out: Writer): string {
     (visibility ? ` ${out.spell.attribute(visibility)}` : "") + (attributes.has("constant") ? " constant" : "");
   const declaration = `${qualifiers} ${spellSymbolName(attributes)} : ${out.spell.attribute(required(attributes, "type", "type"))}`;
   const initial = value ? ` = ${value.kind === "unit" ? "uninitialized" : out.spell.untyped(value)}` : "";
-  return declaration + initial + out.attributes(op, [...Object.keys(GLOBAL_ATTRIBUTES), "initial_value"]);
+  const aligned = op.keywords.length > 0 ? ` alignment = ${required(attributes, "alignment", "integer").value}` : "";
+  return declaration + initial + aligned + out.attributes(op, Object.keys(GLOBAL_ATTRIBUTES));
 }
 
 export const MEMREFS: Dialect = {
@@ -136,18 +143,19 @@ export const MEMREFS: Dialect = {
   realloc: {
     operands: { source: MEMREF, size: indices("optional") },
     results: { result: MEMREF },
-    syntax: ` $source{($size)}${CONVERSION}`,
+    attributes: { alignment: ALIGNMENT },
+    syntax: ` $source{($size)}${ALIGNED}${CONVERSION}`,
   },
   load: {
     operands: INDEXED,
     results: { result: elementIn("memref") },
-    attributes: { nontemporal: NONTEMPORAL },
-    syntax: " $memref[$indices]$attrs : $type(memref)",
+    attributes: { alignment: ALIGNMENT, nontemporal: SWITCH, invariant: SWITCH },
+    syntax: ` ${HINTED}{ invariant($invariant)}$attrs : $type(memref)`,
   },
   store: {
     operands: { value: elementIn("memref"), ...INDEXED },
-    attributes: { nontemporal: NONTEMPORAL },
-    syntax: " $value, $memref[$indices]$attrs : $type(memref)",
+    attributes: { alignment: ALIGNMENT, nontemporal: SWITCH },
+    syntax: ` $value, ${HINTED}$attrs : $type(memref)`,
   },
   copy: {
     operands: { source: ANY_MEMREF, target: ANY_MEMREF },
@@ -163,7 +171,7 @@ export const MEMREFS: Dialect = {
     syntax: "$attrs $source, $index : $type(source)",
   },
   rank: { operands: { memref: ANY_MEMREF }, results: { result: AN_INDEX }, syntax: " $memref$attrs : $type(memref)" },
-  global: { attributes: GLOBAL_ATTRIBUTES, syntax: printGlobal },
+  global: { attributes: { ...GLOBAL_ATTRIBUTES, alignment: ALIGNMENT }, syntax: printGlobal },
   get_global: { results: { result: MEMREF }, attributes: { name: A_SYMBOL }, syntax: " $name : $type(result)$attrs" },
   cast: cast("cast"),
   memory_space_cast: cast("memspacecast"),
@@ -223,7 +231,8 @@ export const MEMREFS: Dialect = {
   },
   assume_alignment: {
     operands: { memref: ANY_MEMREF },
-    results: { result: named(like("memref"), "assume_align") },
+    results: { result: { ...named(like("memref"), "assume_align"), count: "optional" } },
+    resultIsRecent: true,
     attributes: { alignment: bareInteger(I32) },
     syntax: " $memref, $alignment$attrs : $type(memref)",
   },
@@ -255,7 +264,7 @@ export const MEMREFS: Dialect = {
   atomic_rmw: {
     operands: { value: elementIn("memref"), ...INDEXED },
     results: { result: elementIn("memref") },
-    attributes: { kind: enumeration(ATOMIC_KINDS) },
+    attributes: { kind: KIND },
     syntax: " $kind $value, $memref[$indices]$attrs : ($type(value), $type(memref)) -> $type(result)",
   },
   generic_atomic_rmw: {

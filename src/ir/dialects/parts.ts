@@ -53,7 +53,10 @@ export function ofKind(kind: Attribute["kind"], description: string): AttributeS
 }
 
 export const optional = (spec: AttributeSpec): AttributeSpec => ({ ...spec, optional: true });
+export const versioned = (spec: AttributeSpec): AttributeSpec => ({ ...optional(spec), versioned: true });
 
+/** One of an op's own attributes that the reader has no need to check. */
+export const UNCHECKED: AttributeSpec = { description: "an attribute", optional: true, accepts: () => true };
 export const A_MAP = ofKind("map", "an affine map");
 export const A_STRING = ofKind("string", "a string");
 export const A_SYMBOL = ofKind("symbol", "a symbol");
@@ -125,11 +128,15 @@ function flagSet(prefix: string, flags: readonly string[], separator: string, al
 export const FASTMATH = flagSet("#arith.fastmath", "reassoc nnan ninf nsz arcp contract afn".split(" "), ",", "fast");
 export const OVERFLOW = flagSet("#arith.overflow", ["nsw", "nuw"], ", ");
 
-export const ATOMIC_KINDS =
-  "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori";
+/** A version that lacks an attribute lets a user give the name any value. */
+const anyValue = (): boolean => true;
 
-export const NONTEMPORAL: AttributeSpec = {
-  ...optional(ofKind("integer", "a boolean")),
+export const ALIGNMENT: AttributeSpec = { ...versioned(bareInteger(I64)), accepts: anyValue };
+
+/** A versioned boolean that is false unless it is given. */
+export const SWITCH: AttributeSpec = {
+  ...versioned(enumeration("false true", I1)),
+  accepts: anyValue,
   normalize: (attribute) => (attribute.kind === "integer" && attribute.value === 0n ? undefined : attribute),
 };
 

@@ -18,6 +18,8 @@ import {
   resultTypes,
   segment,
   STATIC_SIZES,
+  UNCHECKED,
+  versioned,
   YIELD,
 } from "./parts.js";
 import type { OpView } from "./view.js";
@@ -125,7 +127,7 @@ const FORALL: Definition = {
     outputs: INITS,
   },
   results: RESULTS,
-  attributes: FORALL_BOUNDS,
+  attributes: { ...FORALL_BOUNDS, mapping: UNCHECKED },
   regions: [
     {
       args: (op) => [...integersIn(op.attributes, "staticStep").map(() => INDEX), ...resultTypes(op)],
@@ -177,7 +179,7 @@ export const SCF: Dialect = {
   "forall.in_parallel": { regions: [{ args: () => [] }], terminator: true, syntax: " $region$attrs" },
   execute_region: {
     results: RESULTS,
-    attributes: { no_inline: marker("no_inline") },
+    attributes: { no_inline: versioned(marker("no_inline")) },
     regions: [{ ...BODY, blocks: "any", implicit: false }],
     syntax: "{ -> $results(results)}{ $no_inline} $region$attrs",
   },

@@ -1,12 +1,13 @@
 /** The common ops of the vector dialect. The others pass through as foreign syntax. */
 import { isMinorIdentity } from "../affine.js";
-import { integersIn, integersOf } from "../attributes.js";
+import { integers, integersIn, integersOf } from "../attributes.js";
 import type { AffineMap, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { containerOf, dimensionsOf, elementOf, I1, I64, rankOf, shapedType } from "../types.js";
 import type { AttributeSpec, Dialect, Group, Typing } from "./definition.js";
 import {
   A_MAP,
+  ALIGNMENT,
   ANY,
   choice,
   dynamicIn,
@@ -16,17 +17,18 @@ import {
   INTEGER_LIST,
   like,
   MEMREF,
-  NONTEMPORAL,
   optional,
   requireCount,
   requireSameElement,
   STATIC_SIZES,
+  SWITCH,
   typed,
   VECTOR,
 } from "./parts.js";
 import type { OpView } from "./view.js";
 
 const INDEXED = { base: MEMREF, indices: indicesInto("base") };
+const HINTED = "$base[$indices]{ alignment = $alignment}{ nontemporal = $nontemporal}";
 const TRANSFERRED = {
   base: typed("a memref or a tensor", (type) => type.kind === "memref" || containerOf(type) === "tensor"),
   indices: indicesInto("base"),
@@ -96,19 +98,26 @@ function shuffled(op: Typing): Type {
   return vectorType([length, ...dimensionsOf(op.type("a")).slice(1)], elementOf(op.type("a")));
 }
 
+/** MLIR 19 has `[0, 5]` where later versions have `array<i64: 0, 5>`. */
+const LANES: AttributeSpec = {
+  ...INTEGER_LIST,
+  normalize: (attribute) => integers(integersOf(attribute) ?? []),
+  notation: { kind: "integers", type: I64 },
+};
+
 export const VECTORS: Dialect = {
   load: {
     operands: INDEXED,
     results: { vector: VECTOR },
-    attributes: { nontemporal: NONTEMPORAL },
+    attributes: { alignment: ALIGNMENT, nontemporal: SWITCH },
     verify: (op) => requireSameElement(op, "base", "vector"),
-    syntax: " $base[$indices]$attrs : $type(base), $type(vector)",
+    syntax: ` ${HINTED}$attrs : $type(base), $type(vector)`,
   },
   store: {
     operands: { vector: VECTOR, ...INDEXED },
-    attributes: { nontemporal: NONTEMPORAL },
+    attributes: { alignment: ALIGNMENT, nontemporal: SWITCH },
     verify: (op) => requireSameElement(op, "base", "vector"),
-    syntax: " $vector, $base[$indices]$attrs : $type(base), $type(vector)",
+    syntax: ` $vector, ${HINTED}$attrs : $type(base), $type(vector)`,
   },
   transfer_read: {
     operands: { ...TRANSFERRED, padding: elementIn("base"), mask: MASK },
@@ -173,7 +182,7 @@ export const VECTORS: Dialect = {
   shuffle: {
     operands: { a: VECTOR, b: VECTOR },
     results: { result: { type: shuffled } },
-    attributes: { mask: { ...STATIC_SIZES, notation: { kind: "integers", type: I64 } } },
+    attributes: { mask: LANES },
     verify: (op) => requireSameElement(op, "a", "b"),
     syntax: " $a, $b [$mask]$attrs : $type(a), $type(b)",
   },

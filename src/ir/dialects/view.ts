@@ -47,6 +47,11 @@ export class OpView implements Typing {
     return attribute && normalize ? normalize(attribute, this) : attribute;
   }
 
+  /** The versioned attributes that the source has outside the dictionary. */
+  get keywords(): readonly string[] {
+    return this.op.spelling?.kind === "keywords" ? this.op.spelling.names : [];
+  }
+
   /** The arguments of a region's entry block. */
   args(region = 0): readonly Value[] {
     return this.op.regions.at(region)?.blocks.at(0)?.args ?? [];

@@ -26,7 +26,9 @@ export function printFormatted(op: OpView, syntax: string, out: Writer): string 
 /** Whether the first hole from `at` on has anything to show. */
 function isFilled(op: OpView, elements: readonly Element[], at: number): boolean {
   const element = elements[at];
-  if (element.kind === "attribute") return op.normalized(element.name) !== undefined;
+  if (element.kind === "attribute") {
+    return (!element.spec.versioned || op.keywords.includes(element.name)) && op.normalized(element.name) !== undefined;
+  }
   return "group" in element ? op.values(element.group).length > 0 : isFilled(op, elements, at + 1);
 }
 

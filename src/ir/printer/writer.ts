@@ -121,7 +121,8 @@ export class Writer {
   attributes(op: OpView, shown: readonly string[] = []): string {
     const entries: [string, Attribute][] = [];
     for (const name of op.attributes.keys()) {
-      const attribute = !shown.includes(name) && name !== "operandSegmentSizes" && op.normalized(name);
+      const isImplied = name === "operandSegmentSizes" && op.definition.segments;
+      const attribute = !shown.includes(name) && !op.keywords.includes(name) && !isImplied && op.normalized(name);
       if (attribute) entries.push([name, attribute]);
     }
     return entries.length > 0 ? ` ${this.spell.dictionary(entries)}` : "";
@@ -143,7 +144,7 @@ export class Writer {
     const results = this.results(op.results);
     const definition = DEFINITIONS.get(op.name);
     if (op.foreign) return results + this.foreignOp(op, op.foreign) + this.location(op);
-    if (!definition) return results + this.genericOp(op) + this.location(op);
+    if (!definition || op.spelling?.kind === "generic") return results + this.genericOp(op) + this.location(op);
     const prefix = DEFAULT_DIALECTS.get(this.parent);
     const name =
       prefix && op.name.startsWith(prefix) && op.name !== "func.func" ? op.name.slice(prefix.length) : op.name;
@@ -174,7 +175,7 @@ export class Writer {
   }
 
   private genericOp(op: Op): string {
-    const { properties } = op;
+    const properties = propertiesOf(op);
     const successors = op.successors?.length ? `[${op.successors.map((label) => this.label(label)).join(", ")}]` : "";
     const showsEntry = ({ args, ops }: Block): boolean => args.length > 0 || ops.length === 0;
     // Aliases are numbered as they are met, and mlir-opt meets these parts in this order.
@@ -239,6 +240,13 @@ export class Writer {
     if (labels.length === 0) return "  // no predecessors";
     return `  // ${labels.length === 1 ? "pred" : `${labels.length} preds`}: ${labels.map((label) => this.label(label)).join(", ")}`;
   }
+}
+
+/** A rewrite may have changed a known op's attributes, so only their names are taken from the source. */
+function propertiesOf({ spelling, properties, attributes }: Op): Attribute | undefined {
+  if (spelling?.kind !== "generic") return properties;
+  const entries = new Map([...attributes].filter(([name]) => spelling.properties.includes(name)));
+  return entries.size > 0 ? { kind: "dictionary", entries } : undefined;
 }
 
 function isBare({ operands, attributes, regions }: Op): boolean {

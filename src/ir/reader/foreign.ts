@@ -33,8 +33,9 @@ const SUCCESSOR = sticky(`\\^${ID}`);
 const TOKEN = sticky(`[#!@]${ID}|[\\w$.]+|->|[<>]=|[^]`);
 const DIALECT_NAME = sticky(`[#!]${ID}(?=<)`);
 const BINDING = /\s*=(?!=)/y;
-/** The op's location, or the file's resources. */
-const TRAILER = /loc\(|\{-#/y;
+const LOCATION = /loc\(/y;
+const RESOURCES = /\{-#/y;
+const WORD = /(?!loc\()[A-Za-z_]/y;
 const ALIAS_DEFINITION = sticky(String.raw`[#!]${ID}\s*=(?!=|\s*%)`);
 const TYPE = /[(!]|\w+<|(?:[su]?i\d+|[bt]?f\d\w*|index|none)(?![\w$.])/y;
 const OP_ON_NEW_LINE = sticky(`${RESULTS}["A-Za-z_]|${QUALIFIED}|${QUOTED_OP}|${UNQUALIFIED}`);
@@ -137,8 +138,8 @@ export class ForeignOp {
     const name = OP_NAME.exec(text);
     if (name && this.previous !== "=" && DEFINITIONS.has(name[1] ?? name[2])) return true;
     if (CONNECTIVES.has(this.previous)) return false;
-    if (this.matches(TRAILER, at) || (text[at] === "^" && this.startsBlock(at))) return true;
-    if (!this.holder && this.matches(ALIAS_DEFINITION, at)) return true;
+    if (this.matches(LOCATION, at)) return this.isLastLocation(at);
+    if (this.startsNoOp(at)) return true;
     if (gap !== " " && /[\r\n]/.test(gap)) return this.matches(OP_ON_NEW_LINE, at);
     if (this.matches(OP_ON_SAME_LINE, at)) return true;
     // An op that starts its line is taken to fill it. Where ops share lines, whatever looks like one starts one.
@@ -147,6 +148,24 @@ export class ForeignOp {
     if (!this.matches(OP_WITHOUT_RESULTS, at)) return false;
     if (text[at] !== '"') return true;
     return this.matches(GENERIC_OP, at) && (this.items.length > 0 || !WORDS_ALONE.test(this.pending));
+  }
+
+  /** Whether a block, an alias or the file's resources start here. */
+  private startsNoOp(at: number): boolean {
+    if (this.source.text[at] === "^") return this.startsBlock(at);
+    return this.matches(RESOURCES, at) || (!this.holder && this.matches(ALIAS_DEFINITION, at));
+  }
+
+  /** The op's own location ends it. One that more of the op follows is an attribute. */
+  private isLastLocation(at: number): boolean {
+    const { text } = this.source;
+    const end = skipBrackets(this.source, at + "loc".length);
+    const next = skipSpace(text, end);
+    if (next >= text.length || text[next] === "}" || this.startsNoOp(next)) return true;
+    if (this.matches(OP_ON_NEW_LINE, next)) return true;
+    // A bare word is an op of the holder's dialect, or a keyword of this op.
+    const mayShareLine = this.indentation === undefined && this.holder?.isForeign === true;
+    return this.matches(WORD, next) && (mayShareLine || /[\r\n]/.test(text.slice(end, next)));
   }
 
   /** Of text that is taken as more of this op. */

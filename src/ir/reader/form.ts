@@ -13,6 +13,8 @@ import type { Label, OpBody, RegionSyntax, Use } from "./syntax.js";
 
 const TOKEN = /[A-Za-z_][\w$.]*|->|[^]?/y;
 
+const tokenAt = (text: string, at: number): string => text.slice(at, matchEnd(TOKEN, text, at));
+
 /** The alternatives of the rule FormattedOp. */
 type Phrase =
   | "token"
@@ -73,6 +75,7 @@ export class Form implements Typing {
   private readonly written = new Map<string, readonly Type[]>();
   private readonly regions: RegionSyntax[] = [];
   private readonly successors: Label[] = [];
+  private keywords: string[] | undefined;
 
   constructor(
     private readonly definition: Definition,
@@ -85,15 +88,16 @@ export class Form implements Typing {
   advance(text: string, at: number): boolean {
     for (this.phrase = undefined; !this.phrase && ++this.position < this.elements.length;) {
       const element = this.elements[this.position];
-      if (element.kind !== "optional") this.phrase = this.phraseFor(element, text.charAt(at));
-      else if (!this.opens(this.position + 1, text.slice(at, matchEnd(TOKEN, text, at))))
-        this.position += element.length;
+      const earlier = element.kind === "attrs" && this.keywords ? this.keywordPart(tokenAt(text, at)) : -1;
+      if (earlier >= 0) this.position = earlier;
+      else if (element.kind !== "optional") this.phrase = this.phraseFor(element, text.charAt(at));
+      else if (!this.opens(this.position + 1, tokenAt(text, at))) this.position += element.length;
     }
     return this.phrase !== undefined;
   }
 
-  get length(): number {
-    return this.elements.length;
+  get mostPhrases(): number {
+    return this.elements.length + 1;
   }
 
   /** How many types to read at most. */
@@ -115,7 +119,9 @@ export class Form implements Typing {
   }
 
   takeAttribute(attribute: Attribute): void {
-    merge(this.attributes, [[this.names.group, attribute]]);
+    const { group: name } = this.names;
+    merge(this.attributes, [[name, attribute]]);
+    if (this.definition.attributes?.[name]?.versioned) (this.keywords ??= []).push(name);
   }
 
   /** Text in one of the notations that need a prefix or a type to become an attribute. */
@@ -185,7 +191,7 @@ export class Form implements Typing {
   }
 
   finish(): OpBody {
-    const { definition, attributes, regions, successors } = this;
+    const { definition, attributes, regions, successors, keywords } = this;
     const operands: Use[] = [];
     const sizes: number[] = [];
     for (const name in definition.operands) {
@@ -196,7 +202,7 @@ export class Form implements Typing {
     if (definition.segments) attributes.set("operandSegmentSizes", integers(sizes, I32));
     const resultTypes: Type[] = [];
     for (const name in definition.results) this.types(name).forEach((type) => resultTypes.push(type));
-    return { operands, resultTypes, attributes, regions, successors };
+    return { operands, resultTypes, attributes, regions, successors, keywords };
   }
 
   private typedUses(name: string): readonly Use[] {
@@ -216,6 +222,18 @@ export class Form implements Typing {
     const element = this.elements[this.position];
     if ("other" in element) return element;
     return { group: "group" in element ? element.group : "name" in element ? element.name : "", other: "" };
+  }
+
+  /** The position of the optional part that a keyword opens, among those that lead up to the dictionary; or -1. */
+  private keywordPart(token: string): number {
+    let end = this.position;
+    for (let at = end - 1; at >= 0; at--) {
+      const element = this.elements[at];
+      if (element.kind !== "optional" || at + element.length + 1 !== end) continue;
+      if (/^\w/.test(token) && this.opens(at + 1, token)) return at;
+      end = at;
+    }
+    return -1;
   }
 
   /** Whether the optional part that starts at `position` is present. */

@@ -2,11 +2,13 @@
 import type { Source } from "../../source.js";
 import type { Definition, RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
+import type { OpView } from "../dialects/view.js";
 import { opOf, type Attribute, type Block, type Draft, type Op, type Piece, type Region, type Value } from "../ir.js";
 import { counted } from "../malformed.js";
 import { dominance } from "./dominance.js";
 import { fail } from "./lexical.js";
 import { Scope, type Binding, type OpenValue } from "./scope.js";
+import { hasUnknownProperty, spellingOf } from "./spelling.js";
 import type { Argument, BlockSyntax, ForeignItem, OpSyntax, RegionSyntax } from "./syntax.js";
 import { blaming, verifyHeader, verifyRegion, verifySymbols, verifyTerminators } from "./verify.js";
 
@@ -38,6 +40,15 @@ function complete(region: RegionSyntax, { terminator, implicit, blocks }: Region
   return { blocks: [...region.blocks.slice(0, -1), { label, at, args, ops }], end };
 }
 
+/** Gives `attributes`, which are the op's own, their usual spelling, and drops those at their default. */
+function normalize(view: OpView, attributes: Map<string, Attribute>): void {
+  for (const name in view.definition.attributes) {
+    const normal = view.normalized(name);
+    if (normal) attributes.set(name, normal);
+    else attributes.delete(name);
+  }
+}
+
 function define(binding: Binding): void {
   binding.isDefined = true;
 }
@@ -49,8 +60,11 @@ class Resolver {
   constructor(private readonly source: Source) {}
 
   declareResults(syntax: OpSyntax, scope: Scope, block: number): Declared {
-    const { foreign, resultTypes = [] } = syntax.body;
-    if (syntax.results.length === 0) return { syntax, results: resultTypes.map((type) => ({ type })), bindings: [] };
+    const { foreign, resultTypes = [], isGeneric } = syntax.body;
+    if (syntax.results.length === 0) {
+      const unnamed = !isGeneric && DEFINITIONS.get(syntax.name)?.resultIsRecent ? [] : resultTypes;
+      return { syntax, results: unnamed.map((type) => ({ type })), bindings: [] };
+    }
     const isKnown = DEFINITIONS.has(syntax.name);
     const named = syntax.results.reduce((total, { count }) => total + count, 0);
     if (!foreign && named !== resultTypes.length) {
@@ -94,7 +108,14 @@ class Resolver {
     const { source, calls } = this;
     const { regions = [], isGeneric } = body;
     op.regions = regions.map(() => ({ blocks: [] }));
-    const view = verifyHeader(op, attributes, definition);
+    if (definition.implied) {
+      for (const [name, value] of Object.entries(definition.implied(op.operands.length)))
+        if (!attributes.has(name)) attributes.set(name, value);
+    }
+    const view = verifyHeader(op, definition);
+    op.spelling = spellingOf(view, body);
+    if (op.spelling?.kind === "generic") op.isAmbiguous = hasUnknownProperty(view, body);
+    else normalize(view, attributes);
     if (op.name === "func.call") calls.push(op);
     if (regions.length === 0) return;
 

@@ -2,7 +2,6 @@
 import type { Source } from "../../source.js";
 import { constant } from "../affine.js";
 import { denseIntegers, integer, integerIn, integers, UNIT } from "../attributes.js";
-import { ATOMIC_KINDS } from "../dialects/parts.js";
 import type { Attribute, Attributes, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { I1, I32, INDEX } from "../types.js";
@@ -169,7 +168,7 @@ export function affineParallel(
       "tensor",
     ),
     steps: list(loop.step ?? loop.variables.map(() => 1n)),
-    reductions: list(reductions.map((kind) => BigInt(ATOMIC_KINDS.split(" ").indexOf(kind)))),
+    reductions: { kind: "array", elements: reductions.map((value) => ({ kind: "string", value })) },
   };
   return {
     operands: allOf(INDEX, [...lower.operands, ...upper.operands]),

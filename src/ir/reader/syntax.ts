@@ -56,6 +56,8 @@ export interface OpBody {
   readonly foreign?: readonly ForeignItem[];
   readonly isAmbiguous?: boolean;
   readonly isGeneric?: boolean;
+  /** The versioned attributes that the custom form has outside its dictionary. */
+  readonly keywords?: readonly string[];
 }
 
 export interface OpSyntax {

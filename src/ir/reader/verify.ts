@@ -5,7 +5,7 @@ import { signatureOf } from "../dialects/builtin.js";
 import type { Definition, Group, RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
 import { OpView, typeOf } from "../dialects/view.js";
-import type { Attribute, Block, Op, Region, Type, Value } from "../ir.js";
+import type { Block, Op, Region, Type, Value } from "../ir.js";
 import { counted, Malformed, reject } from "../malformed.js";
 import { inline } from "../spell.js";
 import { sameType } from "../types.js";
@@ -20,12 +20,12 @@ export function blaming<T>(source: Source, op: Op, check: () => T): T {
   }
 }
 
-/** Checks the attributes and groups of an op. It also drops from `attributes`, the op's own, those at their default. */
-export function verifyHeader(op: Op, attributes: Map<string, Attribute>, definition: Definition): OpView {
+/** Checks the attributes and groups of an op. */
+export function verifyHeader(op: Op, definition: Definition): OpView {
   const specs = definition.attributes ?? {};
   for (const name in specs) {
     const { accepts, description, optional } = specs[name];
-    const attribute = attributes.get(name);
+    const attribute = op.attributes.get(name);
     if (attribute ? !accepts(attribute) : !optional) reject(`needs '${name}' to be ${description}`);
   }
   const view = new OpView(op, definition);
@@ -33,11 +33,6 @@ export function verifyHeader(op: Op, attributes: Map<string, Attribute>, definit
   definition.verify?.(view);
   verifyTypes(view, definition.operands);
   verifyTypes(view, definition.results);
-  for (const name in specs) {
-    const normal = view.normalized(name);
-    if (normal) attributes.set(name, normal);
-    else attributes.delete(name);
-  }
   requireSame("successor", op.successors?.length ?? 0, definition.successors?.(view).length ?? 0);
   requireSame("region", op.regions.length, view.regionSpecs().length);
   return view;

@@ -17,6 +17,15 @@ export function tool(name) {
   return path;
 }
 
+/** The path of the mlir-opt of MLIR 19, 20 or 21. */
+export function olderMlirOpt(version) {
+  const root = process.env.LOOPWRIGHT_OLDER_MLIR;
+  if (!root) throw new Error("set LOOPWRIGHT_OLDER_MLIR to the folder that holds MLIR 19, 20 and 21; see .ci/run");
+  const path = join(root, String(version), "bin", "mlir-opt");
+  if (!existsSync(path)) throw new Error(`${path} is missing: check LOOPWRIGHT_OLDER_MLIR`);
+  return path;
+}
+
 export function corpusPath(...parts) {
   const root = process.env.LOOPWRIGHT_CORPUS;
   if (!root) throw new Error("set LOOPWRIGHT_CORPUS to the folder that holds the corpus");

@@ -140,11 +140,8 @@ const SCALAR = {
   "vector.fma": (type) => (a, b, c) => fusedMultiplyAdd(type, a, b, c),
 };
 
-/** The kinds of memref.atomic_rmw and of affine.parallel's reductions, by their numbers. */
-export const ATOMIC_KINDS = [
-  ...["addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxsi", "maxui"],
-  ...["minimumf", "minnumf", "minsi", "minui", "mulf", "muli", "ori", "xori"],
-];
+/** The name of the arith op for a kind of memref.atomic_rmw, or of affine.parallel's reductions. */
+export const opOfKind = (kind) => kind.replace(/^m(ax|in)[su]$/, "$&i");
 
 /** The binary function that an arith op's name, or "assign", stands for. */
 export function combinerOf(kind, type) {

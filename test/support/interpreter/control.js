@@ -1,5 +1,6 @@
 /** Loops, branches, calls, and the affine ops that compute an index. */
-import { ATOMIC_KINDS, combinerOf, identityOf } from "./arithmetic.js";
+import { reductionsOf } from "#dist/ir/dialects/kinds.js";
+import { combinerOf, identityOf, opOfKind } from "./arithmetic.js";
 import { compileExpressions, compileMap, greatest, integersOf, least, reader } from "./maps.js";
 import { constantElements, INTEGER } from "./numbers.js";
 
@@ -79,7 +80,7 @@ function affineParallel(op, scope) {
   const [lower, upper] = [bounds("lower", greatest), bounds("upper", least)];
   const ranges = steps.map((step, dim) => ({ lower: lower[dim], upper: upper[dim], step: () => step }));
   const reductions = op.results.map(({ type }, i) => {
-    const kind = ATOMIC_KINDS[integersOf(op.attributes.get("reductions"))[i]];
+    const kind = opOfKind(reductionsOf(op)[i]);
     const combine = combinerOf(kind, type);
     return { initial: () => identityOf(kind, type), combine: (_, a, b) => combine(a, b) };
   });

@@ -107,6 +107,9 @@ class Scope {
     const compile = OPS[op.name];
     // Custom syntax that the reader does not know has no attributes, and may have its operands in another order.
     if (!compile || (op.foreign && op.operands.length > 0)) throw new Error(`the interpreter cannot run ${op.name}`);
+    if (op.isAmbiguous || op.attributes.get("roundingmode")?.value) {
+      throw new Error(`the interpreter cannot run ${op.name} with these attributes`);
+    }
     this.#checkOperands(op);
     const step = compile(op, this);
     for (const result of op.results) this.#visible.add(result);

@@ -2,8 +2,9 @@
  * Allocation and access. A memref is `{buffer, offset, sizes, strides}`, and a buffer is `{name, data, live}`, with
  * a typed array for `data`.
  */
+import { atomicKindOf } from "#dist/ir/dialects/kinds.js";
 import { arrayFor, placementOf } from "../call.js";
-import { ATOMIC_KINDS, combinerOf } from "./arithmetic.js";
+import { combinerOf, opOfKind } from "./arithmetic.js";
 import { compileMap, reader } from "./maps.js";
 import { bitsOf, constantElements, wrap } from "./numbers.js";
 
@@ -172,7 +173,7 @@ function atomic(op, scope, position, update) {
 }
 
 function atomicOfKind(op, scope) {
-  const combine = combinerOf(ATOMIC_KINDS[Number(op.attributes.get("kind").value)], op.results[0].type);
+  const combine = combinerOf(opOfKind(atomicKindOf(op)), op.results[0].type);
   const operand = scope.slot(op.operands[0]);
   return atomic(op, scope, 1, (frame, old) => combine(old, frame[operand]));
 }
