@@ -7,6 +7,7 @@ import { Malformed, reject } from "../ir/malformed.js";
 import { Analysis } from "../passes/analysis.js";
 import { bodyOf, textOf, walk } from "../schedule/ops.js";
 import { UserError, type Source } from "../source.js";
+import { attributesLeftOut, noteOnAttributes } from "./attributes.js";
 import { Body, variablesFor, type CFunction, type Writers } from "./body.js";
 import { elementLiterals } from "./constants.js";
 import { CONTROL, writeRegion } from "./control.js";
@@ -65,7 +66,7 @@ class FileWriter {
   private readonly names = new Map<Op, string>();
 
   constructor(
-    module: Op,
+    private readonly module: Op,
     private readonly analysis: Analysis,
     private readonly settings: Settings,
   ) {
@@ -84,6 +85,10 @@ class FileWriter {
     const changes = (op: Op): number => Number(spelledInC(symbolName(op)) !== symbolName(op));
     const defined = this.written.filter((op) => !isExternal(op)).sort((a, b) => changes(a) - changes(b));
     for (const op of defined) this.names.set(op, this.scope.fresh(symbolName(op)));
+    const leftOut = new Set<string>();
+    const check = (op: Op): void => this.located(op, () => attributesLeftOut(op).forEach((name) => leftOut.add(name)));
+    check(this.module);
+    for (const op of this.written) walk(op, check);
     const globals = this.written.filter(({ name }) => name === "memref.global");
     const data = globals.map((op) => this.located(op, () => this.global(op)));
     const functions = this.written
@@ -96,6 +101,7 @@ class FileWriter {
     const prototypes = needsPrototypes ? functions.map(({ head }) => `${head};`) : [];
     const parts = [
       comment(`Written by Loopwright from ${this.analysis.source.name}`),
+      noteOnAttributes(leftOut),
       this.prelude.text(),
       data.join("\n"),
       prototypes.join("\n"),

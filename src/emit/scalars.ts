@@ -71,10 +71,7 @@ const library =
   ({ args, to, prelude }) =>
     prelude.math(name, to, args);
 
-const converted: Formula = ({ args: [a], to, op }) => {
-  if (integerOf(op, "roundingmode")) reject("C rounds only to the nearest");
-  return cast(scalarName(to), a);
-};
+const converted: Formula = ({ args: [a], to }) => cast(scalarName(to), a);
 
 const INTEGER_TESTS = ["==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">="];
 

@@ -21,8 +21,8 @@ const SPELLING: Readonly<Record<AffineOperator, string>> = {
 };
 
 /** Ops that compute a value from their operands alone. */
-export function isArithmetic({ name, regions }: Op): boolean {
-  return regions.length === 0 && /^(arith\.|affine\.(apply|min|max)$|memref\.dim$)/.test(name);
+export function isArithmetic({ name, regions, isAmbiguous }: Op): boolean {
+  return regions.length === 0 && !isAmbiguous && /^(arith\.|affine\.(apply|min|max)$|memref\.dim$)/.test(name);
 }
 
 function bitsOf({ type }: Value): number | undefined {

@@ -1,8 +1,9 @@
 /** States the loops of a function, and the guards and accesses in them, for the rules in rules/raise. */
 import type { Tuple } from "../datalog/values.js";
 import { constant } from "../ir/affine.js";
+import { annotationsOf } from "../ir/dialects/annotations.js";
 import type { Op, Value } from "../ir/ir.js";
-import { bodyOf, integerOf, mapOf, walk } from "../schedule/ops.js";
+import { bodyOf, effectName, integerOf, mapOf, walk } from "../schedule/ops.js";
 import { lineOf, type Source } from "../source.js";
 import { Terms, type Origin } from "./raise-terms.js";
 import { FactTable } from "./table.js";
@@ -45,8 +46,8 @@ export function raiseFacts(func: Op, source: Source, prefix: string): RaiseFacts
       for (const op of ops) {
         for (const result of op.results) origins.set(result, { op, isArgument: false, atTop });
         const isLoop = SCF_LOOPS.has(op.name) || isAffineLoop(op);
-        if (isLoop || (inLoop && IN_LOOPS.has(op.name))) stateSite(op, around);
-        if (op.regions.length > 0) visit(op, [...new Set([...around, op.name])], inLoop || isLoop);
+        if (!op.isAmbiguous && (isLoop || (inLoop && IN_LOOPS.has(op.name)))) stateSite(op, around);
+        if (op.regions.length > 0) visit(op, [...new Set([...around, effectName(op)])], inLoop || isLoop);
       }
     }
   }
@@ -83,6 +84,7 @@ export function raiseFacts(func: Op, source: Source, prefix: string): RaiseFacts
     table.add("site_condition", site, terms.of(condition));
     test.args.forEach((arg, at) => table.add("while_carries", site, at, ...ids(arg, op.operands[at], yielded[at])));
     passed.forEach((value, at) => table.add("while_passes", site, at, ...ids(value, body.args[at])));
+    for (const [name] of test.ops.flatMap(annotationsOf)) table.add("site_test_annotation", site, name);
     for (const each of test.ops)
       walk(each, (inner) => table.add("while_tests_with", site, inner.name, inner.name.split(".")[0], lineOfOp(inner)));
   }

@@ -7,7 +7,7 @@ import { isEmpty, type Saving } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
-import { decisionIn, ORDER, placementsOf } from "./decision.js";
+import { decisionIn, ORDER, placementsOf, whyNotCarriedOut } from "./decision.js";
 import type { Judgement } from "./judge.js";
 import { ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
 
@@ -101,7 +101,7 @@ function listed(phrases: readonly string[]): string {
   return phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")} and ${phrases.at(-1)}` : phrases[0];
 }
 
-function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision, "status" | "reason"> {
+function outcomeOf({ judgement, rewritten, variant, study }: Course): Pick<NestDecision, "status" | "reason"> {
   switch (judgement?.kind) {
     case undefined:
       return { status: "kept", reason: "it has a single loop" };
@@ -124,7 +124,7 @@ function outcomeOf({ judgement, rewritten, variant }: Course): Pick<NestDecision
         const why = whyOf(judgement.savings ?? [], judgement.advantages);
         return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
       }
-      if (!isEmpty(judgement.decision)) return { status: "skipped", reason: "its new bounds are too hard to derive" };
+      if (!isEmpty(judgement.decision)) return { status: "skipped", reason: whyNotCarriedOut(study(), judgement) };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };
       return { status: "kept", reason: `the source order is the cheapest legal one${capped}` };
     }

@@ -1,6 +1,7 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
 import { accessId, loopAt } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
+import { lostAnnotation } from "../rewrite/annotations.js";
 import { blocked } from "../rewrite/block/block.js";
 import { forked } from "../rewrite/fork.js";
 import { generate, type Tree } from "../rewrite/generate.js";
@@ -44,6 +45,17 @@ function wrappingOps({ nest, accesses, database }: Study): Set<Op> {
 
 /** The ops that take the nest's place. Nothing, if it stays as it is. */
 export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
+  const ops = generated(study, judgement);
+  return lostAnnotation([study.nest.op], ops) === undefined ? ops : undefined;
+}
+
+/** Why `carryOut` gave nothing for a decision that is not empty. */
+export function whyNotCarriedOut(study: Study, judgement: Judgement): string {
+  const lost = lostAnnotation([study.nest.op], generated(study, judgement));
+  return lost === undefined ? "its new bounds are too hard to derive" : `it would lose the attribute '${lost}'`;
+}
+
+function generated(study: Study, judgement: Judgement): Op[] | undefined {
   const decision = decisionIn(judgement);
   if (isEmpty(decision)) return undefined;
   const nest = withoutOverflowFlags(study.nest, wrappingOps(study));

@@ -3,6 +3,7 @@ import type { Tuple } from "../datalog/values.js";
 import { sweepFacts } from "../facts/fuse.js";
 import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
+import { lostAnnotation } from "../rewrite/annotations.js";
 import { framed, fuse, tileTime, type Group } from "../rewrite/fuse.js";
 import { addDefinitions } from "../schedule/ops.js";
 import { pinned, sweepsOf, type Sweep } from "../schedule/sweeps.js";
@@ -52,9 +53,10 @@ export class Planner {
     return ask("fusion_outcome").map(([from, to, window, reason]) => {
       const [first, last] = [Number(from), Number(to)];
       const ops = Number(window) > 0 ? fuse(study.nest, groupOf(first, last, BigInt(window))) : undefined;
-      const lines = loops.slice(first, last + 1).map((loop) => lineOfOp(this.context.source, loop));
+      const members = loops.slice(first, last + 1);
+      const lines = members.map((loop) => lineOfOp(this.context.source, loop));
       const what = `fusing the loops on lines ${lines.slice(0, -1).join(", ")} and ${lines[lines.length - 1]}`;
-      return { first, last, ops, report: reportOf(FUSE, what, String(reason), Number(window) > 0, ops) };
+      return { first, last, ...outcomeOf(FUSE, what, String(reason), Number(window) > 0, { before: members, ops }) };
     });
   }
 
@@ -66,7 +68,11 @@ export class Planner {
     const ops =
       steps > 0n ? tileTime(study.nest, groupOf(0, Infinity, window), { steps, skew, threads, lead }) : undefined;
     const what = `tiling the time loop on line ${lineOfOp(this.context.source, loop)}`;
-    return { first: 0, last: 0, ops, report: reportOf(TIME_TILE, what, String(outcome[5]), steps > 0n, ops) };
+    return {
+      first: 0,
+      last: 0,
+      ...outcomeOf(TIME_TILE, what, String(outcome[5]), steps > 0n, { before: [loop], ops }),
+    };
   }
 
   private answer(root: Op, functionName: string, inTime: boolean): Answer {
@@ -91,7 +97,16 @@ export class Planner {
   }
 }
 
-function reportOf(step: string, what: string, reason: string, chosen: boolean, ops?: readonly Op[]): StepReport {
+function outcomeOf(
+  step: string,
+  what: string,
+  reason: string,
+  chosen: boolean,
+  { before, ops }: { readonly before: readonly Op[]; readonly ops?: readonly Op[] },
+): Pick<SweepPlan, "ops" | "report"> {
+  const lost = lostAnnotation(before, ops);
+  if (lost !== undefined)
+    return { report: { step, taken: false, reason: `${what} would lose the attribute '${lost}'` } };
   const why = chosen && !ops ? "needs bounds that are too hard to derive" : reason;
-  return { step, taken: ops !== undefined, reason: `${what} ${why}` };
+  return { ops, report: { step, taken: ops !== undefined, reason: `${what} ${why}` } };
 }

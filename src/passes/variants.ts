@@ -4,6 +4,7 @@ import { blockFacts } from "../facts/blocks.js";
 import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op, Value } from "../ir/ir.js";
+import { lostAnnotation } from "../rewrite/annotations.js";
 import type { Edited } from "../rewrite/steps/edit.js";
 import { bodyOf } from "../schedule/ops.js";
 import type { TierCost } from "../select/decide.js";
@@ -56,7 +57,7 @@ export function searchVariants(loop: Op, functionName: string, analysis: Analysi
 
   function take(base: Variant, step: Step, offer: Offer): Variant | undefined {
     const edited = offer.edit();
-    if (!edited) return undefined;
+    if (!edited || lostAnnotation([base.root], [...edited.before, edited.root, ...edited.after])) return undefined;
     const whole = {
       before: [...base.before, ...edited.before],
       root: edited.root,

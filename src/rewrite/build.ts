@@ -1,5 +1,6 @@
 /** Constructors of ops, in the generic form that the printer takes. */
 import { denseIntegers, integer, integers } from "../ir/attributes.js";
+import { annotationsOf } from "../ir/dialects/annotations.js";
 import {
   opOf,
   type AffineMap,
@@ -105,9 +106,15 @@ export function deallocation(memref: Value): Op {
   return makeOp("memref.dealloc", [memref]);
 }
 
-/** `made` with the position of the op that it stands for, and those of its attributes that belong to the user. */
+/** `made` with the position of the op that it comes from. If it is the same kind of op, it gets the annotations too. */
 export function madeFrom(source: Op, made: Op): Op {
-  const attributes = new Map(source.name === made.name ? source.attributes : undefined);
-  made.attributes.forEach((attribute, name) => attributes.set(name, attribute));
+  return source.name === made.name
+    ? standingFor(source, made)
+    : { ...made, span: source.span, location: source.location };
+}
+
+/** `made` with the position and the annotations of the op whose place it takes. */
+export function standingFor(source: Op, made: Op): Op {
+  const attributes = new Map([...annotationsOf(source), ...made.attributes]);
   return { ...made, attributes, span: source.span, location: source.location };
 }

@@ -5,7 +5,7 @@ import { initialValues } from "../schedule/extract.js";
 import { hasIterArgs, statementsIn, type Condition, type Loop, type Nest, type Statement } from "../schedule/nest.js";
 import { addDefinitions, bodyOf } from "../schedule/ops.js";
 import { boundsIn, loopsIn, Unbounded, type Context } from "./bounds.js";
-import { affineFor, affineIf, affineParallel, madeFrom, region, type Range } from "./build.js";
+import { affineFor, affineIf, affineParallel, madeFrom, region, standingFor, type Range } from "./build.js";
 import { Writer } from "./writer.js";
 
 /** A schedule tree in which a `part` may write some statements in a way of its own, such as a register tile. */
@@ -90,7 +90,7 @@ function writeLoop(writer: Writer, loop: Loop, range: Range, writeInside: () => 
     yielded.push(...(source?.ops.at(-1)?.operands ?? []).map((value) => writer.value(value)));
   });
   const body = region(args, ops, yielded);
-  const made = madeFrom(loop.op, loop.parallel ? affineParallel(range, body) : affineFor(range, body, initial));
+  const made = standingFor(loop.op, loop.parallel ? affineParallel(range, body) : affineFor(range, body, initial));
   // The results of the outermost loop are used beyond the nest, so they stay the same values.
   const kept = loop.op === writer.nest.op;
   const results = source ? loop.op.results.map((result) => writer.bind(result, kept ? result : undefined)) : [];

@@ -1,9 +1,10 @@
 /** Finishes a raised function: puts new values in the place of old ones, and removes the arithmetic that is left over. */
 import { isArithmetic } from "../facts/raise-terms.js";
+import { isAnnotated } from "../ir/dialects/annotations.js";
 import type { Block, Op, Value } from "../ir/ir.js";
 import { countUses } from "../schedule/ops.js";
 
-/** Only arithmetic that `wasUsed` is removed: what was dead in the source is the user's. */
+/** Only arithmetic that `wasUsed` is removed: what was dead in the source is the user's, as what is annotated is. */
 export function sweep(func: Op, replaced: ReadonlyMap<Value, Value>, wasUsed: (value: Value) => boolean): Op {
   const uses = countUses(func);
 
@@ -12,7 +13,8 @@ export function sweep(func: Op, replaced: ReadonlyMap<Value, Value>, wasUsed: (v
     const ops: Op[] = [];
     for (const op of block.ops.toReversed()) {
       const isDead = isArithmetic(op) && op.results.some(wasUsed) && !op.results.some((result) => uses.get(result));
-      if (isDead) for (const operand of op.operands) uses.set(operand, (uses.get(operand) ?? 1) - 1);
+      if (isDead && !isAnnotated(op))
+        for (const operand of op.operands) uses.set(operand, (uses.get(operand) ?? 1) - 1);
       else ops.push(sweepOp(op));
     }
     ops.reverse();

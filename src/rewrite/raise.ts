@@ -12,15 +12,12 @@ import { denseIntegers, integer } from "../ir/attributes.js";
 import type { Attribute, Op, Region, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
 import { bodyOf, countUses, replaceInside } from "../schedule/ops.js";
-import { affineFor, makeOp, region, type Range } from "./build.js";
+import { affineFor, makeOp, region, standingFor, type Range } from "./build.js";
 import { MapWriter, plus } from "./raise-maps.js";
 import { sweep } from "./raise-sweep.js";
 import { Symbols } from "./raise-symbols.js";
 
 const _ = undefined;
-
-/** What only the op of `scf` means. Other attributes are the user's. */
-const DROPPED = new Set(["unsignedCmp", "operandSegmentSizes"]);
 
 export function raiseFunction(func: Op, facts: RaiseFacts, database: Database): Op {
   const raised = new Set(database.rows("raised").flat());
@@ -59,9 +56,7 @@ class Raiser {
   rewrite(op: Op): Op {
     const site = this.facts.sites.get(op);
     if (site === undefined || !this.shared.raised.has(site)) return replaceInside(op, (inner) => [this.rewrite(inner)]);
-    const made = this.raise(op, site);
-    const own = [...op.attributes].filter(([name]) => !DROPPED.has(name));
-    return { ...made, attributes: new Map([...own, ...made.attributes]), span: op.span, location: op.location };
+    return standingFor(op, this.raise(op, site));
   }
 
   private raise(op: Op, site: string): Op {
@@ -175,8 +170,8 @@ class Raiser {
 
   private body(op: Op, at: number, yielded?: readonly Value[]): Region {
     const { args, ops } = bodyOf(op, at);
-    const { operands, span, location } = ops[ops.length - 1];
-    const end = { ...makeOp("affine.yield", yielded ?? operands), span, location };
+    const last = ops[ops.length - 1];
+    const end = standingFor(last, makeOp("affine.yield", yielded ?? last.operands));
     return { blocks: [{ args, ops: [...ops.slice(0, -1).map((inner) => this.rewrite(inner)), end] }] };
   }
 

@@ -112,6 +112,7 @@ function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Sp
   let element: Element = { buffer, subscripts };
   for (let views = 0; views < MOST_VIEWS; views++) {
     const op = space.definitions.get(element.buffer);
+    if (op?.isAmbiguous) return element;
     const source = op?.operands[0];
     if (op?.name === "memref.get_global") return { ...element, buffer: firstCopyOf(element.buffer, space) };
     if (!source || !memrefOf(source)) return element;

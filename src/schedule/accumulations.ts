@@ -85,6 +85,8 @@ function sameElement(a: Access, b: Access): boolean {
 function stepFrom(total: Value, uses: Uses): Step | undefined {
   const users = uses(total);
   if (users.length === 2) return selection(users[0], users[1], uses);
+  // Directed rounding bounds a total, and another grouping gives another bound.
+  if (users.some((user) => integerOf(user, "roundingmode"))) return undefined;
   const [kind, ...operands] = (users.length === 1 && KINDS.get(users[0].name)) || [];
   return kind && operands.some((index) => users[0].operands[index] === total) ? { op: users[0], kind } : undefined;
 }

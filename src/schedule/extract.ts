@@ -12,13 +12,14 @@ export interface Surroundings {
 
 /** An `affine.parallel` that reduces is no loop of a nest: like `scf.for`, it is an op with a region. */
 export function isLoop(op: Op): boolean {
+  if (op.isAmbiguous) return false;
   return (
     op.name === "affine.for" || (op.name === "affine.parallel" && op.results.length === 0 && bodyOf(op).args.length > 0)
   );
 }
 
 export function isGuard(op: Op): boolean {
-  return op.name === "affine.if" && op.results.length === 0;
+  return op.name === "affine.if" && op.results.length === 0 && !op.isAmbiguous;
 }
 
 /** The initial values of an `affine.for`'s `iter_args`. */

@@ -105,7 +105,7 @@ export class Space {
     if (known) return known;
     const op = this.chain < LONGEST_CHAIN ? this.definitions.get(value) : undefined;
     this.chain++;
-    const traced = op && this.computedBy(op);
+    const traced = op && !op.isAmbiguous ? this.computedBy(op) : undefined;
     // What is computed before the nest has not failed, and is better used than computed again.
     const usable = traced && this.sizeOf(traced) <= MOST_TERMS && (this.inside.has(value) || !this.mayFail(traced));
     const form = usable ? traced : this.opaque(value, op);
@@ -263,7 +263,11 @@ export class Space {
 
   private opaque(value: Value, op: Op | undefined): Linear {
     const inside = this.inside.has(value);
-    const total = op !== undefined && TOTAL_FUNCTIONS.has(op.name);
+    // A flag such as `nneg` may make poison of what its like computes.
+    const total =
+      op !== undefined &&
+      TOTAL_FUNCTIONS.has(op.name) &&
+      [...op.attributes.keys()].every((key) => key === "name" || key.includes("."));
     const operands = op && (inside || total) ? op.operands.map((operand) => this.formOf(operand)) : [];
     const { loops, invariant } = this.variation(operands);
     const repeatable = op !== undefined && op.regions.length === 0 && this.isPure(op);

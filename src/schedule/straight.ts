@@ -1,4 +1,5 @@
 /** Statements that are simple enough to be unrolled and written with vectors. */
+import { isAnnotated } from "../ir/dialects/annotations.js";
 import type { Op, Value } from "../ir/ir.js";
 import { subscriptsOf } from "./accesses.js";
 import { stridesOf } from "./layout.js";
@@ -17,6 +18,11 @@ export function isAffineAccess({ name }: Op): boolean {
   return name === "affine.load" || name === "affine.store";
 }
 
+/** A register tile merges accesses and folds the arithmetic of subscripts, which leaves no op for an annotation. */
+function mustStay(op: Op): boolean {
+  return (isAffineAccess(op) || op.results.at(0)?.type?.kind === "index") && isAnnotated(op);
+}
+
 /** No op has a region, and all that touch memory are affine loads and stores with affine subscripts. */
 export function isStraight({ space, floating }: Nest, { ops }: Statement, isPure: (op: Op) => boolean): boolean {
   const isAffine = (op: Op): boolean =>
@@ -24,7 +30,7 @@ export function isStraight({ space, floating }: Nest, { ops }: Statement, isPure
   return (
     ops.length <= MOST_OPS &&
     floating.size <= MOST_FLOATING &&
-    ops.every((op) => op.regions.length === 0 && (isAffineAccess(op) ? isAffine(op) : isPure(op)))
+    ops.every((op) => op.regions.length === 0 && (isAffineAccess(op) ? isAffine(op) : isPure(op)) && !mustStay(op))
   );
 }
 

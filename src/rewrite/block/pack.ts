@@ -48,7 +48,9 @@ export function withPacked(
 
   const buffers = values.map(({ type = INDEX }) => {
     const op = allocation("packed", type, [stream.size * across.size]);
-    return writer.emit({ ...op, attributes: new Map([...op.attributes, ["alignment", integer(ALIGNMENT)]]) });
+    const attributes = new Map([...op.attributes, ["alignment", integer(ALIGNMENT)]]);
+    // No custom form of an alignment is read by every version of MLIR.
+    return writer.emit({ ...op, attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } });
   });
   /** A tile's part of the buffer has a run of `own.size` elements for each step of the stream. */
   const index = (tile: Tile, row: bigint): Linear => {

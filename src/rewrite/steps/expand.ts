@@ -16,7 +16,16 @@ import { hullOf } from "../../schedule/extent.js";
 import type { Loop, Nest } from "../../schedule/nest.js";
 import { accessedBy, bodyOf, memrefOf, replaceInside, walk } from "../../schedule/ops.js";
 import { formKey } from "../../schedule/space.js";
-import { affineIf, affineLoad, affineStore, allocation, deallocation, madeFrom, makeOp } from "../build.js";
+import {
+  affineIf,
+  affineLoad,
+  affineStore,
+  allocation,
+  deallocation,
+  madeFrom,
+  makeOp,
+  standingFor,
+} from "../build.js";
 import { edit, reading, rewriteOps, withoutUnused, type Edited, type Editor } from "./edit.js";
 
 export type Home =
@@ -97,7 +106,7 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
     const element = home.kind === "array" ? newArray(expansion, home.rank) : elementOf(home.store, space);
     for (const op of accesses) {
       const made = op.results.length > 0 ? { ...load(element), results: op.results } : store(op.operands[0], element);
-      replacements.set(op, [madeFrom(op, made)]);
+      replacements.set(op, [standingFor(op, made)]);
     }
     if (home.kind === "array" && home.live) {
       endings.set(loop.op, [...(endings.get(loop.op) ?? []), ...storeBack(loop, element, accesses[0])]);

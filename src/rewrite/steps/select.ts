@@ -5,7 +5,7 @@
  */
 import type { Op } from "../../ir/ir.js";
 import type { Nest, Statement } from "../../schedule/nest.js";
-import { madeFrom, makeOp } from "../build.js";
+import { makeOp, standingFor } from "../build.js";
 import { withoutFlags } from "../wrap.js";
 import { edit, rewriteOps, type Edited } from "./edit.js";
 
@@ -24,7 +24,7 @@ function flattened(branch: Op): Op[] {
     .flatMap((op) => (op.name === "scf.if" ? flattened(op) : withoutFlags(op)));
   const selects = branch.results.map((result, index) => {
     const values = sides.map((ops) => ops[ops.length - 1].operands[index]);
-    return { ...madeFrom(branch, makeOp("arith.select", [branch.operands[0], ...values])), results: [result] };
+    return { ...standingFor(branch, makeOp("arith.select", [branch.operands[0], ...values])), results: [result] };
   });
   return [...both, ...selects];
 }
