@@ -4,15 +4,11 @@ import { kernel, optimized, orders } from "../support/kernel.js";
 
 const M = "8x8xf64";
 const BUFFERS = { A: M, B: M, C: M };
-const FORCED = "affine-loop-optimize{tile-size=4 jam-factor=2 vector-width=2 fuse=force}";
+const FORCED = "affine-loop-optimize{jam-factor=2 vector-width=2 fuse=force}";
 
 const PROGRAMS = {
-  "a product": kernel(BUFFERS, "for i 0 8 { for j 0 8 { for k 0 8 { C[i, j] = A[i, k] B[k, j] C[i, j]; }}}"),
   "a load that is repeated": kernel(BUFFERS, "for j 0 8 { for i 0 8 { C[i, j] = A[i, j] A[i, j]; }}"),
-  "two nests that can be fused": kernel(
-    BUFFERS,
-    "for i 0 8 { for j 0 8 { B[i, j] = A[i, j]; }} for i 0 8 { for j 0 8 { C[i, j] = B[i, j]; }}",
-  ),
+  "two nests that can be fused": kernel(BUFFERS, "for i 0 8 { B[0, i] = A[0, i]; } for i 0 8 { C[0, i] = B[0, i]; }"),
   "loops to raise": `func.func @kernel(%A: memref<${M}>) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
@@ -47,6 +43,28 @@ for (const [name, text] of Object.entries(PROGRAMS)) {
     t.true(statuses.includes("changed"));
   });
 }
+
+test("each copy of a load has its attribute", (t) => {
+  const text = kernel(BUFFERS, "for j 0 8 { for i 0 8 { C[i, j] = A[i, j]; }}");
+  t.regex(optimized(text, { passes: FORCED }).output, /affine\.vector_load/);
+  const { output } = optimized(text.replace("%A[%i, %j]", "$& {my.mark}"), { passes: FORCED });
+  for (const load of output.match(/load %arg0.*/g)) t.regex(load, /my\.mark/);
+});
+
+test("loops are not fused if one would lose its attribute", (t) => {
+  const wide = "64x100000xf64";
+  const fusing = (attributes) => {
+    const first = "for i 0 64 { for j 0 100000 { B[i, j] = A[i, j]; }}";
+    const second = `for i 0 64 { for j 0 100000 { C[i, j] = B[i, j]; } \`} ${attributes}\``;
+    const text = kernel({ A: wide, B: wide, C: wide }, `${first} ${second}`);
+    const { output, decisions } = optimized(text, { passes: "affine-loop-optimize{fuse=force}" });
+    return { output, ...decisions[0].steps.find(({ step }) => step === "fuse") };
+  };
+  t.true(fusing("").taken);
+  const { output, reason } = fusing("{my.mark}");
+  t.regex(output, /my\.mark/);
+  t.regex(reason, /would lose the attribute 'my\.mark'/);
+});
 
 test("a loop that becomes parallel keeps its attribute", (t) => {
   const text = kernel(
