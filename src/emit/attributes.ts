@@ -34,7 +34,10 @@ export function attributesLeftOut(op: Op): string[] {
   if (integerOf(op, "roundingmode")) reject("it has a rounding mode, and C rounds only to the nearest");
   const properties = op.spelling?.kind === "generic" ? op.spelling.properties : [];
   const names = [...annotationsOf(op).map(([name]) => name), ...namesOnSignature(op)];
-  const unknown = names.find((name) => properties.includes(name) || !isDiscardable(name));
+  // Modes and flags are numbers, enumerations or units. A string is a front end's label, such as `loop_name = "i"`.
+  const isLabel = (name: string): boolean =>
+    !/^(arith|math)\./.test(op.name) && !name.includes(".") && op.attributes.get(name)?.kind === "string";
+  const unknown = names.find((name) => properties.includes(name) || !(isDiscardable(name) || isLabel(name)));
   if (unknown === undefined) return names;
   return reject(`its attribute '${unknown}' is unknown, and may change what it computes; if it does not, remove it`);
 }

@@ -57,6 +57,11 @@ test("discardable attributes are named in the file's heading", (t) => {
   t.regex(cOf("%r = arith.addi %k, %k {my.id = 3} : i32", " {llvm.noalias}"), /^\/\/ .*: llvm\.noalias, my\.id$/m);
 });
 
+test("so is a front end's label on a loop, but a string on arithmetic is refused", (t) => {
+  t.regex(cOf('affine.for %i = 0 to 4 {\n} {loop_name = "i"}'), /^\/\/ .*: loop_name$/m);
+  t.regex(refusalOf(t, '%r = arith.addf %x, %x {mode = "up"} : f32'), /'mode' is unknown/);
+});
+
 test("an assumed alignment needs no result", (t) => {
   t.is(cOf("memref.assume_alignment %F, 4 : memref<f32>"), cOf(""));
 });

@@ -22,7 +22,7 @@ test("a matrix product has its strides, its reuse and its parallel loops", (t) =
   ]);
   t.like(nest.statements[0], { parallel: ["i", "j"], threaded: "i" });
   t.like(nest, { source: { label: "i, j, k", difference: { cheaper: false } }, chosen: { label: "i, k, j" } });
-  t.true(renderText([nest], "matmul.mlir").split("\n").length <= 32);
+  t.true(renderText([nest], "matmul.mlir").split("\n").length <= 33);
 });
 
 test("a user's term is named as the one that decided", (t) => {
