@@ -39,7 +39,9 @@ async function runRound({ nest, library, symbols, threads, toolchain }, seconds,
 /** The least seconds of each of `orders` in `rounds` rounds. Rounds that the cache holds are not run again. */
 export async function timesOf(nest, orders, { toolchain, threads, rounds }) {
   const texts = orders.map(({ order, threaded }) => textOf(nest, order, threads > 1 ? threaded : undefined));
-  const key = createHash("sha256").update(JSON.stringify([texts, threads, toolchain.command, cpus()[0].model]));
+  const key = createHash("sha256").update(
+    JSON.stringify([toolchain.sourceOf(texts), threads, toolchain.command, cpus()[0].model]),
+  );
   const stem = join(CACHE, key.digest("hex").slice(0, 16));
   const [record, library] = [`${stem}.json`, `${stem}.so`];
   const known = existsSync(record) ? JSON.parse(readFileSync(record, "utf8")) : { rounds: 0 };

@@ -15,6 +15,7 @@ function throughLlvm(...own) {
   return {
     command: ["clang", ...flags].join(" "),
     takes: "descriptors",
+    sourceOf: (texts) => texts,
     async compile(texts, threads, library) {
       const modules = texts.map((text) => ({ text, entry: "kernel" }));
       const { ir, signatures } = await lower(modules, { openmp: threads > 1 });
@@ -27,22 +28,27 @@ function throughLlvm(...own) {
   };
 }
 
+const { database } = loadRules({ files: [], parameters: {} });
+
+function cOf(texts) {
+  const text = texts.map((each, index) => each.replace("@kernel", `@kernel${index}`)).join("\n");
+  const { module, source } = read({ name: "orders.mlir", text });
+  return emitC(module, source, database, { threads: "declared" }).text;
+}
+
 /** The kernels as `--emit=c` writes them, with `restrict` pointers. */
 function throughC(compiler, ...own) {
   const flags = [...COMMON, ...own];
   return {
     command: [compiler, ...flags, "-x c"].join(" "),
     takes: "pointers",
+    sourceOf: cOf,
     async compile(texts, threads, library) {
-      const symbols = texts.map((_, index) => `kernel${index}`);
-      const text = texts.map((each, index) => each.replace("@kernel", `@${symbols[index]}`)).join("\n");
-      const { module, source } = read({ name: "orders.mlir", text });
-      const { database } = loadRules({ files: [], parameters: {} });
-      const input = emitC(module, source, database, { threads: "declared" }).text;
+      const input = cOf(texts);
       const openmp = threads > 1 ? ["-fopenmp"] : [];
       const path = compiler === "clang" ? tool("clang") : compiler;
       await runProgram(path, [...flags, ...SHARED, ...openmp, "-o", library, "-x", "c", "-"], { input });
-      return symbols;
+      return texts.map((_, index) => `kernel${index}`);
     },
   };
 }

@@ -3,6 +3,7 @@ import { typeOf } from "../ir/dialects/view.js";
 import type { Block, MemrefType, Op, Value } from "../ir/ir.js";
 import { memrefOf } from "../schedule/ops.js";
 import type { Fork } from "./forks.js";
+import type { Hint } from "./hints.js";
 import { isNarrow, type Integers } from "./integers.js";
 import type { Names } from "./names.js";
 import { unwritable, type Prelude } from "./prelude.js";
@@ -19,6 +20,7 @@ export interface Surroundings {
   readonly names: Names;
   /** The loops whose iterations are to run at once, by their variables. */
   readonly forks: ReadonlyMap<Value, Fork>;
+  readonly hints: ReadonlyMap<Value, Hint>;
   readonly zeroed: boolean;
   readonly integers: Integers;
   /** The products that need a barrier against fusing. */

@@ -13,6 +13,7 @@ import { elementLiterals } from "./constants.js";
 import { CONTROL, writeRegion } from "./control.js";
 import { ELEMENTWISE } from "./elementwise.js";
 import { forksIn } from "./forks.js";
+import { hintsIn } from "./hints.js";
 import { INDICES } from "./indices.js";
 import { integersIn } from "./integers.js";
 import { LOOPS } from "./loops.js";
@@ -184,6 +185,7 @@ class FileWriter {
       prelude: this.prelude,
       names: this.scope,
       forks: forksIn(func, this.analysis, threads === "inferred"),
+      hints: hintsIn(func, this.analysis),
       zeroed,
       integers: integersIn(func),
       fusible: this.fusible,

@@ -47,7 +47,13 @@ function nested([range, ...inner]: readonly Range[], out: Body, write: () => voi
   if (!range) return write();
   const fork = out.threaded ? undefined : out.file.forks.get(range.variable);
   const writeBody = (): void => nested(inner, out, write);
+  const hint = out.file.hints.get(range.variable);
+  // OpenMP's pragma must stand directly before its loop.
   if (fork) out.line(pragmaOf(fork, out));
+  else if (hint) {
+    out.prelude.need(hint.definition);
+    out.line(hint.macro);
+  }
   out.braces(() => headerOf(range, out), fork ? () => writeThreaded(out, writeBody) : writeBody);
 }
 

@@ -3,6 +3,7 @@ import { emitC } from "#dist/emit/emit.js";
 import { optimize } from "#dist/index.js";
 import { read } from "#dist/ir/read.js";
 import { loadRules } from "#dist/passes/rules.js";
+import { kernel } from "../support/kernel.js";
 
 const { database } = loadRules({ files: [], parameters: {}, stages: true });
 
@@ -72,4 +73,18 @@ test("subscripts and counters wrap only where they can", (t) => {
   t.notRegex(counting("overflow<nsw>", "%most", 3), /uint/);
   t.regex(counting("overflow<nsw>", "%n", 3), /for .*uint32_t/);
   t.regex(counting("", "%n", 1), /row = .*uint32_t/);
+});
+
+test("the loop around a short contiguous row is kept from clang's vectorizer, unless the row is a sum of floats", (t) => {
+  const hinted = (length, statement, element = "f32") => {
+    const buffers = { A: `30x${length}x${element}`, s: `30x${element}`, r: `${length}x${element}` };
+    const c = cOf(kernel(buffers, `for i 0 30 { for j 0 ${length} { ${statement}; }}`));
+    return [...c.matchAll(/(lw_no_\w+)\s+for \(int64_t (\w)/g)].map(([, macro, loop]) => `${macro} ${loop}`);
+  };
+  t.deepEqual(hinted(40, "A[i, j] = A[i, j] r[j]"), ["lw_no_vectors i"]);
+  t.deepEqual(hinted(16, "r[j] = A[i, j] r[j]"), ["lw_no_vectors i", "lw_no_unrolling j"]);
+  t.deepEqual(hinted(40, "s[i] = A[i, j] s[i]", "i32"), ["lw_no_vectors i"]);
+  t.deepEqual(hinted(40, "s[i] = A[i, j] s[i]"), []);
+  t.deepEqual(hinted(500, "A[i, j] = A[i, j] r[j]"), []);
+  t.deepEqual(hinted(3, "A[i, j] = A[i, j] r[j]"), []);
 });
