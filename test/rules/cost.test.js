@@ -153,3 +153,22 @@ test("with the sum held innermost, a product keeps its rows outermost", (t) => {
   const text = kernel(buffers, "for i 0 1000 { for j 0 1100 { for k 0 1200 { C[i, j] = A[i, k] B[k, j] C[i, j]; }}}");
   t.deepEqual(orders(text, ruleFile('violation("k is outside", L) :- loop_name(L, "k"), !innermost(L).')), ["i,j,k"]);
 });
+
+test("a sum is not traded for gathers, where no loop walks all accesses contiguously", (t) => {
+  for (const [m, n, p] of [
+    [470, 530, 560],
+    [200, 300, 250],
+    [900, 700, 800],
+  ]) {
+    const buffers = { A: `${p}x${m}xf64`, B: `${n}x${p}xf64`, C: `${m}x${n}xf64` };
+    const body = `for i 0 ${m} { for j 0 ${n} { for k 0 ${p} { C[i, j] = A[k, i] B[j, k] C[i, j]; }}}`;
+    t.deepEqual(orders(kernel(buffers, body)), ["i,j,k"]);
+  }
+});
+
+test("a convolution of integers that sums its channels innermost is left alone", (t) => {
+  const buffers = { I: "1x42x42x48xi32", F: "96x3x3x48xi32", R: "1x40x40x96xi32" };
+  const heads = "for n 0 1 { for y 0 40 { for x 0 40 { for o 0 96 { for p 0 3 { for q 0 3 { for c 0 48 {";
+  const statement = "R[n, y, x, o] = I[n, y + p, x + q, c] F[o, p, q, c] R[n, y, x, o];";
+  t.is(optimized(kernel(buffers, `${heads} ${statement} }}}}}}}`)).decisions[0].status, "kept");
+});
