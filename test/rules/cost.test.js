@@ -167,7 +167,7 @@ test("a sum is not traded for gathers, where no loop walks all accesses contiguo
 });
 
 test("a convolution of integers that sums its channels innermost is left alone", (t) => {
-  const buffers = { I: "1x42x42x48xi32", F: "96x3x3x48xi32", R: "1x40x40x96xi32" };
+  const buffers = { I: "1x42x42x48xi16", F: "96x3x3x48xi16", R: "1x40x40x96xi16" };
   const heads = "for n 0 1 { for y 0 40 { for x 0 40 { for o 0 96 { for p 0 3 { for q 0 3 { for c 0 48 {";
   const statement = "R[n, y, x, o] = I[n, y + p, x + q, c] F[o, p, q, c] R[n, y, x, o];";
   t.is(optimized(kernel(buffers, `${heads} ${statement} }}}}}}}`)).decisions[0].status, "kept");
