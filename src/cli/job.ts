@@ -38,7 +38,7 @@ export function settingsOf(
 }
 
 /** Those that the flags name, and those that were read if the rules were needed. */
-export function ruleFilesOf({ rules = [], target = "host" }: RuleFlags, loaded: Rules | undefined): string[] {
+export function ruleFilesOf({ rules = [], target = "host" }: RuleFlags, loaded?: Rules): string[] {
   return [...rules, ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
 }
 

@@ -103,7 +103,7 @@ export function checkWords(words: readonly string[], program: Command, passes: r
 
 /** What files of each extension hold, and how to get it. */
 const EXTENSIONS: readonly (readonly [RegExp, string, string])[] = [
-  [/^\.mlir$/, "MLIR", "for MLIR, write to -o with no --emit=c"],
+  [/^\.mlir$/, "MLIR", "for MLIR, run loopwright FILE -o OUT, with no --emit=c"],
   [/^\.(c|h|cc|cpp)$/, "C", "for C, add --emit=c"],
   [/^\.html?$/, "a page", "for a page, run loopwright explain --html OUT FILE"],
   [/^\.json$/, "JSON", "for JSON, run loopwright explain --json FILE"],

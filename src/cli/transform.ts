@@ -46,8 +46,11 @@ export async function transform(file: string | undefined, passes: readonly PassC
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.
   if (failed(diagnostics) && (flags.output ?? "-") !== "-") return;
   const language = c ? "C" : "MLIR";
+  // Rules that no pass has needed are loaded now, to learn which files they include.
+  const hasOwnRules = flags.output !== undefined && (flags.rulesDir !== undefined || ruleFilesOf(flags).length > 0);
   // Only MLIR may take the place of the input.
-  refuseOverwrite(flags.output, language, { source: c && (file ?? "-"), rules: ruleFilesOf(flags, loaded) });
+  const inputs = { source: c && (file ?? "-"), rules: ruleFilesOf(flags, hasOwnRules ? rules() : loaded) };
+  refuseOverwrite(flags.output, language, inputs);
   writeOutput(output, flags.output);
   report(extensionWarnings(flags.output, language));
 }

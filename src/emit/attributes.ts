@@ -13,6 +13,9 @@ const HARMLESS_IN_LLVM = new Set(
     .map((name) => `llvm.${name}`),
 );
 
+/** Front ends label these with attributes of every kind, and in no version of MLIR does one change what they compute. */
+const LABELLED = new Set(["builtin.module", "func.func", "affine.for"]);
+
 /** With a dialect before its name, an attribute is discardable: by MLIR's rules the op means the same without it. */
 function isDiscardable(name: string): boolean {
   if (name.startsWith("llvm.")) return HARMLESS_IN_LLVM.has(name);
@@ -36,10 +39,13 @@ export function attributesLeftOut(op: Op): string[] {
   const names = [...annotationsOf(op).map(([name]) => name), ...namesOnSignature(op)];
   // Modes and flags are numbers, enumerations or units. A string is a front end's label, such as `loop_name = "i"`.
   const isLabel = (name: string): boolean =>
-    !/^(arith|math)\./.test(op.name) && !name.includes(".") && op.attributes.get(name)?.kind === "string";
+    !name.includes(".") &&
+    (LABELLED.has(op.name) || (!/^(arith|math)\./.test(op.name) && op.attributes.get(name)?.kind === "string"));
   const unknown = names.find((name) => properties.includes(name) || !(isDiscardable(name) || isLabel(name)));
   if (unknown === undefined) return names;
-  return reject(`its attribute '${unknown}' is unknown, and may change what it computes; if it does not, remove it`);
+  return reject(
+    `its attribute '${unknown}' is unknown, and may change what it computes; if it does not, remove it, or give it a prefix as in 'my.${unknown}'`,
+  );
 }
 
 export function noteOnAttributes(leftOut: ReadonlySet<string>): string {

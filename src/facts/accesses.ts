@@ -21,6 +21,8 @@ export function addAccesses(facts: FactTable, { nest, accesses, buffers }: Entit
     const buffer = bufferId(positions.get(access.buffer) ?? 0);
     facts.add("access_buffer", id, buffer);
     facts.add("access_operand", id, access.operand);
+    const width = access.subscripts?.at(-1)?.width ?? 1n;
+    if (width > 1n) facts.add("access_width", id, width);
     const pattern = `${buffer} ${access.subscripts?.map(({ form }) => formKey({ ...form, constant: 0n })).join()}`;
     if (!patterns.has(pattern)) patterns.set(pattern, patterns.size);
     facts.add("access_pattern", id, patterns.get(pattern) ?? 0);

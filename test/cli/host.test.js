@@ -5,6 +5,7 @@ import test from "ava";
 import { hostTarget } from "#dist/cli/host.js";
 import { optimize } from "#dist/index.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { kernel } from "../support/kernel.js";
 
 const FILE = "examples/matmul.mlir";
 const CACHE = "sys/devices/system/cpu/cpu0/cache";
@@ -94,18 +95,16 @@ test("--rules overrules the target, and --set both", (t) => {
 });
 
 test("the command and the library decide for the target", (t) => {
-  // The loops differ only in how many cores they can keep busy.
-  const text = 'parameter("cores", 1).';
-  const input = `func.func @f(%a: memref<2x64x512xf32>, %x: f32) {
-    affine.for %i = 0 to 2 { affine.for %j = 0 to 64 { affine.for %k = 0 to 512 {
-      affine.store %x, %a[%i, %j, %k] : memref<2x64x512xf32>
-    } } }
-    return
-  }`;
-  const cwd = folderOf(t, { "single.dl": text });
-  const { output } = optimize(input, { target: { name: "single.dl", text } });
+  // Four columns fill two vectors only if those are short.
+  const text = 'parameter("vector_bytes", 16).';
+  const input = kernel(
+    { A: "900x600xf64", B: "600x4xf64", C: "900x4xf64" },
+    "for i 0 900 { for j 0 4 { for k 0 600 { C[i, j] = A[i, k] B[k, j] C[i, j]; }}}",
+  );
+  const cwd = folderOf(t, { "narrow.dl": text });
+  const { output } = optimize(input, { target: { name: "narrow.dl", text } });
   t.not(output, optimize(input).output);
-  t.is(loopwright(["-affine-loop-interchange", "--target=single.dl"], { cwd, input }).stdout, output);
+  t.is(loopwright(["-affine-loop-interchange", "--target=narrow.dl"], { cwd, input }).stdout, output);
 });
 
 test("mistakes in a target are reported", (t) => {

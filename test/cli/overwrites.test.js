@@ -35,6 +35,7 @@ for (const [line, message] of [
   ["--emit=c hard -o ./own.mlir", /C to '.\/own.mlir' would replace the input/],
   ["own.mlir --rules own.dl -o own.dl", /the rule file 'own.dl'/],
   [`${PASS} own.mlir --rules own.dl -o included.dl`, /the rule file 'included.dl'/],
+  ["own.mlir --rules own.dl -o included.dl", /the rule file 'included.dl'/],
   ["explain own.mlir --target machine.dl --html machine.dl", /the rule file 'machine.dl'/],
 ]) {
   test(`loopwright ${line} is refused, and loses nothing`, (t) => {

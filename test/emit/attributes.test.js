@@ -58,7 +58,7 @@ test("discardable attributes are named in the file's heading", (t) => {
 });
 
 test("so is a front end's label on a loop, but a string on arithmetic is refused", (t) => {
-  t.regex(cOf('affine.for %i = 0 to 4 {\n} {loop_name = "i"}'), /^\/\/ .*: loop_name$/m);
+  t.regex(cOf('affine.for %i = 0 to 4 {\n} {loop_name = "i", unroll = 2}'), /^\/\/ .*: loop_name, unroll$/m);
   t.regex(refusalOf(t, '%r = arith.addf %x, %x {mode = "up"} : f32'), /'mode' is unknown/);
 });
 

@@ -37,3 +37,8 @@ test("no reuse is claimed where a user's rules decide", (t) => {
   for (const rules of [`${charge} weight("mine", 0, 1).`, `.override charge\n${charge} weight("mine", 1, 1).`])
     t.regex(reasonOf(...COLUMN_WALK, ruleFile(rules)), /: it saves most on "mine"$/);
 });
+
+test("spatial reuse is judged at the loop that is left once channels are unrolled", (t) => {
+  const body = "for x 0 40 { for y 0 40 { for c 0 3 { B[y, x, c] = A[y, x, c]; }}}";
+  t.regex(reasonOf({ A: "40x40x3xf32", B: "40x40x3xf32" }, body), /it gains spatial reuse/);
+});

@@ -124,3 +124,44 @@ test("register tiles may still run a sum of floats across rows", (t) => {
   const [{ steps }] = optimized(text, { passes: "affine-loop-optimize" }).decisions;
   t.true(steps.some(({ step, taken }) => taken && ["jam", "vectorize"].includes(step)));
 });
+
+test("a loop that leaves no gaps counts as contiguous, though it does not step by one element", (t) => {
+  const vectors = (lanes, type) =>
+    `\`%v = affine.vector_load %A[%i, %j] : memref<${type}>, vector<${lanes}xf32>
+    affine.vector_store %v, %B[%i, %j] : memref<${type}>, vector<${lanes}xf32>\``;
+  for (const n of [20, 40, 100]) {
+    const type = `${n}x${16 * n}xf32`;
+    for (const [head, body] of [
+      ...[4, 16].map((lanes) => [`for j 0 ${lanes * n} step ${lanes} {`, vectors(lanes, type)]),
+      [`for j 0 ${n} {`, "B[i, j] = A[i, j floordiv 2];"],
+      [`for j 0 ${n} {`, "B[i, 2 * j] = A[i, 2 * j] A[i, 2 * j + 1]; B[i, 2 * j + 1] = A[i, 2 * j + 1] A[i, 2 * j];"],
+    ])
+      t.deepEqual(orders(kernel({ A: type, B: type }, `${head} for i 0 ${n} { ${body} }}`)), ["i,j"], body);
+  }
+});
+
+test("a second run changes nothing, also where short loops are unrolled and accesses are transposed", (t) => {
+  const loops = ["i", "j", "k", "l"];
+  const short = fc.oneof(fc.integer({ min: 2, max: 16 }), fc.integer({ min: 1, max: 70 }));
+  const transposed = fc.record({
+    order: fc.constant(loops),
+    trips: fc.record(Object.fromEntries(loops.map((loop) => [loop, short]))),
+    element: fc.constantFrom(...ELEMENTS),
+    target: fc.shuffledSubarray(loops, { minLength: 2 }),
+    sources: fc.array(fc.shuffledSubarray(loops, { minLength: 1 }), { minLength: 1, maxLength: 2 }),
+    distance: fc.constantFrom(null, {}),
+  });
+  let changed = 0;
+  const settles = (text) => {
+    const { output, decisions } = optimized(text);
+    changed += Number(decisions[0].status === "changed");
+    return optimized(output).decisions[0].status !== "changed";
+  };
+  const buffers = { A: "5x8x3xi8", B: "3x5xi8", c: "8xi8" };
+  t.true(settles(kernel(buffers, "for i 0 3 { for j 0 8 { for k 0 5 { A[k, j, i] = B[i, k] c[j] A[k, j, i]; }}}")));
+  fc.assert(
+    fc.property(transposed, (nest) => settles(textOf(nest))),
+    { seed: 5, numRuns: 200 },
+  );
+  t.true(changed > 50);
+});
