@@ -119,10 +119,12 @@ for (const [channels, element] of [
   });
 }
 
-test("an unrolled sum goes outside the interleaved stores, not between them", (t) => {
+test("an unrolled sum goes outside the interleaved stores, unless the source has it between them", (t) => {
   const buffers = { A: "1080x1920x3xf32", B: "1080x1920x3xf32", M: "3x3xf32" };
   const statement = "B[y, x, c] = A[y, x, k] M[c, k] B[y, x, c]";
-  t.deepEqual(endings(buffers, { y: 1080, x: 1920, c: 3, k: 3 }, statement), ["y,x,k,c"]);
+  t.deepEqual(endings(buffers, { y: 1080, x: 1920, c: 3, k: 3 }, statement), ["y,x,c,k", "y,x,k,c"]);
+  const reversed = `for c 0 3 { for k 0 3 { for x 0 1920 { for y 0 1080 { ${statement}; }}}}`;
+  t.deepEqual(orders(kernel(buffers, reversed)), ["y,x,k,c"]);
 });
 
 test("a recurrence through a division leaves the innermost loop, where no loop walks all accesses contiguously", (t) => {
