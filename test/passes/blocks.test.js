@@ -179,3 +179,9 @@ for (const [index, options] of [
     t.true(changed > 0);
   });
 }
+
+test("a product whose rows are short enough for registers still gets a register tile", (t) => {
+  const buffers = { A: "64x128xf32", B: "128x64xf32", C: "64x64xf32" };
+  const text = kernel(buffers, "for i 0 64 { for j 0 64 { for k 0 128 { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }");
+  t.deepEqual(checked(t, text, "", []).taken.slice(0, 2), ["jam", "vectorize"]);
+});
