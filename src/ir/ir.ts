@@ -140,7 +140,7 @@ export interface Op {
   readonly isAmbiguous?: boolean;
   readonly spelling?: Spelling;
   /** On the outermost module: what the aliases stand for that foreign text, attributes and types may name. */
-  readonly aliased?: readonly Attribute[];
+  readonly aliased?: ReadonlyMap<string, Attribute>;
 }
 
 /** How a known op was written, where versions of MLIR differ on what they read. */

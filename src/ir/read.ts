@@ -20,8 +20,7 @@ export function read(source: Source, span: Span = { start: 0, end: source.text.l
   requireText(source, span);
   const chunk: Prefix = { name: source.name, text: text.slice(0, span.end), whole: source };
   const { ops, aliases, resources } = parseOps(chunk, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
-  const aliased = [...(aliases?.values() ?? [])];
-  return { source, span, module: { ...moduleOf(ops, source, span), aliased }, aliases, resources };
+  return { source, span, module: { ...moduleOf(ops, source, span), aliased: aliases }, aliases, resources };
 }
 
 function moduleOf(ops: readonly OpSyntax[], source: Source, span: Span): Op {

@@ -4,12 +4,14 @@ import { entitiesOf, type Entities } from "../facts/entities.js";
 import { moduleFacts } from "../facts/module.js";
 import { nestFacts, type NestFacts } from "../facts/nest.js";
 import { Outlines } from "../facts/outline.js";
+import { surroundingFacts } from "../facts/surroundings.js";
 import type { Op, Value } from "../ir/ir.js";
 import { accessesOf } from "../schedule/accesses.js";
+import { enclosuresIn } from "../schedule/enclosure.js";
 import { extractNest, type Surroundings } from "../schedule/extract.js";
 import { isReadAfter, ownersOfAllocations } from "../schedule/liveness.js";
 import type { Nest } from "../schedule/nest.js";
-import { addDefinitions, effectName, originalOf } from "../schedule/ops.js";
+import { addDefinitions, bodyOf, effectName, originalOf } from "../schedule/ops.js";
 import type { Source } from "../source.js";
 import { checkPromises } from "./rules/promises.js";
 
@@ -27,6 +29,7 @@ export class Analysis implements Surroundings {
   private readonly outlines: Outlines;
   private readonly ids: ReadonlyMap<Value, string>;
   private allocations?: ReadonlyMap<Value, Op>;
+  private enclosures?: ReadonlyMap<Value, readonly Op[]>;
   private readonly pureOps: ReadonlySet<unknown>;
   private readonly pureDialects: ReadonlySet<unknown>;
 
@@ -58,6 +61,12 @@ export class Analysis implements Surroundings {
   isReadBeyond(cell: Value, loop: Value): boolean {
     const owner = (this.allocations ??= ownersOfAllocations(this.module)).get(originalOf(cell));
     return !owner || isReadAfter([owner], originalOf(cell), loop);
+  }
+
+  /** The facts about the place of a nest that stands for this loop of the module. */
+  surroundingsOf(loop: Op, entities: Entities): Layer {
+    const around = (this.enclosures ??= enclosuresIn(this.module)).get(bodyOf(loop).args[0]);
+    return surroundingFacts(entities, around ?? [], this.module.aliased);
   }
 
   study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {

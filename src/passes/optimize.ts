@@ -5,6 +5,7 @@ import { isEmpty } from "../select/decide.js";
 import { accountOf } from "./account.js";
 import { Analysis } from "./analysis.js";
 import { carryOut, COMPARED, decisionIn } from "./decision.js";
+import { mayGiveWay, type Failure } from "./failures.js";
 import { Fuser } from "./fuse.js";
 import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
@@ -20,14 +21,17 @@ export function optimize(module: Op, context: PassContext): Op {
   const hintsFor = hintsIn(module, context);
   const fuser = new Fuser(analysis, context);
 
-  function rewrite(loop: Op, functionName: string): readonly Op[] {
+  function rewrite(loop: Op, functionName: string, failures: readonly Failure[] = []): readonly Op[] {
     // Judge the nest, and what each enabling step makes of it.
-    const search = searchVariants(loop, functionName, analysis, judge);
+    const search = searchVariants(loop, functionName, analysis, judge, failures);
     const { source, best } = search;
     const { study, judgement, root } = best;
     const decision = decisionIn(judgement);
     // Edit the schedule of the best variant to match its decision, and generate IR from it.
     const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
+    // A decision that cannot be generated gives way to the next best.
+    if (!ops && mayGiveWay(decision, failures, judge.ask(study, {}, "parameter")))
+      return rewrite(loop, functionName, [...failures, { decision, steps: best.applied.map(({ step }) => step.name) }]);
     const rewritten = ops && withTemporaries(best, ops);
 
     const shown = rewritten ? best : source;

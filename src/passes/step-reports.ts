@@ -27,11 +27,16 @@ export function takenReports({ source, best }: Search, judge: Judge): StepReport
   }));
 }
 
+function faultOf({ study }: Variant, judge: Judge): string {
+  const [device] = judge.ask(study, {}, "has_no_heap").flat();
+  return device === undefined ? "threads would share" : `cannot be allocated in ${device}`;
+}
+
 /** Of each other enabling step that was tried, the attempt that came closest. */
 function declinedReports({ source, best, tried }: Search, judge: Judge): StepReport[] {
   const shortfallOf = ({ offer, variant, finished }: Attempt): { percent: number; reason: string } => {
     if (!finished)
-      return { percent: -Number.MAX_VALUE, reason: `${offer.what} leaves a temporary that threads would share` };
+      return { percent: -Number.MAX_VALUE, reason: `${offer.what} leaves a temporary that ${faultOf(variant, judge)}` };
     const [row] = contest({ source, holder: best, challenger: variant }, "shortfall", judge);
     const [percent, why] = row ?? [0, "saves too little"];
     return { percent: Number(percent), reason: `${offer.what} ${why}` };

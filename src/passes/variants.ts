@@ -10,6 +10,7 @@ import { bodyOf } from "../schedule/ops.js";
 import type { TierCost } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { decisionIn } from "./decision.js";
+import { failureFacts, type Failure } from "./failures.js";
 import type { Judge, Judgement } from "./judge.js";
 import { STEPS, type Ask, type Offer, type Step } from "./steps.js";
 
@@ -38,7 +39,14 @@ export interface Search {
 
 type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
 
-export function searchVariants(loop: Op, functionName: string, analysis: Analysis, judge: Judge): Search {
+/** `failures` are the decisions that could not be generated, each with the steps of its variant. */
+export function searchVariants(
+  loop: Op,
+  functionName: string,
+  analysis: Analysis,
+  judge: Judge,
+  failures: readonly Failure[] = [],
+): Search {
   const isReadBeyond = (cell: Value): boolean => analysis.isReadBeyond(cell, bodyOf(loop).args[0]);
 
   function variantOf(edited: Edited, applied: readonly Applied[]): Variant {
@@ -51,6 +59,8 @@ export function searchVariants(loop: Op, functionName: string, analysis: Analysi
       stepFacts(entities, history),
       { facts: {}, functors: distanceFunctors(entities) },
       blockFacts(entities, analysis.isPure),
+      analysis.surroundingsOf(loop, entities),
+      failureFacts(failures, history.steps),
     ]);
     return { ...edited, applied, study, judgement: judge.judge(study) };
   }

@@ -117,7 +117,9 @@ function writeBlocks(top: Place, plan: Plan): void {
   const inStream: Inside = (place, blocks) =>
     blocks.stream ? writeTiles(place, blocks) : level("stream", "block", blocks, place, false, writeTiles);
   if (plan.threads === "wave") return writeWave(top, plan, inStream);
-  level("lanes", "block", {}, top, plan.threads === "lanes", inStream);
+  level("rows", "block", {}, top, false, (place, blocks) =>
+    level("lanes", "block", blocks, place, plan.threads === "lanes", inStream),
+  );
 }
 
 /** Block (a, b) needs only blocks with a lesser a or b, so those on one diagonal a + b can run at once. */
