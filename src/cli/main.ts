@@ -89,6 +89,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .description("List the relations, weights and parameters that your rules can use.")
     .argument("[NAME]", "show only this relation with its rules, this term or this parameter")
     .option("--export <DIR>", "copy the built-in rules here, to edit them for --rules-dir")
+    .option("--upgrade <DIR>", "bring exported rules up to date, with your edits and a backup")
     .option("--force", "let --export replace files that you have edited")
     .action(async (relation: string | undefined, flags: object) => (await import("./rules.js")).rules(relation, flags));
   program

@@ -1,5 +1,5 @@
-/** `loopwright rules [NAME] [--export DIR]` */
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+/** `loopwright rules [NAME] [--export DIR] [--upgrade DIR]` */
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Database } from "../datalog/database.js";
 import { didYouMean } from "../datalog/nearest.js";
@@ -8,6 +8,8 @@ import { renderDeclaration, renderRule, renderValue } from "../datalog/render.js
 import { placeOf, shortPath } from "../explain/places.js";
 import { BUILT_IN_RULES, reasonOf } from "../passes/rules.js";
 import { catalogOf, definitionOf, signatureOf, traitsOf, type Setting } from "../passes/rules/catalog.js";
+import { readFolder } from "../passes/rules/files.js";
+import { RECORD, recordedIn, recordOf } from "../passes/rules/origin.js";
 import { UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { rulesOf, type RuleFlags } from "./job.js";
@@ -15,10 +17,18 @@ import { identityOf } from "./overwrites.js";
 
 interface Flags extends RuleFlags {
   readonly export?: string;
+  readonly upgrade?: string;
   readonly force?: boolean;
 }
 
-export function rules(relation: string | undefined, flags: Flags): void {
+export async function rules(relation: string | undefined, flags: Flags): Promise<void> {
+  if (flags.upgrade !== undefined) {
+    if (relation !== undefined || Object.keys(flags).length > 1) {
+      throw new UserError("--upgrade takes a folder, and no relation or other flag");
+    }
+    (await import("./upgrade.js")).upgradeRules(flags.upgrade);
+    return;
+  }
   if (flags.export !== undefined) {
     if (relation ?? flags.rules ?? flags.rulesDir ?? flags.target ?? flags.set) {
       throw new UserError(
@@ -110,25 +120,29 @@ function prefixed(prefix: string, text: string): string[] {
 /** Nothing is written if any file would lose an edit. */
 function exportRules(directory: string, force: boolean): string {
   if (directory === "") throw new UserError("--export takes the name of a folder");
-  const files = readdirSync(BUILT_IN_RULES, { recursive: true, encoding: "utf8" })
-    .filter((name) => statSync(join(BUILT_IN_RULES, name)).isFile())
-    .sort()
-    .map((name) => ({ name, path: join(directory, name), bytes: readFileSync(join(BUILT_IN_RULES, name)) }));
-  refuseLinks(
-    files.map(({ name }) => name),
-    directory,
-  );
+  const texts = readFolder(BUILT_IN_RULES);
+  const files = [...texts.keys()].map((name) => ({
+    name,
+    path: join(directory, name),
+    bytes: readFileSync(join(BUILT_IN_RULES, name)),
+  }));
+  refuseLinks([...texts.keys(), RECORD], directory);
+  // A record is replaced without asking only if it is one that this release could have written.
+  if (!force && existsSync(join(directory, RECORD))) recordedIn(directory);
   const edited = attempt(directory, () =>
     files.filter(({ path, bytes }) => existsSync(path) && !readFileSync(path).equals(bytes)).map(({ path }) => path),
   );
   if (edited.length > 0 && !force) {
     const names = edited.map((path) => `'${path}'`).join(", ");
-    throw new UserError(`exporting would replace your version of ${names}; choose another folder, or add --force`);
+    throw new UserError(
+      `exporting would replace your version of ${names}; choose another folder, keep your edits with --upgrade, or add --force`,
+    );
   }
   for (const { path, bytes } of files.filter(({ path }) => !existsSync(path) || edited.includes(path))) {
     attempt(directory, () => mkdirSync(dirname(path), { recursive: true }));
     writeOutput(bytes.toString(), path);
   }
+  writeOutput(recordOf(texts), join(directory, RECORD));
   const replaced = edited.map((path) => `Replaced ${path}.\n`).join("");
   return `${replaced}Exported the rules to ${directory}. Edit them, and run with --rules-dir ${directory}\n`;
 }

@@ -1,17 +1,21 @@
 /** Loads the rule base, with the user's files and settings on top. */
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, isAbsolute, join, normalize } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Database } from "../datalog/database.js";
 import { loadProgram } from "../datalog/load.js";
 import type { Program } from "../datalog/program.js";
 import { renderValue } from "../datalog/render.js";
 import { VECTOR_FUNCTORS } from "../facts/directions.js";
-import { UserError, type Diagnostic, type Source } from "../source.js";
+import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import { checkInterface, legalityWarnings } from "./rules/base.js";
+import { readSource, withPlainLines, type Texts } from "./rules/files.js";
 import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./rules/mistakes.js";
+import { isOutdated, lineageOf, RECORD, type Lineage } from "./rules/origin.js";
 import { checkPromisesAhead } from "./rules/promises.js";
 import { innerWarnings, shadowWarnings } from "./rules/stability.js";
+
+export { readSource, reasonOf } from "./rules/files.js";
 
 export interface RuleSettings {
   /** Read in this order, after the rule base. */
@@ -35,6 +39,8 @@ export const BUILT_IN_RULES = fileURLToPath(new URL("../../rules", import.meta.u
 
 export function loadRules({ files, directory, parameters, stages = true }: RuleSettings): Rules {
   const root = directory ?? BUILT_IN_RULES;
+  // First, since a base of a newer format may not even parse.
+  const lineage = directory === undefined ? undefined : lineageOf(directory, BUILT_IN_RULES);
   const entry = stages && existsSync(join(root, "optimize.dl")) ? "optimize.dl" : "main.dl";
   const own = [...files, ...settingsFile(parameters)];
   const paths: string[] = [];
@@ -48,10 +54,10 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
     throw new UserError(`this hides 'parameter' from ${SETTINGS}; drop the declaration`, parameter.position);
   }
   const warnings = [...shadowWarnings(program), ...emptyRelationWarnings(program)];
-  if (directory !== undefined) {
+  if (lineage) {
+    paths.push(...[join(root, RECORD)].filter((path) => existsSync(path)));
     const builtIn = load(join(BUILT_IN_RULES, entry), [], read);
-    checkInterface(program, builtIn, directory);
-    warnings.push(...legalityWarnings(program, builtIn, BUILT_IN_RULES));
+    warnings.push(...checkBase(program, builtIn, lineage, root, entry));
   } else {
     warnings.push(...innerWarnings(program));
   }
@@ -62,6 +68,29 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
     warnings.push(...nameWarnings(program));
   }
   return { database, warnings, paths };
+}
+
+/** An older base is held against the rules that it was exported from, so that only its user's edits count. */
+function checkBase(theirs: Program, ours: Program, lineage: Lineage, directory: string, entry: string): Diagnostic[] {
+  const outdated = isOutdated(lineage);
+  const origin = outdated ? loadTexts(lineage.origin, entry) : ours;
+  const advice = `the rules in '${directory}' are from an earlier release, and lack later corrections; 'loopwright rules --upgrade ${directory}' brings them up to date, with your edits`;
+  try {
+    checkInterface(theirs, ours, origin, directory);
+  } catch (error) {
+    if (!outdated || !(error instanceof UserError)) throw error;
+    throw Object.assign(error, { diagnostic: { ...error.diagnostic, message: `${error.message}; ${advice}` } });
+  }
+  const edits = legalityWarnings(theirs, ours, origin, BUILT_IN_RULES);
+  return outdated ? [diagnostic("warning", advice), ...edits] : edits;
+}
+
+/** As if they stood in the folder of the built-in rules. */
+function loadTexts(texts: Texts, entry: string): Program {
+  return load(join(BUILT_IN_RULES, entry), [], (name) => ({
+    name,
+    text: texts.get(relative(BUILT_IN_RULES, name).replaceAll(sep, "/")) ?? "",
+  }));
 }
 
 function load(entry: string, files: readonly Source[], read: (path: string) => Source): Program {
@@ -78,23 +107,4 @@ function settingsFile(parameters: RuleSettings["parameters"]): Source[] {
     throw new UserError(`the parameter '${name}' takes an exact whole number, not ${value}`);
   });
   return facts.length > 0 ? [{ name: SETTINGS, text: facts.join("\n") }] : [];
-}
-
-export function readSource(path: string): Source {
-  try {
-    const text = readFileSync(path, "utf8");
-    if (text.includes("\0")) throw new Error("it is not UTF-8 text; save it as UTF-8");
-    return withPlainLines({ name: path, text });
-  } catch (error) {
-    throw new UserError(`cannot read '${path}': ${reasonOf(error)}`);
-  }
-}
-
-function withPlainLines({ name, text }: Source): Source {
-  return { name, text: text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n") };
-}
-
-/** The words of a system error, without its code and its path. */
-export function reasonOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).replace(/^\w+: ([^,]*),.*/s, "$1");
 }

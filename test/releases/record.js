@@ -74,4 +74,4 @@ await write("surface.json", surface());
 await write("meanings.json", answersByKey(release, release.module("meanings.js").QUERY));
 await write("fields.json", fieldsUnder("calls.js"));
 await write("measure-fields.json", fieldsUnder("measure-calls.js"));
-writeFileSync(release.path("recorded", "rule-base.json.gz"), gzipSync(JSON.stringify(ruleBase()), { level: 9 }));
+writeFileSync(release.ruleBase, gzipSync(JSON.stringify(ruleBase()), { level: 9 }));

@@ -1,5 +1,5 @@
 /** The frozen releases, one folder each, and how their files and commands are used. */
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -14,12 +14,15 @@ async function releaseNamed(name) {
   for (const file of readdirSync(path()).filter((each) => each.endsWith(".js"))) {
     modules[file] = await import(pathToFileURL(path(file)));
   }
+  const shipped = join(ROOT, "../../releases", `${name}.json.gz`);
   return {
     name,
     path,
     module: (file) => modules[file],
     /** What `record.js` wrote. */
     recorded: (file) => JSON.parse(readFileSync(path("recorded", file), "utf8")),
+    /** Its exported rule base, as gzipped JSON from path to text. The package ships those that record no origin. */
+    ruleBase: existsSync(shipped) ? shipped : path("recorded", "rule-base.json.gz"),
     /** One of `files/`, as the library takes it. */
     source: (file) => ({ name: path("files", file), text: readFileSync(path("files", file), "utf8") }),
   };

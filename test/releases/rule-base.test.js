@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import test from "ava";
 import { optimize } from "loopwright";
-import { temporaryFolder } from "../support/command.js";
+import { loopwright, temporaryFolder } from "../support/command.js";
 import { errorsOf, printed, RELEASES } from "./releases.js";
 
 function unpack(t, release, additions) {
-  const folder = temporaryFolder(t);
-  const files = JSON.parse(gunzipSync(readFileSync(release.path("recorded", "rule-base.json.gz"))));
+  const folder = join(temporaryFolder(t), "base");
+  const files = JSON.parse(gunzipSync(readFileSync(release.ruleBase)));
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text + (additions[name] ?? ""));
@@ -26,6 +26,12 @@ for (const release of RELEASES) {
       expect(t, result);
     });
   }
+
+  test(`${release.name}: its edited rule base keeps all its edits through an upgrade`, (t) => {
+    const folder = unpack(t, release, ADDITIONS);
+    t.like(loopwright(["rules", "--upgrade", folder]), { status: 0, stderr: "" });
+    CALL.expect(t, JSON.parse(printed(release, { args: [...CALL.args, "--rules-dir", folder] })));
+  });
 
   test(`${release.name}: the command explains by its edited rule base`, (t) => {
     const args = [...CALL.args, "--rules-dir", unpack(t, release, ADDITIONS)];

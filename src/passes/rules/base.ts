@@ -15,10 +15,14 @@ const LEGALITY = /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|men
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
 
-/** Whatever Loopwright reads must be there, and whatever it reads or supplies must have the columns that it expects. */
-export function checkInterface(theirs: Program, ours: Program, directory: string): void {
+/**
+ * Whatever Loopwright reads must be there, and whatever it reads or supplies must have the columns that it expects.
+ * A base owes only the public relations of its origin, so src/ may read a later one only if it is in READ_BY_NAME.
+ */
+export function checkInterface(theirs: Program, ours: Program, origin: Program, directory: string): void {
   for (const [name, { declaration, choice }] of ours.relations) {
-    const isRead = declaration.public || choice || READ_BY_NAME.has(name);
+    const isOwed = declaration.public && origin.declarations.get(name)?.public;
+    const isRead = isOwed || choice || READ_BY_NAME.has(name);
     const found = theirs.relations.get(name);
     if (found?.declaration.rank !== 0) {
       if (!isRead) continue;
@@ -48,24 +52,30 @@ function kindsOf(columns: readonly Column[]): string {
 }
 
 /**
- * One warning for each relation that results depend on, and whose rules differ. Rules are compared, not files: a new
- * comment changes nothing, and a rule can weaken legality from any file.
+ * One warning for each relation that results depend on, and whose rules are neither those of the origin nor today's.
+ * Rules are compared, not files: a new comment changes nothing, and a rule can weaken legality from any file.
  */
-export function legalityWarnings(theirs: Program, ours: Program, root: string): Diagnostic[] {
+export function legalityWarnings(theirs: Program, ours: Program, origin: Program, root: string): Diagnostic[] {
   const fileOf = ({ position }: Rule): string => relative(root, position.source.name);
-  return [...ours.relations].flatMap(([name, relation]) => {
+  return [...origin.relations].flatMap(([name, relation]) => {
     const guarded = relation.rules.filter((rule) => LEGALITY.test(fileOf(rule)));
     if (guarded.length === 0 || relation.declaration.key || CHARGE.test(name)) return [];
     const found = theirs.relations.get(name);
+    if (found && textOf(found) === textOf(ours.relations.get(name))) return [];
     const added = addedRule(found, relation);
     const kept = new Set(found?.rules.map(renderRule));
     const lost = guarded.find((rule) => !kept.has(renderRule(rule)));
     if (!lost && !added) return [];
     const place = lost ? `${fileOf(lost)}:${lineOf(lost.position)}` : fileOf(guarded[0]);
-    const message = `'${name}' differs from the built-in ${place}, and results depend on it: they may now be wrong`;
+    const which = origin === ours ? "built-in" : "exported";
+    const message = `'${name}' differs from the ${which} ${place}, and results depend on it: they may now be wrong`;
     const position = (added ?? (lost && nearestRule(found, lost)) ?? found?.declaration)?.position;
     return diagnostic("warning", message, position);
   });
+}
+
+function textOf(relation: Relation | undefined): string | undefined {
+  return relation?.rules.map(renderRule).sort().join("\n");
 }
 
 /** An open relation may gain rules, as it may from `--rules`. */

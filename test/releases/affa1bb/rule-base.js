@@ -1,4 +1,4 @@
-/** recorded/rule-base.json.gz is what `loopwright rules --export` wrote, as gzipped JSON from path to text. */
+/** The package's releases/affa1bb.json.gz is what `loopwright rules --export` wrote, as gzipped JSON from path to text. */
 
 /** A user's edits, by the file at whose end they stand. */
 export const ADDITIONS = {
