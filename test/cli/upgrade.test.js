@@ -140,6 +140,20 @@ test("an edit follows its rule to another file, and a file that is no longer bui
   t.false(existsSync(at("base/ties.dl")));
 });
 
+test("changes to distant lines of one rule both apply, and a new doc comment stays on its declaration", (t) => {
+  const [name, rule] = Object.entries(TODAY)
+    .map(([file, text]) => [file, /^\w.* :-\n {2}.*,\n {2}.*,\n {2}.*\.$/m.exec(text)?.[0]])
+    .find(([file, found]) => found && file.endsWith(".dl"));
+  const older = rule.replace(":-", ":- 1 = 1,");
+  const mine = (text) => text.replace(/\.$/, ", 2 = 2.");
+  const [other] = Object.entries(TODAY).find(([file, text]) => file.endsWith(".dl") && text.includes("\n\n.decl"));
+  const doc = [other, "\n\n.decl", "\n\n/// Mine.\n.decl"];
+  const { upgrade, read } = workplace(t, exportOf(edited(TODAY, [name, rule, older]), [name, older, mine(older)], doc));
+  t.like(upgrade(), { status: 0, stderr: "" });
+  const expected = edited(TODAY, [name, rule, mine(rule)], doc);
+  t.deepEqual([read(name), read(other)], [expected[name], expected[other]]);
+});
+
 test("an edit that reads a relation which is gone is named, and the next one is carried", (t) => {
   const origin = edited(TODAY, ["machine.dl", "", ".decl gone(n: number)\ngone(1).\n"]);
   const files = exportOf(origin, ["weights.dl", "", 'refusal("a", N) :- gone(N).\nweight("mine", 1, 2).\n']);

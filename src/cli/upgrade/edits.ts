@@ -13,6 +13,8 @@ export interface Edit {
   /** The pieces of the origin on either side. */
   readonly previous?: Piece;
   readonly next?: Piece;
+  /** The white space that the user has left before `next`. */
+  readonly gapAfter?: string;
 }
 
 export interface Hunk {
@@ -55,6 +57,7 @@ export function editsOf(file: string, origin: readonly Piece[], theirs: readonly
         added: own,
         previous: origin[start - 1],
         next: origin[start + removed.length],
+        gapAfter: theirs.at(newStart + added.length)?.gap,
       };
     });
   });

@@ -14,6 +14,8 @@ export interface Carried {
   readonly added: readonly Piece[];
   /** What the added pieces go before; absent for the end of the file. */
   readonly before?: Piece;
+  /** The white space after them, if the user chose it. A blank line would part a doc comment from its rule. */
+  readonly gapAfter?: string;
 }
 
 export interface Left {
@@ -59,8 +61,12 @@ export function mergedFiles({ today, carried }: Merge): Map<string, MergedFile> 
   const files = [...today].flatMap(([file, pieces]) => {
     const addedBefore = (piece?: Piece): Piece[] =>
       carried.filter((each) => each.file === file && each.before === piece).flatMap(({ added }) => added);
+    const spaced = (piece: Piece): Piece => {
+      const gap = carried.findLast(({ before }) => before === piece)?.gapAfter;
+      return gap === undefined ? piece : { ...piece, gap };
+    };
     const merged = [
-      ...pieces.flatMap((piece) => [...addedBefore(piece), ...(removed.has(piece) ? [] : [piece])]),
+      ...pieces.flatMap((piece) => [...addedBefore(piece), ...(removed.has(piece) ? [] : [spaced(piece)])]),
       ...addedBefore(),
     ];
     const isSame = merged.length === pieces.length && merged.every((piece, index) => piece === pieces[index]);
@@ -100,7 +106,8 @@ function insertion(edit: Edit, same: Successors["same"], today: Pieces): Carried
   const inherited = new Set(same.values());
   const gained = pieces.filter((piece) => !inherited.has(piece));
   const added = isBuiltIn(edit.added, gained) ? [] : edit.added;
-  return { edit, file, removed: [], added, before: next?.file === file ? next : afterPrevious };
+  if (next?.file !== file || added.length === 0) return { edit, file, removed: [], added, before: afterPrevious };
+  return { edit, file, removed: [], added, before: next, gapAfter: edit.gapAfter };
 }
 
 /** Whether Loopwright has since made the same change. */
