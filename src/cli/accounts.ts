@@ -22,7 +22,10 @@ export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[
   const isAsked = (span: Span | undefined): boolean => at === undefined || holdsLine(span, Number(at), job.source);
   const { diagnostics } = run({
     ...job,
-    record: (account) => accounts.push(account),
+    record: (account) => {
+      accounts.push(account);
+      job.record?.(account);
+    },
     recordRaising: raisings && ((raising, span) => isAsked(span) && raisings.push(raising)),
   });
   report(diagnostics);

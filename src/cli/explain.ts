@@ -1,9 +1,12 @@
 /** `loopwright explain [PASS FLAGS] FILE` */
 import { existsSync } from "node:fs";
 import { explain } from "../explain/explain.js";
+import { joined } from "../explain/layout.js";
 import { renderRaisings } from "../explain/raising.js";
 import { accountsWith } from "../explain/select.js";
 import { renderText } from "../explain/text.js";
+import { byTime, withShares } from "../explain/time.js";
+import { Coverage, unexaminedLine } from "../explain/unexamined.js";
 import type { Account } from "../passes/account.js";
 import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
@@ -17,6 +20,7 @@ import { refuseOverwrite } from "./overwrites.js";
 interface Flags extends JobFlags {
   readonly at?: string;
   readonly whyNot?: string;
+  readonly rank?: boolean;
   readonly json?: boolean;
   readonly html?: string;
 }
@@ -32,23 +36,57 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const job = await jobOf(file, orInterchange(passes), flags);
   const { source } = job;
   const raising: Raising[] = [];
-  const accounts = accountsOf(job, flags.at, raising);
+  const coverage = new Coverage();
+  const accounts = accountsOf({ ...job, see: coverage.see, record: coverage.record }, flags.at, raising);
   if (!accounts) return;
   const asked = order ? accountsWith(accounts, order, source) : accounts;
-  const nests = asked.map((account) =>
+  const each = asked.map((account) =>
     explain(asked.length > MOST_HINTED ? account : withHints(account), source, order),
   );
-  if (flags.json) return writeOutput(asJson(raising.length > 0 ? { nests, raising } : { nests }));
+  const isWholeFile = flags.at === undefined && !order;
+  const explained = (isWholeFile ? withShares(each) : each).map((explanation, at) => ({
+    account: asked[at],
+    explanation,
+  }));
+  if (flags.rank) explained.sort((a, b) => byTime(a.explanation, b.explanation));
+  const nests = explained.map(({ explanation }) => explanation);
+  const unexamined = isWholeFile ? coverage.unexamined(job.rules().database) : [];
+  if (flags.json) {
+    return writeOutput(
+      asJson({ nests, ...(raising.length > 0 && { raising }), ...(unexamined.length > 0 && { unexamined }) }),
+    );
+  }
   if (flags.html === undefined) {
     const before = raising.length > 0 ? [renderRaisings(raising, source.name)] : [];
-    const after = nests.length > 0 || raising.length === 0 ? [renderText(nests, source.name)] : [];
-    return writeOutput([...before, ...after].join("\n"));
+    const left = unexamined.length > 0 ? [joined([`${source.name}: ${unexaminedLine(unexamined)}`])] : [];
+    const after = nests.length > 0 || raising.length === 0 ? [renderText(nests, source.name, flags.rank)] : [];
+    return writeOutput([...before, ...(flags.rank ? [...left, ...after] : [...after, ...left])].join("\n"));
   }
   const { renderPage } = await import("../explain/page/page.js");
-  const explained = asked.map((account, index) => ({ account, explanation: nests[index] }));
+  const commandLine = { flags: decidingFlags(passes, flags), file: file === "-" ? undefined : file };
   refuseOverwrite(flags.html, "the page", { source: file ?? "-", rules: ruleFilesOf(flags, job.rules()) });
-  writeOutput(renderPage(explained, source, order, raising), flags.html);
+  writeOutput(
+    renderPage(explained, source, order, { raisings: raising, unexamined, ranked: flags.rank, commandLine }),
+    flags.html,
+  );
   report(extensionWarnings(flags.html, "a page"));
+}
+
+/** The words that make another command decide as this one has. */
+function decidingFlags(passes: readonly PassCall[], flags: JobFlags): string[] {
+  const each = (flag: string, values: string | readonly string[] = []): string[] =>
+    [values].flat().flatMap((value) => [flag, value]);
+  return [
+    ...passes.map(({ name, given }) => {
+      const options = given.map(({ name: option, value = "1" }) => `${option}=${value}`);
+      return options.length > 0 ? `-${name}=${options.join(" ")}` : `-${name}`;
+    }),
+    ...each("--rules-dir", flags.rulesDir),
+    ...each("--target", flags.target),
+    ...each("--rules", flags.rules),
+    ...each("--set", flags.set),
+    ...(flags.splitInputFile ? ["--split-input-file"] : []),
+  ];
 }
 
 function withHints(account: Account): Account {

@@ -53,11 +53,13 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .addOption(new Option("--emit <LANGUAGE>", "write the result as MLIR, or as C99").choices(["mlir", "c"]))
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
     .option("--remarks", "say what became of each nest, on standard error")
+    .option("--rank", "with --remarks, put the nests with the most estimated time first")
     .action((file: string | undefined, flags: object) => transform(file, passes(), flags));
   withInput(program.command("explain").description("say why each nest gets its loop order"))
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("--at <LINE>", "only the nest that holds this line")
     .option("--why-not <LOOPS>", "judge this order, outermost first, as in j,i,k")
+    .addOption(new Option("--rank", "put the nests with the most estimated time first").conflicts(["at", "whyNot"]))
     .option("--json", "print JSON")
     .addOption(new Option("--html <OUT>", "write one page with charts, pictures and proofs").conflicts("json"))
     .action(async (file: string | undefined, flags: object) =>

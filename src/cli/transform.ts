@@ -17,15 +17,18 @@ interface Flags extends JobFlags {
   readonly emit?: "mlir" | "c";
   readonly preserveSource?: boolean;
   readonly remarks?: boolean;
+  readonly rank?: boolean;
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   if (flags.emit === "c" && flags.preserveSource) throw new UserError("--preserve-source writes MLIR, and not C");
+  if (flags.rank && !flags.remarks) throw new UserError("--rank goes with --remarks, or with explain");
   const job = await jobOf(file, passes, flags);
   if (flags.remarks && passes.length === 0) {
     report([diagnostic("warning", "--remarks has nothing to say with no pass; add one, as -affine-loop-interchange")]);
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
+  const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
   const isLongRun = job.source.text.split("affine.for", MANY_LOOPS).length === MANY_LOOPS;
   const assistant = isLongRun && passes.some(isPlain) ? solverThread() : undefined;
@@ -38,9 +41,11 @@ export async function transform(file: string | undefined, passes: readonly PassC
     write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
     assistant,
     preserveSource: flags.preserveSource,
-    record: remarks && ((account) => report([remarks.remarkOf(account, job.source)])),
+    see: ranked?.see,
+    record: ranked?.record ?? (remarks && ((account) => report([remarks.remarkOf(account, job.source)]))),
     recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, job.source)])),
   });
+  if (ranked) report(ranked.remarks(rules().database));
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.

@@ -10,6 +10,7 @@ import { candidateOf } from "./candidate.js";
 import { demandsOf } from "./demands.js";
 import type { Candidate, Explanation } from "./explanation.js";
 import { assumptionsOf, hindrancesOf } from "./findings.js";
+import { cyclesOf } from "./time.js";
 import { _, View } from "./view.js";
 
 /**
@@ -30,6 +31,7 @@ export function explain(account: Account, source: Source, whyNot?: readonly stri
     ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view, source))),
     ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
     whyNot: whyNot && whyNotOf(view, whyNot, source),
+    cycles: cyclesOf(view),
   };
 }
 

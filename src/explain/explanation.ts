@@ -5,6 +5,10 @@ import type { NestDecision } from "../passes/report.js";
 export interface Explanation extends NestDecision {
   /** Steps that were taken once the nest had its order, and that its costs and statements do not show. */
   readonly afterwards?: readonly string[];
+  /** The estimated time of one run of the nest, in the order that the output has. */
+  readonly cycles?: number;
+  /** Its part, from 0 to 1, of the `cycles` of all the nests in its pass. Absent if only some nests are explained. */
+  readonly share?: number;
   readonly statements: readonly StatementReport[];
   readonly accesses: readonly AccessReport[];
   /** Those that a loop carries, or that join two statements. */

@@ -1,4 +1,5 @@
 /** The parts of an explanation as words. */
+import { FIRST_TIE_TIER } from "../passes/account.js";
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Witness } from "./explanation.js";
 
 export function count(value: number): string {
@@ -31,13 +32,19 @@ export function accessAt({ text, line }: AccessName): string {
   return `${text} at line ${line}`;
 }
 
-function valuesOf(values: Witness["first"]): string {
+export function valuesOf(values: Witness["first"]): string {
   return Object.entries(values)
     .map(([name, value]) => `${name} = ${value}`)
     .join(", ");
 }
 
-const VERBS = { read: "reads", write: "writes", update: "updates", unknown: "touches", none: "touches" } as const;
+export const VERBS = {
+  read: "reads",
+  write: "writes",
+  update: "updates",
+  unknown: "touches",
+  none: "touches",
+} as const;
 
 export function witnessLines({ from, to }: DependenceReport, { first, second, given, element }: Witness): string[] {
   const condition = Object.keys(given).length > 0 ? `with ${valuesOf(given)}, ` : "";
@@ -62,7 +69,19 @@ export function findingLine({ reason, subject, line, dependence, value }: Findin
 export function comparisonOf({ difference }: Candidate): string {
   if (!difference) return "costs the same, and loses only the tie";
   const { cheaper, tier, term } = difference;
+  if (tier >= FIRST_TIE_TIER) return `takes the same time, and ${cheaper ? "wins" : "loses"} the tie on "${term}"`;
   return `costs ${cheaper ? "less" : "more"} in tier ${tier}, mostly for "${term}"`;
+}
+
+/** Whether nothing but a tie-break parts a decision from the chosen one. */
+export function isTie({ difference }: Candidate): boolean {
+  return !difference || difference.tier >= FIRST_TIE_TIER;
+}
+
+/** Names a runner-up that is as good as the chosen order. If that is the source, the reason says so already. */
+export function tieNotes({ runnerUp, source }: Explanation): string[] {
+  if (!runnerUp || !isTie(runnerUp) || (source && isSame(source, runnerUp))) return [];
+  return [`${titleOf(runnerUp)} ${comparisonOf(runnerUp)}`];
 }
 
 /** Decisions with the same loops may differ in their steps. */
@@ -102,7 +121,7 @@ export function verdictOf(nest: Outcome): string {
     `${status} ${orders}: ${fault ? reason.replace(fault.reason, () => findingLine(fault)) : reason}`,
     ...(obstacle
       ? [
-          `${blocked && titleOf(blocked)} would be cheaper, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`,
+          `${blocked && `${titleOf(blocked)} would ${isTie(blocked) ? "win a tie" : "be cheaper"}`}, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`,
         ]
       : []),
     ...(taken.length > 0 ? [`steps taken: ${taken.join(", ")}`] : []),

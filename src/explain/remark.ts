@@ -1,4 +1,5 @@
 /** What `--remarks` says of a nest. */
+import type { Database } from "../datalog/database.js";
 import type { Account } from "../passes/account.js";
 import type { Raising } from "../passes/raising.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
@@ -6,12 +7,40 @@ import { explain } from "./explain.js";
 import { printable } from "./layout.js";
 import { verdictOf } from "./phrases.js";
 import { raisingVerdict } from "./raising.js";
+import { byTime, cyclesOf, timeLine, withShares, type Timed } from "./time.js";
+import { Coverage, unexaminedLine } from "./unexamined.js";
+import { View } from "./view.js";
 
 export function remarkOf(account: Account, source: Source): Diagnostic {
   const { decision, judgement, nest } = account;
   // Only a nest that was judged and left needs the rules again, to name what is in the way.
   const outcome = judgement && decision.status !== "changed" ? explain(account, source) : decision;
   return diagnostic("remark", printable(verdictOf(outcome)), { source, offset: nest.op.span?.start ?? 0 });
+}
+
+/** Holds the remarks back until all nests are known, to give the costliest first. */
+export class RankedRemarks {
+  private readonly coverage = new Coverage();
+  private readonly nests: (Timed & { readonly remark: Diagnostic })[] = [];
+  readonly see = this.coverage.see;
+
+  constructor(private readonly source: Source) {}
+
+  readonly record = (account: Account): void => {
+    const cycles = cyclesOf(View.of(account, this.source));
+    this.nests.push({ pass: account.decision.pass, cycles, remark: remarkOf(account, this.source) });
+    this.coverage.record(account);
+  };
+
+  remarks(rules: Database): Diagnostic[] {
+    const ops = this.coverage.unexamined(rules);
+    return [
+      ...withShares(this.nests)
+        .sort(byTime)
+        .map((nest) => ({ ...nest.remark, message: `${timeLine(nest)}: ${nest.remark.message}` })),
+      ...(ops.length > 0 ? [diagnostic("remark", printable(unexaminedLine(ops)))] : []),
+    ];
+  }
 }
 
 export function raisingRemarkOf(raising: Raising, offset: number, source: Source): Diagnostic {

@@ -11,38 +11,48 @@ import {
   rounded,
   scopeNotes,
   stepLine,
+  tieNotes,
   titleOf,
   verdictOf,
   witnessLines,
 } from "./phrases.js";
+import { percentOf, timeLine } from "./time.js";
 
 const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 4 };
 
-export function renderText(nests: readonly Explanation[], file: string): string {
+export function renderText(nests: readonly Explanation[], file: string, ranked = false): string {
   if (nests.length === 0) return joined([`${file} has no loop nest`]);
   const screens = nests.map((nest) => [
     `${file}:${nest.line}: @${nest.function}: ${nest.status}`,
-    ...indented(outcomeLines(nest)),
+    ...indented(outcomeLines(nest, ranked)),
     ...indented(scopeNotes(nest)),
     ...(nest.whyNot ? whyNotLines(nest, nest.whyNot) : reasonLines(nest)),
   ]);
-  return [...(nests.length > 1 ? [summaryLines(nests, file)] : []), ...screens].map(joined).join("\n");
+  return [...(nests.length > 1 ? [summaryLines(nests, file, ranked)] : []), ...screens].map(joined).join("\n");
 }
 
-function summaryLines(nests: readonly Explanation[], file: string): string[] {
+function summaryLines(nests: readonly Explanation[], file: string, ranked: boolean): string[] {
   const tally = (["changed", "kept", "skipped"] as const).map(
     (status) => `${nests.filter((nest) => nest.status === status).length} ${status}`,
   );
-  const rows = nests.map((nest) => [`line ${nest.line}`, `@${nest.function}`, verdictOf(nest)]);
+  const rows = nests.map((nest) => [
+    ...(ranked ? [percentOf(nest).padStart(6)] : []),
+    `line ${nest.line}`,
+    `@${nest.function}`,
+    verdictOf(nest),
+  ]);
   return [`${file}: ${nests.length} nests: ${tally.join(", ")}. --at LINE picks one.`, ...indented(table(rows))];
 }
 
-function outcomeLines({ source, chosen, overruled, parts, loops, reason, steps = [] }: Explanation): string[] {
+function outcomeLines(nest: Explanation, ranked: boolean): string[] {
+  const { source, chosen, overruled, parts, loops, reason, steps = [] } = nest;
   const written = source?.label ?? (parts ?? [{ loops }]).map((part) => part.loops.join(", ")).join("; ");
   return table([
     ["source", written],
     ...(chosen ? [["chosen", chosen.label]] : []),
     ["reason", reason],
+    ...tieNotes(nest).map((tie) => ["tie", tie]),
+    ...(ranked ? [["time", timeLine(nest)]] : []),
     ...(overruled ? [["tier 0", `overrules ${titleOf(overruled)}, which ${comparisonOf(overruled)}`]] : []),
     ...steps.map((step) => ["step", stepLine(step)]),
   ]);

@@ -11,6 +11,9 @@ import { decisionIn, ORDER, placementsOf, whyNotCarriedOut } from "./decision.js
 import type { Judgement } from "./judge.js";
 import { ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
 
+/** From this tier on, terms estimate no time: they only break ties. */
+export const FIRST_TIE_TIER = 97;
+
 /** How the source's nest became the one that was judged. */
 interface Derivation {
   readonly source: Study;
@@ -88,6 +91,8 @@ function writtenAs({ source: { nest }, steps }: Derivation, source: Source): Pic
 function whyOf([saving]: readonly Saving[], advantages: Judgement["advantages"]): string {
   if (!saving) return "the rules forbid the source order";
   if (saving.term === "not forced") return "an option forces it";
+  if (saving.tier >= FIRST_TIE_TIER)
+    return `it takes the same time as the source order, and wins the tie on "${saving.term}"`;
   const { gained = [], kept = [] } = advantages ?? {};
   const clauses = [
     ...(gained.length > 0 ? [`gains ${listed(gained)}`] : []),

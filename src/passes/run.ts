@@ -25,6 +25,8 @@ export interface Job {
   /** Takes the printer's place. It is given what was read, and what the passes made of it. */
   readonly write?: (unit: Unit, module: Op) => string;
   readonly assistant?: Assistant;
+  /** Is given each module as it was read. */
+  readonly see?: (module: Op) => void;
   readonly record?: (account: Account) => void;
   readonly recordRaising?: RaisingListener;
 }
@@ -47,6 +49,7 @@ export function run(job: Job): Run {
       const unit = read(job.source, span);
       if (job.preserveSource) requireEveryByte(job.source, span);
       names?.see(unit.module);
+      job.see?.(unit.module);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
       if (job.write) return job.write(unit, module);
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });

@@ -165,6 +165,10 @@ function savingsOf(charges: readonly TermCharge[], { before, after }: States): S
       saved: (savings.get(term)?.saved ?? 0n) + (holds(before, when) ? amount : -amount),
     });
   }
-  const gains = [...savings.values()].filter(({ saved }) => saved > 0n);
-  return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved));
+  const all = [...savings.values()];
+  // A tier whose gains and losses cancel has decided nothing.
+  const differs = (tier: number): boolean =>
+    all.reduce((sum, each) => (each.tier === tier ? sum + each.saved : sum), 0n) !== 0n;
+  const gains = all.filter(({ saved, tier }) => saved > 0n && differs(tier));
+  return gains.sort((a, b) => a.tier - b.tier || Number(b.saved - a.saved) || (a.term < b.term ? -1 : 1));
 }

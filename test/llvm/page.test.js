@@ -92,6 +92,22 @@ test.serial("proofs unfold, and lead to their rules, by keyboard alone", async (
   await page.locator(":target").waitFor();
   t.is(await page.locator(":target").textContent(), place);
   t.regex(await page.locator(":target + dd").innerText(), /violation\(.*:-/);
+  await page.goBack();
+  await page.locator(".proof a:focus").waitFor({ timeout: 10_000 });
+  t.is(await page.evaluate(() => document.activeElement.textContent), place);
+});
+
+test.serial("at 390 px the deepest proof wraps, and a broken dependence fits", async (t) => {
+  const { page } = await open(t, ["examples/wavefront.mlir"], { viewport: { width: 390, height: 740 } });
+  await unfold(page);
+  const overflows = await page
+    .locator(".proof, .witness, html")
+    .evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
+  t.is(Math.max(...overflows), 0);
+  t.true((await page.locator(`.proof${" ul".repeat(10)}`).count()) > 0);
+  const widths = await page.locator(".proof li").evaluateAll((all) => all.map((each) => each.clientWidth));
+  t.true(Math.min(...widths) > 150);
+  t.true(await page.locator(".witness").first().isVisible());
 });
 
 /** The least contrast of any text against what is behind it, and the luminance of the page. */
@@ -156,7 +172,8 @@ test.serial("markup in a file's name, its text and the user's rules is shown as 
   );
   const { page, events } = await open(t, ["--rules", rules, file]);
   await unfold(page);
-  t.is(await page.locator("#mine, u, img, script").count(), 0);
+  t.is(await page.locator("#mine, u, img, head script, main script, header script").count(), 0);
+  t.is(await page.locator("script").count(), 1);
   t.is(await page.title(), `${file} · Loopwright`);
   for (const place of [".nest h2", "pre", ".costs", ".proof", "dd .note", "dd code", ".nest li"]) {
     t.true(

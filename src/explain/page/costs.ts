@@ -1,5 +1,6 @@
 /** The costs of some decisions as a table of bars. Tiers are not comparable, so each has its own scale. */
 import type { Candidate } from "../explanation.js";
+import { isTie } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
 
 const MOST_TERMS = 40;
@@ -17,7 +18,8 @@ function brief(cost: number): string {
   return Math.abs(cost) < 1e15 ? COMPACT.format(cost).replace("B", "G") : cost.toExponential(1).replace("+", "");
 }
 
-export function drawCosts(columns: readonly Column[]): Markup {
+/** `meanings` has the doc comment of each term's weight. */
+export function drawCosts(columns: readonly Column[], meanings: ReadonlyMap<string, string>): Markup {
   const terms = columns.flatMap(({ candidate }) => candidate.terms).sort((a, b) => a.tier - b.tier || b.cost - a.cost);
   if (terms.length === 0) return markup`<p class="note">The rules charge nothing.</p>`;
   const tiers = [...new Set(terms.map(({ tier }) => tier))].slice(0, MOST_TERMS).map((tier) => {
@@ -31,14 +33,21 @@ export function drawCosts(columns: readonly Column[]): Markup {
     const rows = names.slice(0, MOST_TERMS).map((name) => {
       const badges = columns
         .filter(({ candidate }) => candidate.violations.length === 0 && candidate.difference?.term === name)
-        .map(({ role, title }) => markup` <span class="badge ${role}">decides against ${title.toLowerCase()}</span>`);
+        .map(
+          ({ role, title, candidate }) =>
+            markup` <span class="badge ${role}">${isTie(candidate) ? "breaks the tie with" : "decides against"} ${title.toLowerCase()}</span>`,
+        );
       const cells = columns.map(({ role, candidate }) => {
         const { cost = 0, amount = 0, weight } = candidate.terms.find(({ term }) => term === name) ?? {};
         const title =
           weight === undefined ? "not charged" : `${amount.toLocaleString("en")} × ${weight.toLocaleString("en")}`;
         return markup`<td class="${role}">${cell(cost, title)}</td>`;
       });
-      return markup`<tr${badges.length > 0 && markup` class="decides"`}><th scope="row">${clipped(name, 120)}${badges}</th>${cells}</tr>`;
+      const meaning = meanings.get(name);
+      const note = meaning
+        ? markup`<tr class="meaning"><td colspan="${columns.length + 1}">${clipped(meaning, 300)}</td></tr>`
+        : undefined;
+      return markup`<tr${badges.length > 0 && markup` class="decides"`}><th scope="row">${clipped(name, 120)}${badges}</th>${cells}</tr>${note}`;
     });
     const cut = names.length > rows.length && `, of which ${rows.length} terms follow`;
     const sums = columns.map(
@@ -50,6 +59,6 @@ export function drawCosts(columns: readonly Column[]): Markup {
     ({ role, title, candidate }) =>
       markup`<th scope="col" class="${role}">${title}<code>${clipped(candidate.label, 80)}</code>${candidate.steps.length > 0 && markup`<small>with ${clipped(candidate.steps.join(", "), 80)}</small>`}</th>`,
   );
-  return markup`<p class="note">Less is better, and the first tier that differs decides. Each tier is drawn to its own scale.</p>
+  return markup`<p class="note">Less is better, and the first tier that differs decides. Each tier is drawn to its own scale. A cost is a number of the term's units times its weight.</p>
 <table class="costs"><thead><tr><th scope="col">Term</th>${heads}</tr></thead>${tiers}</table>`;
 }

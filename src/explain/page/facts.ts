@@ -1,6 +1,7 @@
 /** The parts of an explanation that are words and tables. */
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Integer } from "../explanation.js";
 import { comparisonOf, isSame, plural } from "../phrases.js";
+import { drawWitness } from "./draw-witness.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
 
 const MOST_ROWS = 60;
@@ -50,7 +51,7 @@ export function findings(list: readonly Finding[], role: string): Content {
       dependence?.doubt && `It is not proved: ${clipped(dependence.doubt, 400)}.`,
       advice && sentence(advice),
     ];
-    return markup`<div class="callout ${role}"><p>It ${clipped(reason, 400)}: ${about}.</p>${details.map((detail) => detail && markup`<p>${detail}</p>`)}</div>`;
+    return markup`<div class="callout ${role}"><p>It ${clipped(reason, 400)}: ${about}.</p>${details.map((detail) => detail && markup`<p>${detail}</p>`)}${dependence && witness && drawWitness(dependence, witness)}</div>`;
   });
   return [shown, rest(list.length - shown.length)];
 }

@@ -1,13 +1,17 @@
-/** Explanations as one HTML page. It has no script and loads nothing, and its policy forbids both. */
+/** Explanations as one HTML page. It loads nothing, and its policy forbids that, and any script but its own. */
 import type { Raising } from "../../passes/raising.js";
 import type { Source } from "../../source.js";
 import type { Explanation } from "../explanation.js";
 import { plural } from "../phrases.js";
 import { raisingVerdict } from "../raising.js";
+import { byTime, percentOf } from "../time.js";
+import type { Unexamined } from "../unexamined.js";
+import { commandOf, type CommandLine } from "./commands.js";
 import { ARROWHEADS } from "./draw-plane.js";
 import { code, table } from "./facts.js";
 import { clipped, markup, type Markup } from "./markup.js";
 import { Proofs } from "./proofs.js";
+import { SCRIPT, SCRIPT_HASH } from "./script.js";
 import { ordersIn, sectionOf, type Explained } from "./section.js";
 import { STYLE } from "./style.js";
 
@@ -22,20 +26,28 @@ const PROOF_STEPS = 2400;
 
 const STATUSES: readonly Explanation["status"][] = ["changed", "skipped", "kept"];
 
+export interface PageOptions {
+  readonly raisings?: readonly Raising[];
+  readonly unexamined?: readonly Unexamined[];
+  /** The nests come costliest first, and the first are explained in full. */
+  readonly ranked?: boolean;
+  readonly commandLine?: CommandLine;
+}
+
 export function renderPage(
   nests: readonly Explained[],
   source: Source,
   whyNot?: readonly string[],
-  raisings: readonly Raising[] = [],
+  { raisings = [], unexamined = [], ranked, commandLine = { flags: [] } }: PageOptions = {},
 ): string {
-  const wanted = mostInteresting(nests).slice(0, MOST_SECTIONS);
+  const wanted = (ranked ? nests : mostInteresting(nests)).slice(0, MOST_SECTIONS);
   const proofs = new Proofs(Math.floor(PROOF_STEPS / Math.max(1, wanted.length)));
   const generated = new Set(nests.flatMap(({ account }) => account.rewritten ?? []));
   const sections = new Map<Explained, Markup>();
   let size = 0;
   for (const nest of wanted) {
     if (size >= FULL) break;
-    const section = sectionOf(nest, { source, whyNot, generated, proofs });
+    const section = sectionOf(nest, { source, whyNot, generated, proofs, commandLine });
     sections.set(nest, section);
     size += section.source.length;
   }
@@ -54,7 +66,7 @@ export function renderPage(
   });
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src '${SCRIPT_HASH}'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${source.name} · Loopwright</title>
 ${STYLE}</head><body>
@@ -63,19 +75,30 @@ ${STYLE}</head><body>
 <label><input type="radio" name="theme" id="system" checked> System</label>
 <label><input type="radio" name="theme" id="light"> Light</label>
 <label><input type="radio" name="theme" id="dark"> Dark</label></fieldset></header>
-<main>${ARROWHEADS}${raisings.length > 0 && raisingsOf(raisings)}${nests.length > 1 && summaryOf(nests, sections)}${cards}${proofs.appendix()}</main>
+<main>${ARROWHEADS}${raisings.length > 0 && raisingsOf(raisings)}${nests.length > 1 && summaryOf(nests, sections, commandLine)}${unexamined.length > 0 && unexaminedOf(unexamined)}${cards}${proofs.appendix()}</main>${SCRIPT}
 </body></html>
 `.source;
 }
 
-/** Those that were asked about come first. A nest that came out like an earlier one waits for all the others. */
+function costliestFirst(nests: readonly Explained[]): Explained[] {
+  return nests.toSorted((a, b) => byTime(a.explanation, b.explanation));
+}
+
+/** Those that were asked about come first, then the costliest. A nest that came out like an earlier one waits for all the others. */
 function mostInteresting(nests: readonly Explained[]): Explained[] {
+  const [costliest] = costliestFirst(nests);
   const seen = new Set<string>();
   const ranked = nests.map((nest) => {
     const { status, reason, loops, order, accesses, whyNot } = nest.explanation;
     const strides = accesses.map((access) => access.loops.map(({ stride }) => stride));
     const key = JSON.stringify([reason, order.map((loop) => loops.indexOf(loop)), strides]);
-    const rank = [Number(!whyNot), Number(seen.has(key)), STATUSES.indexOf(status), -loops.length];
+    const rank = [
+      Number(!whyNot),
+      Number(nest !== costliest),
+      Number(seen.has(key)),
+      STATUSES.indexOf(status),
+      -loops.length,
+    ];
     seen.add(key);
     return { nest, rank };
   });
@@ -97,20 +120,39 @@ function raisingsOf(raisings: readonly Raising[]): Markup {
   return markup`<section class="card"><h2>Raising</h2>${table("Raising", ["Line", "Function", "Outcome"], rows, MOST_LISTED)}</section>`;
 }
 
-function summaryOf(nests: readonly Explained[], sections: ReadonlyMap<Explained, Markup>): Markup {
-  const rows = nests.map((nest, index) => {
+function unexaminedOf(ops: readonly Unexamined[]): Markup {
+  const rows = ops.map(({ op, count }) => [code(op), count.toLocaleString("en")]);
+  return markup`<section class="card"><h2>Not examined</h2><p class="note">These ops stand outside the nests that were judged. The estimates leave out their time.</p>${table("Not examined", ["Op", "Count"], rows)}</section>`;
+}
+
+/** Where not all nests fit, it lists those that have a section, and the costliest of the rest. */
+function summaryOf(
+  nests: readonly Explained[],
+  sections: ReadonlyMap<Explained, Markup>,
+  commandLine: CommandLine,
+): Markup {
+  const listed = new Set([...new Set([...sections.keys(), ...costliestFirst(nests)])].slice(0, MOST_LISTED));
+  const hasShares = nests.some(({ explanation }) => explanation.share !== undefined);
+  const rows = nests.flatMap((nest, index) => {
+    if (!listed.has(nest)) return [];
     const { function: name, line, status, reason } = nest.explanation;
     const place = sections.has(nest) ? markup`<a href="#nest-${index}">${line}</a>` : line;
     return [
-      place,
-      code(`@${clipped(name, 40)}`),
-      badge(status),
-      ordersIn(nest.explanation),
-      markup`<div class="reason">${clipped(reason, 200)}</div>`,
+      [
+        place,
+        ...(hasShares ? [percentOf(nest.explanation)] : []),
+        code(`@${clipped(name, 40)}`),
+        badge(status),
+        ordersIn(nest.explanation),
+        markup`<div class="reason">${clipped(reason, 200)}</div>`,
+      ],
     ];
   });
   const note =
     sections.size < nests.length &&
-    markup`<p class="note">${sections.size} of these are explained in full below. For another, run <code>loopwright explain --at LINE --html OUT FILE</code>.</p>`;
-  return markup`<section class="card"><h2>Nests</h2>${note}${table("Nests", ["Line", "Function", "Outcome", "Order", "Reason"], rows, MOST_LISTED)}</section>`;
+    markup`<p class="note">${sections.size} of these are explained in full below. For another, run ${commandOf(commandLine, "explain", ["--at", "LINE", "--html", "OUT"])}</p>`;
+  const rest =
+    listed.size < nests.length &&
+    markup`<p class="note">And ${(nests.length - listed.size).toLocaleString("en")} more, with less estimated time.</p>`;
+  return markup`<section class="card"><h2>Nests</h2>${note}${table("Nests", ["Line", ...(hasShares ? ["Time"] : []), "Function", "Outcome", "Order", "Reason"], rows, MOST_LISTED)}${rest}</section>`;
 }

@@ -4,14 +4,17 @@ import { statementId } from "../../facts/entities.js";
 import type { Op } from "../../ir/ir.js";
 import { sourceLoopOf, type Account } from "../../passes/account.js";
 import { hasBlocks, ORDER, placementsOf } from "../../passes/decision.js";
+import { catalogOf } from "../../passes/rules/catalog.js";
 import type { Decision } from "../../select/decide.js";
 import type { Source } from "../../source.js";
 import { Alternatives } from "../alternatives.js";
 import { demandsOf } from "../demands.js";
 import type { Candidate, Explanation } from "../explanation.js";
-import { isSame, scopeNotes } from "../phrases.js";
+import { isSame, isTie, scopeNotes, tieNotes } from "../phrases.js";
+import { timeLine } from "../time.js";
 import { _, View } from "../view.js";
 import { drawCode } from "./code.js";
+import { commandOf, type CommandLine } from "./commands.js";
 import { drawCosts, type Column } from "./costs.js";
 import { code, dependenceTable, findings, remarks, sentence, strideTable, verdictOn } from "./facts.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
@@ -29,6 +32,7 @@ export interface Setting {
   /** The ops that passes have put in the place of nests. */
   readonly generated: ReadonlySet<Op>;
   readonly proofs: Proofs;
+  readonly commandLine: CommandLine;
 }
 
 /** A decision that is drawn and proved. */
@@ -38,7 +42,10 @@ interface Side {
   readonly view: View;
 }
 
-export function sectionOf({ account, explanation }: Explained, { source, whyNot, generated, proofs }: Setting): Markup {
+export function sectionOf(
+  { account, explanation }: Explained,
+  { source, whyNot, generated, proofs, commandLine }: Setting,
+): Markup {
   const view = View.of(account, source);
   const sides: Side[] = [
     { role: "source", label: "Source", view: view.asWritten(source) },
@@ -52,12 +59,16 @@ export function sectionOf({ account, explanation }: Explained, { source, whyNot,
     drawn.length > 0 && withinLimit(() => draw(new Pictures(view.study, source, orderings))),
   ];
   const columns = columnsOf(explanation);
+  const meanings = (): Map<string, string> =>
+    new Map(catalogOf(view.study.module).weights.map(({ name, doc }) => [name, doc]));
+  const query = commandOf(commandLine, "query", ["--at", String(explanation.line), "--proof"], ["GOAL"]);
   return markup`${headline(explanation)}
 <h3>Code</h3>${drawCode(account, source, generated.has(sourceLoopOf(account)))}
-${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns)}`}
+${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns, meanings())}`}
 <h3>Iterations and dependences</h3>${picture((pictures) => pictures.iterationSpace())}${dependenceTable(explanation)}
 <h3>Cache lines</h3>${picture((pictures) => pictures.cacheLines())}${strideTable(explanation)}
-<h3>Proofs</h3>${withinLimit(() => proofsOf(explanation, view, sides, proofs))}`;
+<h3>Proofs</h3>${withinLimit(() => proofsOf(explanation, view, sides, proofs))}
+<p class="note">To prove any other row, run ${query}</p>`;
 }
 
 /** A picture shows plain loops over the iterations of the nest that was judged. For any other side, a note. */
@@ -115,9 +126,12 @@ function headline(explanation: Explanation): Markup {
   const rival = whyNot
     ? markup`<p>Why not ${code(whyNot.label)}? It ${verdictOn(whyNot, chosen)}.</p>${findings(whyNot.violations, "illegal")}`
     : blocked &&
-      markup`<p>${code(blocked.label)} would cost less, but is illegal.</p>${findings(blocked.violations, "illegal")}`;
-  const notes = scopeNotes(explanation).map((note) => markup`<p class="note">${note}</p>`);
-  return markup`<p class="orders">${ordersIn(explanation)}</p><p>${sentence(reason)}</p>${notes}
+      markup`<p>${code(blocked.label)} would ${isTie(blocked) ? "win a tie" : "cost less"}, but is illegal.</p>${findings(blocked.violations, "illegal")}`;
+  const ties = tieNotes(explanation).map((tie) => markup`<p>${sentence(tie)}</p>`);
+  const notes = [sentence(timeLine(explanation)), ...scopeNotes(explanation)].map(
+    (note) => markup`<p class="note">${note}</p>`,
+  );
+  return markup`<p class="orders">${ordersIn(explanation)}</p><p>${sentence(reason)}</p>${ties}${notes}
 ${findings([...hindrances, ...(source?.violations ?? [])], "skipped")}${rival}${remarks(explanation)}`;
 }
 

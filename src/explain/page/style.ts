@@ -39,6 +39,10 @@ fieldset { display: flex; gap: .8rem; margin: 0; padding: 0; border: 0; color: v
   white-space: nowrap }
 .orders { margin: .8rem 0 .2rem; font-size: 1.35rem } .orders code { color: var(--tone); font-weight: 600 }
 .callout { margin: .8rem 0; padding: .3rem .9rem; border-left: 3px solid var(--tone); background: var(--well) }
+.command { white-space: pre-wrap }
+.witness { display: grid; grid-template-columns: 1fr auto 1fr; gap: .2rem .4rem; align-items: center; max-width: 36rem; margin: .5rem 0 }
+.witness .when { grid-column: 1 / -1 } .witness small { display: block; color: var(--faint) }
+.instance { padding: .2rem .5rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--card) }
 .scroll { position: relative; overflow: auto; max-height: 34rem }
 table { border-collapse: collapse; width: 100%; font-size: .9rem; overflow-wrap: normal }
 th, td { padding: .3rem .9rem .3rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline }
@@ -72,11 +76,13 @@ svg .axis { font-size: 13px; font-weight: 700 } svg .tick { fill: var(--faint) }
 .costs thead code { display: block; color: var(--ink) } .costs th { overflow-wrap: anywhere }
 .costs thead th:first-child { width: 30% }
 .costs .sum > * { padding-top: .6rem; font-weight: 700 } .costs .decides > * { background: var(--well) }
+.costs .meaning td { padding-top: 0; color: var(--faint); font-size: .8rem; overflow-wrap: anywhere }
 .cost { display: grid; grid-template-columns: 3.6rem 1fr; gap: 0 .6rem; align-items: center; font-variant-numeric: tabular-nums }
 .cost data { text-align: right } .bar { height: .7rem; border-radius: 0 3px 3px 0; background: var(--tone); print-color-adjust: exact }
 .proof, .proof ul { margin: 0; padding: 0; list-style: none }
-.proof ul { margin-left: .3rem; padding-left: clamp(.3rem, 1.5vw, .9rem); border-left: 1px solid var(--rule) }
-.proof li { min-width: 14rem; margin: .15rem 0 } .proof .leaf { padding-left: 1rem }
+/* Each level gives up a part of the width that is left, so the deepest still has room. */
+.proof ul { margin-left: min(.3rem, .3%); padding-left: min(.9rem, 1.1%); border-left: 1px solid var(--rule) }
+.proof li { margin: .15rem 0 } .proof .leaf { padding-left: 1rem }
 .proof var { color: var(--runner-up); font-style: normal }
 .proof small { color: var(--faint) } .proof { overflow-x: auto; padding: 4px }
 .proof :target > summary, dt:target, dt:target + dd { background: color-mix(in srgb, var(--chosen) 14%, transparent) }
