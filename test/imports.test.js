@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import test from "ava";
 
 const importsOf = (file) =>
-  [...readFileSync(file, "utf8").matchAll(/from "(\.[^"]*)\.js"/g)].map(([, path]) =>
+  [...readFileSync(file, "utf8").matchAll(/(?:from |import[ (])"(\.[^"]*)\.js"/g)].map(([, path]) =>
     join(dirname(file), `${path}.ts`),
   );
 
@@ -13,9 +13,7 @@ function importsItself(file) {
   return reached.has(file);
 }
 
-for (const folder of ["src/passes", "src/explain", "src/measure"]) {
-  test(`imports run one way in ${folder}, those of types too`, (t) => {
-    const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".ts"));
-    t.deepEqual(files.map((name) => join(folder, name)).filter(importsItself), []);
-  });
-}
+test("imports run one way in all of src/, those of types too", (t) => {
+  const files = readdirSync("src", { recursive: true }).filter((name) => name.endsWith(".ts"));
+  t.deepEqual(files.map((name) => join("src", name)).filter(importsItself), []);
+});

@@ -1,6 +1,6 @@
 /** Branches, jumps between blocks, and calls. */
 import { required } from "../ir/attributes.js";
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Block, Op, Region, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { integersOf, textOf } from "../schedule/ops.js";

@@ -1,5 +1,5 @@
 /** Arithmetic on scalars and on vectors. A vector op is one C operator where there is one, and else goes lane by lane. */
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Type, Value } from "../ir/ir.js";
 import { elementOf } from "../ir/types.js";
 import type { Body, Writers } from "./body.js";

@@ -9,7 +9,7 @@
  *     %at = arith.addi %row, %j overflow<nsw> : i32       const int64_t at = row + (int64_t)j;
  *     %x = arith.index_cast %at : i32 to index            const int64_t x = at;
  */
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Value } from "../ir/ir.js";
 import { addDefinitions, bodyOf, integerOf, walk } from "../schedule/ops.js";
 

@@ -1,6 +1,6 @@
 /** Loops. The outermost one whose iterations are to run at once gets an OpenMP pragma. */
 import { reductionsOf } from "../ir/dialects/kinds.js";
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Type, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { initialValues } from "../schedule/extract.js";

@@ -1,6 +1,6 @@
 /** Loads, stores, copies and allocations. */
 import { atomicKindOf } from "../ir/dialects/kinds.js";
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { integerOf, textOf } from "../schedule/ops.js";

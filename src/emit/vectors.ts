@@ -1,6 +1,6 @@
 /** The vector dialect, on vectors of one dimension, in the vector extensions of GCC and clang. */
 import { integersOf as listIn } from "../ir/attributes.js";
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { elementOf } from "../ir/types.js";

@@ -1,5 +1,5 @@
 /** The ops on narrow integers that are held in 64 bits. integers.ts says which those are, and why. */
-import { typeOf } from "../ir/dialects/view.js";
+import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Value } from "../ir/ir.js";
 import type { Body } from "./body.js";
 import { isExtension } from "./integers.js";

@@ -2,9 +2,8 @@
 import { DYNAMIC, integers, integersIn, mapIn, required } from "../attributes.js";
 import type { AffineMap, Type } from "../ir.js";
 import { reject } from "../malformed.js";
-import type { Writer } from "../printer/writer.js";
 import { INDEX, rankOf } from "../types.js";
-import { each, type Definition, type Dialect, type Group, type RegionSpec } from "./definition.js";
+import { each, type Definition, type Dialect, type Group, type OpView, type Phrases, type RegionSpec } from "./definition.js";
 import { certainName, KINDS } from "./kinds.js";
 import { PREFETCH_HINTS } from "./memref.js";
 import {
@@ -27,7 +26,6 @@ import {
   VECTOR,
   YIELD,
 } from "./parts.js";
-import type { OpView } from "./view.js";
 
 const BODY: RegionSpec = { terminator: "affine.yield", implicit: true, yields: resultTypes, args: () => [] };
 
@@ -68,7 +66,7 @@ function requireResults(op: OpView, name: string): void {
   if (mapIn(op.attributes, name).results.length === 0) reject(`needs at least one result in '${name}'`);
 }
 
-function printBound(op: OpView, out: Writer, side: "lower" | "upper"): string {
+function printBound(op: OpView, out: Phrases, side: "lower" | "upper"): string {
   const map = mapIn(op.attributes, `${side}BoundMap`);
   const [first] = map.results;
   if (map.results.length === 1 && map.dims === 0) {
@@ -128,7 +126,7 @@ function verifyParallel(op: OpView): void {
   requireCount("reductions", required(op.attributes, "reductions", "array").elements.length, op.op.results.length);
 }
 
-function printParallelHeader(op: OpView, out: Writer): string {
+function printParallelHeader(op: OpView, out: Phrases): string {
   const bounds = (side: "lower" | "upper", extreme: string): string =>
     parallelBounds(op, side)
       .map((map) => {

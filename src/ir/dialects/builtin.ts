@@ -2,11 +2,9 @@
 import { required } from "../attributes.js";
 import type { Attribute, Attributes, Type } from "../ir.js";
 import { reject } from "../malformed.js";
-import type { Writer } from "../printer/writer.js";
 import { quoteIfNeeded } from "../strings.js";
-import type { AttributeSpec, Dialect } from "./definition.js";
+import type { AttributeSpec, Dialect, OpView, Phrases } from "./definition.js";
 import { A_STRING, A_SYMBOL, ANY, MANY, optional, requireCount, typed, UNCHECKED, YIELD } from "./parts.js";
-import type { OpView } from "./view.js";
 
 type FunctionType = Extract<Type, { kind: "function" }>;
 
@@ -39,7 +37,7 @@ const VISIBILITY: AttributeSpec = {
   accepts: (attribute) => attribute.kind === "string" && ["public", "private", "nested"].includes(attribute.value),
 };
 
-function printFunction(op: OpView, out: Writer): string {
+function printFunction(op: OpView, out: Phrases): string {
   const { attributes } = op;
   const { inputs, results } = signatureOf(attributes);
   const [body] = op.op.regions;

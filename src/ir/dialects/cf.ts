@@ -1,9 +1,8 @@
 /** The cf dialect: branches between blocks. */
 import { integersIn } from "../attributes.js";
 import type { Value } from "../ir.js";
-import type { Writer } from "../printer/writer.js";
 import { I32 } from "../types.js";
-import type { Dialect } from "./definition.js";
+import { typeOf, type Dialect, type OpView, type Phrases } from "./definition.js";
 import {
   A_BOOLEAN,
   A_STRING,
@@ -15,7 +14,6 @@ import {
   UNCHECKED,
   versioned,
 } from "./parts.js";
-import { typeOf, type OpView } from "./view.js";
 
 /** What a switch passes to its default block, and then to each case. */
 function passedBySwitch(op: OpView): (readonly Value[])[] {
@@ -28,7 +26,7 @@ function caseValues({ attributes }: OpView): readonly bigint[] {
   return attributes.has("case_values") ? integersIn(attributes, "case_values") : [];
 }
 
-function printSwitch(op: OpView, out: Writer): string {
+function printSwitch(op: OpView, out: Phrases): string {
   const type = op.type("flag");
   const labels = ["default", ...caseValues(op).map((value) => BigInt.asUintN("bits" in type ? type.bits : 64, value))];
   const cases = passedBySwitch(op).map(

@@ -6,8 +6,7 @@ import { required, UNIT } from "../attributes.js";
 import type { Attribute, Op, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { elementOf } from "../types.js";
-import type { AttributeSpec } from "./definition.js";
-import { typeOf } from "./view.js";
+import { typeOf, type AttributeSpec } from "./definition.js";
 
 const UNTIL_21 = "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf".split(" ");
 const SINCE_22 = "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori".split(

@@ -2,10 +2,9 @@
 import { integersIn, integersOf, mapIn, required } from "../attributes.js";
 import type { Type } from "../ir.js";
 import { reject } from "../malformed.js";
-import type { Writer } from "../printer/writer.js";
 import { dimensionsOf, elementOf, I1, I32, rankOf } from "../types.js";
 import { spellSymbolName } from "./builtin.js";
-import type { AttributeSpec, Definition, Dialect, Group } from "./definition.js";
+import type { AttributeSpec, Definition, Dialect, Group, OpView, Phrases } from "./definition.js";
 import { KIND } from "./kinds.js";
 import {
   A_MAP,
@@ -36,7 +35,6 @@ import {
   UNCHECKED,
   YIELD,
 } from "./parts.js";
-import type { OpView } from "./view.js";
 
 export const PREFETCH_HINTS = {
   isWrite: enumeration("read write", I1),
@@ -125,7 +123,7 @@ const GLOBAL_ATTRIBUTES = {
   initial_value: UNCHECKED,
 };
 
-function printGlobal(op: OpView, out: Writer): string {
+function printGlobal(op: OpView, out: Phrases): string {
   const { attributes } = op;
   const [visibility, value] = [attributes.get("sym_visibility"), attributes.get("initial_value")];
   const qualifiers =

@@ -4,8 +4,7 @@ import type { Attribute, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { inline } from "../spell.js";
 import { containerOf, dimensionsOf, elementOf, I1, I64, INDEX, isOpaque, rankOf, sameType } from "../types.js";
-import type { AttributeSpec, Definition, Group, Typing } from "./definition.js";
-import type { OpView } from "./view.js";
+import type { AttributeSpec, Definition, Group, OpView, Typing } from "./definition.js";
 
 export function typed(description: string, has: (type: Type) => boolean): Group {
   return { is: { description, has } };

@@ -1,9 +1,8 @@
 /** The scf dialect. */
 import { integersIn } from "../attributes.js";
 import type { Type } from "../ir.js";
-import type { Writer } from "../printer/writer.js";
 import { I1, INDEX } from "../types.js";
-import type { Definition, Dialect, RegionSpec } from "./definition.js";
+import type { Definition, Dialect, OpView, Phrases, RegionSpec } from "./definition.js";
 import {
   A_BOOLEAN,
   AN_INDEX,
@@ -22,13 +21,12 @@ import {
   versioned,
   YIELD,
 } from "./parts.js";
-import type { OpView } from "./view.js";
 
 const BODY: RegionSpec = { args: () => [], terminator: "scf.yield", implicit: true, yields: resultTypes };
 const RESULTS = { results: MANY };
 const INITS = { ...MANY, types: resultTypes };
 
-function arrow(op: OpView, out: Writer): string {
+function arrow(op: OpView, out: Phrases): string {
   return op.op.results.length > 0 ? ` -> ${out.spell.resultTypes(resultTypes(op))}` : "";
 }
 
@@ -110,7 +108,7 @@ const REDUCE: Definition = {
 
 const FORALL_BOUNDS = { staticLowerBound: STATIC_SIZES, staticUpperBound: STATIC_SIZES, staticStep: STATIC_SIZES };
 
-function printForallHeader(op: OpView, out: Writer): string {
+function printForallHeader(op: OpView, out: Phrases): string {
   const [lower, upper, steps] = Object.keys(FORALL_BOUNDS).map((name) =>
     out.mixed(integersIn(op.attributes, name), op.values(name)),
   );

@@ -4,7 +4,7 @@ import { integers, integersIn, integersOf } from "../attributes.js";
 import type { AffineMap, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { containerOf, dimensionsOf, elementOf, I1, I64, rankOf, shapedType } from "../types.js";
-import type { AttributeSpec, Dialect, Group, Typing } from "./definition.js";
+import type { AttributeSpec, Dialect, Group, OpView, Typing } from "./definition.js";
 import {
   A_MAP,
   ALIGNMENT,
@@ -25,7 +25,6 @@ import {
   typed,
   VECTOR,
 } from "./parts.js";
-import type { OpView } from "./view.js";
 
 const INDEXED = { base: MEMREF, indices: indicesInto("base") };
 const HINTED = "$base[$indices]{ alignment = $alignment}{ nontemporal = $nontemporal}";

@@ -1,15 +1,13 @@
 /** Prints an op by its format. */
 import { integersIn, mapIn } from "../attributes.js";
-import type { AttributeSpec } from "../dialects/definition.js";
+import type { AttributeSpec, OpView, Phrases } from "../dialects/definition.js";
 import { formatOf, type Element } from "../dialects/format.js";
 import { wordFor } from "../dialects/parts.js";
-import type { OpView } from "../dialects/view.js";
 import type { Attribute } from "../ir.js";
 import { reject } from "../malformed.js";
 import { spellBareMap } from "../spell.js";
-import type { Writer } from "./writer.js";
 
-export function printFormatted(op: OpView, syntax: string, out: Writer): string {
+export function printFormatted(op: OpView, syntax: string, out: Phrases): string {
   const { elements, shown } = formatOf(op.definition, syntax);
   let text = "";
   let successors = 0;
@@ -32,7 +30,7 @@ function isFilled(op: OpView, elements: readonly Element[], at: number): boolean
   return "group" in element ? op.values(element.group).length > 0 : isFilled(op, elements, at + 1);
 }
 
-function printElement(op: OpView, element: Element, out: Writer): string {
+function printElement(op: OpView, element: Element, out: Phrases): string {
   const { spell } = out;
   switch (element.kind) {
     case "space":
@@ -61,7 +59,7 @@ function printElement(op: OpView, element: Element, out: Writer): string {
   }
 }
 
-function printAttribute(attribute: Attribute, { notation, description }: AttributeSpec, { spell }: Writer): string {
+function printAttribute(attribute: Attribute, { notation, description }: AttributeSpec, { spell }: Phrases): string {
   if (!notation) return spell.attribute(attribute);
   if (notation.kind === "word") return wordFor(notation.words, attribute) ?? reject(`needs ${description}`);
   if (notation.kind === "angles") return spell.attribute(attribute).slice(notation.prefix.length);

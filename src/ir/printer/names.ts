@@ -3,7 +3,7 @@
  * both define gets a name in each.
  */
 import { DEFINITIONS } from "../dialects/index.js";
-import { OpView } from "../dialects/view.js";
+import { OpView } from "../dialects/definition.js";
 import type { Op, Region, Value } from "../ir.js";
 
 export interface Names {

@@ -1,7 +1,7 @@
 /** Prints ops, regions and blocks, and lends the definitions of ops the phrases that they print with. */
 import { DYNAMIC } from "../attributes.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import { OpView, typeOf } from "../dialects/view.js";
+import { OpView, typeOf, type Phrases } from "../dialects/definition.js";
 import type { AffineMap, Attribute, Block, Op, Piece, Region, Value } from "../ir.js";
 import { spellExpr, type Speller } from "../spell.js";
 import { quote } from "../strings.js";
@@ -33,7 +33,7 @@ const DEFAULT_DIALECTS = new Map([
   ["func.func", "func."],
 ]);
 
-export class Writer {
+export class Writer implements Phrases {
   readonly spell: Speller;
   private labels = new Map<string | undefined, string>();
 

@@ -1,8 +1,7 @@
 /** Turns what the grammar produced into IR: names become values, and each known op is verified. */
 import type { Source } from "../../source.js";
-import type { Definition, RegionSpec } from "../dialects/definition.js";
+import type { Definition, OpView, RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import type { OpView } from "../dialects/view.js";
 import { opOf, type Attribute, type Block, type Draft, type Op, type Piece, type Region, type Value } from "../ir.js";
 import { counted } from "../malformed.js";
 import { dominance } from "./dominance.js";

@@ -1,7 +1,7 @@
 /** Decides how much of a known op's spelling the printer must keep, for the version that wrote it to read it again. */
 import { isInherent } from "../dialects/annotations.js";
 import { formatOf } from "../dialects/format.js";
-import type { OpView } from "../dialects/view.js";
+import type { OpView } from "../dialects/definition.js";
 import type { Spelling } from "../ir.js";
 import type { OpBody } from "./syntax.js";
 

@@ -2,9 +2,8 @@
 import { UserError, type Source } from "../../source.js";
 import { integersIn } from "../attributes.js";
 import { signatureOf } from "../dialects/builtin.js";
-import type { Definition, Group, RegionSpec } from "../dialects/definition.js";
+import { OpView, typeOf, type Definition, type Group, type RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import { OpView, typeOf } from "../dialects/view.js";
 import type { Block, Op, Region, Type, Value } from "../ir.js";
 import { counted, Malformed, reject } from "../malformed.js";
 import { inline } from "../spell.js";
