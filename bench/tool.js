@@ -61,8 +61,8 @@ function casesIn(folder) {
       megabytes: 150,
       repeat: 5,
     },
-    { name: "`decode_linalg.mlir`", ...sameFile(decode), most: 5 },
-    { name: "2,000 different nests", ...sameFile(many), most: 10 },
+    { name: "`decode_linalg.mlir`", ...sameFile(decode), most: 6 },
+    { name: "2,000 different nests", ...sameFile(many), most: 12 },
     {
       name: "20,000 different nests",
       against: "Loopwright, 2,000 nests",

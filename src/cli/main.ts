@@ -6,7 +6,6 @@ import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
-import { isSolverThread, serve } from "./solver-thread.js";
 import { transform } from "./transform.js";
 import { tuneOptimizer } from "./tune.js";
 
@@ -122,9 +121,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // With no reader for messages, the work still goes on.
 process.stderr.on("error", () => undefined);
 
-if (isSolverThread()) serve();
-else {
-  // This returns when the command first waits for its input.
-  void main(process.argv.slice(2));
-  tuneOptimizer();
-}
+// This returns when the command first waits for its input.
+void main(process.argv.slice(2));
+tuneOptimizer();

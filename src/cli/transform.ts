@@ -1,5 +1,5 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
-import { isPlain, type PassCall } from "../passes/pipeline.js";
+import type { PassCall } from "../passes/pipeline.js";
 import { loadRules, type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
@@ -7,10 +7,6 @@ import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, settingsOf, type JobFlags } from "./job.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
-import { solverThread } from "./solver-thread.js";
-
-/** A file with this many loops takes long enough to pay for a thread. */
-const MANY_LOOPS = 1000;
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -30,8 +26,6 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
-  const isLongRun = job.source.text.split("affine.for", MANY_LOOPS).length === MANY_LOOPS;
-  const assistant = isLongRun && passes.some(isPlain) ? solverThread() : undefined;
   let loaded: Rules | undefined;
   // Remarks read rules that no decision needs.
   const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks ? undefined : passes)));
@@ -39,7 +33,6 @@ export async function transform(file: string | undefined, passes: readonly PassC
     ...job,
     rules,
     write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
-    assistant,
     preserveSource: flags.preserveSource,
     see: ranked?.see,
     record: ranked?.record ?? (remarks && ((account) => report([remarks.remarkOf(account, job.source)]))),

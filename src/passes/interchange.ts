@@ -5,32 +5,28 @@ import { Analysis, type Study } from "./analysis.js";
 import { carryOut, ORDER } from "./decision.js";
 import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
-import { rewriteNestsAhead } from "./nests.js";
+import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
 
 export function interchange(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, ORDER, context.assistant?.solver);
+  const judge = new Judge(context.rules.program, ORDER);
   const hintsFor = hintsIn(module, context);
 
-  return rewriteNestsAhead(module, context.assistant, (loop, functionName) => {
+  return rewriteNests(module, (loop, functionName) => {
     // Read the loop as statements and their domains.
     const nest = analysis.nestAt(loop);
     // State those as facts, from which the rules derive dependences, violations and charges.
     const study = (): Study => analysis.study(nest, functionName);
     // Ask the solver for the cheapest decision that has no violation.
     const judged = nest.statements.some(({ loops }) => loops.length > 1) ? study() : undefined;
-    const answer = judged && judge.pose(judged);
+    const judgement = judged && judge.judge(judged);
+    // Edit the schedule to match, and generate IR from it.
+    const rewritten = judged && judgement && carryOut(judged, judgement);
 
-    return () => {
-      // Once it has answered, edit the schedule to match, and generate IR from it.
-      const judgement = answer?.();
-      const rewritten = judged && judgement && carryOut(judged, judgement);
-
-      const hint = (): Hint | undefined => hintsFor(loop, functionName);
-      context.record(accountOf({ module, nest, study, judgement, rewritten, hint }, functionName, context));
-      return rewritten ?? [loop];
-    };
+    const hint = (): Hint | undefined => hintsFor(loop, functionName);
+    context.record(accountOf({ module, nest, study, judgement, rewritten, hint }, functionName, context));
+    return rewritten ?? [loop];
   });
 }

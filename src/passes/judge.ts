@@ -2,7 +2,7 @@
 import type { Database, Tuple } from "../datalog/database.js";
 import { named, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
-import { isEmpty, pose, type Decision, type Solver, type Stage, type Verdict } from "../select/decide.js";
+import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
@@ -20,9 +20,6 @@ export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; read
   readonly unfinished?: Diagnostic;
 };
 
-/** Waits for a judgement. */
-type Pending = () => Judgement;
-
 /** The one input that ties a nest's facts to the module's. */
 const LINK = "stands_for";
 
@@ -36,7 +33,7 @@ const MOST_REMEMBERED = 2000;
 interface Memory {
   readonly keyRelations: readonly string[];
   /** By the key of a module, and then by the key of a nest. */
-  readonly judgements: Map<string, Map<string, Pending>>;
+  readonly judgements: Map<string, Map<string, Judgement>>;
   size: number;
 }
 
@@ -57,15 +54,6 @@ function excessOf({ nest, accesses }: Study): string | undefined {
   return accesses.length > MOST_ACCESSES ? `has more than ${MOST_ACCESSES} accesses` : undefined;
 }
 
-function known(judgement: Judgement): Pending {
-  return () => judgement;
-}
-
-/** Keeps the judgement, and lets go of the rows that it came from. */
-function once(pending: Pending): Pending {
-  return () => (pending = known(pending()))();
-}
-
 export class Judge {
   private readonly memory: Memory;
   private readonly moduleKeys = new Map<Database, string>();
@@ -73,19 +61,13 @@ export class Judge {
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
-    private readonly solver?: Solver,
   ) {
     this.memory = memoryOf(program, stage);
   }
 
   judge(study: Study): Judgement {
-    return this.pose(study)();
-  }
-
-  /** Runs the rules now. The solver may still be at work when this returns. */
-  pose(study: Study): Pending {
     const excess = excessOf(study);
-    return excess ? known({ kind: "too hard", reason: excess }) : this.orTooHard(() => this.recall(study));
+    return excess ? { kind: "too hard", reason: excess } : this.orTooHard(() => this.recall(study));
   }
 
   /** The rows of a relation under a decision. None, if the rule base lacks it or the nest is too hard for it. */
@@ -99,51 +81,40 @@ export class Judge {
     }
   }
 
-  private recall(study: Study): Pending {
+  private recall(study: Study): Judgement {
     const { memory } = this;
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
     const earlier = memory.judgements.get(moduleKey)?.get(key);
     if (earlier) return earlier;
-    const pending = once(this.orTooHard(() => this.solve(study)));
+    const judgement = this.orTooHard(() => this.solve(study));
     if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
-    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Pending>();
-    memory.judgements.set(moduleKey, inModule.set(key, pending));
-    return pending;
+    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
+    memory.judgements.set(moduleKey, inModule.set(key, judgement));
+    return judgement;
   }
 
-  private orTooHard(start: () => Pending): Pending {
+  private orTooHard(attempt: () => Judgement): Judgement {
     try {
-      return start();
+      return attempt();
     } catch (error) {
-      return known(this.pastLimit(error));
+      // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
+      if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
+      const { file, line } = error.diagnostic.location ?? {};
+      return {
+        kind: "too hard",
+        reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
+        unfinished: file?.startsWith(BUILT_IN_RULES) ? undefined : error.diagnostic,
+      };
     }
   }
 
-  private pastLimit(error: unknown): Judgement {
-    // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
-    if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
-    const { file, line } = error.diagnostic.location ?? {};
-    return {
-      kind: "too hard",
-      reason: `is past the work limit of the rule at ${file?.replace(/.*(?=rules.)/, "")}:${line}`,
-      unfinished: file?.startsWith(BUILT_IN_RULES) ? undefined : error.diagnostic,
-    };
-  }
-
-  private solve(study: Study): Pending {
+  private solve(study: Study): Judgement {
     const { database } = study;
     const [refusal] = database.rows(this.stage.refusal);
-    if (refusal) return known({ kind: "refused", reason: String(refusal[0]) });
+    if (refusal) return { kind: "refused", reason: String(refusal[0]) };
     const [obstacle] = database.rows("obstacle");
-    const pending = pose(database, this.stage, this.solver);
-    return () => {
-      try {
-        const verdict = pending();
-        return { obstacle: obstacle && String(obstacle[0]), advantages: this.advantagesOf(study, verdict), ...verdict };
-      } catch (error) {
-        return this.pastLimit(error);
-      }
-    };
+    const verdict = decide(database, this.stage);
+    return { obstacle: obstacle && String(obstacle[0]), advantages: this.advantagesOf(study, verdict), ...verdict };
   }
 
   private advantagesOf(study: Study, verdict: Verdict): Judgement["advantages"] {

@@ -8,7 +8,6 @@ import { isLoop } from "../schedule/extract.js";
 import { walk } from "../schedule/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import type { Account } from "./account.js";
-import type { Assistant } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
 import { onceEach, type RaisingListener } from "./raising.js";
@@ -24,7 +23,6 @@ export interface Job {
   readonly preserveSource?: boolean;
   /** Takes the printer's place. It is given what was read, and what the passes made of it. */
   readonly write?: (unit: Unit, module: Op) => string;
-  readonly assistant?: Assistant;
   /** Is given each module as it was read. */
   readonly see?: (module: Op) => void;
   readonly record?: (account: Account) => void;
@@ -86,7 +84,6 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
       pass.run(current, {
         pass: pass.name,
         source,
-        assistant: job.assistant,
         recordRaising,
         given: pass.given,
         enabled: pass.enabled,

@@ -5,7 +5,7 @@ import { ground, type Grounding } from "../datalog/ground.js";
 import type { Tuple, Value } from "../datalog/values.js";
 import { UserError } from "../source.js";
 import { Cone, holds, type Values } from "./cone.js";
-import { minimize, type Charge, type Outcome, type Problem } from "./minimize.js";
+import { minimize, type Charge, type Problem } from "./minimize.js";
 
 /** The relations that state one problem. */
 export interface Stage {
@@ -102,19 +102,9 @@ export function isEmpty(decision: Decision): boolean {
   return Object.values(decision).every((rows) => rows.length === 0);
 }
 
-/** Takes a problem, and gives a function that waits for its outcome. */
-export type Solver = (problem: Problem) => () => Outcome;
-
-export const solveHere: Solver = (problem) => () => minimize(problem);
-
-/** Hands the problem to the solver, and gives a function that waits for the verdict. */
-export function pose(database: Database, stage: Stage, solver = solveHere): () => Verdict {
-  const grounded = groundStage(database, stage);
-  const outcome = solver(grounded.problem);
-  return () => verdictOf(outcome(), grounded, database, stage);
-}
-
-function verdictOf(outcome: Outcome, { grounding, problem }: Grounded, database: Database, stage: Stage): Verdict {
+export function decide(database: Database, stage: Stage): Verdict {
+  const { grounding, problem } = groundStage(database, stage);
+  const outcome = minimize(problem);
   if (!("chosen" in outcome)) return outcome;
   const decision = decisionOf(grounding, stage, outcome.chosen);
   if (isEmpty(decision) && !stage.totals) return { kind: outcome.kind, decision };

@@ -27,11 +27,6 @@ function currentInstance(expectedClauses: number): Native {
   return (instance ??= isCompiled ? startCompiled() : startPlain());
 }
 
-/** Compiles MiniSat now, and not once the problems have shown that it pays. */
-export function prepareForLongRun(): void {
-  currentInstance(Infinity);
-}
-
 /** The search must stop: it has used up its calls or the solver's memory. */
 export class Exhausted extends Error {}
 

@@ -2,7 +2,7 @@ import test from "ava";
 import { accessId } from "#dist/facts/entities.js";
 import { ORDER } from "#dist/passes/decision.js";
 import { commonDepth } from "#dist/schedule/nest.js";
-import { pose } from "#dist/select/decide.js";
+import { decide } from "#dist/select/decide.js";
 import { allDecisions, compareCosts, conflicts, evaluate, keepsOrder } from "../support/decisions.js";
 import { only, randomProgram, render } from "../support/generator.js";
 import { studies } from "../support/kernel.js";
@@ -70,7 +70,7 @@ test("the solver's decision costs as little as the best of all legal ones", (t) 
       .map(({ decision }) => evaluate(study.database, decision))
       .filter((each) => each.legal);
     if (legal.length === 0) continue;
-    const { kind, decision, savings } = pose(study.database, ORDER)();
+    const { kind, decision, savings } = decide(study.database, ORDER);
     t.is(kind, "optimal");
     t.deepEqual(evaluate(study.database, decision), legal.sort((a, b) => compareCosts(a.cost, b.cost))[0], text);
     if (savings?.length) changed++;
