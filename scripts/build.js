@@ -27,6 +27,7 @@ const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cl
 modules.push("cli/host.ts");
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
+// This patches the text of logic-solver's minisat.js. All other use of its internals is in src/select/minisat.ts.
 // Without its "use asm", MiniSat is plain JavaScript that the bundle and its code cache can hold.
 const minisat = readFileSync(createRequire(import.meta.url).resolve("logic-solver/minisat.js"), "utf8");
 // One direct eval, even if never called, would keep V8 from optimizing any use of the bundle's variables.

@@ -3,7 +3,15 @@ import { DYNAMIC, integers, integersIn, mapIn, required } from "../attributes.js
 import type { AffineMap, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { INDEX, rankOf } from "../types.js";
-import { each, type Definition, type Dialect, type Group, type OpView, type Phrases, type RegionSpec } from "./definition.js";
+import {
+  each,
+  type Definition,
+  type Dialect,
+  type Group,
+  type OpView,
+  type Phrases,
+  type RegionSpec,
+} from "./definition.js";
 import { certainName, KINDS } from "./kinds.js";
 import { PREFETCH_HINTS } from "./memref.js";
 import {
