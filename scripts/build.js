@@ -23,8 +23,8 @@ for (const { name } of parsers) {
 }
 
 const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
-// Tests give this part of the command other machines to read.
-modules.push("cli/host.ts");
+// Tests give the first of these other machines to read, and run under the settings of the second.
+modules.push("cli/host.ts", "cli/tune.ts");
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
 // This patches the text of logic-solver's minisat.js. All other use of its internals is in src/select/minisat.ts.

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const MATMUL = ["-affine-loop-interchange", "--preserve-source", "examples/matmul.mlir"];
 const KEEP_K = 'charge("keep k inside", L, 1) :- loop_name(L, "k"), !innermost(L).\nweight("keep k inside", 0, 1).\n';
@@ -115,7 +116,7 @@ test("a rule base that only prices threads in another way gets no warning", (t) 
   });
 });
 
-test("a rule base that is missing, lacks a relation or never finishes says so", (t) => {
+slow("a rule base that is missing, lacks a relation or never finishes says so", (t) => {
   t.regex(loopwright([...MATMUL, "--rules-dir", "examples"]).stderr, /cannot read 'examples.main\.dl'/);
   const folder = exported(t);
   const endless =

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import test from "ava";
 import { COMMAND, loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const PASS = "-affine-loop-interchange";
 const FILE = "examples/matmul.mlir";
@@ -134,7 +135,7 @@ test("a closed pipe ends the run quietly", (t) => {
   t.deepEqual([status, stderr], [0, ""]);
 });
 
-test("a closed pipe for messages loses no output", (t) => {
+slow("a closed pipe for messages loses no output", (t) => {
   const input = Array.from({ length: 1500 }, (_, index) => TEXT.replace("@matmul", `@f${index}`)).join("");
   const out = join(temporaryFolder(t), "out.mlir");
   const script = `set -o pipefail; "$0" "$1" ${PASS} --remarks -o "$2" 2>&1 | head -1`;

@@ -10,6 +10,7 @@ import { BUILTINS, normalize } from "#dist/datalog/values.js";
 import { Meter } from "#dist/datalog/work.js";
 import { applyOperator } from "../support/naive-datalog.js";
 import { proofChecker } from "../support/proofs.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { evaluateNaively, programs } from "./random-programs.js";
 import { load, show } from "./support.js";
 
@@ -20,7 +21,7 @@ function assertSame(rowsOf, expected) {
   for (const name in expected) assert.deepEqual(show(rowsOf(name)), show(expected[name]), `rows of ${name}`);
 }
 
-test("each layer's relations are those of naive evaluation, whichever layer is read first", (t) => {
+long("each layer's relations are those of naive evaluation, whichever layer is read first", (t) => {
   let longestRecursion = 0;
   const property = fc.property(
     programs(false),
@@ -38,11 +39,11 @@ test("each layer's relations are those of naive evaluation, whichever layer is r
       longestRecursion = Math.max(longestRecursion, ...rounds);
     },
   );
-  fc.assert(property, runs(150));
-  t.true(longestRecursion >= 6, "the programs recur in earnest");
+  fc.assert(property, runs(scaled(150)));
+  t.true(longestRecursion > scaled(5), "the programs recur in earnest");
 });
 
-test("the order of a body does not change its meaning", (t) => {
+long("the order of a body does not change its meaning", (t) => {
   const property = fc.property(programs(false), ({ base, users, layers }) => {
     const program = load(base, users);
     const reverse = (body) => body.map(reverseWithin).reverse();
@@ -65,10 +66,10 @@ test("the order of a body does not change its meaning", (t) => {
     for (const name of program.declarations.keys())
       assert.deepEqual(show(reversed.rows(name)), show(original.rows(name)));
   });
-  t.notThrows(() => fc.assert(property, runs(100)));
+  t.notThrows(() => fc.assert(property, runs(scaled(100))));
 });
 
-test("under any decision, grounding agrees with naive evaluation and with the decision as facts", (t) => {
+long("under any decision, grounding agrees with naive evaluation and with the decision as facts", (t) => {
   let conditional = 0;
   const property = fc.property(
     programs(true),
@@ -97,11 +98,11 @@ test("under any decision, grounding agrees with naive evaluation and with the de
       }
     },
   );
-  fc.assert(property, runs(100));
-  t.true(conditional > 50, "rows depend on several choices");
+  fc.assert(property, runs(scaled(100)));
+  t.true(conditional > enough(50), "rows depend on several choices");
 });
 
-test("layers that share the grounding of the one below each agree with naive evaluation", (t) => {
+long("layers that share the grounding of the one below each agree with naive evaluation", (t) => {
   let shared = 0;
   const property = fc.property(
     programs(true),
@@ -129,8 +130,8 @@ test("layers that share the grounding of the one below each agree with naive eva
       }
     },
   );
-  fc.assert(property, runs(60));
-  t.true(shared > 50, "some relations are grounded below");
+  fc.assert(property, runs(scaled(60)));
+  t.true(shared > enough(50), "some relations are grounded below");
 });
 
 test("each step of each proof, of a row or of its absence, follows from its rule", (t) => {
@@ -162,7 +163,7 @@ test("each step of each proof, of a row or of its absence, follows from its rule
   );
 });
 
-test("arithmetic is exact on both sides of 2^31 and 2^53", (t) => {
+long("arithmetic is exact on both sides of 2^31 and 2^53", (t) => {
   const near = fc.tuple(
     fc.constantFrom(0n, 5n, 26n, 27n, 31n, 32n, 52n, 53n, 64n),
     fc.bigInt(-3n, 3n),
@@ -180,5 +181,5 @@ test("arithmetic is exact on both sides of 2^31 and 2^53", (t) => {
       assert.equal(apply(a, b, new Meter(Infinity)), applyOperator(operator, [a, b].slice(0, arity[1])), operator);
     }
   });
-  t.notThrows(() => fc.assert(property, runs(5000)));
+  t.notThrows(() => fc.assert(property, runs(scaled(5000))));
 });

@@ -5,6 +5,7 @@ import { loadRules, readSource } from "#dist/passes/rules.js";
 import { atomsIn } from "#dist/passes/rules/mistakes.js";
 import { checkTransform } from "../support/compare.js";
 import { kernel, optimized, orders, permutations, studies } from "../support/kernel.js";
+import { long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const source = (name) => readSource(`examples/${name}.dl`);
@@ -35,9 +36,9 @@ for (const file of readdirSync("examples").filter((name) => name.endsWith(".dl")
     );
   });
 
-  test(`${file} keeps the results of random nests`, (t) => {
+  long(`${file} keeps the results of random nests`, (t) => {
     const transform = transformer("affine-loop-interchange", { files: [source(name)] });
-    t.is(checkTransform(transform, { count: 30 }).failure, undefined);
+    t.is(checkTransform(transform, { count: scaled(30) }).failure, undefined);
   });
 }
 

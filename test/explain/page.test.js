@@ -10,6 +10,7 @@ import { run } from "#dist/passes/run.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
 import { randomProgram, render } from "../support/generator.js";
 import { kernel } from "../support/kernel.js";
+import { long, scaled } from "../support/suites.js";
 
 const rules = loadRules({ files: [], parameters: {} });
 const example = (name) => readFileSync(`examples/${name}.mlir`, "utf8");
@@ -85,9 +86,9 @@ test("the steps of a pass are listed", (t) => {
   t.regex(page, /skew<\/code> taken: it &lt;frees&gt; j.*tile<\/code> not taken: all fits/);
 });
 
-test("random programs get a sound page, with no reversed arrow in the source's order or the chosen one", (t) => {
+long("random programs get a sound page, with no reversed arrow in the source's order or the chosen one", (t) => {
   let arrows = 0;
-  for (let seed = 0; seed < 15; seed++) {
+  for (let seed = 0; seed < scaled(15); seed++) {
     const { page } = explained(render(randomProgram(seed)).text);
     const legal = figures(page, "(?:source|chosen|runner-up)");
     arrows += all(legal, /(class="arrow)/g).length;

@@ -7,12 +7,13 @@ import { allDecisions, compareCosts, conflicts, evaluate } from "../support/deci
 import { only, randomProgram, render } from "../support/generator.js";
 import { permutations, studies } from "../support/kernel.js";
 import { proofChecker } from "../support/proofs.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { accounted, chainsExplained, chainsIn } from "./support.js";
 
 const programs = (count, features) => Array.from({ length: count }, (_, seed) => render(randomProgram(seed, features)));
 
-test("the explained order is the one in the output, and the text shows no id", (t) => {
-  for (const { text } of programs(80)) {
+long("the explained order is the one in the output, and the text shows no id", (t) => {
+  for (const { text } of programs(scaled(80))) {
     const { source, accounts, output } = accounted(text);
     const nests = accounts.map((account) => explain(account, source));
     t.deepEqual(chainsExplained(nests), chainsIn(output), text);
@@ -46,9 +47,9 @@ test("the chosen order and the runner-up cost what enumeration finds", (t) => {
   t.true(runnersUp > 3, `only ${runnersUp} had a runner-up`);
 });
 
-test("execution confirms each pair of iterations that --why-not gives", (t) => {
+long("execution confirms each pair of iterations that --why-not gives", (t) => {
   let confirmed = 0;
-  for (const { text, call } of programs(40, only("imperfect", "coupled", "steps", "divisions", "triangular"))) {
+  for (const { text, call } of programs(scaled(40), only("imperfect", "coupled", "steps", "divisions", "triangular"))) {
     const { source, accounts } = accounted(text);
     const [study] = studies(text);
     const { loops } = accounts[0].decision;
@@ -71,7 +72,7 @@ test("execution confirms each pair of iterations that --why-not gives", (t) => {
       }
     }
   }
-  t.true(confirmed > 20, `only ${confirmed} pairs`);
+  t.true(confirmed > enough(20), `only ${confirmed} pairs`);
 });
 
 test("each step of each proof about a nest follows from its rule", (t) => {

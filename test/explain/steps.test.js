@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const M = "memref<600x600xf64>";
 const below = (loop) => `0 to affine_map<(d) -> (d)>(${loop})`;
@@ -56,7 +57,7 @@ const explained = (input, ...flags) => loopwright(["explain", ...flags], { input
 const nestOf = (input, ...flags) => JSON.parse(explained(input, "--json", ...flags)).nests[0];
 const commandsIn = (text) => [...new Set([...text.matchAll(/run with (-[\w-]+=)'(.*?)'/g)].map(([, a, b]) => a + b))];
 
-test("a nest that needs several options gets one command, which works", (t) => {
+slow("a nest that needs several options gets one command, which works", (t) => {
   for (const flags of [
     [],
     ["-affine-loop-interchange=reductions"],

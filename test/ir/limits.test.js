@@ -1,5 +1,6 @@
 import test from "ava";
 import { optimize } from "#dist/index.js";
+import { slow } from "../support/suites.js";
 import { faultOf, inFunction, reprint } from "./support.js";
 
 const nested = (open, inside, close, depth) => open.repeat(depth) + inside + close.repeat(depth);
@@ -59,7 +60,7 @@ for (const [what, text] of Object.entries({
   "dense elements": withAttribute(`dense<[${Array(LONG).fill("1").join(", ")}]> : tensor<${LONG}xi32>`),
   "characters in a foreign string": `#m = affine_map<() -> ()>\nmy.op #m "${"ab".repeat(LONG * 50)}"`,
 })) {
-  test(`there is no limit on ${what}`, (t) => {
+  slow(`there is no limit on ${what}`, (t) => {
     const { output, diagnostics } = optimize(text);
     t.deepEqual(diagnostics, []);
     t.true(output.length >= text.length);

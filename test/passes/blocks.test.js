@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const SQUARE = "?x?xf64";
@@ -170,9 +171,9 @@ for (const [index, options] of [
   "tile-size=3 time-tile-size=2 jam-factor=4 vector-width=4",
   "threads=2",
 ].entries()) {
-  test(`random programs keep their results under ${options}`, (t) => {
+  long(`random programs keep their results under ${options}`, (t) => {
     const { changed, failure } = checkTransform(transformer(`affine-loop-optimize{${options}}`), {
-      count: 100,
+      count: scaled(100),
       first: 5000 * index,
     });
     t.is(failure, undefined);

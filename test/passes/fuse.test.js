@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const GRID = "?x?xf64";
@@ -236,9 +237,9 @@ test("parallel sweeps are not tiled in time", (t) => {
 });
 
 for (const options of ["fuse=force time-tile=0", "fuse=force time-tile=force time-tile-size=2 threads=2"]) {
-  test(`random programs keep their results under ${options}`, (t) => {
+  long(`random programs keep their results under ${options}`, (t) => {
     const { failure } = checkTransform(transformer(`affine-loop-optimize{${ALONE} ${options}}`), {
-      count: 60,
+      count: scaled(60),
       first: 0,
     });
     t.is(failure, undefined);

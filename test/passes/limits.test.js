@@ -1,6 +1,7 @@
 import test from "ava";
 import { optimize } from "#dist/index.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const A = { A: "900x900xf64" };
 const TYPE = "memref<900x900xf64>";
@@ -49,7 +50,7 @@ test("equal nests in the chunks of a file are each judged by their own module", 
   t.deepEqual(statuses([...chunks, ...chunks].join("// -----\n")), [...alone, ...alone]);
 });
 
-test("a rule of a user's that is past the work limit does no harm where nothing reads it", (t) => {
+slow("a rule of a user's that is past the work limit does no harm where nothing reads it", (t) => {
   const rules = `.decl endless(loop: Loop, n: number)
     endless(L, N) :- outermost(L), N = range(0, 4000000).
     charge("endless", L, N) :- loop_name(_, "special"), endless(L, N).

@@ -1,21 +1,21 @@
-import test from "ava";
 import { checkTransform } from "../support/compare.js";
 import { whim } from "../support/eager.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
-test("random nests keep their results, and a second run changes none", (t) => {
+long("random nests keep their results, and a second run changes none", (t) => {
   const { changed, failure } = checkTransform(transformer("affine-loop-interchange", { settles: true }), {
-    count: 1500,
+    count: scaled(1500),
   });
   t.is(failure, undefined);
-  t.true(changed > 150, `only ${changed} were changed`);
+  t.true(changed > enough(150), `only ${changed} were changed`);
 });
 
-test("random nests keep their results under rules that want every kind of change", (t) => {
+long("random nests keep their results under rules that want every kind of change", (t) => {
   for (let seed = 0; seed < 5; seed++) {
     const transform = transformer("affine-loop-interchange", { files: whim(seed).rules });
-    const { changed, failure } = checkTransform(transform, { count: 200, first: 10_000 + 200 * seed });
+    const { changed, failure } = checkTransform(transform, { count: scaled(200), first: 10_000 + 200 * seed });
     t.is(failure, undefined);
-    t.true(changed > 20, `only ${changed} were changed`);
+    t.true(changed > enough(20), `only ${changed} were changed`);
   }
 });

@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, orders } from "../support/kernel.js";
+import { long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const SQUARE = "?x?xf64";
@@ -199,9 +200,9 @@ test("several results of a nest keep their one name in the source", (t) => {
 const FORCED = ["non-rectangular", "reductions", "expand-scalars", "split-statements", "reverse", "skew"];
 
 for (const [index, option] of FORCED.entries()) {
-  test(`random programs keep their results with ${option} forced`, (t) => {
+  long(`random programs keep their results with ${option} forced`, (t) => {
     const transform = transformer(`affine-loop-interchange{guards non-rectangular ${option}=force}`);
-    const { changed, failure } = checkTransform(transform, { count: 60, first: 1000 * index });
+    const { changed, failure } = checkTransform(transform, { count: scaled(60), first: 1000 * index });
     t.is(failure, undefined);
     t.true(changed > 0);
   });

@@ -8,6 +8,7 @@ import { EAGER } from "../support/eager.js";
 import { Random } from "../support/generator/random.js";
 import { HAZARDS } from "../support/hazards.js";
 import { kernel, orders, ruleFile } from "../support/kernel.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const { database } = loadRules({ files: [], parameters: {} });
@@ -88,9 +89,9 @@ function randomFiles(random) {
   return [...random.pick([[], ...EAGER.map(({ rules }) => rules)]), ...[0, 1].slice(random.integer(0, 1)).map(file)];
 }
 
-test("random rule files are refused at a line of theirs, or keep the results of random nests", (t) => {
+long("random rule files are refused at a line of theirs, or keep the results of random nests", (t) => {
   const tally = { refused: 0, accepted: 0, changed: 0 };
-  for (let seed = 0; seed < 100; seed++) {
+  for (let seed = 0; seed < scaled(100); seed++) {
     const files = randomFiles(new Random(seed));
     const shown = files.map(({ text }) => text).join("\n---\n");
     let transform;
@@ -109,7 +110,10 @@ test("random rule files are refused at a line of theirs, or keep the results of 
     tally.accepted++;
     tally.changed += changed;
   }
-  t.true(tally.refused > 10 && tally.accepted > 40 && tally.changed > 60, JSON.stringify(tally));
+  t.true(
+    tally.refused > enough(10) && tally.accepted > enough(40) && tally.changed > enough(60),
+    JSON.stringify(tally),
+  );
 });
 
 /** The hazards whose results change under a rule file, beside rules that want every change. */

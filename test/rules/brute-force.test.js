@@ -1,4 +1,3 @@
-import test from "ava";
 import { accessId } from "#dist/facts/entities.js";
 import { ORDER } from "#dist/passes/decision.js";
 import { commonDepth } from "#dist/schedule/nest.js";
@@ -6,6 +5,7 @@ import { decide } from "#dist/select/decide.js";
 import { allDecisions, compareCosts, conflicts, evaluate, keepsOrder } from "../support/decisions.js";
 import { only, randomProgram, render } from "../support/generator.js";
 import { studies } from "../support/kernel.js";
+import { enough, long, scaled } from "../support/suites.js";
 
 /** With constant bounds and affine subscripts, one run shows every dependence that there is. */
 const EXACT = ["imperfect", "steps", "negativeBounds", "coupled", "linearized", "divisions", "apply", "triangular"];
@@ -20,9 +20,9 @@ function* nests(count) {
   }
 }
 
-test("the dependences are exactly those that execution shows", (t) => {
+long("the dependences are exactly those that execution shows", (t) => {
   let seen = 0;
-  for (const { study, call, text } of nests(200)) {
+  for (const { study, call, text } of nests(scaled(200))) {
     const { statements } = study.nest;
     const executed = conflicts(study, call).map(([first, later]) => {
       const depth = commonDepth(statements[first.statement].loops, statements[later.statement].loops);
@@ -42,12 +42,12 @@ test("the dependences are exactly those that execution shows", (t) => {
     t.deepEqual([...new Set(derived)].sort(), [...new Set(executed)].sort(), text);
     seen += derived.length;
   }
-  t.true(seen > 1000);
+  t.true(seen > enough(1000));
 });
 
-test("a decision is legal exactly when it keeps every two conflicting accesses in order", (t) => {
+long("a decision is legal exactly when it keeps every two conflicting accesses in order", (t) => {
   const counts = { true: 0, false: 0 };
-  for (const { study, call, text } of nests(150)) {
+  for (const { study, call, text } of nests(scaled(150))) {
     if (study.nest.flows.length > 0 || study.database.rows("counts_from").length > 0) continue;
     const pairs = conflicts(study, call);
     for (const { placements, decision } of allDecisions(study.nest, 150)) {
@@ -60,12 +60,12 @@ test("a decision is legal exactly when it keeps every two conflicting accesses i
       counts[legal]++;
     }
   }
-  t.true(counts.true > 300 && counts.false > 300, JSON.stringify(counts));
+  t.true(counts.true > enough(300) && counts.false > enough(300), JSON.stringify(counts));
 });
 
-test("the solver's decision costs as little as the best of all legal ones", (t) => {
+long("the solver's decision costs as little as the best of all legal ones", (t) => {
   let changed = 0;
-  for (const { study, text } of nests(220)) {
+  for (const { study, text } of nests(scaled(220))) {
     const legal = allDecisions(study.nest, 150)
       .map(({ decision }) => evaluate(study.database, decision))
       .filter((each) => each.legal);
@@ -75,5 +75,5 @@ test("the solver's decision costs as little as the best of all legal ones", (t) 
     t.deepEqual(evaluate(study.database, decision), legal.sort((a, b) => compareCosts(a.cost, b.cost))[0], text);
     if (savings?.length) changed++;
   }
-  t.true(changed > 20);
+  t.true(changed > enough(20));
 });

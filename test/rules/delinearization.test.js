@@ -3,6 +3,7 @@ import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER } from "../support/eager.js";
 import { kernel, optimized, orders, studies } from "../support/kernel.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const DELINEARIZE = { passes: "affine-loop-interchange{delinearize}" };
@@ -128,11 +129,14 @@ test("explain names the option where it would help, and query proves the conclus
   t.regex(loopwright(goal, { input: PROVED["whole rows"] }).stdout, /has_rows[^]*row_length/);
 });
 
-test("random flat arrays keep their results", (t) => {
+long("random flat arrays keep their results", (t) => {
   const transform = transformer("affine-loop-interchange{delinearize guards non-rectangular}", {
     files: EAGER[0].rules,
   });
-  const { changed, failure } = checkTransform(transform, { count: 300, features: { flatArrays: true, scf: false } });
+  const { changed, failure } = checkTransform(transform, {
+    count: scaled(300),
+    features: { flatArrays: true, scf: false },
+  });
   t.is(failure, undefined);
-  t.true(changed > 30, `only ${changed} were changed`);
+  t.true(changed > enough(30), `only ${changed} were changed`);
 });

@@ -3,10 +3,14 @@ import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { HAZARDS, inArena, LONG_CHAIN, RESHAPING_CALL, SAFE } from "../support/hazards.js";
 import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
+import { transformer } from "../support/transformer.js";
+
+// Loading a rule file takes longer than judging a nest, so each is loaded once.
+const TRANSFORMS = [{}, ...EAGER].map(({ rules }) => transformer("affine-loop-interchange", { files: rules }));
 
 for (const [name, text] of Object.entries(HAZARDS)) {
   test(`no rule file changes the result of a nest with ${name}`, (t) => {
-    for (const options of [{}, ...EAGER]) t.is(changeInResults(text, optimized(text, options).output, {}), undefined);
+    for (const transform of TRANSFORMS) t.is(changeInResults(text, transform(text) ?? text, {}), undefined);
   });
 }
 

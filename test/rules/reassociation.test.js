@@ -3,6 +3,7 @@ import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER, whim } from "../support/eager.js";
 import { kernel, optimized, orders, studies } from "../support/kernel.js";
+import { enough, long, scaled } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 /** A walk down the columns of A, whose body has `%t = A[j, i]` and `%u = B[j, i]`. */
@@ -167,12 +168,12 @@ test("explain names the option that would allow the better order", (t) => {
   t.notRegex(explained(NEAR_MISSES["a chain of two kinds"]), /run with/);
 });
 
-test("random reductions keep their results", (t) => {
+long("random reductions keep their results", (t) => {
   for (const [seed, { rules }] of [EAGER[2], whim(1)].entries()) {
     const transform = transformer("affine-loop-interchange{reductions guards non-rectangular}", { files: rules });
     const features = { reductions: true, integers: true, scf: false };
-    const { changed, failure } = checkTransform(transform, { count: 150, first: 150 * seed, features });
+    const { changed, failure } = checkTransform(transform, { count: scaled(150), first: 150 * seed, features });
     t.is(failure, undefined);
-    t.true(changed > 15, `only ${changed} were changed`);
+    t.true(changed > enough(15), `only ${changed} were changed`);
   }
 });

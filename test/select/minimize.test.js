@@ -2,13 +2,14 @@ import test from "ava";
 import fc from "fast-check";
 import { Circuit } from "#dist/datalog/circuit.js";
 import { minimize } from "#dist/select/minimize.js";
+import { long, scaled } from "../support/suites.js";
 import { combinations, menuProblem, nestDecisions, nestProblem } from "./nests.js";
 import { anyProblem, bruteForce, isLess, score } from "./problems.js";
 
-test("finds what brute force finds on any circuit", (t) => {
+long("finds what brute force finds on any circuit", (t) => {
   fc.assert(
     fc.property(anyProblem, (problem) => void t.deepEqual(minimize(problem), bruteForce(problem))),
-    { numRuns: 2000 },
+    { numRuns: scaled(2000) },
   );
 });
 
@@ -42,7 +43,7 @@ for (const [statements, depth] of [
   [3, 3],
   [4, 2],
 ]) {
-  test(`finds the best of all orders and cuts of ${statements} statements in ${depth} loops`, (t) => {
+  long(`finds the best of all orders and cuts of ${statements} statements in ${depth} loops`, (t) => {
     const shape = fc.record({ costs: fc.constantFrom("footprint", "arbitrary"), seed: fc.nat() });
     // Folded into one tier, the prices of cuts and swaps compete with the other charges.
     const repricing = fc.constantFrom(
@@ -57,7 +58,7 @@ for (const [statements, depth] of [
         const problem = { ...nest, charges: nest.charges.map(reprice) };
         t.deepEqual(minimize(problem), bruteForce(problem, nestDecisions(nest)));
       }),
-      { numRuns: 25 },
+      { numRuns: scaled(25) },
     );
   });
 }

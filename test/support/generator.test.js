@@ -2,6 +2,7 @@ import test from "ava";
 import { FEATURES, only, randomProgram, render, shrink } from "./generator.js";
 import { parse, run } from "./interpreter.js";
 import { difference, isFiniteOutcome } from "./outcome.js";
+import { enough, long, scaled } from "./suites.js";
 
 const seeds = (count) => [...new Array(count).keys()];
 
@@ -17,21 +18,21 @@ function flawOf(program) {
 
 const flawsOf = (programs) => programs.flatMap((program, i) => (flawOf(program) ? [[i, flawOf(program)]] : []));
 
-test("programs stay in bounds and finite, and neither leak nor race", (t) => {
-  t.deepEqual(flawsOf(seeds(300).map((seed) => randomProgram(seed))), []);
-  t.deepEqual(flawsOf(seeds(150).map((seed) => randomProgram(seed, { parallel: true, views: true }))), []);
+long("programs stay in bounds and finite, and neither leak nor race", (t) => {
+  t.deepEqual(flawsOf(seeds(scaled(300)).map((seed) => randomProgram(seed))), []);
+  t.deepEqual(flawsOf(seeds(scaled(150)).map((seed) => randomProgram(seed, { parallel: true, views: true }))), []);
 });
 
-test("so does every step of shrinking", (t) => {
+long("so does every step of shrinking", (t) => {
   const steps = [];
-  for (const seed of seeds(12)) {
+  for (const seed of seeds(scaled(12))) {
     const program = randomProgram(seed, { locals: true, iterArgs: true, views: true, guards: true, triangular: true });
     shrink(program, (candidate) => steps.push(candidate) % 4 === 0);
   }
-  for (const seed of seeds(12)) {
+  for (const seed of seeds(scaled(12))) {
     shrink(randomProgram(seed, { reductions: true }), (candidate) => steps.push(candidate) % 4 === 0);
   }
-  t.true(steps.length > 100);
+  t.true(steps.length > enough(100));
   t.deepEqual(flawsOf(steps), []);
 });
 
