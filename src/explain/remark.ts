@@ -13,8 +13,9 @@ import { View } from "./view.js";
 
 export function remarkOf(account: Account, source: Source): Diagnostic {
   const { decision, judgement, nest } = account;
-  // Only a nest that was judged and left needs the rules again, to name what is in the way.
-  const outcome = judgement && decision.status !== "changed" ? explain(account, source) : decision;
+  // Only a nest that was judged and left needs the rules again, to name what is in the way. One past a limit has its reason.
+  const needsRules = judgement && judgement.kind !== "too hard" && decision.status !== "changed";
+  const outcome = needsRules ? explain(account, source) : decision;
   return diagnostic("remark", printable(verdictOf(outcome)), { source, offset: nest.op.span?.start ?? 0 });
 }
 
