@@ -13,7 +13,13 @@ import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
 import { reportsOf } from "./step-reports.js";
-import { searchVariants } from "./variants.js";
+import { searchVariants, type Search } from "./variants.js";
+
+interface Attempt {
+  readonly search: Search;
+  /** Absent if the nest stays as it is. */
+  readonly rewritten?: readonly Op[];
+}
 
 export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
@@ -21,7 +27,7 @@ export function optimize(module: Op, context: PassContext): Op {
   const hintsFor = hintsIn(module, context);
   const fuser = new Fuser(analysis, context);
 
-  function rewrite(loop: Op, functionName: string, failures: readonly Failure[] = []): readonly Op[] {
+  function attempt(loop: Op, functionName: string, failures: readonly Failure[] = []): Attempt {
     // Judge the nest, and what each enabling step makes of it.
     const search = searchVariants(loop, functionName, analysis, judge, failures);
     const { source, best } = search;
@@ -29,17 +35,23 @@ export function optimize(module: Op, context: PassContext): Op {
     const decision = decisionIn(judgement);
     // Edit the schedule of the best variant to match its decision, and generate IR from it.
     const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
-    // A decision that cannot be generated gives way to the next best.
-    if (!ops && mayGiveWay(decision, failures, judge.ask(study, {}, "parameter")))
-      return rewrite(loop, functionName, [...failures, { decision, steps: best.applied.map(({ step }) => step.name) }]);
-    const rewritten = ops && withTemporaries(best, ops);
+    if (ops) return { search, rewritten: withTemporaries(best, ops) };
+    if (!mayGiveWay(decision, failures, judge.ask(study, {}, "parameter"))) return { search };
+    // A decision that cannot be generated gives way to the next best. If that changes nothing, the failure is the news.
+    const failure = { decision, steps: best.applied.map(({ step }) => step.name) };
+    const next = attempt(loop, functionName, [...failures, failure]);
+    return next.rewritten ? next : { search };
+  }
 
+  function rewrite(loop: Op, functionName: string): readonly Op[] {
+    const { search, rewritten } = attempt(loop, functionName);
+    const { source, best } = search;
     const shown = rewritten ? best : source;
     const variant =
       shown === source
         ? undefined
         : { source: source.study, edited: best, steps: best.applied.map(({ step }) => step.name) };
-    const steps = rewritten || isEmpty(decision) ? reportsOf(search, judge, context.source) : [];
+    const steps = rewritten || isEmpty(decisionIn(best.judgement)) ? reportsOf(search, judge, context.source) : [];
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
     fuser.record(accountOf({ ...course, variant, steps, hint }, functionName, context));
