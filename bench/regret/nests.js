@@ -115,7 +115,7 @@ const NESTS = [
 
 export const nests = NESTS.map(nestOf);
 
-export function nestOf([name, element, loops, statement, divide], position) {
+function nestOf([name, element, loops, statement, divide], position) {
   return {
     name,
     element,

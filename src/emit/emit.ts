@@ -12,13 +12,12 @@ import { Body, variablesFor, type CFunction, type Writers } from "./body.js";
 import { elementLiterals } from "./constants.js";
 import { CONTROL, writeRegion } from "./control.js";
 import { ELEMENTWISE } from "./elementwise.js";
-import { forksIn } from "./forks.js";
-import { hintsIn } from "./hints.js";
 import { INDICES } from "./indices.js";
 import { integersIn } from "./integers.js";
 import { LOOPS } from "./loops.js";
 import { MEMORY } from "./memory.js";
 import { canLinkTo, Names, spelledInC } from "./names.js";
+import { pragmasIn } from "./pragmas.js";
 import { Prelude } from "./prelude.js";
 import { fusibleIn } from "./products.js";
 import { restrictedIn } from "./promises.js";
@@ -184,8 +183,7 @@ class FileWriter {
       owner: this.names.get(func) ?? "",
       prelude: this.prelude,
       names: this.scope,
-      forks: forksIn(func, this.analysis, threads === "inferred"),
-      hints: hintsIn(func, this.analysis),
+      ...pragmasIn(func, this.analysis, threads === "inferred"),
       zeroed,
       integers: integersIn(func),
       fusible: this.fusible,

@@ -4,8 +4,7 @@ import { WorkLimitError } from "../datalog/work.js";
 import { loopAt, loopId } from "../facts/entities.js";
 import type { Op, Value } from "../ir/ir.js";
 import { allOps, definedBy } from "../ir/printer/walk.js";
-import type { Analysis, Study } from "../passes/analysis.js";
-import { rewriteNests } from "../passes/nests.js";
+import type { Study } from "../passes/analysis.js";
 import { subtract } from "../presburger/linear.js";
 import type { Loop, LoopPosition, Nest } from "../schedule/nest.js";
 import { bodyOf, walk } from "../schedule/ops.js";
@@ -19,20 +18,20 @@ export interface Fork {
 
 const ALWAYS: Fork = { loops: [], least: 0n };
 
-/** By the variables of the loops: those that are declared parallel and reduce nothing, and if `inferred`, others that pay. */
-export function forksIn(func: Op, analysis: Analysis, inferred: boolean): Map<Value, Fork> {
+/** The variables of a function's `scf` loops that are declared parallel, and reduce nothing. */
+export function scfForksIn(func: Op): Map<Value, Fork> {
   const forks = new Map<Value, Fork>();
   walk(func, (op) => {
     if (!/^scf\.(parallel|forall)$/.test(op.name) || op.results.length > 0) return;
     for (const variable of bodyOf(op).args) forks.set(variable, ALWAYS);
   });
-  rewriteNests(func, (root, name) => {
-    const nest = analysis.nestAt(root);
-    for (const { value } of declaredIn(nest)) forks.set(value, ALWAYS);
-    for (const [{ value }, fork] of inferred ? inferredIn(analysis.study(nest, name)) : []) forks.set(value, fork);
-    return [root];
-  });
   return forks;
+}
+
+/** The loops of a nest that are declared parallel, and if `inferred`, others that pay. */
+export function forksOf(study: Study, inferred: boolean): [Loop, Fork][] {
+  const declared = declaredIn(study.nest).map((loop): [Loop, Fork] => [loop, ALWAYS]);
+  return inferred ? [...declared, ...inferredIn(study)] : declared;
 }
 
 /** A loop that runs once has no use for threads. */

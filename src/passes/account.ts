@@ -9,7 +9,7 @@ import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
 import { decisionIn, ORDER, placementsOf, whyNotCarriedOut } from "./decision.js";
 import type { Judgement } from "./judge.js";
-import { ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
+import { listed, ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
 
 /** From this tier on, terms estimate no time: they only break ties. */
 export const FIRST_TIE_TIER = 97;
@@ -100,10 +100,6 @@ function whyOf([saving]: readonly Saving[], advantages: Judgement["advantages"])
     `saves most on "${saving.term}"`,
   ];
   return `it ${clauses.length > 1 ? `${clauses.slice(0, -1).join(", ")}, and ${clauses.at(-1)}` : clauses[0]}`;
-}
-
-function listed(phrases: readonly string[]): string {
-  return phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")} and ${phrases.at(-1)}` : phrases[0];
 }
 
 function outcomeOf({ judgement, rewritten, variant, study }: Course): Pick<NestDecision, "status" | "reason"> {

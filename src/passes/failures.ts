@@ -21,9 +21,7 @@ export function failureFacts(failures: readonly Failure[], steps: readonly strin
   };
 }
 
-/** Whether the rules can steer clear of the decision, and allow another attempt. */
-export function mayGiveWay(decision: Decision, failures: readonly Failure[], parameters: readonly Tuple[]): boolean {
-  const { chosen_plan: plans = [], swapped = [] } = decision;
-  const most = parameters.find(([name]) => name === "most_failures")?.[1] ?? 0;
-  return plans.length + swapped.length > 0 && failures.length < Number(most);
+/** Whether those facts would steer the rules clear of the decision. */
+export function isAvoidable({ chosen_plan: plans = [], swapped = [] }: Decision): boolean {
+  return plans.length + swapped.length > 0;
 }

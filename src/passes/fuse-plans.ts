@@ -11,7 +11,7 @@ import type { Analysis, Study } from "./analysis.js";
 import { decisionIn } from "./decision.js";
 import { Judge, type NestStage } from "./judge.js";
 import type { PassContext } from "./pass.js";
-import type { StepReport } from "./report.js";
+import { listed, type StepReport } from "./report.js";
 
 export const FUSE = "fuse";
 export const TIME_TILE = "time-tile";
@@ -54,8 +54,8 @@ export class Planner {
       const [first, last] = [Number(from), Number(to)];
       const ops = Number(window) > 0 ? fuse(study.nest, groupOf(first, last, BigInt(window))) : undefined;
       const members = loops.slice(first, last + 1);
-      const lines = members.map((loop) => lineOfOp(this.context.source, loop));
-      const what = `fusing the loops on lines ${lines.slice(0, -1).join(", ")} and ${lines[lines.length - 1]}`;
+      const lines = members.map((loop) => String(lineOfOp(this.context.source, loop)));
+      const what = `fusing the loops on lines ${listed(lines)}`;
       return { first, last, ...outcomeOf(FUSE, what, String(reason), Number(window) > 0, { before: members, ops }) };
     });
   }

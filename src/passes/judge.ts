@@ -81,6 +81,11 @@ export class Judge {
     }
   }
 
+  /** A parameter that limits work. It is 0 if the rule base lacks it. */
+  limit(study: Study, name: string): number {
+    return Number(this.ask(study, {}, "parameter").find(([each]) => each === name)?.[1] ?? 0);
+  }
+
   private recall(study: Study): Judgement {
     const { memory } = this;
     const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];

@@ -5,7 +5,7 @@ import { isEmpty } from "../select/decide.js";
 import { accountOf } from "./account.js";
 import { Analysis } from "./analysis.js";
 import { carryOut, COMPARED, decisionIn } from "./decision.js";
-import { mayGiveWay, type Failure } from "./failures.js";
+import { isAvoidable, type Failure } from "./failures.js";
 import { Fuser } from "./fuse.js";
 import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
@@ -36,7 +36,7 @@ export function optimize(module: Op, context: PassContext): Op {
     // Edit the schedule of the best variant to match its decision, and generate IR from it.
     const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
     if (ops) return { search, rewritten: withTemporaries(best, ops) };
-    if (!mayGiveWay(decision, failures, judge.ask(study, {}, "parameter"))) return { search };
+    if (!isAvoidable(decision) || failures.length >= judge.limit(study, "most_failures")) return { search };
     // A decision that cannot be generated gives way to the next best. If that changes nothing, the failure is the news.
     const failure = { decision, steps: best.applied.map(({ step }) => step.name) };
     const next = attempt(loop, functionName, [...failures, failure]);

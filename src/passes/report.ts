@@ -74,3 +74,8 @@ export function ordersOf(
   const deepest = parts.reduce((best, part) => (part.loops.length > best.loops.length ? part : best));
   return parts.length > 1 ? { ...deepest, parts } : deepest;
 }
+
+/** As in "a, b and c". */
+export function listed(phrases: readonly string[]): string {
+  return phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")} and ${phrases.at(-1)}` : phrases[0];
+}

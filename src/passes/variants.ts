@@ -79,7 +79,7 @@ export function searchVariants(
 
   const source = variantOf({ before: [], root: loop, after: [] }, []);
   if (!costsOf(source)) return { source, best: source, tried: [] };
-  const most = Number(judge.ask(source.study, {}, "parameter").find(([name]) => name === "most_variants")?.[1] ?? 0);
+  const most = judge.limit(source.study, "most_variants");
   const preparing = judge.ask(source.study, {}, "prepares").flat();
   const wanted = new Map<Variant, readonly Tuple[]>();
   const tried: Attempt[] = [];
