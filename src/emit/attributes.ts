@@ -2,7 +2,7 @@
 import { annotationsOf } from "../ir/dialects/annotations.js";
 import type { Op } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
-import { integerOf } from "../schedule/ops.js";
+import { integerOf } from "../ir/ops.js";
 import { comment } from "./text.js";
 
 /** MLIR's lowering acts on attributes of the llvm dialect. These are promises and hints, and change no result. */

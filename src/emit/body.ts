@@ -1,7 +1,7 @@
 /** The body of one C function as it is being written: its lines, and the C that stands for each value. */
 import { typeOf } from "../ir/dialects/definition.js";
 import type { Block, MemrefType, Op, Value } from "../ir/ir.js";
-import { memrefOf } from "../schedule/ops.js";
+import { memrefOf } from "../ir/ops.js";
 import type { Fork } from "./forks.js";
 import type { Hint } from "./hints.js";
 import { isNarrow, type Integers } from "./integers.js";

@@ -3,7 +3,7 @@ import { required } from "../ir/attributes.js";
 import { typeOf } from "../ir/dialects/definition.js";
 import type { Block, Op, Region, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
-import { integersOf, textOf } from "../schedule/ops.js";
+import { integersOf, textOf } from "../ir/ops.js";
 import type { Body, Writers } from "./body.js";
 import { applied } from "./indices.js";
 import { bitsOf } from "./prelude.js";

@@ -5,7 +5,7 @@ import { signatureOf } from "../ir/dialects/builtin.js";
 import type { Op, Value } from "../ir/ir.js";
 import { Malformed, reject } from "../ir/malformed.js";
 import { Analysis } from "../passes/analysis.js";
-import { bodyOf, textOf, walk } from "../schedule/ops.js";
+import { bodyOf, textOf, walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
 import { attributesLeftOut, noteOnAttributes } from "./attributes.js";
 import { Body, variablesFor, type CFunction, type Writers } from "./body.js";

@@ -6,8 +6,8 @@ import type { Op, Value } from "../ir/ir.js";
 import { allOps, definedBy } from "../ir/printer/walk.js";
 import type { Study } from "../passes/analysis.js";
 import { subtract } from "../presburger/linear.js";
-import type { Loop, LoopPosition, Nest } from "../schedule/nest.js";
-import { bodyOf, walk } from "../schedule/ops.js";
+import type { Loop, LoopPosition, Nest } from "../region/nest.js";
+import { bodyOf, walk } from "../ir/ops.js";
 import { ask } from "./promises.js";
 
 /** Threads start if the lengths of these `affine.for`s have a product of at least `least`. With none, they always do. */

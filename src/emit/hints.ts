@@ -2,7 +2,7 @@
 import { withinLimit } from "../datalog/work.js";
 import { loopAt } from "../facts/entities.js";
 import type { Study } from "../passes/analysis.js";
-import type { Loop } from "../schedule/nest.js";
+import type { Loop } from "../region/nest.js";
 import { ask } from "./promises.js";
 
 export interface Hint {

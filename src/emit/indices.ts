@@ -1,7 +1,7 @@
 /** Affine maps, and the ops that compute indices. As in the analysis, these are taken not to overflow 64 bits. */
 import { DYNAMIC } from "../ir/attributes.js";
 import type { AffineExpr, AffineMap, Op, Value } from "../ir/ir.js";
-import { integersOf, mapOf } from "../schedule/ops.js";
+import { integersOf, mapOf } from "../ir/ops.js";
 import type { Body, Writers } from "./body.js";
 import { rowMajor } from "./slots.js";
 import { dot, literal, plus, times } from "./text.js";

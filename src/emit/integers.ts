@@ -11,7 +11,7 @@
  */
 import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Value } from "../ir/ir.js";
-import { addDefinitions, bodyOf, integerOf, walk } from "../schedule/ops.js";
+import { addDefinitions, bodyOf, integerOf, walk } from "../ir/ops.js";
 
 export interface Integers {
   /** Narrow values that are held in 64 bits. Each equals its sign extension, unless it is poison. */

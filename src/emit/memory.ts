@@ -3,7 +3,7 @@ import { atomicKindOf } from "../ir/dialects/kinds.js";
 import { typeOf } from "../ir/dialects/definition.js";
 import type { Op } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
-import { integerOf, textOf } from "../schedule/ops.js";
+import { integerOf, textOf } from "../ir/ops.js";
 import { memrefTypeOf, type Body, type Writers } from "./body.js";
 import { subscripts } from "./indices.js";
 import { scalarName } from "./prelude.js";

@@ -4,7 +4,7 @@
  * also sways the vectorizer's costs, so a product gets one only if something may be subtracted from it.
  */
 import type { Block, Op, Value } from "../ir/ir.js";
-import { addDefinitions, walk, type Definitions } from "../schedule/ops.js";
+import { addDefinitions, walk, type Definitions } from "../ir/ops.js";
 
 /** GCC makes products of `x / 4`, `pow(x, 2)` and `x + x` too. */
 function isProduct({ name, operands, results }: Op): boolean {

@@ -4,7 +4,7 @@
  */
 import type { Op, Type } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
-import { integerOf } from "../schedule/ops.js";
+import { integerOf } from "../ir/ops.js";
 import { bitsOf, scalarName, type Helper, type Prelude } from "./prelude.js";
 import { cast, operand } from "./text.js";
 

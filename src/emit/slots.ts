@@ -3,7 +3,7 @@ import { combine, constant } from "../ir/affine.js";
 import type { AffineExpr, Extent, MemrefType, Type } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { inline } from "../ir/spell.js";
-import { stridesOf } from "../schedule/layout.js";
+import { stridesOf } from "../region/layout.js";
 import type { Prelude } from "./prelude.js";
 import { literal, product } from "./text.js";
 

@@ -1,6 +1,6 @@
 /** The functions and globals of a module, with those of the modules in it, and which of them use which. */
 import type { Op } from "../ir/ir.js";
-import { bodyOf, textOf, walk } from "../schedule/ops.js";
+import { bodyOf, textOf, walk } from "../ir/ops.js";
 
 export function hasBody(op: Op): boolean {
   return (op.regions.at(0)?.blocks.length ?? 0) > 0;

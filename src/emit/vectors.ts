@@ -4,7 +4,7 @@ import { typeOf } from "../ir/dialects/definition.js";
 import type { Op, Value } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { elementOf } from "../ir/types.js";
-import { integersOf, mapOf } from "../schedule/ops.js";
+import { integersOf, mapOf } from "../ir/ops.js";
 import { memrefTypeOf, type Body, type Writers } from "./body.js";
 import { vectorOf } from "./elementwise.js";
 import { mixed, subscripts } from "./indices.js";

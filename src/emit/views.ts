@@ -1,7 +1,7 @@
 /** Views. Each is the same memory with another offset, sizes or strides, so most take no C at all. */
 import { integersOf, required } from "../ir/attributes.js";
 import type { Op } from "../ir/ir.js";
-import { mapOf } from "../schedule/ops.js";
+import { mapOf } from "../ir/ops.js";
 import { memrefTypeOf, type Body, type Writers } from "./body.js";
 import { mixed } from "./indices.js";
 import { elementAt } from "./memory.js";

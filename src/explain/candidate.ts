@@ -1,6 +1,6 @@
 /** One decision, with its violations and its costs. */
 import { ORDER } from "../passes/decision.js";
-import { treeOf, type Node } from "../schedule/nest.js";
+import { treeOf, type Node } from "../region/nest.js";
 import { weightOf, type Weight } from "../select/decide.js";
 import type { Candidate, Difference } from "./explanation.js";
 import { violationsOf } from "./findings.js";

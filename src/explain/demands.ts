@@ -1,7 +1,7 @@
 /** What an order that the user names asks of a nest. */
 import { loopId } from "../facts/entities.js";
 import { loopNames } from "../passes/report.js";
-import type { Nest } from "../schedule/nest.js";
+import type { Nest } from "../region/nest.js";
 import type { Source } from "../source.js";
 import type { Demand } from "./alternatives.js";
 

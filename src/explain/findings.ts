@@ -4,7 +4,7 @@ import type { Tuple, Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
 import { adviceFor, preferred } from "../passes/advice.js";
 import { PASSES } from "../passes/pipeline.js";
-import { walk } from "../schedule/ops.js";
+import { walk } from "../ir/ops.js";
 import { lineOf } from "../source.js";
 import { reportsOf } from "./accesses.js";
 import { doubtOf, promiseFor } from "./doubts.js";

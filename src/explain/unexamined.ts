@@ -3,8 +3,8 @@ import type { Database } from "../datalog/database.js";
 import { moduleFacts } from "../facts/module.js";
 import type { Op, Value } from "../ir/ir.js";
 import { sourceLoopOf, type Account } from "../passes/account.js";
-import { isLoop } from "../schedule/extract.js";
-import { effectName, symbolDefinedBy } from "../schedule/ops.js";
+import { isLoop } from "../region/extract.js";
+import { effectName, symbolDefinedBy } from "../ir/ops.js";
 import { count, plural } from "./phrases.js";
 
 export interface Unexamined {

@@ -4,7 +4,7 @@ import type { Pattern, Tuple } from "../datalog/values.js";
 import type { Account } from "../passes/account.js";
 import type { Study } from "../passes/analysis.js";
 import { decisionIn, placementsOf } from "../passes/decision.js";
-import type { Placement } from "../schedule/nest.js";
+import type { Placement } from "../region/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
 import { Names } from "../passes/names.js";

@@ -1,11 +1,11 @@
 /** The accesses and buffers of a nest as facts. */
 import type { Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
-import type { Access } from "../schedule/accesses.js";
-import { bytesOf, stridesOf } from "../schedule/layout.js";
-import type { Loop, Nest } from "../schedule/nest.js";
-import { effectName, memrefOf } from "../schedule/ops.js";
-import { formKey, type Space } from "../schedule/space.js";
+import type { Access } from "../region/accesses.js";
+import { bytesOf, stridesOf } from "../region/layout.js";
+import type { Loop, Nest } from "../region/nest.js";
+import { effectName, memrefOf } from "../ir/ops.js";
+import { formKey, type Space } from "../region/space.js";
 import { accessId, bufferId, loopId, statementId, type Entities } from "./entities.js";
 import type { FactTable } from "./table.js";
 

@@ -1,7 +1,7 @@
 /** The facts of rules/enable/reassociation.dl. */
 import type { Tuple } from "../datalog/values.js";
 import type { Op } from "../ir/ir.js";
-import { accumulationsOf } from "../schedule/accumulations.js";
+import { accumulationsOf } from "../region/accumulations.js";
 import { accessId, type Entities } from "./entities.js";
 
 export function accumulationRows({ nest, accesses }: Entities): Tuple[] {

@@ -1,7 +1,7 @@
 /** The bytes that each `memref.view` covers, where the text settles them. */
 import type { Tuple } from "../datalog/values.js";
 import type { Op, Value } from "../ir/ir.js";
-import { addDefinitions, integerOf, memrefOf } from "../schedule/ops.js";
+import { addDefinitions, integerOf, memrefOf } from "../ir/ops.js";
 
 /** Other widths are padded in a way that the target decides. */
 const PLAIN_BITS = new Set([8, 16, 32, 64]);

@@ -2,7 +2,7 @@
 import type { Layer } from "../datalog/database.js";
 import type { Tuple, Value } from "../datalog/values.js";
 import { NEGATIVE, POSITIVE, signBoxes, ZERO } from "../presburger/boxes.js";
-import { formKey } from "../schedule/space.js";
+import { formKey } from "../region/space.js";
 import { positionsIn, type Entities } from "./entities.js";
 import { Meetings } from "./meeting.js";
 

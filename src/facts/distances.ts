@@ -4,9 +4,9 @@ import type { Value } from "../datalog/values.js";
 import { range } from "../presburger/bounds.js";
 import { add, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
-import type { Access } from "../schedule/accesses.js";
-import { embeddingOf, type Embedding } from "../schedule/embedding.js";
-import type { Loop, Nest } from "../schedule/nest.js";
+import type { Access } from "../region/accesses.js";
+import { embeddingOf, type Embedding } from "../region/embedding.js";
+import type { Loop, Nest } from "../region/nest.js";
 import { loopAt, positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings } from "./meeting.js";
 

@@ -1,8 +1,8 @@
 /** The names by which rules know the parts of a nest. They count positions, so that equal nests have equal facts. */
 import { interned } from "../datalog/values.js";
 import type { Value } from "../ir/ir.js";
-import type { Access } from "../schedule/accesses.js";
-import type { LoopPosition, Nest } from "../schedule/nest.js";
+import type { Access } from "../region/accesses.js";
+import type { LoopPosition, Nest } from "../region/nest.js";
 
 export interface Entities {
   readonly nest: Nest;

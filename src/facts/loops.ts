@@ -2,18 +2,11 @@
 import type { Op } from "../ir/ir.js";
 import { range } from "../presburger/bounds.js";
 import { subtract, variable, type Linear } from "../presburger/linear.js";
-import { inequalities } from "../schedule/domain.js";
-import { guardedExtent, isUneven } from "../schedule/extent.js";
-import {
-  hasIterArgs,
-  sourcePlacements,
-  type Condition,
-  type Loop,
-  type Nest,
-  type Statement,
-} from "../schedule/nest.js";
-import { walk } from "../schedule/ops.js";
-import { formKey, type Space } from "../schedule/space.js";
+import { inequalities } from "../region/domain.js";
+import { guardedExtent, isUneven } from "../region/extent.js";
+import { hasIterArgs, sourcePlacements, type Condition, type Loop, type Nest, type Statement } from "../region/nest.js";
+import { walk } from "../ir/ops.js";
+import { formKey, type Space } from "../region/space.js";
 import { loopId, statementId } from "./entities.js";
 import type { FactTable } from "./table.js";
 

@@ -1,12 +1,12 @@
 /** The integer system whose solutions are the pairs of iterations in which two accesses touch the same element. */
 import { add, atLeast, constant, equal, subtract, variable } from "../presburger/linear.js";
 import type { Constraint, Linear, System } from "../presburger/linear.js";
-import type { Access, Subscript } from "../schedule/accesses.js";
-import { iterationsOf } from "../schedule/domain.js";
-import { stridesOf } from "../schedule/layout.js";
-import { commonDepth, type Nest } from "../schedule/nest.js";
-import { memrefOf } from "../schedule/ops.js";
-import { partsOf, splitsOf } from "../schedule/rows.js";
+import type { Access, Subscript } from "../region/accesses.js";
+import { iterationsOf } from "../region/domain.js";
+import { stridesOf } from "../region/layout.js";
+import { commonDepth, type Nest } from "../region/nest.js";
+import { memrefOf } from "../ir/ops.js";
+import { partsOf, splitsOf } from "../region/rows.js";
 import type { Entities } from "./entities.js";
 
 export interface Meeting {

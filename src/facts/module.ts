@@ -1,8 +1,8 @@
 /** A module as the facts of rules/schema/module.dl. */
 import type { Layer, Tuple } from "../datalog/database.js";
 import type { Op, Value } from "../ir/ir.js";
-import { stridesOf } from "../schedule/layout.js";
-import { effectName, integersOf, mayBeBuffer, memrefOf, textOf, walk } from "../schedule/ops.js";
+import { stridesOf } from "../region/layout.js";
+import { effectName, integersOf, mayBeBuffer, memrefOf, textOf, walk } from "../ir/ops.js";
 import { byteRanges } from "./arenas.js";
 import { forSymbolsIn } from "./mentions.js";
 import { FactTable } from "./table.js";

@@ -4,7 +4,7 @@
  */
 import type { Database, Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
-import type { Nest } from "../schedule/nest.js";
+import type { Nest } from "../region/nest.js";
 
 /** The rules derive the same rows whichever facts are listed here. A good list makes many nests alike. */
 const OUTLINE = new Set(

@@ -2,7 +2,7 @@
 import { normalize } from "../datalog/values.js";
 import { INTEGER_PREDICATES } from "../ir/dialects/arith.js";
 import type { AffineExpr, AffineMap, AffineOperator, Op, Value } from "../ir/ir.js";
-import { integerOf, mapOf } from "../schedule/ops.js";
+import { integerOf, mapOf } from "../ir/ops.js";
 import type { FactTable } from "./table.js";
 
 /** Where a value is defined. `op` gives it, or holds the block that takes it. */

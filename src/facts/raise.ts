@@ -3,7 +3,7 @@ import type { Tuple } from "../datalog/values.js";
 import { constant } from "../ir/affine.js";
 import { annotationsOf } from "../ir/dialects/annotations.js";
 import type { Op, Value } from "../ir/ir.js";
-import { bodyOf, effectName, integerOf, mapOf, walk } from "../schedule/ops.js";
+import { bodyOf, effectName, integerOf, mapOf, walk } from "../ir/ops.js";
 import { lineOf, type Source } from "../source.js";
 import { Terms, type Origin } from "./raise-terms.js";
 import { FactTable } from "./table.js";

@@ -1,8 +1,8 @@
 /** The facts of rules/enable/delinearization.dl and rules/cost/rows.dl. They are found when a rule first reads one. */
 import type { Layer } from "../datalog/database.js";
 import type { Linear } from "../presburger/linear.js";
-import { partsOf, splitsOf, type Part } from "../schedule/rows.js";
-import { formKey } from "../schedule/space.js";
+import { partsOf, splitsOf, type Part } from "../region/rows.js";
+import { formKey } from "../region/space.js";
 import { motionOf } from "./accesses.js";
 import { accessId, bufferId, loopId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";

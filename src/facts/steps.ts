@@ -3,12 +3,12 @@ import type { Layer } from "../datalog/database.js";
 import type { Op, Value } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
 import { abs } from "../presburger/integers.js";
-import { crossingsOf } from "../schedule/crossings.js";
-import { hullOf } from "../schedule/extent.js";
-import { isGuard } from "../schedule/extract.js";
-import { isReadAfter } from "../schedule/liveness.js";
-import { sourcePlacements, type Loop } from "../schedule/nest.js";
-import { accessedBy, isScalar, memrefOf, walk } from "../schedule/ops.js";
+import { crossingsOf } from "../region/crossings.js";
+import { hullOf } from "../region/extent.js";
+import { isGuard } from "../region/extract.js";
+import { isReadAfter } from "../region/liveness.js";
+import { sourcePlacements, type Loop } from "../region/nest.js";
+import { accessedBy, isScalar, memrefOf, walk } from "../ir/ops.js";
 import { accessId, bufferId, loopAt, loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 

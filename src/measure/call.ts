@@ -5,8 +5,8 @@ import { placementOf } from "../emit/slots.js";
 import { symbolName } from "../emit/symbols.js";
 import type { MemrefType, Op, Value } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
-import { bytesOf } from "../schedule/layout.js";
-import { bodyOf, memrefOf } from "../schedule/ops.js";
+import { bytesOf } from "../region/layout.js";
+import { bodyOf, memrefOf } from "../ir/ops.js";
 import { UserError, type Position, type Source } from "../source.js";
 import type { Extent, Overrun, Reach, Sizes } from "./reach.js";
 

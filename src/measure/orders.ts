@@ -6,7 +6,7 @@ import type { Op } from "../ir/ir.js";
 import { sourceLoopOf, type Account } from "../passes/account.js";
 import { carryOut } from "../passes/decision.js";
 import { rewriteNests } from "../passes/nests.js";
-import { withTemporaries } from "../rewrite/steps/temporaries.js";
+import { withTemporaries } from "../edits/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import type { Source } from "../source.js";
 

@@ -5,12 +5,12 @@ import { hasBody } from "../emit/symbols.js";
 import type { Analysis } from "../passes/analysis.js";
 import { range, samplePoint } from "../presburger/bounds.js";
 import { add, atLeast, constant, equal, offset, variable, type Constraint, type Linear } from "../presburger/linear.js";
-import { subscriptsOf } from "../schedule/accesses.js";
-import { iterationsOf } from "../schedule/domain.js";
-import { isLoop } from "../schedule/extract.js";
-import type { Statement } from "../schedule/nest.js";
-import { bodyOf, integerOf, memrefOf, textOf, walk } from "../schedule/ops.js";
-import type { Space } from "../schedule/space.js";
+import { subscriptsOf } from "../region/accesses.js";
+import { iterationsOf } from "../region/domain.js";
+import { isLoop } from "../region/extract.js";
+import type { Statement } from "../region/nest.js";
+import { bodyOf, integerOf, memrefOf, textOf, walk } from "../ir/ops.js";
+import type { Space } from "../region/space.js";
 
 /** The values of the integer arguments, and the shapes of the memref arguments. */
 export interface Sizes {

@@ -1,8 +1,8 @@
 /** The course of one nest through a pass, and the reason for its outcome. */
 import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
-import type { Edited } from "../rewrite/steps/edit.js";
-import type { Nest } from "../schedule/nest.js";
+import type { Edited } from "../edits/edit.js";
+import type { Nest } from "../region/nest.js";
 import { isEmpty, type Saving } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Invocation } from "./advice.js";

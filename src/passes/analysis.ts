@@ -6,12 +6,12 @@ import { nestFacts, type NestFacts } from "../facts/nest.js";
 import { Outlines } from "../facts/outline.js";
 import { surroundingFacts } from "../facts/surroundings.js";
 import type { Op, Value } from "../ir/ir.js";
-import { accessesOf } from "../schedule/accesses.js";
-import { enclosuresIn } from "../schedule/enclosure.js";
-import { extractNest, type Surroundings } from "../schedule/extract.js";
-import { isReadAfter, ownersOfAllocations } from "../schedule/liveness.js";
-import type { Nest } from "../schedule/nest.js";
-import { addDefinitions, bodyOf, effectName, originalOf } from "../schedule/ops.js";
+import { accessesOf } from "../region/accesses.js";
+import { enclosuresIn } from "../region/enclosure.js";
+import { extractNest, type Surroundings } from "../region/extract.js";
+import { isReadAfter, ownersOfAllocations } from "../region/liveness.js";
+import type { Nest } from "../region/nest.js";
+import { addDefinitions, bodyOf, effectName, originalOf } from "../ir/ops.js";
 import type { Source } from "../source.js";
 import { checkPromises } from "./rules/promises.js";
 

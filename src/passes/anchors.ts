@@ -2,7 +2,7 @@
 import { DEFINITIONS } from "../ir/dialects/index.js";
 import type { Op, Span } from "../ir/ir.js";
 import { COMPLETE_DIALECTS } from "../ir/reader/context.js";
-import { replaceInside } from "../schedule/ops.js";
+import { replaceInside } from "../ir/ops.js";
 import { UserError } from "../source.js";
 import type { Pass } from "./pass.js";
 

@@ -3,8 +3,8 @@ import type { Database } from "../datalog/database.js";
 import type { Value } from "../datalog/values.js";
 import { positionsIn, type Entities } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
-import type { Plan, Side } from "../rewrite/block/plan.js";
-import type { Statement } from "../schedule/nest.js";
+import type { Plan, Side } from "../generate/block/plan.js";
+import type { Statement } from "../region/nest.js";
 
 /** `decided` has the decision as facts. */
 export function planOf(id: Value, { nest, accesses }: Entities, decided: Database): Plan {

@@ -1,14 +1,14 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
 import { accessId, loopAt } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
-import { lostAnnotation } from "../rewrite/annotations.js";
-import { blocked } from "../rewrite/block/block.js";
-import { forked } from "../rewrite/fork.js";
-import { generate, type Tree } from "../rewrite/generate.js";
-import { reorder } from "../rewrite/reorder.js";
-import { hasOverflowFlags, withoutOverflowFlags } from "../rewrite/wrap.js";
-import { accumulationsOf } from "../schedule/accumulations.js";
-import { treeOf, type Nest, type Placement } from "../schedule/nest.js";
+import { lostAnnotation } from "../generate/annotations.js";
+import { blocked } from "../generate/block/block.js";
+import { forked } from "../edits/fork.js";
+import { generate, type Tree } from "../generate/generate.js";
+import { reorder } from "../edits/reorder.js";
+import { hasOverflowFlags, withoutOverflowFlags } from "../edits/wrap.js";
+import { accumulationsOf } from "../region/accumulations.js";
+import { treeOf, type Nest, type Placement } from "../region/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Study } from "./analysis.js";
 import { planOf } from "./blocks.js";

@@ -3,8 +3,8 @@
  * would say a word, unless the stage is forced.
  */
 import type { Op, Value } from "../ir/ir.js";
-import { accessedBy, bodyOf, mapOf, mayBeBuffer, textOf, walk, type Definitions } from "../schedule/ops.js";
-import { isLoad } from "../schedule/sweeps.js";
+import { accessedBy, bodyOf, mapOf, mayBeBuffer, textOf, walk, type Definitions } from "../ir/ops.js";
+import { isLoad } from "../region/sweeps.js";
 
 /** True wherever `time_loop` holds: some op may write to memory without the loop's variable as a subscript. */
 export function mayStoreAgain(loop: Op, isPure: (op: Op) => boolean): boolean {

@@ -1,8 +1,8 @@
 /** Fusion and time tiling, which run on a function once each of its nests has its best order. */
 import type { Block, Op } from "../ir/ir.js";
-import { isLoop } from "../schedule/extract.js";
-import { addDefinitions, bodyOf } from "../schedule/ops.js";
-import { isSweep, MOST_SWEEPS } from "../schedule/sweeps.js";
+import { isLoop } from "../region/extract.js";
+import { addDefinitions, bodyOf } from "../ir/ops.js";
+import { isSweep, MOST_SWEEPS } from "../region/sweeps.js";
 import type { Account } from "./account.js";
 import type { Analysis } from "./analysis.js";
 import { Drafts, type Draft } from "./fuse-accounts.js";

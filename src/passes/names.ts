@@ -6,9 +6,9 @@ import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
 import { loopNames } from "./report.js";
 import { add, type Linear } from "../presburger/linear.js";
-import type { Access } from "../schedule/accesses.js";
-import type { Loop } from "../schedule/nest.js";
-import { effectName } from "../schedule/ops.js";
+import type { Access } from "../region/accesses.js";
+import type { Loop } from "../region/nest.js";
+import { effectName } from "../ir/ops.js";
 import type { Source } from "../source.js";
 
 export interface Named {

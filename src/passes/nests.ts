@@ -1,7 +1,7 @@
 /** Finds the nests of a module. */
 import type { Op } from "../ir/ir.js";
-import { isGuard, isLoop } from "../schedule/extract.js";
-import { replaceInside, symbolDefinedBy } from "../schedule/ops.js";
+import { isGuard, isLoop } from "../region/extract.js";
+import { replaceInside, symbolDefinedBy } from "../ir/ops.js";
 
 /**
  * Replaces each outermost loop by what `rewrite` gives for it. A nest may hold an op with a region, such as `scf.for`,

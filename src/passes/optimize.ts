@@ -1,6 +1,6 @@
 /** `-affine-loop-optimize`, and interchange with options: the same journey, for each variant of a nest that is on offer. */
 import type { Op } from "../ir/ir.js";
-import { withTemporaries } from "../rewrite/steps/temporaries.js";
+import { withTemporaries } from "../edits/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf } from "./account.js";
 import { Analysis } from "./analysis.js";

@@ -1,6 +1,6 @@
 /** What became of a nest, in the source's own names. */
 import { lineOfOp } from "../facts/nest.js";
-import type { Loop, Nest, Placement } from "../schedule/nest.js";
+import type { Loop, Nest, Placement } from "../region/nest.js";
 import type { Source } from "../source.js";
 
 export interface Part {

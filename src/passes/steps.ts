@@ -2,17 +2,17 @@
 import type { Tuple, Value } from "../datalog/values.js";
 import { passingPoint } from "../facts/distances.js";
 import { loopAt, positionsIn } from "../facts/entities.js";
-import { iterArgsToCells, valuesToCells } from "../rewrite/steps/cells.js";
-import type { Edited } from "../rewrite/steps/edit.js";
-import { expand, type Expansion, type Home } from "../rewrite/steps/expand.js";
-import { merge } from "../rewrite/steps/merge.js";
-import { peel } from "../rewrite/steps/peel.js";
-import { recompute } from "../rewrite/steps/recompute.js";
-import { reverse, skew } from "../rewrite/steps/renumber.js";
-import { branchesToSelects } from "../rewrite/steps/select.js";
-import { sortStatements } from "../rewrite/steps/sort.js";
-import { crossingsOf, type Crossing } from "../schedule/crossings.js";
-import type { Loop } from "../schedule/nest.js";
+import { iterArgsToCells, valuesToCells } from "../edits/cells.js";
+import type { Edited } from "../edits/edit.js";
+import { expand, type Expansion, type Home } from "../edits/expand.js";
+import { merge } from "../edits/merge.js";
+import { peel } from "../edits/peel.js";
+import { recompute } from "../edits/recompute.js";
+import { reverse, skew } from "../edits/renumber.js";
+import { branchesToSelects } from "../edits/select.js";
+import { sortStatements } from "../edits/sort.js";
+import { crossingsOf, type Crossing } from "../region/crossings.js";
+import type { Loop } from "../region/nest.js";
 import type { Study } from "./analysis.js";
 
 export interface Offer {

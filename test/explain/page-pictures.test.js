@@ -3,7 +3,7 @@ import test from "ava";
 import { Domain } from "#dist/explain/page/domain.js";
 import { footprintsOf, runsOf } from "#dist/explain/page/lines.js";
 import { planeOf, runOrder } from "#dist/explain/page/planes.js";
-import { sourcePlacements } from "#dist/schedule/nest.js";
+import { sourcePlacements } from "#dist/region/nest.js";
 import { run } from "../support/interpreter.js";
 import { kernel, permutations, studies } from "../support/kernel.js";
 

@@ -1,6 +1,6 @@
 import { accessId } from "#dist/facts/entities.js";
 import { ORDER } from "#dist/passes/decision.js";
-import { commonDepth } from "#dist/schedule/nest.js";
+import { commonDepth } from "#dist/region/nest.js";
 import { decide } from "#dist/select/decide.js";
 import { allDecisions, compareCosts, conflicts, evaluate, keepsOrder } from "../support/decisions.js";
 import { only, randomProgram, render } from "../support/generator.js";

@@ -1,6 +1,6 @@
 /** Decisions by enumeration, and their legality by execution. */
 import { loopId } from "#dist/facts/entities.js";
-import { sourcePlacements } from "#dist/schedule/nest.js";
+import { sourcePlacements } from "#dist/region/nest.js";
 import { weightOf } from "#dist/select/decide.js";
 import { run } from "./interpreter.js";
 import { permutations } from "./kernel.js";

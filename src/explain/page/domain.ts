@@ -6,9 +6,9 @@ import type { Study } from "../../passes/analysis.js";
 import { range, samplePoint } from "../../presburger/bounds.js";
 import { floorDiv } from "../../presburger/integers.js";
 import { constant, equal, variable, type Linear, type System } from "../../presburger/linear.js";
-import { iterationsOf } from "../../schedule/domain.js";
-import type { Loop, Statement } from "../../schedule/nest.js";
-import type { Space } from "../../schedule/space.js";
+import { iterationsOf } from "../../region/domain.js";
+import type { Loop, Statement } from "../../region/nest.js";
+import type { Space } from "../../region/space.js";
 
 /** Values of loop variables. */
 export type Point = ReadonlyMap<string, bigint>;

@@ -1,5 +1,5 @@
 /** A plane of the iteration space as SVG: points numbered in the order in which they run, and arrows between them. */
-import type { Placement } from "../../schedule/nest.js";
+import type { Placement } from "../../region/nest.js";
 import { plural } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
 import { runOrder, type Arrow, type Instance, type Plane } from "./planes.js";

@@ -2,8 +2,8 @@
 import { accessId, bufferId } from "../../facts/entities.js";
 import type { Study } from "../../passes/analysis.js";
 import { floorDiv } from "../../presburger/integers.js";
-import type { Access } from "../../schedule/accesses.js";
-import type { Loop } from "../../schedule/nest.js";
+import type { Access } from "../../region/accesses.js";
+import type { Loop } from "../../region/nest.js";
 import { rowsOf, type Domain, type Point } from "./domain.js";
 
 const ITERATIONS = 64;

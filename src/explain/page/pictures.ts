@@ -3,7 +3,7 @@ import { statementId } from "../../facts/entities.js";
 import { lineOfOp } from "../../facts/nest.js";
 import type { Study } from "../../passes/analysis.js";
 import { loopNames } from "../../passes/report.js";
-import type { Loop, Placement } from "../../schedule/nest.js";
+import type { Loop, Placement } from "../../region/nest.js";
 import type { Source } from "../../source.js";
 import { plural } from "../phrases.js";
 import { Domain, rowsOf, sizesIn, valueAt } from "./domain.js";

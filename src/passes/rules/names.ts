@@ -3,7 +3,7 @@ import { didYouMean } from "../../datalog/nearest.js";
 import type { Program } from "../../datalog/program.js";
 import { renderValue } from "../../datalog/render.js";
 import type { Op } from "../../ir/ir.js";
-import { effectName, symbolDefinedBy, walk } from "../../schedule/ops.js";
+import { effectName, symbolDefinedBy, walk } from "../../ir/ops.js";
 import { diagnostic, type Diagnostic, type Position } from "../../source.js";
 import { atomsIn } from "./mistakes.js";
 

@@ -1,0 +1,112 @@
+/** The loads and stores of a register tile: whole vectors, squares that are transposed, or one element at a time. */
+import { integers } from "../../ir/attributes.js";
+import type { Op, Type, Value } from "../../ir/ir.js";
+import { offset, type Linear } from "../../presburger/linear.js";
+import { elementOf } from "../../region/accesses.js";
+import { formKey } from "../../region/space.js";
+import { isContiguous } from "../../region/straight.js";
+import { affineLoad, affineStore, madeFrom, makeOp } from "../../ir/build.js";
+import type { Writer } from "../writer.js";
+import type { Strip, Tile } from "./plan.js";
+import { transpose } from "./transpose.js";
+
+export function offsetsIn(strip: Strip | undefined): bigint[] {
+  return Array.from({ length: Number(strip?.size ?? 1n) }, (_, index) => BigInt(index));
+}
+
+export function vectorOf({ lanes }: Tile, { type }: Value): Type | undefined {
+  return type && { kind: "vector", shape: [lanes?.size ?? 1n], element: type };
+}
+
+/** The variables of the rows and the lanes, at one point of a tile. */
+export function pointOf({ rows, lanes }: Tile, row: bigint, lane: bigint): Map<string, Linear> {
+  const point = new Map<string, Linear>();
+  if (rows) point.set(rows.loop.variable, offset(rows.origin, row));
+  if (lanes) point.set(lanes.loop.variable, offset(lanes.origin, lane));
+  return point;
+}
+
+/** Each method takes a load or a store of the statement, for its memref and subscripts. */
+export class TileMemory {
+  constructor(
+    private readonly writer: Writer,
+    private readonly tile: Tile,
+    private readonly transposed: ReadonlySet<Op>,
+  ) {}
+
+  /** The same for accesses that name the same elements. */
+  keyOf(op: Op, row: bigint): string {
+    const { space } = this.writer.nest;
+    const memref = space.formOf(elementOf(op, space).memref);
+    return `${[memref, ...this.formsAt(op, row, 0n)].map(formKey).join()} ${this.moves(op, this.tile.lanes?.loop.variable)}`;
+  }
+
+  moves(op: Op, loop: string | undefined): boolean {
+    const { space } = this.writer.nest;
+    return loop !== undefined && space.variation(elementOf(op, space).forms).loops.includes(loop);
+  }
+
+  /** A scalar, if all lanes name one element. */
+  load(op: Op, row: bigint): Value {
+    const { writer, tile } = this;
+    if (!tile.lanes || !this.moves(op, tile.lanes.loop.variable)) return this.loadAt(op, row, 0n, false);
+    if (isContiguous(op, tile.lanes.loop, writer.nest.space)) return this.loadAt(op, row, 0n, true);
+    const elements = offsetsIn(tile.lanes).map((lane) => this.loadAt(op, row, lane, false));
+    return writer.emit(makeOp("vector.from_elements", elements, [vectorOf(tile, elements[0])]));
+  }
+
+  /** The value is a vector if the tile has lanes. */
+  store(op: Op, row: bigint, value: Value): void {
+    const { writer, tile } = this;
+    if (!tile.lanes || isContiguous(op, tile.lanes.loop, writer.nest.space)) return this.storeAt(op, row, 0n, value);
+    const type = value.type?.kind === "vector" ? value.type.element : undefined;
+    for (const lane of offsetsIn(tile.lanes)) {
+      const element = writer.emit(makeOp("vector.extract", [value], [type], { static_position: integers([lane]) }));
+      this.storeAt(op, row, lane, element);
+    }
+  }
+
+  /** For an access that is transposed, the rows that make a square with `row`, by rising address. */
+  squareAround(op: Op, row: bigint): bigint[] | undefined {
+    const { rows, lanes } = this.tile;
+    if (!rows || !lanes || !this.transposed.has(op)) return undefined;
+    const square = offsetsIn(lanes).map((index) => row - (row % lanes.size) + index);
+    return isContiguous(op, rows.loop, this.writer.nest.space) ? square : square.reverse();
+  }
+
+  /** A vector for each row of the square. */
+  loadSquare(op: Op, [first]: readonly bigint[]): readonly Value[] {
+    return transpose(
+      this.writer,
+      offsetsIn(this.tile.lanes).map((lane) => this.loadAt(op, first, lane, true)),
+    );
+  }
+
+  storeSquare(op: Op, [first]: readonly bigint[], values: readonly Value[]): void {
+    transpose(this.writer, values).forEach((value, lane) => this.storeAt(op, first, BigInt(lane), value));
+  }
+
+  private loadAt(op: Op, row: bigint, lane: bigint, wide: boolean): Value {
+    const { writer, tile } = this;
+    const [memref, at] = [
+      writer.value(elementOf(op, writer.nest.space).memref),
+      writer.apply(this.formsAt(op, row, lane)),
+    ];
+    return writer.emit(
+      madeFrom(op, affineLoad(memref, at, wide ? vectorOf(tile, op.results[0] ?? op.operands[0]) : undefined)),
+    );
+  }
+
+  private storeAt(op: Op, row: bigint, lane: bigint, value: Value): void {
+    const { writer, tile } = this;
+    const name = tile.lanes && value.type?.kind === "vector" ? "affine.vector_store" : "affine.store";
+    writer.emit(
+      madeFrom(op, affineStore(value, writer.value(op.operands[1]), writer.apply(this.formsAt(op, row, lane)), name)),
+    );
+  }
+
+  private formsAt(op: Op, row: bigint, lane: bigint): Linear[] {
+    const { space } = this.writer.nest;
+    return elementOf(op, space).forms.map((form) => space.substitute(form, pointOf(this.tile, row, lane)));
+  }
+}
