@@ -3,7 +3,7 @@ import { UserError } from "../source.js";
 import { blankCodes, codebookOf, type Codebook, type Codes } from "./codes.js";
 import { Evaluator } from "./evaluate.js";
 import type { Store } from "./execute.js";
-import { named, type Functor, type Program, type Relation } from "./program.js";
+import { named, type Functor, type Program, type Relation, type Rule } from "./program.js";
 import { firstColumns, NONE, Table } from "./table.js";
 import { normalize, type Pattern, type Tuple, type Value } from "./values.js";
 import { Meter, WORK_PER_CALL, type Task } from "./work.js";
@@ -16,6 +16,8 @@ export interface Layer {
   readonly facts: Readonly<Record<string, readonly Tuple[] | (() => readonly Tuple[])>>;
   /** Each is called once for the same arguments. One that no layer supplies gives no rows. */
   readonly functors?: Readonly<Record<string, (...values: Value[]) => readonly Tuple[] | boolean>>;
+  /** For some relations, those of their rules that count in this layer and above. */
+  readonly rules?: ReadonlyMap<Relation, readonly Rule[]>;
   /** Many layers will lie on this one, so what they cannot change is grounded only once for all of them. */
   readonly isShared?: boolean;
 }
@@ -62,6 +64,10 @@ export class Database implements Store {
   /** The layer below, if it is shared. */
   get sharedBase(): Database | undefined {
     return this.parent?.layer.isShared ? this.parent : undefined;
+  }
+
+  rulesOf(relation: Relation): readonly Rule[] {
+    return this.layer.rules?.get(relation) ?? this.parent?.rulesOf(relation) ?? relation.rules;
   }
 
   rows(name: string): readonly Tuple[] {
@@ -123,7 +129,7 @@ export class Database implements Store {
   private evaluate(relation: Relation): Table {
     if (this.parent && !this.affected[relation.id]) return this.parent.table(relation);
     if (relation.choice || relation.rules.length === 0) return this.supplied(relation);
-    const evaluator = new Evaluator(this.program, this, this.meter());
+    const evaluator = new Evaluator(this.program, this, this.meter(), (each) => this.rulesOf(each));
     if (relation.cycle.length === 0) return evaluator.relation(relation, this.supplied(relation));
     try {
       for (const member of relation.cycle) this.tables[member.id] = this.supplied(member);
@@ -140,8 +146,9 @@ export class Database implements Store {
 const affectedByNames = new WeakMap<Program, Map<string, readonly boolean[]>>();
 
 /** The answer depends only on the layer's names, which are much the same from one layer to the next. */
-function affectedBy(program: Program, { facts, functors = {} }: Layer): readonly boolean[] {
-  const key = `${Object.keys(facts).join()};${Object.keys(functors).join()}`;
+function affectedBy(program: Program, { facts, functors = {}, rules }: Layer): readonly boolean[] {
+  const narrowed = [...(rules?.keys() ?? [])];
+  const key = `${Object.keys(facts).join()};${Object.keys(functors).join()};${narrowed.map(({ id }) => id).join()}`;
   const byNames = affectedByNames.get(program) ?? new Map<string, readonly boolean[]>();
   const known = byNames.get(key);
   if (known) return known;
@@ -160,6 +167,7 @@ function affectedBy(program: Program, { facts, functors = {} }: Layer): readonly
       throw new UserError(`'${name}' is supplied as facts, so it must be declared 'input'`, position);
   }
   for (const name in functors) program.callers.get(name)?.forEach(affect);
+  narrowed.forEach(affect);
   affectedByNames.set(program, byNames.set(key, affected));
   return affected;
 }

@@ -8,16 +8,14 @@ import type { Atom } from "./syntax.js";
 import { columnSet, firstColumns, NONE, Table } from "./table.js";
 import { WORK_PER_ROW, type Meter } from "./work.js";
 
-const plansByRelation = new WeakMap<Relation, readonly (readonly Plan[])[]>();
+const plansByRules = new WeakMap<readonly Rule[], readonly (readonly Plan[])[]>();
 
 /** By rule, and then by alternative. */
-function plansOf(program: Program, relation: Relation): readonly (readonly Plan[])[] {
-  let plans = plansByRelation.get(relation);
+function plansOf(program: Program, rules: readonly Rule[]): readonly (readonly Plan[])[] {
+  let plans = plansByRules.get(rules);
   if (!plans) {
-    plans = relation.rules.map(({ alternatives, head }) =>
-      alternatives.map((each) => compile(program, each, head.terms)),
-    );
-    plansByRelation.set(relation, plans);
+    plans = rules.map(({ alternatives, head }) => alternatives.map((each) => compile(program, each, head.terms)));
+    plansByRules.set(rules, plans);
   }
   return plans;
 }
@@ -30,12 +28,12 @@ interface Sequel {
   readonly member: number;
 }
 
-const sequelsByRelation = new WeakMap<Relation, readonly Sequel[]>();
+const sequelsByRules = new WeakMap<readonly Rule[], readonly Sequel[]>();
 
-function sequelsOf(program: Program, relation: Relation): readonly Sequel[] {
-  let sequels = sequelsByRelation.get(relation);
+function sequelsOf(program: Program, relation: Relation, rules: readonly Rule[]): readonly Sequel[] {
+  let sequels = sequelsByRules.get(rules);
   if (!sequels) {
-    sequels = relation.rules.flatMap((rule) =>
+    sequels = rules.flatMap((rule) =>
       rule.alternatives.flatMap((conjunction) =>
         conjunction.flatMap((atom) => {
           if (atom.kind !== "atom") return [];
@@ -45,7 +43,7 @@ function sequelsOf(program: Program, relation: Relation): readonly Sequel[] {
         }),
       ),
     );
-    sequelsByRelation.set(relation, sequels);
+    sequelsByRules.set(rules, sequels);
   }
   return sequels;
 }
@@ -55,6 +53,7 @@ export class Evaluator {
     private readonly program: Program,
     private readonly store: Store,
     private readonly meter: Meter,
+    private readonly rulesOf: (relation: Relation) => readonly Rule[],
   ) {}
 
   /** `table` starts with the rows that layers supply. */
@@ -88,7 +87,7 @@ export class Evaluator {
     const emit: Emit = (frame, outputs) => known.find(frame, outputs) === NONE && keep(frame, outputs);
     if (!recent) this.derive(relation, emit);
     else {
-      for (const { rule, plan, atom, member } of sequelsOf(this.program, relation)) {
+      for (const { rule, plan, atom, member } of sequelsOf(this.program, relation, this.rulesOf(relation))) {
         this.meter.task = rule;
         if (recent[member].size > 0) execute(plan, this.store, this.meter, emit, { atom, table: recent[member] });
       }
@@ -119,8 +118,8 @@ export class Evaluator {
   /** Runs the relation's rules, or those of one rank. */
   private derive(relation: Relation, emit: Emit, rank?: number): void {
     const { store, meter } = this;
-    const { rules } = relation;
-    const plans = plansOf(this.program, relation);
+    const rules = this.rulesOf(relation);
+    const plans = plansOf(this.program, rules);
     for (let index = 0; index < rules.length; index++) {
       if (rank !== undefined && rules[index].rank !== rank) continue;
       meter.task = rules[index];

@@ -190,9 +190,10 @@ class Grounder implements Store {
     const meter = this.database.meter();
     let rows = this.blank(columns.length);
     if (!relation.choice) rows.addAll(this.database.supplied(relation), () => TRUE);
-    for (const rank of new Set(relation.rules.map((rule) => rule.rank))) {
+    const rules = this.database.rulesOf(relation);
+    for (const rank of new Set(rules.map((rule) => rule.rank))) {
       const own = key && rank > 0 ? this.blank(columns.length) : rows;
-      for (const rule of relation.rules) if (rule.rank === rank) this.addMatches(rule, own, meter);
+      for (const rule of rules) if (rule.rank === rank) this.addMatches(rule, own, meter);
       if (key && rank > 0) rows = this.replace(rows, own, columnSet(key), meter);
     }
     return rows;

@@ -74,7 +74,8 @@ class Prover {
   matching(name: string, pattern: Pattern): Proof {
     const tuple = this.database.match(name, pattern).at(0);
     if (tuple) return this.row(name, tuple);
-    const children = (): Proof[] => this.relation(name).rules.flatMap((rule) => this.whyNotBy(rule, pattern));
+    const children = (): Proof[] =>
+      this.database.rulesOf(this.relation(name)).flatMap((rule) => this.whyNotBy(rule, pattern));
     return { kind: "absent", relation: name, pattern, text: `!${renderRow(name, pattern)}`, children };
   }
 
@@ -114,7 +115,8 @@ class Prover {
     const leaf = { relation: name, tuple, text, children: NO_CHILDREN };
     if (relation.choice) return { kind: "choice", ...leaf };
     // Where there is a key, the last file to give the row is the one that counts.
-    const rules = relation.declaration.key ? relation.rules.toSorted((a, b) => b.rank - a.rank) : relation.rules;
+    const counted = this.database.rulesOf(relation);
+    const rules = relation.declaration.key ? counted.toSorted((a, b) => b.rank - a.rank) : counted;
     for (const rule of rules) {
       const answer = this.derivation(rule, tuple);
       if (!answer) continue;

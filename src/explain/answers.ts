@@ -5,7 +5,9 @@ import { proveAnswer, whyMissing } from "../datalog/prove.js";
 import { query, type Answer, type Goal } from "../datalog/query.js";
 import { renderValue } from "../datalog/render.js";
 import type { Value } from "../datalog/values.js";
+import { positionsIn } from "../facts/entities.js";
 import type { Account } from "../passes/account.js";
+import { asksAbout, subjectsOf, type StageResult } from "../passes/stages.js";
 import type { Source } from "../source.js";
 import { indented, joined } from "./layout.js";
 import { glossOf, outlineOf } from "./proofs.js";
@@ -15,6 +17,8 @@ export interface AnswerReport {
   readonly values: Readonly<Record<string, Value>>;
   /** For each variable whose value is an id, what that stands for. */
   readonly names: Readonly<Record<string, string>>;
+  /** Present if the answer is from outside the nest's own solve. Its ids are then that stage's. */
+  readonly stage?: string;
   readonly proof?: readonly Outline[];
 }
 
@@ -39,18 +43,62 @@ const WHOLE_PROOF = { depth: 64, steps: 1000 };
 const FIRST_FAILURES = { depth: 3 };
 const MOST_FAILED_NESTS = 3;
 
+/** A goal's answers in one solve. */
+interface Found {
+  readonly view: View;
+  readonly stage?: string;
+  readonly answers: readonly Answer[];
+}
+
 export function answer(goal: Goal, accounts: readonly Account[], source: Source, withProofs: boolean): Answers {
-  const views = accounts.map((account) => View.of(account, source));
-  const found = views.map(({ database }) => query(database, goal));
-  const failed = found.every((answers) => answers.length === 0);
-  const nests = views.map((view, index) => ({
+  const found = accounts.map((account) => foundIn(account, goal, source));
+  const failed = found.flat().every(({ answers }) => answers.length === 0);
+  const nests = found.map((solves, index) => ({
     function: accounts[index].decision.function,
     line: accounts[index].decision.line,
     after: accounts[index].variant?.steps,
-    answers: found[index].map((each) => reportOf(view, goal, each, withProofs)),
-    failures: failed ? failuresOf(view, goal, withProofs) : undefined,
+    answers: distinct(solves.flatMap((solve) => solve.answers.map((each) => reportOf(solve, goal, each, withProofs)))),
+    // The last stage that the goal reads has come closest to an answer.
+    failures: failed ? failuresOf(solves[solves.length - 1].view, goal, withProofs) : undefined,
   }));
-  return { nests, alike: views.length > 1 && views.every((view) => readsAlike(goal.alternatives, views[0], view)) };
+  const isAlike = (solves: readonly Found[]): boolean =>
+    solves.length === 1 && readsAlike(goal.alternatives, found[0][0].view, solves[0].view);
+  return { nests, alike: found.length > 1 && found.every(isAlike) };
+}
+
+/** The nest's own solve comes first, and then each other stage that the goal asks about. */
+function foundIn(account: Account, goal: Goal, source: Source): Found[] {
+  const own = View.of(account, source);
+  const others = (account.stages ?? []).flatMap((stage) => {
+    const alternatives = goal.alternatives.filter((each) => asksAbout(own.database.program, each, subjectsOf(stage)));
+    if (alternatives.length === 0) return [];
+    const view = View.ofStage(account, stage, source);
+    const answers = query(view.database, { ...goal, alternatives }).filter((each) => concerns(stage, view, goal, each));
+    return { view, stage: stage.name, answers };
+  });
+  return [{ view: own, answers: query(own.database, goal) }, ...others];
+}
+
+/** A stage may hold several nests. An answer belongs to that of its first statement, loop or access. */
+function concerns({ statements }: StageResult, { names, study }: View, goal: Goal, { bindings }: Answer): boolean {
+  if (!statements) return true;
+  for (const id of goal.variables.flatMap((name) => bindings.get(name) ?? [])) {
+    const kind = names.of(id)?.kind;
+    if (kind === "statement" || kind === "loop") return statements.includes(positionsIn(id)[0]);
+    if (kind === "access") return statements.includes(study.accesses[positionsIn(id)[0]].statement);
+  }
+  return true;
+}
+
+/** Two stages may give the same answer. */
+function distinct(reports: readonly AnswerReport[]): AnswerReport[] {
+  const seen = new Set<string>();
+  return reports.filter(({ values, names }) => {
+    const key = Object.entries(values)
+      .map(([name, value]) => `${name} ${renderValue(value)} ${names[name]}`)
+      .join();
+    return !seen.has(key) && seen.add(key);
+  });
 }
 
 function failuresOf(view: View, goal: Goal, withProofs: boolean): Outline[] {
@@ -67,7 +115,7 @@ function readsAlike(alternatives: readonly Conjunction[], a: View, b: View): boo
   });
 }
 
-function reportOf(view: View, goal: Goal, found: Answer, withProof: boolean): AnswerReport {
+function reportOf({ view, stage }: Found, goal: Goal, found: Answer, withProof: boolean): AnswerReport {
   const values = goal.variables.flatMap((name) => {
     const value = found.bindings.get(name);
     return value === undefined ? [] : [[name, value] as const];
@@ -82,6 +130,7 @@ function reportOf(view: View, goal: Goal, found: Answer, withProof: boolean): An
   return {
     values: Object.fromEntries(values),
     names: Object.fromEntries(names),
+    stage,
     proof: withProof ? outlineOf(view, proveAnswer(view.database, goal, found), WHOLE_PROOF) : undefined,
   };
 }

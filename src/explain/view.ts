@@ -4,6 +4,7 @@ import type { Pattern, Tuple } from "../datalog/values.js";
 import type { Account } from "../passes/account.js";
 import type { Study } from "../passes/analysis.js";
 import { decisionIn, placementsOf } from "../passes/decision.js";
+import { inStage, subjectsOf, type StageResult } from "../passes/stages.js";
 import type { Placement } from "../region/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
@@ -26,6 +27,13 @@ export class View {
   static of(account: Account, source: Source): View {
     const study = account.study();
     return new View(account, study, new Names(study, source), account.rewritten ? decisionIn(account.judgement) : {});
+  }
+
+  /** Under what another stage has decided, and in that stage's rules. */
+  static ofStage(account: Account, stage: StageResult, source: Source): View {
+    const own = stage.study();
+    const study = { ...own, database: inStage(own.database, subjectsOf(stage)) };
+    return new View(account, study, new Names(study, source), stage.facts);
   }
 
   get placements(): readonly Placement[] {

@@ -10,6 +10,7 @@ import type { Study } from "./analysis.js";
 import { decisionIn, ORDER, placementsOf, whyNotCarriedOut } from "./decision.js";
 import type { Judgement } from "./judge.js";
 import { listed, ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
+import type { StageResult } from "./stages.js";
 
 /** From this tier on, terms estimate no time: they only break ties. */
 export const FIRST_TIE_TIER = 97;
@@ -42,6 +43,8 @@ export interface Account extends Course {
   readonly invocation: Invocation;
   /** The steps that were taken after the nest was judged, such as fusion. Its study knows nothing of them. */
   readonly afterwards?: readonly string[];
+  /** What was decided about the nest outside its own solve. `query` reads these too. */
+  readonly stages?: readonly StageResult[];
   /** The options of the hint, once it has been asked for. */
   readonly suggested?: readonly string[];
   readonly warning?: Diagnostic;
