@@ -27,6 +27,8 @@ export const loopId = (statement: number, depth: number): string =>
   (loopIds[statement] ??= numbered(`S${statement}.L`))(depth);
 export const accessId = numbered("A");
 export const bufferId = numbered("M");
+export const opId = numbered("O");
+export const valueId = numbered("V");
 
 const positions = new Map<unknown, readonly number[]>();
 

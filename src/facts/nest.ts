@@ -7,10 +7,10 @@ import type { Nest } from "../region/nest.js";
 import { formKey, type Variable } from "../region/space.js";
 import { lineOf, type Source } from "../source.js";
 import { addAccesses } from "./accesses.js";
-import { accumulationRows } from "./accumulations.js";
 import { accessKeys, directionsFunctor } from "./directions.js";
-import { accessId, bufferId, loopId, type Entities } from "./entities.js";
+import { accessId, bufferId, loopId, opId, type Entities } from "./entities.js";
 import { addLoops } from "./loops.js";
+import { numberingOf, opFacts } from "./ops.js";
 import { rowFacts } from "./rows.js";
 import { FactTable } from "./table.js";
 
@@ -47,6 +47,8 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
     loop_function: forLoops(() => setting.function),
     loop_line: forLoops((op) => lineOfOp(setting.source, op)),
     access_line: (): Tuple[] => accesses.map(({ op }, index) => [accessId(index), lineOfOp(setting.source, op)]),
+    op_line: (): Tuple[] =>
+      [...numberingOf(nest).ops].map(([op, number]) => [opId(number), lineOfOp(setting.source, op)]),
     buffer_name: (): Tuple[] => buffers.map(({ name }, index) => [bufferId(index), name ?? ""]),
   };
   const doubts = {
@@ -60,11 +62,10 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
           .map((name) => [accessId(index), name]),
       ),
   };
-  const enabling = { accumulation: (): Tuple[] => accumulationRows(entities), ...rowFacts(entities) };
   const keys = accessKeys(entities);
   return {
     layer: {
-      facts: { ...facts.rows, ...names, ...doubts, ...enabling },
+      facts: { ...facts.rows, ...names, ...doubts, ...opFacts(entities), ...rowFacts(entities) },
       functors: { directions: directionsFunctor(entities, keys) },
     },
     geometry: `${keys.join()};${domainsKey(nest)}`,

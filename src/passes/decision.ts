@@ -1,18 +1,18 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
-import { accessId, loopAt } from "../facts/entities.js";
+import { loopAt } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
 import { lostAnnotation } from "../generate/annotations.js";
 import { blocked } from "../generate/block/block.js";
 import { forked } from "../edits/fork.js";
 import { generate, type Tree } from "../generate/generate.js";
 import { reorder } from "../edits/reorder.js";
-import { hasOverflowFlags, withoutOverflowFlags } from "../edits/wrap.js";
-import { accumulationsOf } from "../region/accumulations.js";
+import { withoutOverflowFlags } from "../edits/wrap.js";
 import { treeOf, type Nest, type Placement } from "../region/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Study } from "./analysis.js";
 import { planOf } from "./blocks.js";
 import type { Judgement, NestStage } from "./judge.js";
+import { wrappingOps } from "./wrapping.js";
 
 export const ORDER: NestStage = {
   choices: ["swapped", "cut", "chosen_plan", "forked"],
@@ -35,14 +35,6 @@ export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): 
   });
 }
 
-/** The ops whose overflow flags need not hold in another order of the loops. */
-function wrappingOps({ nest, accesses, database }: Study): Set<Op> {
-  if (!database.program.declarations.has("may_wrap")) return new Set();
-  const flagged = accumulationsOf(nest, accesses).filter(({ chain }) => chain.some(hasOverflowFlags));
-  const wrapping = flagged.filter(({ load }) => database.match("may_wrap", [accessId(load)]).length > 0);
-  return new Set(wrapping.flatMap(({ chain }) => chain));
-}
-
 /** The ops that take the nest's place. Nothing, if it stays as it is. */
 export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
   const ops = generated(study, judgement);
@@ -58,7 +50,7 @@ export function whyNotCarriedOut(study: Study, judgement: Judgement): string {
 function generated(study: Study, judgement: Judgement): Op[] | undefined {
   const decision = decisionIn(judgement);
   if (isEmpty(decision)) return undefined;
-  const nest = withoutOverflowFlags(study.nest, wrappingOps(study));
+  const nest = withoutOverflowFlags(study.nest, wrappingOps(study, study.database));
   const { chosen_plan: plans = [], forked: forks = [] } = decision;
   let tree: readonly Tree[] = treeOf(placementsOf(nest, decision));
   const decided = plans.length > 0 ? study.database.extend({ facts: decision }) : study.database;

@@ -1,8 +1,9 @@
 /** The source's own names for what the rules know by ids. */
 import type { Database } from "../datalog/database.js";
 import type { Value } from "../datalog/values.js";
-import { accessId, bufferId, loopId, statementId, type Entities } from "../facts/entities.js";
+import { accessId, bufferId, loopId, opId, statementId, valueId, type Entities } from "../facts/entities.js";
 import { lineOfOp } from "../facts/nest.js";
+import { numberingOf } from "../facts/ops.js";
 import type { Op } from "../ir/ir.js";
 import { loopNames } from "./report.js";
 import { add, type Linear } from "../presburger/linear.js";
@@ -12,12 +13,13 @@ import { effectName } from "../ir/ops.js";
 import type { Source } from "../source.js";
 
 export interface Named {
-  readonly kind: "statement" | "loop" | "access" | "buffer" | "plan";
+  readonly kind: "statement" | "loop" | "access" | "buffer" | "plan" | "op" | "value";
   readonly name: string;
   readonly line?: number;
 }
 
-const ID = /\b(?:S\d+\.L\d+|[SAM]\d+)\b/g;
+const ID = /\b(?:S\d+\.L\d+|[SAMOV]\d+)\b/g;
+const OP_OR_VALUE = /^[OV]\d+$/;
 /** The id of a plan starts with that of a statement. */
 const COMPOUND = /^S\d+\S* /;
 const OPERATORS: Readonly<Record<string, string>> = { add: "+", mul: "*" };
@@ -30,6 +32,7 @@ export function spelled(name = "?"): string {
 export class Names {
   private readonly byId = new Map<Value, Named>();
   private readonly loops: ReadonlyMap<Loop, string>;
+  private hasOps = false;
 
   constructor(
     private readonly entities: Entities & { readonly database: Database },
@@ -52,6 +55,7 @@ export class Names {
 
   of(id: Value): Named | undefined {
     const { database } = this.entities;
+    if (!this.hasOps && OP_OR_VALUE.test(String(id))) this.addOps();
     const mayBePlan = COMPOUND.test(String(id)) && database.program.declarations.get("plan_name")?.columns.length === 2;
     const plan = mayBePlan ? database.match("plan_name", [id, undefined]).at(0) : undefined;
     return plan ? { kind: "plan", name: this.inText(plan[1]) } : this.byId.get(id);
@@ -80,6 +84,17 @@ export class Names {
     if ("value" in meaning) return spelled(meaning.value.name);
     if (meaning.kind === "division") return `${this.operand(meaning.numerator)} floordiv ${meaning.divisor}`;
     return `${this.operand(meaning.left)} ${OPERATORS[meaning.operator] ?? meaning.operator} ${this.operand(meaning.right)}`;
+  }
+
+  /** They are many, and seldom asked for. */
+  private addOps(): void {
+    const { ops, values } = numberingOf(this.entities.nest);
+    ops.forEach((number, op) => {
+      const line = this.line(op);
+      this.byId.set(opId(number), { kind: "op", name: `${effectName(op)} at line ${line}`, line });
+    });
+    values.forEach((number, { name = "?" }) => this.byId.set(valueId(number), { kind: "value", name: `%${name}` }));
+    this.hasOps = true;
   }
 
   private access({ op, buffer, subscripts }: Access): string {

@@ -60,6 +60,10 @@ export function accessesOf({ statements, space }: Nest, isPure: (op: Op) => bool
   return accesses;
 }
 
+export function isAffineAccess({ name }: Op): boolean {
+  return name === "affine.load" || name === "affine.store";
+}
+
 /** The subscripts of a load or a store, on the memref that it names. */
 export function subscriptsOf(op: Op, space: Space): Subscript[] {
   const position = MEMREF_OPERAND.get(op.name) ?? 0;

@@ -1,7 +1,7 @@
 /** Statements that are simple enough to be unrolled and written with vectors. */
 import { isAnnotated } from "../ir/dialects/annotations.js";
 import type { Op, Value } from "../ir/ir.js";
-import { subscriptsOf } from "./accesses.js";
+import { isAffineAccess, subscriptsOf } from "./accesses.js";
 import { stridesOf } from "./layout.js";
 import type { Loop, Nest, Statement } from "./nest.js";
 import { accessedBy, memrefOf } from "../ir/ops.js";
@@ -13,10 +13,6 @@ const MOST_FLOATING = 1000;
 
 /** These give each lane what they give a scalar. An op that is kept as text cannot be given other types. */
 const ELEMENTWISE = /^(arith\.|math\.(sqrt|absf|absi|fma|floor|ceil|trunc|copysign)$)/;
-
-export function isAffineAccess({ name }: Op): boolean {
-  return name === "affine.load" || name === "affine.store";
-}
 
 /** A register tile merges accesses and folds the arithmetic of subscripts, which leaves no op for an annotation. */
 function mustStay(op: Op): boolean {

@@ -16,12 +16,25 @@ function unpack(t, release, additions) {
   return folder;
 }
 
+/** The base as it stands, or upgraded if it is refused with that advice. */
+function usable(t, release, additions) {
+  const folder = unpack(t, release, additions);
+  const [error] = optimize("", { passes: "affine-loop-optimize", rulesDir: folder }).diagnostics.filter(
+    ({ severity }) => severity === "error",
+  );
+  if (error) {
+    t.true(error.message.includes(`'loopwright rules --upgrade ${folder}'`), error.message);
+    t.like(loopwright(["rules", "--upgrade", folder]), { status: 0, stderr: "" });
+  }
+  return folder;
+}
+
 for (const release of RELEASES) {
   const { ADDITIONS, USES, CALL } = release.module("rule-base.js");
 
   for (const { passes, input, expect } of USES) {
     test(`${release.name}: its edited rule base decides ${input} under ${passes}`, (t) => {
-      const result = optimize(release.source(input).text, { passes, rulesDir: unpack(t, release, ADDITIONS) });
+      const result = optimize(release.source(input).text, { passes, rulesDir: usable(t, release, ADDITIONS) });
       t.deepEqual(errorsOf(result), []);
       expect(t, result);
     });
@@ -34,7 +47,7 @@ for (const release of RELEASES) {
   });
 
   test(`${release.name}: the command explains by its edited rule base`, (t) => {
-    const args = [...CALL.args, "--rules-dir", unpack(t, release, ADDITIONS)];
+    const args = [...CALL.args, "--rules-dir", usable(t, release, ADDITIONS)];
     CALL.expect(t, JSON.parse(printed(release, { args })));
   });
 }

@@ -9,7 +9,7 @@
 import type { Op, Value } from "../../ir/ir.js";
 import type { Limits } from "../../region/extent.js";
 import type { Loop, Statement } from "../../region/nest.js";
-import { isAffineAccess } from "../../region/straight.js";
+import { isAffineAccess } from "../../region/accesses.js";
 import { affineFor, madeFrom, region } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
 import { Copies } from "./copies.js";

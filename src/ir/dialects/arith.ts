@@ -31,6 +31,15 @@ export const INTEGER_PREDICATES: readonly string[] = [
   "uge",
 ];
 
+/** By their numbers. */
+export const ROUNDING_MODES: readonly string[] = [
+  "to_nearest_even",
+  "downward",
+  "upward",
+  "toward_zero",
+  "to_nearest_away",
+];
+
 /** Attributes, and the part of a format that shows them. */
 interface Flags {
   readonly attributes?: Definition["attributes"];
@@ -46,7 +55,7 @@ const NON_NEGATIVE: Flags = { attributes: { nonNeg: versioned(marker("nneg")) },
 const FAST_TEST: Flags = { ...FAST, attributes: { fastmath: versioned(FASTMATH) } };
 /** On a cast, `fastmath<none>` is not the same as no flags. */
 const FAST_CAST: Flags = { ...FAST, attributes: { fastmath: { ...FASTMATH, normalize: keepNone } } };
-const MODE = optional(enumeration("to_nearest_even downward upward toward_zero to_nearest_away", I32));
+const MODE = optional(enumeration(ROUNDING_MODES.join(" "), I32));
 const ROUNDING = both({ attributes: { roundingmode: versioned(MODE) }, syntax: "{ $roundingmode}" }, FAST);
 const ROUNDING_CAST: Flags = { ...ROUNDING, attributes: { ...FAST_CAST.attributes, roundingmode: MODE } };
 

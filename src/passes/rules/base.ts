@@ -7,7 +7,7 @@ import type { Column } from "../../datalog/syntax.js";
 import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js";
 
 /** What src/ reads by name, beside the public relations and the choices. */
-const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised"]);
+const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised", "wrapping_op"]);
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY = /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|menu|reports|footprints)\.dl)/;
