@@ -3,34 +3,32 @@ import type { Layer } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
 import { subtract, variable, type Linear, type System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
-import { elementOf } from "../region/accesses.js";
+import { elementOf, isAffineAccess } from "../region/accesses.js";
 import { iterationsOf } from "../region/domain.js";
 import { accessedBy } from "../ir/ops.js";
 import { formKey, type Space } from "../region/space.js";
-import { derivedValues, isContiguous, isElementwise, isStraight } from "../region/straight.js";
+import { derivedValues, isContiguous } from "../region/straight.js";
 import { accessId, loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { Meetings, second } from "./meeting.js";
 import { lazily, type FactTable } from "./table.js";
 
 const RELATIONS = [
-  "straight",
-  "elementwise",
   "convex",
   "scaled",
-  "view_depth",
+  "memref_depth",
   "contiguous",
-  "own_arithmetic",
-  "same_element",
-  "congruent",
   "reversed",
+  "own_arithmetic",
+  "named_element",
+  "element_family",
 ];
 
-export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Layer {
+export function blockFacts(entities: Entities): Layer {
   const { nest, accesses } = entities;
   const meetings = new Meetings(entities);
   const domainOf = (statement: number): System => iterationsOf(nest.statements[statement], nest.space);
   return {
-    facts: lazily(RELATIONS, (facts) => nest.statements.forEach((_, at) => addStatement(facts, entities, at, isPure))),
+    facts: lazily(RELATIONS, (facts) => nest.statements.forEach((_, at) => addStatement(facts, entities, at))),
     functors: {
       apart: (s, t) => !maySolve([s, t].flatMap((id) => domainOf(positionsIn(id)[0]))),
       meet_in_box: (from, to, compared, band) => {
@@ -65,12 +63,7 @@ export function blockFacts(entities: Entities, isPure: (op: Op) => boolean): Lay
   };
 }
 
-function addStatement(
-  facts: FactTable,
-  { nest, accesses }: Entities,
-  position: number,
-  isPure: (op: Op) => boolean,
-): void {
+function addStatement(facts: FactTable, { nest, accesses }: Entities, position: number): void {
   const { space, depths } = nest;
   const [statement, id] = [nest.statements[position], statementId(position)];
   const forms = statement.domain.flatMap(({ constraints }) => constraints.map(({ expr }) => expr));
@@ -79,22 +72,20 @@ function addStatement(
   statement.loops.forEach(({ variable: name }, depth) => {
     if (forms.some(({ terms }) => (terms.get(name) ?? 1n) ** 2n > 1n)) facts.add("scaled", loopId(position, depth));
   });
-  if (!isStraight(nest, statement, isPure)) return;
-  facts.add("straight", id);
-  if (isElementwise(nest, statement)) facts.add("elementwise", id);
-  const sources = [...derivedValues(nest, statement).values()];
-  const names = new Map(
-    accesses.flatMap(({ op, statement: owner }, index) => (owner === position ? [[index, namesOf(op, space)]] : [])),
-  );
+  const uses = new Map<Op, number>();
+  for (const load of derivedValues(nest, statement).values()) uses.set(load, (uses.get(load) ?? 0) + 1);
+  const [elements, families] = [new Map<string, number>(), new Map<string, number>()];
   accesses.forEach(({ op, statement: owner }, index) => {
-    if (owner !== position) return;
+    if (owner !== position || !isAffineAccess(op)) return;
+    // Each is numbered by its first access.
+    const numberIn = (known: Map<string, number>, name: string): number =>
+      known.get(name) ?? (known.set(name, index), index);
+    const { element, family } = namesOf(op, space);
+    facts.add("named_element", accessId(index), numberIn(elements, element));
+    if (family) facts.add("element_family", accessId(index), numberIn(families, family));
     const memref = accessedBy(op);
-    for (const [other, { element, family }] of names) {
-      if (element === names.get(index)?.element) facts.add("same_element", accessId(index), accessId(other));
-      if (family && family === names.get(index)?.family) facts.add("congruent", accessId(index), accessId(other));
-    }
-    facts.add("view_depth", id, (memref && depths.get(memref)) ?? 0);
-    if (sources.filter((load) => load === op).length > 1) facts.add("own_arithmetic", accessId(index));
+    facts.add("memref_depth", accessId(index), (memref && depths.get(memref)) ?? 0);
+    if ((uses.get(op) ?? 0) > 1) facts.add("own_arithmetic", accessId(index));
     statement.loops.forEach((loop, depth) => {
       if (isContiguous(op, loop, space)) facts.add("contiguous", accessId(index), loopId(position, depth));
       if (isContiguous(op, loop, space, -1n)) facts.add("reversed", accessId(index), loopId(position, depth));

@@ -1,6 +1,6 @@
 /** The facts of rules/schema/ops.dl. They are found when a rule first reads one. */
 import type { Layer } from "../datalog/database.js";
-import { annotationsOf } from "../ir/dialects/annotations.js";
+import { isAnnotated } from "../ir/dialects/annotations.js";
 import { INTEGER_PREDICATES, ROUNDING_MODES } from "../ir/dialects/arith.js";
 import type { Op, Value } from "../ir/ir.js";
 import { effectName, integerOf, walk } from "../ir/ops.js";
@@ -9,7 +9,8 @@ import type { Nest } from "../region/nest.js";
 import { accessId, opId, statementId, valueId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 
-const RELATIONS = `op op_operand op_result has_region inner_block op_flag annotated kept_as_text floating access_op
+const RELATIONS =
+  `op dialect_of floating_values op_operand op_result has_region inner_block op_flag annotated kept_as_text floating access_op
   irregular_subscript value_type used_by_control`.split(/\s+/);
 
 /** The ops of a nest's statements, and the values that they take and give, each with the number in its id. */
@@ -46,7 +47,7 @@ function addOps(facts: FactTable, { nest, accesses }: Entities): void {
     op.operands.forEach((operand, index) => facts.add("op_operand", id, index, idOfValue(operand)));
     for (const result of op.results) facts.add("op_result", id, idOfValue(result));
     for (const [attribute, flag] of flagsOf(op)) facts.add("op_flag", id, attribute, flag);
-    if (annotationsOf(op).length > 0) facts.add("annotated", id);
+    if (isAnnotated(op)) facts.add("annotated", id);
     if (op.foreign) facts.add("kept_as_text", id);
     if (nest.floating.has(op.results[0])) facts.add("floating", id);
     if (isAffineAccess(op) && hasIrregularSubscript(op, nest)) facts.add("irregular_subscript", id);
@@ -60,6 +61,9 @@ function addOps(facts: FactTable, { nest, accesses }: Entities): void {
   nest.statements.forEach((statement, position) => {
     for (const op of statement.ops) walk(op, (inner) => addOp(inner, statementId(position)));
   });
+  const dialects = new Map([...ops.keys()].map((op) => [effectName(op), op.name.split(".", 1)[0]]));
+  dialects.forEach((dialect, name) => facts.add("dialect_of", name, dialect));
+  facts.add("floating_values", nest.floating.size);
   accesses.forEach(({ op }, index) => facts.add("access_op", accessId(index), idOf(op)));
   values.forEach((number, { type }) =>
     facts.add("value_type", valueId(number), type?.kind ?? "other", type && "bits" in type ? type.bits : 0),

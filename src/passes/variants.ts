@@ -58,7 +58,7 @@ export function searchVariants(
     const study = analysis.study(nest, functionName, (entities) => [
       stepFacts(entities, history),
       { facts: {}, functors: distanceFunctors(entities) },
-      blockFacts(entities, analysis.isPure),
+      blockFacts(entities),
       analysis.surroundingsOf(loop, entities),
       failureFacts(failures, history.steps),
     ]);

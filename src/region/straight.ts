@@ -1,48 +1,14 @@
-/** Statements that are simple enough to be unrolled and written with vectors. */
-import { isAnnotated } from "../ir/dialects/annotations.js";
+/** What the generator and the facts both need to know of a statement that rules/enable/straight.dl calls straight. */
 import type { Op, Value } from "../ir/ir.js";
-import { isAffineAccess, subscriptsOf } from "./accesses.js";
+import { subscriptsOf } from "./accesses.js";
 import { stridesOf } from "./layout.js";
 import type { Loop, Nest, Statement } from "./nest.js";
 import { accessedBy, memrefOf } from "../ir/ops.js";
 import type { Space } from "./space.js";
 
-/** Each bounds the depth of a recursion, and the first also the size of the output. */
-const MOST_OPS = 200;
-const MOST_FLOATING = 1000;
-
-/** These give each lane what they give a scalar. An op that is kept as text cannot be given other types. */
-const ELEMENTWISE = /^(arith\.|math\.(sqrt|absf|absi|fma|floor|ceil|trunc|copysign)$)/;
-
-/** A register tile merges accesses and folds the arithmetic of subscripts, which leaves no op for an annotation. */
-function mustStay(op: Op): boolean {
-  return (isAffineAccess(op) || op.results.at(0)?.type?.kind === "index") && isAnnotated(op);
-}
-
-/** No op has a region, and all that touch memory are affine loads and stores with affine subscripts. */
-export function isStraight({ space, floating }: Nest, { ops }: Statement, isPure: (op: Op) => boolean): boolean {
-  const isAffine = (op: Op): boolean =>
-    subscriptsOf(op, space).every(({ form }) => space.isAffine(form) && !space.mayFail(form));
-  return (
-    ops.length <= MOST_OPS &&
-    floating.size <= MOST_FLOATING &&
-    ops.every((op) => op.regions.length === 0 && (isAffineAccess(op) ? isAffine(op) : isPure(op)) && !mustStay(op))
-  );
-}
-
 /** A vector of these lies in memory as an array of them does. */
-export function fillsBytes({ type }: Value): boolean {
+function fillsBytes({ type }: Value): boolean {
   return (type?.kind === "integer" || type?.kind === "float") && [8, 16, 32, 64].includes(type.bits);
-}
-
-export function isElementwise({ floating }: Nest, { ops }: Statement): boolean {
-  const isLane = (value: Value): boolean =>
-    fillsBytes(value) || (value.type?.kind === "integer" && value.type.bits === 1);
-  return ops.every((op) => {
-    if (floating.has(op.results[0])) return true;
-    if (isAffineAccess(op)) return fillsBytes(op.results[0] ?? op.operands[0]);
-    return ELEMENTWISE.test(op.name) && !op.foreign && [...op.operands, ...op.results].every(isLane);
-  });
 }
 
 /** The loop takes a load or a store to the next element in memory, or the one before, and the memref's type says so. */

@@ -2,7 +2,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, orders } from "../support/kernel.js";
-import { editedRules, proofOf } from "../support/questions.js";
+import { editedRules, proofOf, takenIn } from "../support/questions.js";
 
 const columnTotal = (op) =>
   kernel(
@@ -28,4 +28,41 @@ test("a new row among the combiners makes a new kind of reduction", (t) => {
   t.deepEqual(orders(text, { passes }), ["i,j"]);
   t.deepEqual(orders(text, { passes, rulesDir }), ["j,i"]);
   t.is(changeInResults(text, optimized(text, { passes, rulesDir }).output, {}), undefined);
+});
+
+const OPTIMIZE = { passes: "affine-loop-optimize{vector-width=4}" };
+
+/** A product whose terms pass through an op. */
+const productThrough = (op) =>
+  kernel(
+    { A: "64x64xf64", B: "64x64xf64", C: "64x64xf64" },
+    `for i 0 64 { for j 0 64 { for k 0 64 { \`%a = affine.load %A[%i, %k] : memref<64x64xf64>
+      %b = affine.load %B[%k, %j] : memref<64x64xf64>
+      %c = affine.load %C[%i, %j] : memref<64x64xf64>
+      %p = arith.mulf %a, %b : f64
+      %q = ${op}
+      %s = arith.addf %c, %q : f64
+      affine.store %s, %C[%i, %j] : memref<64x64xf64>\` } } }`,
+  );
+
+test("the op that keeps a statement from being straight, or from having vectors, is named with its line", (t) => {
+  const why = (op, goal) => proofOf(t, productThrough(op), goal, "-affine-loop-optimize");
+  const rounded = why("math.round %p : f64", "not_elementwise(_, Op, Reason), op_line(Op, Line)");
+  t.regex(rounded, /Reason = "has no form for vectors.*\(math\.round at line 9\), Line = 9/);
+  t.regex(rounded, /!lanewise\("math\.round"\)/);
+  const loaded = why("memref.load %B[%j, %k] : memref<64x64xf64>", "straight(S)");
+  t.regex(loaded, /no answer[^]*not_straight\(.*\(memref\.load at line 9\), "has an effect/);
+});
+
+test("an op that is added to the table gets vectors", (t) => {
+  const text = productThrough("math.round %p : f64");
+  t.false(takenIn(optimized(text, OPTIMIZE)).includes("vectorize"));
+  const rulesDir = editedRules(t, "enable/straight.dl", /$/, 'lanewise("math.round").\n');
+  t.regex(optimized(text, { ...OPTIMIZE, rulesDir }).output, /math\.round %\S+ : vector<4xf64>/);
+});
+
+test("a statement that is past the limit on ops is not copied", (t) => {
+  const text = productThrough("math.absf %p : f64");
+  t.true(takenIn(optimized(text, OPTIMIZE)).includes("jam"));
+  t.false(takenIn(optimized(text, { ...OPTIMIZE, parameters: { most_straight_ops: 6 } })).includes("jam"));
 });
