@@ -10,7 +10,8 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised", "wrapping_op"]);
 
 /** The files of the built-in base that results depend on. */
-const LEGALITY = /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|menu|reports|footprints)\.dl)/;
+const LEGALITY =
+  /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
