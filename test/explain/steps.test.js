@@ -128,5 +128,5 @@ test("what fusion does after a nest is judged is not passed off as its order", (
 
 test("a long sum in iter_args is not said to be too short for tiles", (t) => {
   const text = explained(SOLVE, "-affine-loop-optimize=reductions=0");
-  t.regex(text, /tile not taken: the busiest statements store nothing/);
+  t.regex(text, /tile not taken: the statement at line 5 stores nothing/);
 });
