@@ -88,7 +88,11 @@ for (const [body, stage, reason] of [
   ],
   ["for i 0 8 { for j 0 8 { A[i, j] = B[j, i]; } }", "jam", /^the nest has too few iterations$/],
   ["for i 0 400 step 2 { for j 0 400 step 2 { A[i, j] = B[j, i]; } }", "tile", /^i has a step$/],
-  ["for i 1 400 { for j 1 400 { A[i, j] = A[i - 1, j] A[i, j - 1]; } }", "vectorize", /carries the dependence from .* at line \d+ to .* at line \d+$/],
+  [
+    "for i 1 400 { for j 1 400 { A[i, j] = A[i - 1, j] A[i, j - 1]; } }",
+    "vectorize",
+    /carries the dependence from .* at line \d+ to .* at line \d+$/,
+  ],
   ["for i 0 400 { for j 0 400 { A[i, j] = B[i, j]; } }", "jam", /has reuse to gain$/],
 ]) {
   test(`${stage} is declined for one cause: ${reason.source}`, (t) => {

@@ -19,7 +19,7 @@ function databaseOf(text, facts) {
   rewriteNests(module, (loop, name) => {
     study ??= analysis.study(analysis.nestAt(loop), name, (entities) => [
       stepFacts(entities, { before: [], root: loop, after: [], steps: [], isReadBeyond: () => true }),
-      blockFacts(entities, analysis.isPure),
+      blockFacts(entities),
       analysis.surroundingsOf(loop, entities),
     ]);
     return [loop];
@@ -64,8 +64,9 @@ for (const [body, depths, reason, statements] of [
   ["for i 0 n { for j 0 n step 2 { A[i, j] = B[i, j]; } }", { lanes: 1 }, /S0.L1 has a step/],
   ["for i 0 n { for j 0 (2 * i) { A[i, j] = B[i, j]; } }", { stream: 0, lanes: 1 }, /a multiple of S0.L0/],
   ["for i 0 n { for j 0 (i floordiv 2) { A[i, j] = B[i, j]; } }", { lanes: 1 }, /a condition that divides/],
+  [square("A[i, j] = B[i, j]; `%e = math.exp %v0 : f64`"), { lanes: 1 }, /^math.exp at line 6 has no form for vectors/],
   [square("A[i, j] = B[i, j];"), { rows: 1, lanes: 1 }, /cannot be both/],
-  [square('A[i, j] = B[i, j]; `"my.op"() : () -> ()`'), { lanes: 1 }, /is unknown|not an affine load/],
+  [square('A[i, j] = B[i, j]; `"my.op"() : () -> ()`'), { lanes: 1 }, /is unknown|my.op at line 6 has an effect/],
   [
     "for i 0 n { A[i, 0] = B[i, 0]; for j 0 n { C[i, j] = B[i, j]; } }",
     { lanes: 0 },
