@@ -38,7 +38,7 @@ export function sweepFacts(entities: Entities, sweeps: readonly Sweep[], inTime:
       : [[values.min === values.max ? "exactly" : "at most", values.max]];
   }
 
-  const { facts, functors } = stepFacts(entities, { steps: [], before: [], after: [], isReadBeyond: () => true });
+  const { facts, functors } = stepFacts(entities, { steps: [], before: [] });
   return {
     facts: {
       ...facts,

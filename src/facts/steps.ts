@@ -1,15 +1,14 @@
 /** The facts of rules/schema/steps.dl, which only the enabling steps read. */
 import type { Layer } from "../datalog/database.js";
-import type { Op, Value } from "../ir/ir.js";
+import type { Op } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
 import { abs } from "../presburger/integers.js";
 import { crossingsOf } from "../region/crossings.js";
 import { hullOf } from "../region/extent.js";
 import { isGuard } from "../region/extract.js";
-import { isReadAfter } from "../region/liveness.js";
 import { sourcePlacements, type Loop } from "../region/nest.js";
 import { accessedBy, isScalar, memrefOf, walk } from "../ir/ops.js";
-import { accessId, bufferId, loopAt, loopId, positionsIn, statementId, type Entities } from "./entities.js";
+import { accessId, bufferId, loopAt, loopId, statementId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 
 /** Up to here, a constant stays within 64 bits when it is shifted by a block or multiplied by a skew. */
@@ -18,11 +17,8 @@ const VAST = 1n << 56n;
 /** How a nest came from the one in the source. */
 export interface History {
   readonly steps: readonly string[];
-  /** What the steps have put before and after it. */
+  /** What the steps have put before it. */
   readonly before: readonly Op[];
-  readonly after: readonly Op[];
-  /** Whether code beyond those may read what the nest leaves in a buffer of one element. */
-  readonly isReadBeyond: (cell: Value) => boolean;
 }
 
 export function stepFacts(entities: Entities, history: History): Layer {
@@ -44,12 +40,6 @@ export function stepFacts(entities: Entities, history: History): Layer {
       ),
     },
     functors: {
-      read_after: (buffer, loop) => {
-        const [cell, { value }] = [buffers[positionsIn(buffer)[0]], loopsTo(loop)[loopAt(loop).depth]];
-        if (!memrefOf(cell)?.shape.every((size) => size === 1n)) return true;
-        const near = [...history.before, nest.op, ...history.after];
-        return isReadAfter(near, cell, value) || (!made.has(cell) && history.isReadBeyond(cell));
-      },
       whole_range: (loop) => {
         const hull = hullOf(loopsTo(loop), nest.space);
         if (!hull) return [];

@@ -1,6 +1,7 @@
 /** What the rules know of a module and of each nest in it. */
 import type { Database, Layer } from "../datalog/database.js";
 import { entitiesOf, type Entities } from "../facts/entities.js";
+import { livenessFacts } from "../facts/liveness.js";
 import { moduleFacts } from "../facts/module.js";
 import { nestFacts, type NestFacts } from "../facts/nest.js";
 import { Outlines } from "../facts/outline.js";
@@ -9,7 +10,6 @@ import type { Op, Value } from "../ir/ir.js";
 import { accessesOf } from "../region/accesses.js";
 import { enclosuresIn } from "../region/enclosure.js";
 import { extractNest, type Surroundings } from "../region/extract.js";
-import { isReadAfter, ownersOfAllocations } from "../region/liveness.js";
 import type { Nest } from "../region/nest.js";
 import { addDefinitions, bodyOf, effectName, originalOf } from "../ir/ops.js";
 import type { Source } from "../source.js";
@@ -28,7 +28,6 @@ export class Analysis implements Surroundings {
   readonly definitions: Surroundings["definitions"];
   private readonly outlines: Outlines;
   private readonly ids: ReadonlyMap<Value, string>;
-  private allocations?: ReadonlyMap<Value, Op>;
   private enclosures?: ReadonlyMap<Value, readonly Op[]>;
   private readonly pureOps: ReadonlySet<unknown>;
   private readonly pureDialects: ReadonlySet<unknown>;
@@ -57,16 +56,19 @@ export class Analysis implements Surroundings {
     return extractNest(op, this, fine);
   }
 
-  /** Whether code outside the loop with this induction variable may read what the loop leaves in `cell`. */
-  isReadBeyond(cell: Value, loop: Value): boolean {
-    const owner = (this.allocations ??= ownersOfAllocations(this.module)).get(originalOf(cell));
-    return !owner || isReadAfter([owner], originalOf(cell), loop);
-  }
-
   /** The facts about the place of a nest that stands for this loop of the module. */
   surroundingsOf(loop: Op, entities: Entities): Layer {
-    const around = (this.enclosures ??= enclosuresIn(this.module)).get(bodyOf(loop).args[0]);
-    return surroundingFacts(entities, around ?? [], this.module.aliased);
+    return surroundingFacts(entities, this.around(loop), this.module.aliased);
+  }
+
+  /** The facts about the uses of its cells, if `ops` take the loop's place. */
+  livenessOf(loop: Op, ops: readonly Op[], entities: Entities): Layer {
+    const scope = (): Op => this.around(loop).findLast(({ name }) => name === "func.func") ?? this.module;
+    return livenessFacts(entities, { source: this.source, scope, loop: bodyOf(loop).args[0], ops });
+  }
+
+  private around(loop: Op): readonly Op[] {
+    return (this.enclosures ??= enclosuresIn(this.module)).get(bodyOf(loop).args[0]) ?? [];
   }
 
   study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {

@@ -3,10 +3,9 @@ import type { Tuple } from "../datalog/values.js";
 import { blockFacts } from "../facts/blocks.js";
 import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
-import type { Op, Value } from "../ir/ir.js";
+import type { Op } from "../ir/ir.js";
 import { lostAnnotation } from "../generate/annotations.js";
 import type { Edited } from "../edits/edit.js";
-import { bodyOf } from "../ir/ops.js";
 import type { TierCost } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { decisionIn } from "./decision.js";
@@ -47,10 +46,8 @@ export function searchVariants(
   judge: Judge,
   failures: readonly Failure[] = [],
 ): Search {
-  const isReadBeyond = (cell: Value): boolean => analysis.isReadBeyond(cell, bodyOf(loop).args[0]);
-
   function variantOf(edited: Edited, applied: readonly Applied[]): Variant {
-    const history = { ...edited, steps: applied.map(({ step }) => step.name), isReadBeyond };
+    const history = { before: edited.before, steps: applied.map(({ step }) => step.name) };
     const nest = analysis.nestAt(
       edited.root,
       applied.some(({ step }) => step.refines),
@@ -59,6 +56,7 @@ export function searchVariants(
       stepFacts(entities, history),
       { facts: {}, functors: distanceFunctors(entities) },
       blockFacts(entities),
+      analysis.livenessOf(loop, [...edited.before, edited.root, ...edited.after], entities),
       analysis.surroundingsOf(loop, entities),
       failureFacts(failures, history.steps),
     ]);

@@ -50,8 +50,8 @@ test("the op that keeps a statement from being straight, or from having vectors,
   const rounded = why("math.round %p : f64", "not_elementwise(_, Op, Reason), op_line(Op, Line)");
   t.regex(rounded, /Reason = "has no form for vectors.*\(math\.round at line 9\), Line = 9/);
   t.regex(rounded, /!lanewise\("math\.round"\)/);
-  const loaded = why("memref.load %B[%j, %k] : memref<64x64xf64>", "straight(S)");
-  t.regex(loaded, /no answer[^]*not_straight\(.*\(memref\.load at line 9\), "has an effect/);
+  const atomic = why("memref.atomic_rmw addf %p, %B[%j, %k] : (f64, memref<64x64xf64>) -> f64", "straight(S)");
+  t.regex(atomic, /no answer[^]*not_straight\(.*\(memref\.atomic_rmw at line 9\), "has an effect/);
 });
 
 test("an op that is added to the table gets vectors", (t) => {
@@ -65,4 +65,38 @@ test("a statement that is past the limit on ops is not copied", (t) => {
   const text = productThrough("math.absf %p : f64");
   t.true(takenIn(optimized(text, OPTIMIZE)).includes("jam"));
   t.false(takenIn(optimized(text, { ...OPTIMIZE, parameters: { most_straight_ops: 6 } })).includes("jam"));
+});
+
+/** Each C[i, j] is summed in the cell `t`. `after` follows the nest. */
+const summedInCell = (after) =>
+  kernel(
+    { A: "64x64xf64", B: "64x64xf64", C: "64x64xf64", D: "64xf64", t: "f64" },
+    `for i 0 64 { for j 0 64 { t[] = 0.0; for k 0 64 { t[] = A[i, k] B[k, j] t[]; } C[i, j] = t[]; } } ${after}`,
+    { before: "%t = memref.alloca() : memref<f64>" },
+  );
+
+const LIVENESS = {
+  "nothing follows": ["", false],
+  "a load follows": ["D[0] = t[];", true],
+  "a store comes before the load": ["t[] = 1.0; for m 0 64 { D[m] = t[]; }", false],
+  "that store may be skipped": ["for m 0 0 { t[] = 1.0; } D[0] = t[];", true],
+  "a view of it is taken": ["`%u = memref.cast %t : memref<f64> to memref<f64>`", true],
+};
+
+for (const [name, [after, isRead]] of Object.entries(LIVENESS)) {
+  test(`a cell is ${isRead ? "live" : "dead"} after a loop if ${name}`, (t) => {
+    const text = summedInCell(after);
+    const goal = 'buffer_name(M, "t"), loop_name(L, "j"), read_after(M, L)';
+    const proof = proofOf(t, text, goal, "-affine-loop-interchange=guards", "--at", "3");
+    t.is(!proof.includes("no answer"), isRead, proof);
+    t.regex(proof, /liveness\.dl/);
+    t.is(changeInResults(text, optimized(text, OPTIMIZE).output, {}), undefined);
+  });
+}
+
+test("a rule that keeps a cell live keeps its last value", (t) => {
+  const [text, passes] = [summedInCell(""), "affine-loop-interchange{reductions=force}"];
+  const rulesDir = editedRules(t, "enable/liveness.dl", /$/, 'escapes(M, "a debugger") :- buffer_name(M, "t").\n');
+  t.notRegex(optimized(text, { passes }).output, /affine\.store %\S+, %alloca\[\]/);
+  t.regex(optimized(text, { passes, rulesDir }).output, /affine\.store %\S+, %alloca\[\]/);
 });
