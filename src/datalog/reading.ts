@@ -1,10 +1,18 @@
 /** Which conditions read certain relations, directly or through rules. */
 import { named, type Conjunction, type Program, type Relation } from "./program.js";
 
-/** The relations with these names, and all that read one of them. A choice does not read what offers it. */
-export function readersOf({ relations }: Program, names: readonly string[]): ReadonlySet<Relation> {
+/**
+ * The relations with these names, and all that read one of them, but through none of `except`. A choice does not read
+ * what offers it.
+ */
+export function readersOf(
+  { relations }: Program,
+  names: readonly string[],
+  except: readonly string[] = [],
+): ReadonlySet<Relation> {
   const reached = new Set(names.flatMap((name) => relations.get(name) ?? []));
-  for (const { readers } of reached) for (const reader of readers) reached.add(reader);
+  for (const { readers } of reached)
+    for (const reader of readers) if (!except.includes(reader.declaration.name)) reached.add(reader);
   return reached;
 }
 

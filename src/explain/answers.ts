@@ -3,6 +3,7 @@ import { renderOutline, type Outline } from "../datalog/outline.js";
 import { named, type Conjunction } from "../datalog/program.js";
 import { proveAnswer, whyMissing } from "../datalog/prove.js";
 import { query, type Answer, type Goal } from "../datalog/query.js";
+import { readersOf, readsAny } from "../datalog/reading.js";
 import { renderValue } from "../datalog/render.js";
 import type { Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
@@ -68,15 +69,26 @@ export function answer(goal: Goal, accounts: readonly Account[], source: Source,
 
 /** The nest's own solve comes first, and then each other stage that the goal asks about. */
 function foundIn(account: Account, goal: Goal, source: Source): Found[] {
+  const { stages = [] } = account;
   const own = View.of(account, source);
-  const others = (account.stages ?? []).flatMap((stage) => {
-    const alternatives = goal.alternatives.filter((each) => asksAbout(own.database.program, each, subjectsOf(stage)));
+  const askedOf = (stage: StageResult): Conjunction[] =>
+    goal.alternatives.filter((each) => asksAbout(own.database.program, each, subjectsOf(stage)));
+  const others = stages.flatMap((stage) => {
+    const alternatives = askedOf(stage);
     if (alternatives.length === 0) return [];
     const view = View.ofStage(account, stage, source);
     const answers = query(view.database, { ...goal, alternatives }).filter((each) => concerns(stage, view, goal, each));
     return { view, stage: stage.name, answers };
   });
-  return [{ view: own, answers: query(own.database, goal) }, ...others];
+  const view = stages.reduce((told, stage) => {
+    const isRead = readsAny(
+      own.database.program,
+      goal.alternatives,
+      readersOf(own.database.program, subjectsOf(stage)),
+    );
+    return stage.inOwnTerms && isRead && askedOf(stage).length === 0 ? told.with(stage.inOwnTerms(own.study)) : told;
+  }, own);
+  return [{ view, answers: query(view.database, goal) }, ...others];
 }
 
 /** A stage may hold several nests. An answer belongs to that of its first statement, loop or access. */
@@ -121,7 +133,9 @@ function reportOf({ view, stage }: Found, goal: Goal, found: Answer, withProof: 
     return value === undefined ? [] : [[name, value] as const];
   });
   const names = values.flatMap(([name, value]) => {
-    const gloss = isSymbol(view, found.conditions, name) ? undefined : glossOf(view, value);
+    // A buffer may be named like an id. A sentence is no name.
+    const gloss =
+      isSymbol(view, found.conditions, name) && !String(value).includes(" ") ? undefined : glossOf(view, value);
     const entity = view.names.of(value);
     return gloss === undefined
       ? []

@@ -44,6 +44,16 @@ export class View {
     return new View(this.account, this.study, this.names, decision);
   }
 
+  /** With further inputs. */
+  with(facts: Decision): View {
+    return new View(
+      this.account,
+      { ...this.study, database: this.study.database.extend({ facts }) },
+      this.names,
+      this.decision,
+    );
+  }
+
   /** The nest as the source has it, before any enabling step. */
   asWritten(source: Source): View {
     const study = this.account.variant?.source;

@@ -1,12 +1,11 @@
 /** Two concrete iterations of a dependence that a decision runs in the wrong order. */
 import { normalize, type Tuple } from "../datalog/values.js";
-import { positionsIn, type Entities } from "../facts/entities.js";
-import { Meetings, second } from "../facts/meeting.js";
+import { positionsIn } from "../facts/entities.js";
+import { inBounds, Meetings, second } from "../facts/meeting.js";
 import { samplePoint } from "../presburger/bounds.js";
 import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
 import type { Access } from "../region/accesses.js";
 import type { Nest } from "../region/nest.js";
-import { memrefOf } from "../ir/ops.js";
 import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
 import { spelled } from "../passes/names.js";
@@ -66,20 +65,6 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
       return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, element) : undefined };
   }
   return undefined;
-}
-
-/** That the statement's subscripts lie within their dimensions, as far as they are linear in its loops. */
-function inBounds({ nest, accesses }: Entities, statement: number, rename: (name: string) => string): System {
-  return accesses
-    .filter((access) => access.statement === statement)
-    .flatMap(({ buffer, subscripts = [] }) =>
-      subscripts.flatMap(({ form }, dim) => {
-        if ([...form.terms.keys()].some((name) => nest.space.get(name).kind !== "loop")) return [];
-        const index = { ...form, terms: new Map([...form.terms].map(([name, factor]) => [rename(name), factor])) };
-        const size = buffer && memrefOf(buffer)?.shape[dim];
-        return [atLeast(index, constant(0n)), ...(size === undefined ? [] : [atLeast(constant(size - 1n), index)])];
-      }),
-    );
 }
 
 /** Whether the access runs at every point of the system that stands for its domain. */

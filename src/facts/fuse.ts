@@ -1,73 +1,133 @@
-/** The facts and functors of rules/fuse/schema.dl. */
+/** The facts and functors about sweeps, of rules/fuse/schema.dl. */
 import type { Layer } from "../datalog/database.js";
-import type { Tuple } from "../datalog/values.js";
-import { range } from "../presburger/bounds.js";
-import { offset, subtract } from "../presburger/linear.js";
+import type { Tuple, Value } from "../datalog/values.js";
+import type { Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
+import { range, samplePoint } from "../presburger/bounds.js";
+import { atLeast, constant, offset, subtract, type Linear, type System } from "../presburger/linear.js";
 import { canSpan, gapOf } from "../region/reach.js";
-import { positionOf, type Sweep } from "../region/sweeps.js";
+import { formKey } from "../region/space.js";
+import { fixedRowOf, pinnedSweeps, positionOf, sweepsOf, type Sweep } from "../region/sweeps.js";
+import type { Source } from "../source.js";
 import { accessKeys } from "./directions.js";
-import { positionsIn, statementId, type Entities } from "./entities.js";
-import { Meetings } from "./meeting.js";
+import { accessId, positionsIn, statementId, type Entities } from "./entities.js";
+import { inBounds, Meetings, second } from "./meeting.js";
+import { lineOfOp } from "./nest.js";
 import { stepFacts } from "./steps.js";
 
-/** With `inTime`, the outermost loop is one of the program. Without, it runs once and only holds the sweeps together. */
-export function sweepFacts(entities: Entities, sweeps: readonly Sweep[], inTime: boolean): Layer {
-  const { nest, accesses } = entities;
-  const numbers = nest.statements.map(({ loops }) => sweeps.findIndex(({ loop }) => loop === loops[1]));
-  const stretches = sweeps.flatMap((_, first) => sweeps.slice(first).map((_, more) => [first, first + more]));
-  const pairs = (holds: (first: number, last: number) => boolean) => (): Tuple[] =>
-    stretches.filter(([first, last]) => holds(first, last));
-  const overlap = (first: number, last: number): boolean => {
-    const [a, b] = [sweeps[first].loop.op.span, sweeps[last].loop.op.span];
-    return first < last && a !== undefined && b !== undefined && a.start < b.end && b.start < a.end;
-  };
+/** By statement, the number of the sweep that holds it. */
+export function sweepNumbers({ nest }: Entities): number[] {
+  const sweeps = sweepsOf(nest);
+  return nest.statements.map(({ loops }) => sweeps.findIndex(({ loop }) => loop === loops[1]));
+}
 
-  const meetings = new Meetings(entities);
-  const keys = accessKeys(entities);
-  const known = new Map<string, Tuple[]>();
-  function gaps(from: number, to: number, compared: string, later: boolean): Tuple[] {
-    const [a, b] = [accesses[from], accesses[to]];
-    const { system, distances } = meetings.of(a, b, compared);
-    const [mine, theirs] = [a, b].map(({ statement }) => positionOf(sweeps[numbers[statement]]));
-    const steps = { expr: offset(distances[0], later ? -1n : 0n), equality: !later };
-    const values = range([...system, steps], subtract(mine, meetings.formInSecond(theirs)));
-    if (values === "empty") return [];
-    return values.max === undefined
-      ? [["unbounded", 0]]
-      : [[values.min === values.max ? "exactly" : "at most", values.max]];
-  }
+/** With `inTime`, the outermost loop is one of the program. Without, it runs once and only holds the sweeps together. */
+export function sweepFacts(entities: Entities, inTime: boolean, source: Source): Layer {
+  const { nest, accesses } = entities;
+  const loops = sweepsOf(nest).map(({ loop }) => loop.op);
+  const forOps = (more: (op: Op) => Tuple): Tuple[] =>
+    loops.flatMap((loop, sweep) => {
+      const first = new Map<string, Tuple>();
+      walk(loop, (op) => {
+        const key = `${op.name} ${op.results.length}`;
+        if (!first.has(key)) first.set(key, [sweep, op.name, op.results.length, ...more(op)]);
+      });
+      return [...first.values()];
+    });
+  const overlap = ({ span: a }: Op, { span: b }: Op): boolean =>
+    a !== undefined && b !== undefined && a.start < b.end && b.start < a.end;
 
   const { facts, functors } = stepFacts(entities, { steps: [], before: [] });
   return {
     facts: {
       ...facts,
-      sweep: numbers.map((sweep, statement) => [sweep, statementId(statement)]),
-      sweep_op: () =>
-        sweeps.flatMap(({ loop }, sweep) => {
-          const rows: Tuple[] = [];
-          walk(loop.op, ({ name, results }) => rows.push([sweep, name, results.length]));
-          return rows;
-        }),
+      sweep: sweepNumbers(entities).map((sweep, statement) => [sweep, statementId(statement)]),
+      sweep_op: () => forOps(() => []),
+      sweep_op_line: () => forOps((op) => [lineOfOp(source, op)]),
       sweeps_in_time: inTime ? [[]] : [],
-      pinned_sweep: sweeps.flatMap(({ pin }, sweep) => (pin ? [[sweep]] : [])),
-      sweeps_spanned: pairs((first, last) => canSpan(nest, sweeps.slice(first, last + 1))),
-      sweeps_gap: () =>
-        stretches.flatMap(([first, last]) => {
-          const gap = gapOf(sweeps.slice(first, last + 1));
-          return Number.isSafeInteger(gap) ? [[first, last, gap]] : [];
+      stores_to_row: () =>
+        accesses.flatMap((access, index) => {
+          const row = fixedRowOf(nest, access);
+          return row ? [[accessId(index), formKey(row)]] : [];
         }),
-      sweeps_parted: pairs(overlap),
+      sweeps_parted: () =>
+        loops.flatMap((a, first) => loops.flatMap((b, last) => (first < last && overlap(a, b) ? [[first, last]] : []))),
     },
-    functors: {
-      ...functors,
-      ahead_by: (a, b, compared, later) => {
-        const [[from], [to]] = [positionsIn(a), positionsIn(b)];
-        const key = [keys[from], keys[to], compared, later].join("|");
-        const rows = known.get(key) ?? gaps(from, to, String(compared), Number(later) > 0);
-        known.set(key, rows);
-        return rows;
-      },
+    functors: { ...functors, ...positionFunctors(entities) },
+  };
+}
+
+/** The iterations in which two accesses meet, and how far the position of the first is beyond that of the second. */
+interface Lead {
+  readonly system: System;
+  readonly ahead: Linear;
+}
+
+function positionFunctors(entities: Entities): NonNullable<Layer["functors"]> {
+  const { nest, accesses } = entities;
+  const [numbers, meetings, keys] = [sweepNumbers(entities), new Meetings(entities), accessKeys(entities)];
+  const byPins = new Map<Value, readonly Sweep[]>();
+  const sweepsUnder = (pins: Value): readonly Sweep[] => {
+    const sweeps = byPins.get(pins) ?? pinnedSweeps(nest, accesses, BigInt(pins));
+    byPins.set(pins, sweeps);
+    return sweeps;
+  };
+  const stretchOf = (first: Value, last: Value, pins: Value): Sweep[] =>
+    sweepsUnder(pins).slice(Number(first), Number(last) + 1);
+
+  function leadOf(from: Value, to: Value, compared: Value, later: Value, pins: Value): Lead {
+    const [a, b] = [from, to].map((id) => accesses[positionsIn(id)[0]]);
+    const { system, distances } = meetings.of(a, b, String(compared));
+    const [mine, theirs] = [a, b].map(({ statement }) => positionOf(sweepsUnder(pins)[numbers[statement]]));
+    const steps = { expr: offset(distances[0], -BigInt(later)), equality: later === 0 };
+    return { system: [...system, steps], ahead: subtract(mine, meetings.formInSecond(theirs)) };
+  }
+
+  function furthest({ system, ahead }: Lead): Tuple[] {
+    const values = range(system, ahead);
+    if (values === "empty") return [];
+    if (values.max === undefined) return [["unbounded", 0]];
+    return [[values.min === values.max ? "exactly" : "at most", values.max]];
+  }
+
+  const known = new Map<string, Tuple[]>();
+  return {
+    one_span: (first, last, pins) => canSpan(nest, stretchOf(first, last, pins)),
+    span_gap: (first, last, pins) => {
+      const gap = gapOf(stretchOf(first, last, pins));
+      return Number.isSafeInteger(gap) ? [[gap]] : [];
+    },
+    ahead_by: (a, b, compared, later, pins) => {
+      const key = [keys[positionsIn(a)[0]], keys[positionsIn(b)[0]], compared, later, pins].join("|");
+      const rows = known.get(key) ?? furthest(leadOf(a, b, compared, later, pins));
+      known.set(key, rows);
+      return rows;
+    },
+    meeting: (a, b, compared, later, pins, positions) => {
+      const { system, ahead } = leadOf(a, b, compared, later, pins);
+      const least = constant(BigInt(positions));
+      const far = least.constant < 0n ? atLeast(least, ahead) : atLeast(ahead, least);
+      return iterationsIn(entities, [...system, far], a, b, later === 0 ? 1 : 0);
     },
   };
+}
+
+/** A point of the system, as the iterations of two accesses in their loops from `depth` on. */
+export function iterationsIn(entities: Entities, system: System, a: Value, b: Value, depth: number): Tuple[] {
+  const sides = [a, b].map((id, at) => {
+    const { statement } = entities.accesses[positionsIn(id)[0]];
+    const rename: (name: string) => string = at === 0 ? String : second;
+    const loops = entities.nest.statements[statement].loops.slice(depth);
+    return {
+      safe: inBounds(entities, statement, rename),
+      loops: loops.map(({ variable, value }) => ({ variable: rename(variable), name: value.name ?? "" })),
+    };
+  });
+  const order = sides.flatMap(({ loops }) => loops.map(({ variable }) => variable));
+  // Iterations that stay within their buffers make the better example.
+  const point = samplePoint([...system, ...sides.flatMap(({ safe }) => safe)], order) ?? samplePoint(system, order);
+  if (!point) return [];
+  return [
+    sides.map(({ loops }) => loops.map(({ variable, name }) => `${name} = ${point.get(variable) ?? 0}`).join(", ")),
+  ];
 }

@@ -20,6 +20,20 @@ export function second(name: string): string {
   return `${name}'`;
 }
 
+/** That the statement's subscripts lie within their dimensions, as far as they are linear in its loops. */
+export function inBounds({ nest, accesses }: Entities, statement: number, rename: (name: string) => string): System {
+  return accesses
+    .filter((access) => access.statement === statement)
+    .flatMap(({ buffer, subscripts = [] }) =>
+      subscripts.flatMap(({ form }, dim) => {
+        if ([...form.terms.keys()].some((name) => nest.space.get(name).kind !== "loop")) return [];
+        const index = { ...form, terms: new Map([...form.terms].map(([name, factor]) => [rename(name), factor])) };
+        const size = buffer && memrefOf(buffer)?.shape[dim];
+        return [atLeast(index, constant(0n)), ...(size === undefined ? [] : [atLeast(constant(size - 1n), index)])];
+      }),
+    );
+}
+
 export class Meetings {
   private readonly domains: [System, System][] = [];
 

@@ -43,6 +43,8 @@ export interface Account extends Course {
   readonly invocation: Invocation;
   /** The steps that were taken after the nest was judged, such as fusion. Its study knows nothing of them. */
   readonly afterwards?: readonly string[];
+  /** Present if the nest was fused with its neighbours: the ops that stand for all of them. */
+  readonly fusedInto?: readonly Op[];
   /** What was decided about the nest outside its own solve. `query` reads these too. */
   readonly stages?: readonly StageResult[];
   /** The options of the hint, once it has been asked for. */

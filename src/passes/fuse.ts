@@ -1,119 +1,143 @@
 /** Fusion and time tiling, which run on a function once each of its nests has its best order. */
+import type { Database } from "../datalog/database.js";
+import { surveyOf } from "../facts/survey.js";
 import type { Block, Op } from "../ir/ir.js";
-import { isLoop } from "../region/extract.js";
-import { addDefinitions, bodyOf } from "../ir/ops.js";
-import { isSweep, MOST_SWEEPS } from "../region/sweeps.js";
+import { walk } from "../ir/ops.js";
+import { sweepsOf } from "../region/sweeps.js";
 import type { Account } from "./account.js";
-import type { Analysis } from "./analysis.js";
-import { Drafts, type Draft } from "./fuse-accounts.js";
-import { mayShareBuffers, mayStoreAgain } from "./fuse-filters.js";
-import { FUSE, Planner, TIME_TILE } from "./fuse-plans.js";
-import type { PassContext } from "./pass.js";
+import { isOpen, ownersIn, withExamined, withFused, withReplaced, withStage } from "./fuse-accounts.js";
+import { examineRun, examineTimeLoop, type Setting } from "./fuse-steps.js";
 
-/** An op of a block. Only the loops of a nest that the rules have not refused have a draft. */
-interface Item {
+const FUSE = "fuse";
+const TIME_TILE = "time-tile";
+
+/** What a goal reads, if it is about the survey. */
+const SURVEY_SUBJECTS = ["surveyed", "next_loop", "holds_loop", "loose_op", "touches_again"];
+
+export interface Fused {
   readonly op: Op;
-  readonly draft?: Draft;
+  readonly accounts: readonly Account[];
 }
 
-export class Fuser {
-  private readonly planner: Planner;
-  private readonly enabled: readonly string[];
-  private readonly forcesFusion: boolean;
-  private readonly forcesTimeTiles: boolean;
-  private readonly drafts = new Drafts();
-  private functionName = "";
+/** The loops of a function, by their numbers in the rules. */
+interface Surveyed {
+  readonly loops: readonly Op[];
+  readonly database: Database;
+}
 
-  constructor(
-    private readonly analysis: Analysis,
-    private readonly context: PassContext,
-  ) {
-    const { rules, enabled } = context;
-    this.planner = new Planner(analysis, context);
-    this.enabled = [FUSE, TIME_TILE].filter(
-      (name) => enabled.includes(name) && rules.program.declarations.has("sweep"),
-    );
-    this.forcesFusion = this.enabled.includes(FUSE) && rules.rows("forced").flat().includes(FUSE);
-    this.forcesTimeTiles = this.enabled.includes(TIME_TILE) && rules.rows("time_tile_forced").length > 0;
+/** Changes the account of the nest that holds an op of the function. */
+type Amend = (op: Op, change: (account: Account) => Account) => void;
+
+/** `given` are the accounts of the nests in `op`. */
+export function fuseLoops(op: Op, given: readonly Account[], setting: Setting): Fused {
+  const { source, database: module } = setting.analysis;
+  const isEnabled = [FUSE, TIME_TILE].some((option) => module.match("enabled", [option]).length > 0);
+  if (given.length === 0 || !isEnabled) return { op, accounts: given };
+  const accounts = [...given];
+  const owners = ownersIn(op, accounts);
+  const amend: Amend = (held, change) => {
+    const at = owners.get(held);
+    if (at !== undefined) accounts[at] = change(accounts[at]);
+  };
+
+  // The rules pick their candidates from a survey of all loops.
+  const { loops, layer } = surveyOf(op, source);
+  const numbersOf = (holds: (loop: Op) => boolean): number[][] =>
+    loops.flatMap((loop, at) => (holds(loop) ? [[at]] : []));
+  const isClosed = (loop: Op): boolean => !owners.has(loop) || !isOpen(given[owners.get(loop) ?? 0]);
+  const survey = module.extend({ facts: { ...layer.facts, in_closed_nest: numbersOf(isClosed) } });
+
+  // Time loops are tiled from the outside in, and then what is left is fused from the inside out.
+  const tiled = tileTimeLoops({ loops, database: survey }, setting, amend);
+  const database = survey.extend({ facts: { tiled_in_time: numbersOf((loop) => tiled.has(loop)) } });
+  const done = fuseRuns(op, tiled, runsOf({ loops, database }), setting, amend, owners);
+
+  const reported = accounts.map((): number[][] => []);
+  loops.forEach((loop, number) => reported[owners.get(loop) ?? -1]?.push([number]));
+  const surveyed = accounts.map((account, at) =>
+    withStage(account, {
+      name: "survey",
+      study: () => ({ ...account.study(), database }),
+      facts: { reported_loop: reported[at] },
+      subjects: SURVEY_SUBJECTS,
+    }),
+  );
+  return { op: done, accounts: surveyed };
+}
+
+/** What takes the place of each loop that is tiled. */
+function tileTimeLoops({ loops, database }: Surveyed, setting: Setting, amend: Amend): Map<Op, readonly Op[]> {
+  const tiled = new Map<Op, readonly Op[]>();
+  const gone = new Set<Op>();
+  const candidates = database.rows("time_candidate").map(([number]) => Number(number));
+  for (const loop of candidates.sort((a, b) => a - b).map((number) => loops[number])) {
+    const examined = gone.has(loop) ? undefined : examineTimeLoop(loop, setting);
+    if (!examined) continue;
+    amend(loop, (account) => withExamined(account, TIME_TILE, examined, [...sweepsOf(examined.study.nest).keys()]));
+    for (const { ops } of examined.changes) {
+      tiled.set(loop, ops);
+      walk(loop, (inner) => gone.add(inner));
+    }
   }
+  return tiled;
+}
 
-  record(account: Account): void {
-    if (this.enabled.length === 0) this.context.record(account);
-    else this.drafts.add(account);
-  }
+/** By their first loops. */
+function runsOf({ loops, database }: Surveyed): Map<Op, Op[]> {
+  const runs = new Map<Op, Op[]>();
+  const rows = database.rows("fusion_candidate").map((row) => row.map(Number));
+  for (const [first, member] of rows.sort((a, b) => a[1] - b[1]))
+    runs.set(loops[first], [...(runs.get(loops[first]) ?? []), loops[member]]);
+  return runs;
+}
 
-  /** `op` holds the nests that have been recorded since the last call. */
-  finish(op: Op, functionName: string): Op {
-    if (this.drafts.isEmpty) return op;
-    this.functionName = functionName;
-    const done = this.inside({ op });
-    for (const account of this.drafts.release()) this.context.record(account);
-    return done;
-  }
-
-  private inside({ op, draft }: Item): Op {
-    const regions = op.regions.map(({ blocks }) => ({ blocks: blocks.map((block) => this.inBlock(block, draft)) }));
+function fuseRuns(
+  root: Op,
+  tiled: ReadonlyMap<Op, readonly Op[]>,
+  runs: ReadonlyMap<Op, readonly Op[]>,
+  setting: Setting,
+  amend: Amend,
+  owners: ReadonlyMap<Op, number>,
+): Op {
+  function inside(op: Op): Op {
+    const regions = op.regions.map(({ blocks }) => ({ blocks: blocks.map(inBlock) }));
     const isSame = regions.every(({ blocks }, at) =>
       blocks.every((each, index) => each === op.regions[at].blocks[index]),
     );
     return isSame ? op : { ...op, regions };
   }
 
-  private inBlock(block: Block, around: Draft | undefined): Block {
-    if (block.ops.every(({ regions }) => regions.length === 0)) return block;
-    const items = block.ops.flatMap((op): Item[] => {
-      if (op.regions.length === 0) return [{ op }];
-      const draft = this.drafts.holding(op, around);
-      const tiled = draft && this.timeTiled(op, draft);
-      const made = tiled ?? [this.inside({ op, draft })];
-      draft?.replace(op, made);
-      return made.map((each) => ({ op: each, draft: tiled ? undefined : draft }));
-    });
-    const ops = this.enabled.includes(FUSE) ? this.fused(items) : items.map(({ op }) => op);
+  function inBlock(block: Block): Block {
+    const places = new Map<Op, readonly Op[]>();
+    for (const op of block.ops) {
+      if (op.regions.length === 0) continue;
+      const made = tiled.get(op) ?? [inside(op)];
+      places.set(op, made);
+      if (made[0] !== op) amend(op, (account) => withReplaced(account, op, made));
+    }
+    if (places.size === 0) return block;
+    for (const op of block.ops) fuseRun(runs.get(op), places);
+    const ops = block.ops.flatMap((op) => places.get(op) ?? op);
     return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at]) ? block : { ...block, ops };
   }
 
-  private timeTiled(op: Op, draft: Draft): readonly Op[] | undefined {
-    if (!this.enabled.includes(TIME_TILE) || op.name !== "affine.for" || op.results.length > 0) return undefined;
-    const { ops } = bodyOf(op);
-    const loops = ops.filter(isLoop);
-    if (loops.length === 0 || loops.length > MOST_SWEEPS) return undefined;
-    if (!this.forcesTimeTiles && !mayStoreAgain(op, this.analysis.isPure)) return undefined;
-    if (!ops.every((inner) => isSweep(inner) || this.isArithmetic(inner))) return undefined;
-    const plan = this.planner.timeTile(op, this.functionName);
-    if (plan) draft.report(plan.report);
-    return plan?.ops;
-  }
-
-  private isArithmetic(op: Op): boolean {
-    return op.regions.length === 0 && this.analysis.isPure(op);
-  }
-
-  private fused(items: readonly Item[]): Op[] {
-    const places = items.map(({ op }) => [op]);
-    for (const run of this.runsIn(items)) {
-      const loops = run.map((at) => items[at].op);
-      for (const loop of loops) addDefinitions(this.analysis.definitions, loop);
-      if (!this.forcesFusion && !mayShareBuffers(loops, this.analysis.definitions)) continue;
-      for (const plan of this.planner.fusions(loops, this.functionName)) {
-        const members = run.slice(plan.first, plan.last + 1);
-        for (const draft of new Set(members.flatMap((at) => items[at].draft ?? []))) draft.report(plan.report);
+  /** `places` has what stands for each loop of the run, and is brought up to date. */
+  function fuseRun(run: readonly Op[] | undefined, places: Map<Op, readonly Op[]>): void {
+    const loops = run?.flatMap((op) => places.get(op) ?? []);
+    const examined = loops && examineRun(loops, setting);
+    if (!run || !examined) return;
+    run.forEach((op, at) => {
+      const own = [...run.keys()].filter((other) => owners.get(run[other]) === owners.get(op));
+      if (own[0] === at) amend(op, (account) => withExamined(account, FUSE, examined, own));
+    });
+    for (const { first, last, ops } of examined.changes) {
+      for (const op of run.slice(first, last + 1)) {
         // The fused loop stands where the last one stood, and so after the ops between them.
-        if (plan.ops) for (const at of members) places[at] = at === run[plan.last] ? [...plan.ops] : [];
+        places.set(op, op === run[last] ? ops : []);
+        amend(op, (account) => withFused(account, loops.slice(first, last + 1), ops));
       }
     }
-    return places.flat();
   }
 
-  /** The positions of loops with nothing between them that touches memory. */
-  private runsIn(items: readonly Item[]): number[][] {
-    if (items.filter(({ draft }) => draft).length < 2) return [];
-    const runs: number[][] = [[]];
-    items.forEach(({ op, draft }, at) => {
-      if (runs[runs.length - 1].length === MOST_SWEEPS) runs.push([]);
-      if (draft && isSweep(op)) runs[runs.length - 1].push(at);
-      else if (!this.isArithmetic(op) && op.name !== "memref.alloc") runs.push([]);
-    });
-    return runs.filter(({ length }) => length > 1);
-  }
+  return tiled.size + runs.size === 0 ? root : inside(root);
 }

@@ -2,11 +2,11 @@
 import type { Op } from "../ir/ir.js";
 import { withTemporaries } from "../edits/temporaries.js";
 import { isEmpty } from "../select/decide.js";
-import { accountOf } from "./account.js";
+import { accountOf, type Account } from "./account.js";
 import { Analysis } from "./analysis.js";
 import { carryOut, COMPARED, decisionIn } from "./decision.js";
 import { isAvoidable, type Failure } from "./failures.js";
-import { Fuser } from "./fuse.js";
+import { fuseLoops } from "./fuse.js";
 import { hintsIn } from "./hints.js";
 import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
@@ -25,7 +25,7 @@ export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
   const judge = new Judge(context.rules.program, COMPARED);
   const hintsFor = hintsIn(module, context);
-  const fuser = new Fuser(analysis, context);
+  const waiting: Account[] = [];
 
   function attempt(loop: Op, functionName: string, failures: readonly Failure[] = []): Attempt {
     // Judge the nest, and what each enabling step makes of it.
@@ -54,10 +54,16 @@ export function optimize(module: Op, context: PassContext): Op {
     const steps = rewritten || isEmpty(decisionIn(best.judgement)) ? reportsOf(search, judge, context.source) : [];
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
-    fuser.record(accountOf({ ...course, variant, steps, hint }, functionName, context));
+    waiting.push(accountOf({ ...course, variant, steps, hint }, functionName, context));
     return rewritten ?? [loop];
   }
 
   // Once the nests of a function are done, fuse neighbouring loops and tile time loops.
-  return rewriteNests(module, rewrite, (op, functionName) => fuser.finish(op, functionName));
+  function finish(op: Op, functionName: string): Op {
+    const fused = fuseLoops(op, waiting.splice(0), { analysis, functionName });
+    for (const account of fused.accounts) context.record(account);
+    return fused.op;
+  }
+
+  return rewriteNests(module, rewrite, finish);
 }

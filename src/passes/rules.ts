@@ -14,7 +14,7 @@ import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./r
 import { isOutdated, lineageOf, RECORD, type Lineage } from "./rules/origin.js";
 import { checkPromisesAhead } from "./rules/promises.js";
 import { innerWarnings, shadowWarnings } from "./rules/stability.js";
-import { ownRules } from "./stages.js";
+import { ownStage } from "./stages.js";
 
 export { readSource, reasonOf } from "./rules/files.js";
 
@@ -62,7 +62,7 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
   } else {
     warnings.push(...innerWarnings(program));
   }
-  const database = Database.create(program).extend({ facts: {}, functors: VECTOR_FUNCTORS, rules: ownRules(program) });
+  const database = Database.create(program).extend({ ...ownStage(program), functors: VECTOR_FUNCTORS });
   if (directory !== undefined || own.length > 0) {
     checkNumbers(database);
     checkPromisesAhead(database);

@@ -2,7 +2,7 @@
  * One rule base serves several solves: a nest's own, and stages such as fusion. A stage is known by its subjects, the
  * choices and inputs that only it supplies. Of the relations that all stages add to, it sees the rules that read those.
  */
-import type { Database } from "../datalog/database.js";
+import type { Database, Layer } from "../datalog/database.js";
 import { named, type Conjunction, type Program, type Relation, type Rule } from "../datalog/program.js";
 import { readersOf, readsAny } from "../datalog/reading.js";
 import type { Decision } from "../select/decide.js";
@@ -19,12 +19,14 @@ export interface StageResult {
   readonly subjects?: readonly string[];
   /** If the study holds several nests: the positions of this one's statements. */
   readonly statements?: readonly number[];
+  /** What it has done, as inputs about the nest's own loops. A goal that negates or counts its rows reads these. */
+  readonly inOwnTerms?: (own: Study) => Decision;
 }
 
-export const FUSION_CHOICES = ["fuses", "joins", "time_tiled"];
+export const FUSION_CHOICES = ["fuses", "time_tiled"];
 
 const SOLVED = ["violation", "charge"];
-const SHARED = [...SOLVED, "taken_step", "declined_step", "tiled"];
+const REPORTED = ["taken_step", "declined_step", "tiled"];
 
 type Rules = ReadonlyMap<Relation, readonly Rule[]>;
 
@@ -33,13 +35,16 @@ export function subjectsOf({ subjects, facts }: StageResult): readonly string[] 
 }
 
 /** A nest's own solve leaves out the violations and charges that read fusion's choices and no other. */
-export function ownRules(program: Program): Rules {
+export function ownStage(program: Program): Layer {
   const later = readersOf(program, FUSION_CHOICES);
-  if (later.size === 0) return new Map();
+  if (later.size === 0) return { facts: {} };
   const own = readersOf(program, choicesBut(program, FUSION_CHOICES));
   const counts = ({ alternatives }: Rule): boolean =>
     !readsAny(program, alternatives, later) || readsAny(program, alternatives, own);
-  return narrowed(program, SOLVED, counts);
+  return {
+    facts: { fusion_steered: isSteered(program, "fuses") ? [[]] : [] },
+    rules: narrowed(program, SOLVED, counts),
+  };
 }
 
 const rulesByStage = new WeakMap<Program, Map<string, Rules>>();
@@ -53,9 +58,11 @@ function stageRules(program: Program, subjects: readonly string[]): Rules {
   const known = rulesByStage.get(program) ?? new Map<string, Rules>();
   let rules = known.get(subjects.join());
   if (!rules) {
-    const readers = readersOf(program, subjects);
+    const reading = (readers: ReadonlySet<Relation>) => (rule: Rule) => readsAny(program, rule.alternatives, readers);
     rules = new Map([
-      ...narrowed(program, SHARED, ({ alternatives }) => readsAny(program, alternatives, readers)),
+      ...narrowed(program, SOLVED, reading(readersOf(program, subjects))),
+      // What another stage concludes from one of these is that stage's to report.
+      ...narrowed(program, REPORTED, reading(readersOf(program, subjects, REPORTED))),
       ...narrowed(program, choicesBut(program, subjects), () => false),
     ]);
     rulesByStage.set(program, known.set(subjects.join(), rules));
@@ -72,7 +79,7 @@ export function isSteered(program: Program, name: string): boolean {
 
 /** Whether the conditions ask for a row of the stage. `violation` and `charge` alone ask about the nest's own solve. */
 export function asksAbout(program: Program, conditions: Conjunction, subjects: readonly string[]): boolean {
-  const asking = conditions.filter((each) => each.kind !== "atom" || !(each.negated || SOLVED.includes(each.relation)));
+  const asking = conditions.filter((each) => each.kind === "atom" && !each.negated && !SOLVED.includes(each.relation));
   return readsAny(program, [asking], readersOf(program, subjects));
 }
 

@@ -1,11 +1,8 @@
 /** Sibling loops as sweeps: each passes over a range of positions, and several can pass over them together. */
-import type { Op } from "../ir/ir.js";
 import { variable, type Linear } from "../presburger/linear.js";
 import type { Access } from "./accesses.js";
-import { isLoop } from "./extract.js";
 import type { Loop, Nest } from "./nest.js";
-import { accessedBy, bodyOf, memrefOf, walk } from "../ir/ops.js";
-import { formKey } from "./space.js";
+import { accessedBy } from "../ir/ops.js";
 
 /** A loop directly inside the outermost one of a nest. */
 export interface Sweep {
@@ -14,34 +11,23 @@ export interface Sweep {
   readonly pin?: Linear;
 }
 
-/** The work on a run of sweeps grows with the square of these. See docs/fusion.md. */
-export const MOST_SWEEPS = 8;
-const MOST_ACCESSES = 40;
-
-/** A loop with one variable and no results, within the limit on work. The rules judge what it holds. */
-export function isSweep(loop: Op): boolean {
-  if (!isLoop(loop) || bodyOf(loop).args.length > 1 || loop.results.length > 0) return false;
-  let accesses = 0;
-  walk(loop, ({ operands }) => {
-    if (operands.some(memrefOf)) accesses++;
-  });
-  return accesses <= MOST_ACCESSES;
-}
-
-export function isLoad(op: Op): boolean {
-  return op.results.length > 0 && accessedBy(op) !== undefined;
-}
-
 export function sweepsOf({ statements }: Nest): Sweep[] {
   return [...new Set(statements.map(({ loops }) => loops[1]))].map((loop) => ({ loop }));
 }
 
-export function pinned({ loop }: Sweep, nest: Nest, accesses: readonly Access[]): Sweep {
-  const stores = accesses.filter(({ op, statement }) => !isLoad(op) && nest.statements[statement].loops[1] === loop);
-  const rows = stores.map(({ subscripts = [] }) => (subscripts.length > 1 ? subscripts[0].form : undefined));
-  const [pin] = rows;
-  const isOneRow = pin && rows.every((row) => row && formKey(row) === formKey(pin));
-  return isOneRow && isSymbolic(nest, pin) ? { loop, pin } : { loop };
+/** The first subscript of a store to an element of a matrix, if no loop of the nest changes it. */
+export function fixedRowOf(nest: Nest, { op, subscripts = [] }: Access): Linear | undefined {
+  const isStore = accessedBy(op) !== undefined && op.results.length === 0;
+  return isStore && subscripts.length > 1 && isSymbolic(nest, subscripts[0].form) ? subscripts[0].form : undefined;
+}
+
+/** The sweeps of the nest. Each of the set `pins`, which has a bit for each, is pinned to the row that it stores to. */
+export function pinnedSweeps(nest: Nest, accesses: readonly Access[], pins: bigint): Sweep[] {
+  return sweepsOf(nest).map(({ loop }, at) => {
+    if (((pins >> BigInt(at)) & 1n) === 0n) return { loop };
+    const own = accesses.filter(({ statement }) => nest.statements[statement].loops[1] === loop);
+    return { loop, pin: own.flatMap((access) => fixedRowOf(nest, access) ?? [])[0] };
+  });
 }
 
 export function positionOf({ loop, pin }: Sweep): Linear {

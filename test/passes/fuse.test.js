@@ -143,11 +143,11 @@ test("parallel loops are fused only into a parallel loop", (t) => {
   const first = over("B[i, j] = A[i, j];", "pfor");
   const { output } = checked(t, kernel(GRIDS, first + over("C[i, j] = B[i, j];", "pfor")));
   t.is(output.match(/affine\.parallel/g).length, 1);
-  for (const second of [over("C[i + 1, j] = B[i + 1, j];", "pfor"), over("C[i, j] = B[i, j];")]) {
-    t.regex(checked(t, kernel(GRIDS, first + second), "fuse=force").declined, /parallel loop sequential/);
-  }
+  const declined = (second) => checked(t, kernel(GRIDS, first + second), "fuse=force").declined;
+  t.regex(declined(over("C[i, j] = B[i, j];")), /parallel loop sequential: 'affine.for' at line 8/);
+  t.regex(declined(over("C[i + 1, j] = B[i + 1, j];", "pfor")), /parallel loop carry a dependence/);
   const behind = "pfor i 1 n { for j 0 n { C[i, j] = B[i, j] B[i - 1, j]; } }";
-  t.regex(checked(t, kernel(GRIDS, first + behind), "fuse=force").declined, /parallel loop sequential/);
+  t.regex(declined(behind), /parallel loop carry a dependence/);
 });
 
 test("a nest that a user's rule refuses is not fused", (t) => {
@@ -218,7 +218,8 @@ test("vector accesses, allocations and iter_args are declined with a reason", (t
   ]) {
     const sweeps = PRODUCER + over(`C[i, j] = B[i, j]; \`${ops}\``);
     for (const [text, options] of bothStages(sweeps).slice(0, 2)) {
-      t.regex(checked(t, text, options).declined, /vector accesses, allocations or iter_args/);
+      const [, op, line] = /is not supported .*: '(.*)' at line (\d+)/.exec(checked(t, text, options).declined);
+      t.regex(text.split("\n")[line - 1], new RegExp(`%(w|cell|r) = ${op}`));
     }
   }
 });

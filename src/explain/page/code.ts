@@ -2,7 +2,6 @@
 import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
 import { sourceLoopOf, type Account } from "../../passes/account.js";
-import { FUSE } from "../../passes/fuse-plans.js";
 import { locate, type Source } from "../../source.js";
 import { plural } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
@@ -13,12 +12,13 @@ const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b/;
 
 /** The file does not hold the text of a nest that an earlier pass has `generated`. */
 export function drawCode(account: Account, source: Source, generated: boolean): Markup {
-  const [loop, { rewritten }] = [sourceLoopOf(account), account];
+  const [loop, { rewritten, fusedInto }] = [sourceLoopOf(account), account];
   const before = markup`<figure class="source"><figcaption>${account.decision.status === "changed" ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([loop])) : asWritten(loop, source)}</figure>`;
+  const emitted = fusedInto ?? rewritten;
+  const caption = fusedInto ? "After, with the nests that it is fused with" : "After";
   const after =
-    rewritten && markup`<figure class="chosen"><figcaption>After</figcaption>${listing(printOps(rewritten))}</figure>`;
-  const note = account.afterwards?.includes(FUSE) && markup`<p class="note">Fusion comes last, and is not shown.</p>`;
-  return markup`<div class="panels wide">${before}${after}</div>${note}`;
+    emitted && markup`<figure class="chosen"><figcaption>${caption}</figcaption>${listing(printOps(emitted))}</figure>`;
+  return markup`<div class="panels wide">${before}${after}</div>`;
 }
 
 function asWritten(op: Op, source: Source): Markup {

@@ -6,12 +6,23 @@ import { renderDeclaration, renderRule } from "../../datalog/render.js";
 import type { Column } from "../../datalog/syntax.js";
 import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js";
 
+const FUSION_READS = `fusion_candidate time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
+  thread_lead sweep_report`.split(/\s+/);
+
 /** What src/ reads by name, beside the public relations and the choices. */
-const READ_BY_NAME = new Set(["effectless", "obstacle", "out_of_range", "raised", "unraised", "wrapping_op"]);
+const READ_BY_NAME = new Set([
+  ...FUSION_READS,
+  "effectless",
+  "obstacle",
+  "out_of_range",
+  "raised",
+  "unraised",
+  "wrapping_op",
+]);
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
+  /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|time-costs|sizes|causes|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
