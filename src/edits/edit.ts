@@ -1,77 +1,101 @@
-/** What the enabling steps share. Each turns a nest into another that computes the same, and that is judged afresh. */
-import type { Op, Value } from "../ir/ir.js";
-import type { Linear } from "../presburger/linear.js";
-import { initialValues } from "../region/extract.js";
-import type { Loop, Nest } from "../region/nest.js";
-import { addDefinitions, countUses, replaceInside } from "../ir/ops.js";
-import { applyForms } from "../generate/apply.js";
-import { affineFor, madeFrom, type Applied } from "../ir/build.js";
-import { Writer } from "../generate/writer.js";
-
-/** A nest with the ops that set up and finish its temporaries. */
-export interface Edited {
-  readonly before: readonly Op[];
-  readonly root: Op;
-  readonly after: readonly Op[];
-}
-
-/** Replaces ops at any depth, inner ones first. `replace` sees each as it was, and as it is with its regions done. */
-export function rewriteOps(root: Op, replace: (op: Op, done: Op) => readonly Op[] | undefined): Op {
-  return replaceInside(root, (op) => {
-    const done = rewriteOps(op, replace);
-    return replace(op, done) ?? [done];
-  });
-}
-
-/** The op, reading other values, in its regions too. */
-export function reading(op: Op, values: ReadonlyMap<Value, Value>): Op {
-  const inside = replaceInside(op, (inner) => [reading(inner, values)]);
-  if (!op.operands.some((operand) => values.has(operand))) return inside;
-  return { ...inside, operands: op.operands.map((operand) => values.get(operand) ?? operand) };
-}
-
-/** Drops those of `candidates` whose results nothing uses. */
-export function withoutUnused(root: Op, candidates: (op: Op) => boolean): Op {
-  const uses = countUses(root);
-  const isUnused = (op: Op): boolean => candidates(op) && op.results.every((result) => !uses.has(result));
-  const pruned = rewriteOps(root, (op) => (isUnused(op) ? [] : undefined));
-  return pruned === root ? root : withoutUnused(pruned, candidates);
-}
-
-export class Editor {
-  constructor(readonly writer: Writer) {}
-
-  /** An invariant that the nest computes somewhere is computed again before it, and so is in scope everywhere. */
-  apply(forms: readonly Linear[]): Applied {
-    const { space, floating } = this.writer.nest;
-    return applyForms(space, forms, (value) => (floating.has(value) ? this.writer.value(value) : value));
-  }
-
-  /** The loop's op with other bounds. */
-  withBounds({ step }: Loop, op: Op, lower: readonly Linear[], upper: readonly Linear[]): Op {
-    const range = { lower: this.apply(lower), upper: this.apply(upper), step };
-    return { ...madeFrom(op, affineFor(range, op.regions[0], initialValues(op))), results: op.results };
-  }
-}
+/** Edits as values. Each has a line of text that means it; see docs/scripts.md. */
+import type { Value } from "../ir/ir.js";
+import type { Purpose } from "../region/tree.js";
 
 /**
- * What `change` emits comes before the nest. The edited nest gets values of its own, so that it and the nest that it
- * comes from can both be kept.
+ * A loop, by its variable. Distribution makes copies of it, and the one that is meant holds this statement, counted
+ * among those that the loop holds in the source. So a reference outlives the edits of the tree.
  */
-export function edit(nest: Nest, change: (editor: Editor) => { root: Op; after?: readonly Op[] }): Edited {
-  const writer = new Writer(nest);
-  const finish: Op[] = [];
-  const ops = writer.block(() => {
-    const { root, after = [] } = change(new Editor(writer));
-    writer.emit({ ...writer.copy(root), results: root.results });
-    finish.push(...after);
-  });
-  for (const op of ops) addDefinitions(nest.space.definitions, op);
-  return { before: ops.slice(0, -1), root: ops[ops.length - 1], after: finish };
+export interface LoopRef {
+  readonly value: Value;
+  readonly statement: number;
 }
 
-/** For ops that the generator has written from an edit that leaves the outermost loop whole. */
-export function generated(ops: readonly Op[] | undefined): Edited | undefined {
-  const root = ops?.at(-1);
-  return ops && root && { before: ops.slice(0, -1), root, after: [] };
+/** A sum of a constant and of multiples of named values. */
+export interface NamedForm {
+  readonly constant: bigint;
+  readonly terms: readonly { readonly name: string; readonly factor: bigint }[];
 }
+
+/** `L` is how loops are given: by reference, or in a script by name. */
+interface Of<Kind, L> {
+  readonly kind: Kind;
+  readonly loops: readonly L[];
+}
+
+interface Stripping<Kind, L> extends Of<Kind, L> {
+  /** One for each loop. */
+  readonly sizes: readonly bigint[];
+  /** The loops over strips go directly outside this loop. */
+  readonly outside?: L;
+}
+
+/** These keep the variables of a nest's loops, so that any number of them make one tree. */
+export type TreeEdit<L = LoopRef> =
+  | Of<"order", L>
+  | (Of<"distribute", L> & { readonly after?: readonly number[] })
+  | Stripping<"tile" | "wavefront" | "jam" | "vectorize", L>
+  | (Of<"version", L> & { readonly sizes: readonly bigint[] })
+  | (Of<"pack", L> & { readonly buffer: string })
+  | (Of<"parallel", L> & { readonly strips?: Purpose });
+
+/** These make one loop of several. A shift is given for each loop but the first. */
+export type FusionEdit<L = LoopRef> =
+  | (Of<"fuse", L> & {
+      readonly shifts?: readonly bigint[];
+      readonly strip?: bigint;
+      /** Where loops join the tiles of one of them: more loops that go together, one from each nest. */
+      readonly pairs?: readonly (readonly L[])[];
+    })
+  | (Of<"time-tile", L> & {
+      readonly steps: bigint;
+      readonly window: bigint;
+      readonly skew?: bigint;
+      readonly shifts?: readonly bigint[];
+      /** The sweeps that run whole at the one row that they store to, counted from 1. */
+      readonly pinned?: readonly number[];
+      readonly threads?: bigint;
+      readonly lead?: bigint;
+    });
+
+/** These give a nest other loops, or its statements another order. */
+export type LoopEdit<L = LoopRef> =
+  | Of<"reverse" | "merge" | "coalesce", L>
+  | (Of<"skew" | "shift", L> & { readonly amount: bigint })
+  | (Of<"peel", L> & { readonly at?: NamedForm })
+  | (Of<"sort", L> & { readonly order: readonly number[] });
+
+/** These change the ops of a nest, and where its values are kept. Rules say where each is sound. */
+export type StorageEdit<L = LoopRef> =
+  | Of<"select" | "spill iter_args" | "spill values" | "recompute" | "split", L>
+  | (Of<"expand", L> & { readonly buffers: readonly string[]; readonly rank: number });
+
+export type Edit<L = LoopRef> = TreeEdit<L> | FusionEdit<L> | LoopEdit<L> | StorageEdit<L>;
+
+const STORAGE: readonly StorageEdit["kind"][] = [
+  "select",
+  "spill iter_args",
+  "spill values",
+  "recompute",
+  "split",
+  "expand",
+];
+
+export function isStorage<L>(edit: Edit<L>): edit is StorageEdit<L> {
+  return STORAGE.some((kind) => kind === edit.kind);
+}
+
+/** Every loop that the edit names. */
+export function loopsOf<L>(edit: Edit<L>): L[] {
+  const outside = "outside" in edit && edit.outside ? [edit.outside] : [];
+  return [...edit.loops, ...outside, ...("pairs" in edit ? (edit.pairs ?? []).flat() : [])];
+}
+
+export function withLoops<L, M>(edit: Edit<L>, convert: (loop: L) => M): Edit<M> {
+  const outside = "outside" in edit && edit.outside ? { outside: convert(edit.outside) } : {};
+  const pairs = "pairs" in edit && edit.pairs ? { pairs: edit.pairs.map((group) => group.map(convert)) } : {};
+  return { ...edit, loops: edit.loops.map(convert), ...outside, ...pairs } as Edit<M>;
+}
+
+/** The edit has no meaning for this tree, whatever the dependences are. */
+export class Unsupported extends Error {}

@@ -1,29 +1,28 @@
 /** Writes the body of a loop as the one perfect nest of its embedding. Guards keep each statement to its iterations. */
-import { equal, variable, type Linear } from "../presburger/linear.js";
-import { embeddingOf } from "../region/embedding.js";
-import { sourcePlacements, treeOf, type Condition, type Loop, type LoopPosition } from "../region/nest.js";
-import type { Nest, Placement } from "../region/nest.js";
 import { copyOf } from "../ir/ops.js";
-import { generate } from "../generate/generate.js";
-import { generated, type Edited } from "./edit.js";
+import { equal, variable, type Linear } from "../presburger/linear.js";
+import type { Embedding } from "../region/embedding.js";
+import type { Condition } from "../region/nest.js";
+import { treeFrom, type Head, type Leaf, type LoopHead, type Region } from "../region/tree.js";
+import { chainOf } from "./chain.js";
+import type { LoopRef } from "./edit.js";
 
-export function merge(nest: Nest, around: LoopPosition): Edited | undefined {
-  const { space } = nest;
-  const embedding = embeddingOf(nest, around);
-  if (!embedding) return undefined;
-  const outer = nest.statements[around.statement].loops.slice(0, around.depth + 1);
-  const merged = embedding.hosts.map((host): Loop => {
+export function merge(region: Region, ref: LoopRef, embedding: Embedding): Region {
+  const { space } = region.nest;
+  const { leaves, path: outer } = chainOf(region, [ref]);
+  const merged = embedding.hosts.map((host): LoopHead => {
     const value = copyOf(host.value);
-    return { ...host, value, variable: space.addLoop(value), lower: [], upper: [] };
+    return { kind: "loop", loop: { ...host, value, variable: space.addLoop(value), lower: [], upper: [] } };
   });
-  const loops = [...outer, ...merged];
   const conditions = new Map<Condition, Condition>();
 
-  const members = [...embedding.members].map(([{ ops, domain }, coordinates]): Placement => {
-    const own = coordinates.flatMap(({ loop }, at) => (loop ? [{ loop, form: variable(merged[at].variable) }] : []));
+  const members = [...embedding.members].map(([statement, coordinates]): Leaf => {
+    const own = coordinates.flatMap(({ loop }, at) =>
+      loop ? [{ loop, form: variable(merged[at].loop.variable) }] : [],
+    );
     const forms = new Map(own.map(({ loop, form }) => [loop.variable, form]));
     const inMerged = (form: Linear): Linear => space.substitute(form, forms);
-    const renamed = domain.map((condition) => {
+    const renamed = statement.domain.map((condition) => {
       const constraints = condition.constraints.map(({ expr, equality }) => ({ expr: inMerged(expr), equality }));
       const moves = space
         .variation(condition.constraints.map(({ expr }) => expr))
@@ -32,15 +31,13 @@ export function merge(nest: Nest, around: LoopPosition): Edited | undefined {
       return conditions.get(condition) ?? condition;
     });
     const pins = coordinates.flatMap(({ loop, form }, at): Condition[] => {
-      const pin = equal(variable(merged[at].variable), inMerged(form));
-      return loop ? [] : [{ constraints: [pin], negated: false, op: merged[at].op }];
+      const pin = equal(variable(merged[at].loop.variable), inMerged(form));
+      return loop ? [] : [{ constraints: [pin], negated: false, op: merged[at].loop.op }];
     });
-    const bindings = new Map(own.map(({ loop, form }) => [loop.value, form]));
-    return { statement: { ops, loops, domain: [...renamed, ...pins], bindings }, loops, shared: loops.length };
+    const lets = own.map((each): Head => ({ kind: "let", ...each }));
+    return { statement: { ...statement, domain: [...renamed, ...pins] }, path: [...outer, ...merged, ...lets] };
   });
 
-  const placements = sourcePlacements(nest);
-  const first = placements.findIndex(({ statement }) => embedding.members.has(statement));
-  members[0] = { ...members[0], shared: placements[first].shared };
-  return generated(generate(nest, treeOf(placements.toSpliced(first, members.length, ...members)), true));
+  const first = leaves.findIndex(({ statement }) => embedding.members.has(statement));
+  return { ...region, tree: treeFrom(leaves.toSpliced(first, members.length, ...members)) };
 }

@@ -1,42 +1,64 @@
 /**
- * Reversal and skewing. Each gives a loop another variable, and computes the old one from it.
+ * Reversal, skewing and shifting. Each gives a loop another variable, and computes the old one from it.
  *
- *     for j in [0, n) { S(j) }      reversed:  for j in [0, n) { S(n - 1 - j) }
- *                                   skewed:    for j in [i, n + i) { S(j - i) }
+ *     for j in [0, n) { S(j) }      reverse j:       for j in [0, n) { S(n - 1 - j) }
+ *                                   skew j by i:     for j in [i, n + i) { S(j - i) }
+ *                                   shift j 2:       for j in [2, n + 2) { S(j - 2) }
  */
-import { add, constant, offset, subtract, variable, type Linear } from "../presburger/linear.js";
-import type { Loop, Nest } from "../region/nest.js";
-import { bodyOf, copyOf } from "../ir/ops.js";
-import { affineApply, madeFrom } from "../ir/build.js";
-import { edit, rewriteOps, type Edited } from "./edit.js";
+import { copyOf } from "../ir/ops.js";
+import { add, constant, offset, scale, subtract, variable, type Linear } from "../presburger/linear.js";
+import { boundsOf } from "../region/extract.js";
+import type { Loop } from "../region/nest.js";
+import { restricted, type Head, type Region } from "../region/tree.js";
+import { chainOf, nameOf, replaced } from "./chain.js";
+import { Unsupported, type LoopRef } from "./edit.js";
 
-export function reverse(nest: Nest, loop: Loop): Edited {
-  const { lower, upper } = loop;
-  const fixed = lower.length === 1 && upper.length === 1 && nest.space.variation([...lower, ...upper]).invariant;
+export function reverse(region: Region, ref: LoopRef): Region {
+  const { lower, upper } = chainOf(region, [ref]).heads[0].loop;
+  const fixed = lower.length === 1 && upper.length === 1 && region.nest.space.variation([...lower, ...upper]).invariant;
   const pivot = fixed ? offset(add(lower[0], upper[0]), -1n) : constant(0n);
   const mirrored = (bound: Linear): Linear => subtract(offset(pivot, 1n), bound);
-  return renumber(nest, loop, upper.map(mirrored), lower.map(mirrored), (index) => subtract(pivot, index));
+  return renumber(region, ref, { lower: upper.map(mirrored), upper: lower.map(mirrored) }, (index) =>
+    subtract(pivot, index),
+  );
 }
 
-export function skew(nest: Nest, loop: Loop, by: Loop, factor: bigint): Edited {
-  const shifted = (bound: Linear): Linear => add(bound, variable(by.variable), factor);
-  const old = (index: Linear): Linear => add(index, variable(by.variable), -factor);
-  return renumber(nest, loop, loop.lower.map(shifted), loop.upper.map(shifted), old);
+export function skew(region: Region, ref: LoopRef, by: LoopRef, factor: bigint): Region {
+  const {
+    heads: [inner, outer],
+    path,
+  } = chainOf(region, [ref, by]);
+  if (path.at(-1) !== inner)
+    throw new Unsupported(`${nameOf(outer.loop)} does not stand outside ${nameOf(inner.loop)}`);
+  return shift(region, ref, scale(variable(outer.loop.variable), factor));
+}
+
+export function shift(region: Region, ref: LoopRef, by: Linear): Region {
+  const { lower, upper } = chainOf(region, [ref]).heads[0].loop;
+  const shifted = (bound: Linear): Linear => add(bound, by);
+  return renumber(region, ref, { lower: lower.map(shifted), upper: upper.map(shifted) }, (index) =>
+    subtract(index, by),
+  );
 }
 
 function renumber(
-  nest: Nest,
-  loop: Loop,
-  lower: readonly Linear[],
-  upper: readonly Linear[],
+  region: Region,
+  ref: LoopRef,
+  bounds: Pick<Loop, "lower" | "upper">,
   old: (index: Linear) => Linear,
-): Edited {
-  return edit(nest, (editor) => {
-    const value = copyOf(loop.value);
-    const recover = madeFrom(loop.op, affineApply(editor.apply([old(variable(nest.space.addLoop(value)))])));
-    const { args, ops } = bodyOf(loop.op);
-    const block = { args: args.with(0, value), ops: [{ ...recover, results: [loop.value] }, ...ops] };
-    const made = editor.withBounds(loop, { ...loop.op, regions: [{ blocks: [block] }] }, lower, upper);
-    return { root: rewriteOps(nest.op, (op) => (op === loop.op ? [made] : undefined)) };
-  });
+): Region {
+  const chain = chainOf(region, [ref]);
+  const [head] = chain.heads;
+  const value = copyOf(head.loop.value);
+  const loop = { ...head.loop, ...bounds, value, variable: region.nest.space.addLoop(value) };
+  const heads: Head[] = [
+    { kind: "loop", loop },
+    { kind: "let", loop: head.loop, form: old(variable(loop.variable)) },
+  ];
+  const conditions = boundsOf(loop);
+  const made = chain.inside.map(({ statement, path }) => ({
+    statement: restricted(statement, conditions),
+    path: path.toSpliced(chain.path.length - 1, 1, ...heads),
+  }));
+  return replaced(region, chain, made);
 }

@@ -8,13 +8,7 @@ import type { Access } from "../region/accesses.js";
 import { embeddingOf, type Embedding } from "../region/embedding.js";
 import type { Loop, Nest } from "../region/nest.js";
 import { loopAt, positionsIn, statementId, type Entities } from "./entities.js";
-import { Meetings } from "./meeting.js";
-
-/** The first `level` distances are zero, and the next is positive. */
-export function carriedAt(distances: readonly Linear[], level: number): System {
-  const zeros = distances.slice(0, level).map((expr) => ({ expr, equality: true }));
-  return [...zeros, { expr: offset(distances[level], -1n), equality: false }];
-}
+import { carriedAt, Meetings } from "./meeting.js";
 
 /** The iteration of `loop` in which `moving` passes the element that `fixed` stays at. */
 export function passingPoint({ space }: Nest, moving: Access, fixed: Access, loop: Loop): Linear | undefined {

@@ -34,6 +34,12 @@ export function inBounds({ nest, accesses }: Entities, statement: number, rename
     );
 }
 
+/** The first `level` distances are zero, and the next is positive if there is one. */
+export function carriedAt(distances: readonly Linear[], level: number): System {
+  const zeros = distances.slice(0, level).map((expr) => ({ expr, equality: true }));
+  return level < distances.length ? [...zeros, atLeast(distances[level], constant(1n))] : zeros;
+}
+
 export class Meetings {
   private readonly domains: [System, System][] = [];
 
@@ -92,7 +98,7 @@ export class Meetings {
     };
   }
 
-  private inSecond({ expr, equality }: Constraint): Constraint {
+  inSecond({ expr, equality }: Constraint): Constraint {
     return { expr: this.formInSecond(expr), equality };
   }
 

@@ -5,7 +5,7 @@ import { INTEGER_PREDICATES, ROUNDING_MODES } from "../ir/dialects/arith.js";
 import type { Op, Value } from "../ir/ir.js";
 import { effectName, integerOf, walk } from "../ir/ops.js";
 import { isAffineAccess, subscriptsOf } from "../region/accesses.js";
-import type { Nest } from "../region/nest.js";
+import { rootsOf, type Nest } from "../region/nest.js";
 import { accessId, opId, statementId, valueId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 
@@ -68,10 +68,11 @@ function addOps(facts: FactTable, { nest, accesses }: Entities): void {
   values.forEach((number, { type }) =>
     facts.add("value_type", valueId(number), type?.kind ?? "other", type && "bits" in type ? type.bits : 0),
   );
-  walk(nest.op, (op) => {
-    if (ops.has(op)) return;
-    for (const operand of op.operands) if (values.has(operand)) facts.add("used_by_control", idOfValue(operand));
-  });
+  for (const root of rootsOf(nest))
+    walk(root, (op) => {
+      if (ops.has(op)) return;
+      for (const operand of op.operands) if (values.has(operand)) facts.add("used_by_control", idOfValue(operand));
+    });
 }
 
 function hasIrregularSubscript(op: Op, { space }: Nest): boolean {

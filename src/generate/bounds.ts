@@ -7,6 +7,7 @@
 import { implies } from "../presburger/bounds.js";
 import {
   add,
+  equal,
   offset,
   scale,
   subtract,
@@ -19,6 +20,7 @@ import { project, simplify } from "../presburger/project.js";
 import { bothWays, inequalities } from "../region/domain.js";
 import { boundsOf } from "../region/extract.js";
 import type { Condition, Loop, Statement } from "../region/nest.js";
+import type { Head, LoopHead } from "../region/tree.js";
 import type { Space } from "../region/space.js";
 
 /** What holds at a place in the generated code. */
@@ -43,6 +45,21 @@ export function loopsIn(constraints: System, space: Space): readonly string[] {
   return space.variation(constraints.map(({ expr }) => expr)).loops;
 }
 
+export const OUTSIDE: Context = { open: [], known: [], enforced: new Set() };
+
+/** Strips further in cover all iterations between them, so their conditions rule out nothing here. */
+export function inForce(domain: readonly Condition[], open: readonly string[]): Condition[] {
+  return domain.filter(({ strip }) => strip === undefined || open.includes(strip));
+}
+
+/** What holds inside a node that is no loop. */
+export function contextUnder(context: Context, head: Exclude<Head, LoopHead>): Context {
+  if (head.kind === "version") return { ...context, known: [...context.known, ...head.test] };
+  if (head.kind !== "let") return context;
+  const known = [...context.known, equal(variable(head.loop.variable), head.form)];
+  return { ...context, open: [...context.open, head.loop.variable], known };
+}
+
 export function boundsIn(context: Context, loop: Loop, statements: readonly Statement[], space: Space): Bounds {
   const open = [...context.open, loop.variable];
   const isOpen = (constraints: System): boolean => loopsIn(constraints, space).every((name) => open.includes(name));
@@ -60,8 +77,8 @@ export function boundsIn(context: Context, loop: Loop, statements: readonly Stat
     return { lower: loop.lower, upper: loop.upper, inside: { open, known: [...context.known, ...own], enforced } };
   }
 
-  const domains = statements.map(({ domain }) => inequalities(domain, space));
-  const common = statements[0].domain.filter((condition) =>
+  const domains = statements.map(({ domain }) => inequalities(inForce(domain, open), space));
+  const common = inForce(statements[0].domain, open).filter((condition) =>
     statements.every(({ domain }) => domain.includes(condition)),
   );
   const shadows = [inequalities(common, space), ...(statements.length > 1 ? domains : [])].flatMap((system) => {

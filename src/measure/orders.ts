@@ -4,9 +4,9 @@ import { candidateOf } from "../explain/candidate.js";
 import { View } from "../explain/view.js";
 import type { Op } from "../ir/ir.js";
 import { sourceLoopOf, type Account } from "../passes/account.js";
-import { carryOut } from "../passes/decision.js";
+import { changeFor } from "../passes/decision.js";
 import { rewriteNests } from "../passes/nests.js";
-import { withTemporaries } from "../edits/temporaries.js";
+import { withTemporaries } from "../edits/storage/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import type { Source } from "../source.js";
 
@@ -64,8 +64,9 @@ export function ordersOf(account: Account, accounts: readonly Account[], source:
   const others = new Map(accounts.map((other) => [sourceLoopOf(other), other.rewritten]));
   const orders = views.flatMap((each, at) => {
     const { study, decision } = each;
-    const loops = isEmpty(decision) ? [study.nest.op] : carryOut(study, { kind: "optimal", decision });
-    if (!loops) return [];
+    const change = isEmpty(decision) ? { ops: [study.nest.op] } : changeFor(study, decision);
+    if ("kind" in change) return [];
+    const loops = change.ops;
     const ops = variant && !isSource(each) ? withTemporaries(variant.edited, loops) : loops;
     const replace = (loop: Op): readonly Op[] =>
       loop.span?.start === sourceLoopOf(account).span?.start ? ops : (others.get(loop) ?? [loop]);

@@ -1,13 +1,14 @@
 /** The course of one nest through a pass, and the reason for its outcome. */
 import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
-import type { Edited } from "../edits/edit.js";
+import type { Edited } from "../edits/storage/editor.js";
 import type { Nest } from "../region/nest.js";
-import { isEmpty, type Saving } from "../select/decide.js";
+import type { Saving } from "../select/decide.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
-import { decisionIn, ORDER, placementsOf, whyNotCarriedOut } from "./decision.js";
+import { decisionIn, ORDER, placementsOf } from "./decision.js";
+import { summaryOf, type Fault } from "./carry-out.js";
 import type { Judgement } from "./judge.js";
 import { listed, ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
 import type { StageResult } from "./stages.js";
@@ -33,6 +34,8 @@ interface Course {
   readonly judgement?: Judgement;
   /** What stands in the nest's place, if it changed. */
   readonly rewritten?: readonly Op[];
+  /** Why the decision was not carried out. */
+  readonly fault?: Fault;
   readonly steps?: readonly StepReport[];
   /** The steps that other options would take. Finding them is slow. */
   readonly hint?: () => Hint | undefined;
@@ -107,7 +110,7 @@ function whyOf([saving]: readonly Saving[], advantages: Judgement["advantages"])
   return `it ${clauses.length > 1 ? `${clauses.slice(0, -1).join(", ")}, and ${clauses.at(-1)}` : clauses[0]}`;
 }
 
-function outcomeOf({ judgement, rewritten, variant, study }: Course): Pick<NestDecision, "status" | "reason"> {
+function outcomeOf({ judgement, rewritten, variant, fault }: Course): Pick<NestDecision, "status" | "reason"> {
   switch (judgement?.kind) {
     case undefined:
       return { status: "kept", reason: "it has a single loop" };
@@ -130,7 +133,7 @@ function outcomeOf({ judgement, rewritten, variant, study }: Course): Pick<NestD
         const why = whyOf(judgement.savings ?? [], judgement.advantages);
         return { status: "changed", reason: `this is the cheapest legal order${capped}: ${why}` };
       }
-      if (!isEmpty(judgement.decision)) return { status: "skipped", reason: whyNotCarriedOut(study(), judgement) };
+      if (fault) return { status: "skipped", reason: summaryOf(fault) };
       if (judgement.obstacle) return { status: "skipped", reason: `it ${judgement.obstacle}` };
       return { status: "kept", reason: `the source order is the cheapest legal one${capped}` };
     }

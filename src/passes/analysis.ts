@@ -52,8 +52,9 @@ export class Analysis implements Surroundings {
   readonly isPure = (op: Op): boolean =>
     this.pureOps.has(effectName(op)) || (!op.isAmbiguous && this.pureDialects.has(op.name.split(".", 1)[0]));
 
-  nestAt(op: Op, fine = false): Nest {
-    return extractNest(op, this, fine);
+  /** A loop, or several siblings. */
+  nestAt(roots: Op | readonly Op[], fine = false): Nest {
+    return extractNest([roots].flat(), this, fine);
   }
 
   /** The facts about the place of a nest that stands for this loop of the module. */

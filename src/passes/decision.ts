@@ -1,18 +1,16 @@
 /** What the rows that the solver chose mean for a nest's schedule. */
+import { refTo } from "../edits/chain.js";
+import type { TreeEdit } from "../edits/edit.js";
 import { loopAt } from "../facts/entities.js";
-import type { Op } from "../ir/ir.js";
-import { lostAnnotation } from "../generate/annotations.js";
-import { blocked } from "../generate/block/block.js";
-import { forked } from "../edits/fork.js";
-import { generate, type Tree } from "../generate/generate.js";
-import { reorder } from "../edits/reorder.js";
-import { withoutOverflowFlags } from "../edits/wrap.js";
-import { treeOf, type Nest, type Placement } from "../region/nest.js";
-import { isEmpty, type Decision } from "../select/decide.js";
+import type { Nest, Placement } from "../region/nest.js";
+import type { Decision } from "../select/decide.js";
 import type { Study } from "./analysis.js";
-import { planOf } from "./blocks.js";
+import { arrangement } from "./arrange.js";
+import { planOf, type Plan } from "./blocks.js";
+import { carryOut, edited, orUnsupported, type Fault } from "./carry-out.js";
+import type { Change } from "./change.js";
 import type { Judgement, NestStage } from "./judge.js";
-import { wrappingOps } from "./wrapping.js";
+import { reorder } from "./placements.js";
 
 export const ORDER: NestStage = {
   choices: ["swapped", "cut", "chosen_plan", "forked"],
@@ -35,32 +33,41 @@ export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): 
   });
 }
 
-/** The ops that take the nest's place. Nothing, if it stays as it is. */
-export function carryOut(study: Study, judgement: Judgement): Op[] | undefined {
-  const ops = generated(study, judgement);
-  return lostAnnotation([study.nest.op], ops) === undefined ? ops : undefined;
+/** What takes the nest's place under a decision that is not empty, or why nothing does. */
+export function changeFor(study: Study, decision: Decision): Change | Fault {
+  const edits = orUnsupported(() => editsOf(study, decision));
+  if ("kind" in edits) return edits;
+  const { ops, fault } = carryOut(study, edits);
+  return fault ?? { study, edits, ops };
 }
 
-/** Why `carryOut` gave nothing for a decision that is not empty. */
-export function whyNotCarriedOut(study: Study, judgement: Judgement): string {
-  const lost = lostAnnotation([study.nest.op], generated(study, judgement));
-  return lost === undefined ? "its new bounds are too hard to derive" : `it would lose the attribute '${lost}'`;
+/** The decision as edits: order and distribution, then tiles, then threads. */
+function editsOf(study: Study, decision: Decision): TreeEdit[] {
+  const { nest } = study;
+  const { chosen_plan: chosen = [], forked = [] } = decision;
+  const placements = placementsOf(nest, decision);
+  const decided = chosen.length > 0 ? study.database.extend({ facts: decision }) : study.database;
+  const plans = chosen
+    .map(([id]) => planOf(id, study, decided, placements))
+    .sort((a, b) => a.statements[0] - b.statements[0]);
+  const edits = [
+    ...arrangement(edited(study, []), plans.reduce(withWholeBand, placements)),
+    ...plans.flatMap((plan) => plan.edits),
+  ];
+  if (plans.some(({ statements }) => statements.length > 1))
+    edits.push(...arrangement(edited(study, edits), placements));
+  const forks = forked.map(([id]): TreeEdit => {
+    const { statement, depth } = loopAt(id);
+    const owner = nest.statements[statement];
+    return { kind: "parallel", loops: [refTo(nest, owner.loops[depth], owner)] };
+  });
+  return [...edits, ...forks];
 }
 
-function generated(study: Study, judgement: Judgement): Op[] | undefined {
-  const decision = decisionIn(judgement);
-  if (isEmpty(decision)) return undefined;
-  const nest = withoutOverflowFlags(study.nest, wrappingOps(study, study.database));
-  const { chosen_plan: plans = [], forked: forks = [] } = decision;
-  let tree: readonly Tree[] = treeOf(placementsOf(nest, decision));
-  const decided = plans.length > 0 ? study.database.extend({ facts: decision }) : study.database;
-  for (const [id] of plans) tree = blocked(tree, planOf(id, { ...study, nest }, decided));
-  for (const { statement, depth } of forks.map(([loop]) => loopAt(loop))) {
-    tree = forked(tree, nest.statements[statement], nest.statements[statement].loops[depth]);
-  }
-  return generate(nest, tree);
-}
-
-export function hasBlocks({ chosen_plan: plans = [] }: Decision): boolean {
-  return plans.length > 0;
+/** The statements of a plan share its loops until they are tiled. Only the loops within a tile are then distributed. */
+function withWholeBand(placements: readonly Placement[], { statements: [first, ...others] }: Plan): Placement[] {
+  const { loops } = placements[first];
+  return placements.map((placement, at) =>
+    others.includes(at) ? { ...placement, loops, shared: loops.length } : placement,
+  );
 }

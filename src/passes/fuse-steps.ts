@@ -2,14 +2,16 @@
 import type { Database } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import { WorkLimitError } from "../datalog/work.js";
-import { framed, fuse, tileTime, type Group } from "../edits/fuse.js";
+import type { FusionEdit, LoopRef } from "../edits/edit.js";
 import { sweepFacts } from "../facts/fuse.js";
-import { lostAnnotation } from "../generate/annotations.js";
+import { affineFor, region } from "../ir/build.js";
 import type { Op } from "../ir/ir.js";
-import { addDefinitions } from "../ir/ops.js";
-import { pinnedSweeps } from "../region/sweeps.js";
+import { addDefinitions, bodyOf } from "../ir/ops.js";
+import { INDEX } from "../ir/types.js";
 import type { Decision } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
+import type { Fault } from "./carry-out.js";
+import { changeLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
 import { Names } from "./names.js";
 import type { StepReport } from "./report.js";
@@ -18,6 +20,7 @@ import { isSteered } from "./stages.js";
 export interface Setting {
   readonly analysis: Analysis;
   readonly functionName: string;
+  readonly recordChange?: (change: Change) => void;
 }
 
 /** The sweeps from `first` to `last`. */
@@ -34,33 +37,46 @@ export interface Examined {
   readonly reports: readonly (Stretch & { readonly report: StepReport })[];
 }
 
-/** A chosen row, with the ops that it is to replace. `made` is absent if they cannot be generated. */
+/** A chosen row, and what came of its edit. */
 interface Attempt extends Stretch {
   readonly row: Tuple;
-  readonly before: readonly Op[];
-  readonly made?: readonly Op[];
+  readonly made: Change | Fault;
 }
 
 export function examineRun(loops: readonly Op[], setting: Setting): Examined | undefined {
   return examine(framed(loops), "fuses", setting, (study, row) => {
     const [first, last] = row.map(Number);
     const window = numberIn(study.database, "fusion_window", first, last);
-    const made = fuse(study.nest, groupOf(study, { first, last }, window));
-    return { row, first, last, before: loops.slice(first, last + 1), made };
+    const members = loops.slice(first, last + 1);
+    const shifts = shiftsOf(study.database, { first, last });
+    const edit: FusionEdit = {
+      kind: "fuse",
+      loops: members.map(refOf),
+      shifts,
+      strip: window > 1n ? window : undefined,
+    };
+    return { row, first, last, made: changeLoops(setting, members, () => [edit]) };
   });
 }
 
 export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefined {
   return examine(loop, "time_tiled", setting, (study, row) => {
-    const { database, nest } = study;
+    const { database } = study;
     const all = { first: 0, last: Number(numberIn(database, "last_sweep")) };
-    const made = tileTime(nest, groupOf(study, all, BigInt(row[1])), {
+    const [threads, pins] = ["time_threads", "pins"].map((relation) => numberIn(database, relation));
+    const edit: FusionEdit = {
+      kind: "time-tile",
+      loops: [refOf(loop)],
       steps: BigInt(row[0]),
+      window: BigInt(row[1]),
       skew: numberIn(database, "time_skew"),
-      threads: numberIn(database, "time_threads"),
-      lead: numberIn(database, "thread_lead", ...row),
-    });
-    return { row, ...all, before: [loop], made };
+      shifts: shiftsOf(database, all),
+      pinned: Array.from({ length: all.last + 1 }, (_, at) => at + 1).filter(
+        (count) => (pins >> BigInt(count - 1)) & 1n,
+      ),
+      ...(threads > 1n && { threads, lead: numberIn(database, "thread_lead", ...row) }),
+    };
+    return { row, ...all, made: changeLoops(setting, [loop], () => [edit]) };
   });
 }
 
@@ -68,7 +84,7 @@ export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefine
 function examine(
   root: Op,
   choice: string,
-  { analysis, functionName }: Setting,
+  { analysis, functionName, recordChange }: Setting,
   attempt: (study: Study, row: Tuple) => Attempt,
 ): Examined | undefined {
   const { source, definitions, database: module } = analysis;
@@ -82,6 +98,7 @@ function examine(
     const { facts, changes } = settle(
       solved[choice].map((row) => attempt(study, row)),
       choice,
+      recordChange,
     );
     const outcome = { ...solved, ...facts };
     return { study, facts: outcome, changes, reports: reportsOf(study, outcome, analysis) };
@@ -94,14 +111,21 @@ function examine(
 }
 
 /** A choice stands if its ops could be generated, with every attribute of those that they replace. */
-function settle(attempts: readonly Attempt[], choice: string): Pick<Examined, "facts" | "changes"> {
+function settle(
+  attempts: readonly Attempt[],
+  choice: string,
+  record: Setting["recordChange"],
+): Pick<Examined, "facts" | "changes"> {
   const [kept, failed, losing]: Tuple[][] = [[], [], []];
-  const changes = attempts.flatMap(({ row, first, last, before, made }) => {
-    const lost = lostAnnotation(before, made);
-    if (!made) failed.push(row);
-    else if (lost !== undefined) losing.push([...row, lost]);
-    else kept.push(row);
-    return made && lost === undefined ? { first, last, ops: made } : [];
+  const changes = attempts.flatMap(({ row, first, last, made }) => {
+    if (!("kind" in made)) {
+      kept.push(row);
+      record?.(made);
+      return { first, last, ops: made.ops };
+    }
+    if (made.kind === "unsupported" && made.lost !== undefined) losing.push([...row, made.lost]);
+    else failed.push(row);
+    return [];
   });
   return { facts: { [choice]: kept, option_failed: failed, option_loses: losing }, changes };
 }
@@ -117,9 +141,22 @@ function reportsOf(study: Study, facts: Decision, { source }: Analysis): Examine
   }));
 }
 
-function groupOf({ nest, accesses, database }: Study, { first, last }: Stretch, window: bigint): Group {
-  const sweeps = pinnedSweeps(nest, accesses, numberIn(database, "pins")).slice(first, last + 1);
-  return { sweeps, shifts: sweeps.map((_, at) => numberIn(database, "sweep_shift", first, first + at)), window };
+/** Those of all sweeps but the first. */
+function shiftsOf(database: Database, { first, last }: Stretch): bigint[] {
+  return Array.from({ length: last - first }, (_, at) => numberIn(database, "sweep_shift", first, first + at + 1));
+}
+
+function refOf(loop: Op): LoopRef {
+  return { value: bodyOf(loop).args[0], statement: 0 };
+}
+
+/** A loop of one iteration around sibling loops, which makes them one nest. */
+function framed(loops: readonly Op[]): Op {
+  const [lower, upper] = [0n, 1n].map((value) => ({
+    map: { dims: 0, symbols: 0, results: [{ kind: "constant", value } as const] },
+    operands: [],
+  }));
+  return { ...affineFor({ lower, upper, step: 1n }, region([{ type: INDEX }], loops)), span: loops[0].span };
 }
 
 /** The last column of the row that starts with `key`. */

@@ -1,10 +1,11 @@
 /** `-affine-loop-optimize`, and interchange with options: the same journey, for each variant of a nest that is on offer. */
 import type { Op } from "../ir/ir.js";
-import { withTemporaries } from "../edits/temporaries.js";
+import { withTemporaries } from "../edits/storage/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf, type Account } from "./account.js";
 import { Analysis } from "./analysis.js";
-import { carryOut, COMPARED, decisionIn } from "./decision.js";
+import type { Fault } from "./carry-out.js";
+import { changeFor, COMPARED, decisionIn } from "./decision.js";
 import { isAvoidable, type Failure } from "./failures.js";
 import { fuseLoops } from "./fuse.js";
 import { hintsIn } from "./hints.js";
@@ -19,6 +20,7 @@ interface Attempt {
   readonly search: Search;
   /** Absent if the nest stays as it is. */
   readonly rewritten?: readonly Op[];
+  readonly fault?: Fault;
 }
 
 export function optimize(module: Op, context: PassContext): Op {
@@ -33,18 +35,23 @@ export function optimize(module: Op, context: PassContext): Op {
     const { source, best } = search;
     const { study, judgement, root } = best;
     const decision = decisionIn(judgement);
-    // Edit the schedule of the best variant to match its decision, and generate IR from it.
-    const ops = isEmpty(decision) && best !== source ? [root] : carryOut(study, judgement);
-    if (ops) return { search, rewritten: withTemporaries(best, ops) };
-    if (!isAvoidable(decision) || failures.length >= judge.limit(study, "most_failures")) return { search };
+    if (isEmpty(decision) && best === source) return { search };
+    // Edit the schedule of the best variant to match its decision, test it, and generate IR from it.
+    const outcome = isEmpty(decision) ? { study, edits: [], ops: [root] } : changeFor(study, decision);
+    if (!("kind" in outcome)) {
+      for (const change of [...best.applied.map((each) => each.change), outcome]) context.recordChange?.(change);
+      return { search, rewritten: withTemporaries(best, outcome.ops) };
+    }
+    const failed = { search, fault: outcome };
+    if (!isAvoidable(decision) || failures.length >= judge.limit(study, "most_failures")) return failed;
     // A decision that cannot be generated gives way to the next best. If that changes nothing, the failure is the news.
     const failure = { decision, steps: best.applied.map(({ step }) => step.name) };
     const next = attempt(loop, functionName, [...failures, failure]);
-    return next.rewritten ? next : { search };
+    return next.rewritten ? next : failed;
   }
 
   function rewrite(loop: Op, functionName: string): readonly Op[] {
-    const { search, rewritten } = attempt(loop, functionName);
+    const { search, rewritten, fault } = attempt(loop, functionName);
     const { source, best } = search;
     const shown = rewritten ? best : source;
     const variant =
@@ -54,13 +61,13 @@ export function optimize(module: Op, context: PassContext): Op {
     const steps = rewritten || isEmpty(decisionIn(best.judgement)) ? reportsOf(search, judge, context.source) : [];
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
-    waiting.push(accountOf({ ...course, variant, steps, hint }, functionName, context));
+    waiting.push(accountOf({ ...course, fault, variant, steps, hint }, functionName, context));
     return rewritten ?? [loop];
   }
 
   // Once the nests of a function are done, fuse neighbouring loops and tile time loops.
   function finish(op: Op, functionName: string): Op {
-    const fused = fuseLoops(op, waiting.splice(0), { analysis, functionName });
+    const fused = fuseLoops(op, waiting.splice(0), { analysis, functionName, recordChange: context.recordChange });
     for (const account of fused.accounts) context.record(account);
     return fused.op;
   }

@@ -4,6 +4,7 @@ import type { Op } from "../ir/ir.js";
 import type { Source } from "../source.js";
 import type { Account } from "./account.js";
 import type { Invocation } from "./advice.js";
+import type { Change } from "./change.js";
 import type { RaisingListener } from "./raising.js";
 
 export interface PassContext extends Invocation {
@@ -11,6 +12,8 @@ export interface PassContext extends Invocation {
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
   readonly record: (account: Account) => void;
+  /** Hears of each change that the output has, in the order in which they are made. */
+  readonly recordChange?: (change: Change) => void;
   readonly recordRaising?: RaisingListener;
 }
 

@@ -4,10 +4,10 @@ import { blockFacts } from "../facts/blocks.js";
 import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op } from "../ir/ir.js";
-import { lostAnnotation } from "../generate/annotations.js";
-import type { Edited } from "../edits/edit.js";
+import type { Edited } from "../edits/storage/editor.js";
 import type { TierCost } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
+import { opsOf, stepped, type Change } from "./change.js";
 import { decisionIn } from "./decision.js";
 import { failureFacts, type Failure } from "./failures.js";
 import type { Judge, Judgement } from "./judge.js";
@@ -18,8 +18,12 @@ interface Applied {
   readonly offer: Offer;
 }
 
+interface Taken extends Applied {
+  readonly change: Change;
+}
+
 export interface Variant extends Edited {
-  readonly applied: readonly Applied[];
+  readonly applied: readonly Taken[];
   readonly study: Study;
   readonly judgement: Judgement;
 }
@@ -46,7 +50,7 @@ export function searchVariants(
   judge: Judge,
   failures: readonly Failure[] = [],
 ): Search {
-  function variantOf(edited: Edited, applied: readonly Applied[]): Variant {
+  function variantOf(edited: Edited, applied: readonly Taken[]): Variant {
     const history = { before: edited.before, steps: applied.map(({ step }) => step.name) };
     const nest = analysis.nestAt(
       edited.root,
@@ -64,14 +68,15 @@ export function searchVariants(
   }
 
   function take(base: Variant, step: Step, offer: Offer): Variant | undefined {
-    const edited = offer.edit();
-    if (!edited || lostAnnotation([base.root], [...edited.before, edited.root, ...edited.after])) return undefined;
+    const edited = stepped(base.study, offer.edit, (relation) => judge.ask(base.study, {}, relation));
+    if ("kind" in edited) return undefined;
+    const change = { study: base.study, edits: [offer.edit], ops: opsOf(edited) };
     const whole = {
       before: [...base.before, ...edited.before],
       root: edited.root,
       after: [...edited.after, ...base.after],
     };
-    const variant = variantOf(whole, [...base.applied, { step, offer }]);
+    const variant = variantOf(whole, [...base.applied, { step, offer, change }]);
     return costsOf(variant) ? variant : undefined;
   }
 

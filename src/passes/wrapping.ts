@@ -1,6 +1,6 @@
 /** Reads from the rules which ops lose their overflow flags when a nest is rewritten. */
 import type { Database } from "../datalog/database.js";
-import { hasOverflowFlags } from "../edits/wrap.js";
+import { hasOverflowFlags } from "../edits/storage/wrap.js";
 import { opId, type Entities } from "../facts/entities.js";
 import { numberingOf } from "../facts/ops.js";
 import type { Op } from "../ir/ir.js";

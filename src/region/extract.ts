@@ -1,4 +1,4 @@
-/** Reads a loop of the IR, with all that is in it, as a nest. */
+/** Reads a loop of the IR, or several siblings, with all that is in them, as a nest. */
 import type { Op, Value } from "../ir/ir.js";
 import { atLeast, offset, scale, variable, type Constraint, type Linear } from "../presburger/linear.js";
 import type { Condition, Floating, Flow, Loop, Nest, Statement } from "./nest.js";
@@ -28,7 +28,7 @@ export function initialValues(op: Op): readonly Value[] {
 }
 
 /** With `fine`, a statement also ends after each store that no value outlives. */
-export function extractNest(root: Op, { definitions, isPure }: Surroundings, fine = false): Nest {
+export function extractNest(roots: readonly Op[], { definitions, isPure }: Surroundings, fine = false): Nest {
   const inside = new Set<Value>();
   const space = new Space(definitions, inside, isPure);
   const statements: Statement[] = [];
@@ -65,10 +65,10 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings, fin
       if (!lastUses || floats) continue;
       for (const result of op.results) neededUntil = Math.max(neededUntil, lastUses.get(result) ?? -1);
       if (op.results.length > 0 || neededUntil > index) continue;
-      statements.push({ ops: ops.slice(start, index + 1), loops, domain });
+      statements.push({ position: statements.length, ops: ops.slice(start, index + 1), loops, domain });
       [start, stays] = [index + 1, false];
     }
-    if (stays) statements.push({ ops: start > 0 ? ops.slice(start) : ops, loops, domain });
+    if (stays) statements.push({ position: statements.length, ops: start > 0 ? ops.slice(start) : ops, loops, domain });
   }
 
   function addBlock(ops: readonly Op[], loops: readonly Loop[], domain: readonly Condition[]): void {
@@ -104,14 +104,14 @@ export function extractNest(root: Op, { definitions, isPure }: Surroundings, fin
       statement.domain.slice(domain.length).some((condition) => isGuard(condition.op)) ||
       statement.loops.slice(loops.length).some(({ lower, upper }) => !space.variation([...lower, ...upper]).invariant);
     if (statements.length === first || (op.results.length > 0 && statements.slice(first).every(isNarrower)))
-      statements.push({ ops: [], loops, domain });
+      statements.push({ position: statements.length, ops: [], loops, domain });
     const last = statements.length - 1;
     for (const value of ops[ops.length - 1].operands) use(value, last);
     for (const result of op.results) define(result, outer.length, last);
   }
 
-  addLoop(root, [], []);
-  return { op: root, space, statements, floating, flows, depths };
+  for (const root of roots) addLoop(root, [], []);
+  return { op: roots[0], space, statements, floating, flows, depths };
 }
 
 function lastUsesIn(ops: readonly Op[]): Map<Value, number> {

@@ -23,17 +23,19 @@ export interface Condition {
   readonly negated: boolean;
   /** The loop or the `affine.if`. */
   readonly op: Op;
+  /** It belongs to the loop over strips that has this variable, and says nothing outside that loop. */
+  readonly strip?: string;
 }
 
 export interface Statement {
+  /** Its place in the source, counted from 0. Copies that an edit makes of it keep that. */
+  readonly position: number;
   /** A run of ops with no loop of the nest among them. */
   readonly ops: readonly Op[];
   /** The loops around it in the source, outermost first. */
   readonly loops: readonly Loop[];
   /** It runs where all of these hold. Statements in one loop or branch share the same objects. */
   readonly domain: readonly Condition[];
-  /** Induction variables that its ops read and whose loops an edit has replaced, in terms of the new loops. */
-  readonly bindings?: ReadonlyMap<Value, Linear>;
 }
 
 export type Node =
@@ -56,6 +58,7 @@ export interface Flow {
 }
 
 export interface Nest {
+  /** The outermost loop. If the nest was read from several siblings, the first of them. */
   readonly op: Op;
   readonly space: Space;
   readonly statements: readonly Statement[];
@@ -108,15 +111,13 @@ export function treeOf(placements: readonly Placement[]): Node[] {
   return bodies[0];
 }
 
-/** A node, or one of a later stage that stands for several statements. */
-type Holder =
-  | { readonly kind: "loop"; readonly body: readonly Holder[] }
-  | { readonly kind: "statement"; readonly statement: Statement }
-  | { readonly kind: "part"; readonly statements: readonly Statement[] };
+export function statementsIn(node: Node): readonly Statement[] {
+  return node.kind === "loop" ? node.body.flatMap(statementsIn) : [node.statement];
+}
 
-export function statementsIn(node: Holder): readonly Statement[] {
-  if (node.kind !== "loop") return node.kind === "part" ? node.statements : [node.statement];
-  return node.body.length === 1 ? statementsIn(node.body[0]) : node.body.flatMap(statementsIn);
+/** The outermost loops. */
+export function rootsOf({ statements }: Nest): Op[] {
+  return [...new Set(statements.map(({ loops }) => loops[0].op))];
 }
 
 export function hasIterArgs(loop: Loop): boolean {

@@ -3,7 +3,7 @@ import { WorkLimitError } from "../../datalog/work.js";
 import { statementId } from "../../facts/entities.js";
 import type { Op } from "../../ir/ir.js";
 import { sourceLoopOf, type Account } from "../../passes/account.js";
-import { hasBlocks, ORDER, placementsOf } from "../../passes/decision.js";
+import { ORDER, placementsOf } from "../../passes/decision.js";
 import { catalogOf } from "../../passes/rules/catalog.js";
 import type { Decision } from "../../select/decide.js";
 import type { Source } from "../../source.js";
@@ -76,7 +76,7 @@ function undrawn({ role, label, view: { account, study, decision } }: Side): Mar
   const note = (why: string): Markup =>
     markup`<p class="note">The ${label.toLowerCase()} order is not drawn, since ${why}.</p>`;
   if (study === account.variant?.source) return note("enabling steps have changed its iterations");
-  if (hasBlocks(decision)) return note("it runs in tiles");
+  if (decision.chosen_plan?.length) return note("it runs in tiles");
   const later = role === "chosen" ? (account.afterwards ?? []) : [];
   return later.length > 0 ? note(`later steps change it: ${later.join(", ")}`) : undefined;
 }

@@ -12,6 +12,8 @@ const FUSION_READS = `fusion_candidate time_candidate fusion_window sweep_shift 
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
   ...FUSION_READS,
+  "broken",
+  "unwritable",
   "effectless",
   "obstacle",
   "out_of_range",
@@ -22,7 +24,7 @@ const READ_BY_NAME = new Set([
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|enable|raise|block|fuse)\b(?!.(costs|time-costs|sizes|causes|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
+  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(costs|time-costs|sizes|causes|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;

@@ -3,9 +3,9 @@
  *
  *     %y = arith.addi %x, %t overflow<nsw> : i32      becomes      %y = arith.addi %x, %t : i32
  */
-import type { Op } from "../ir/ir.js";
-import type { Nest } from "../region/nest.js";
-import { replaceInside } from "../ir/ops.js";
+import type { Op } from "../../ir/ir.js";
+import type { Tree } from "../../region/tree.js";
+import { replaceInside } from "../../ir/ops.js";
 
 const FLAGS = "overflowFlags";
 
@@ -17,8 +17,12 @@ export function withoutFlags(op: Op): Op {
   return { ...op, attributes: new Map([...op.attributes].filter(([name]) => name !== FLAGS)) };
 }
 
-export function withoutOverflowFlags(nest: Nest, wrapping: ReadonlySet<Op>): Nest {
-  if (wrapping.size === 0) return nest;
+export function withoutOverflowFlags(tree: readonly Tree[], wrapping: ReadonlySet<Op>): readonly Tree[] {
+  if (wrapping.size === 0) return tree;
   const edit = (op: Op): Op => (wrapping.has(op) ? withoutFlags(op) : replaceInside(op, (inner) => [edit(inner)]));
-  return { ...nest, statements: nest.statements.map((statement) => ({ ...statement, ops: statement.ops.map(edit) })) };
+  return tree.map((node) =>
+    node.kind === "statement"
+      ? { ...node, statement: { ...node.statement, ops: node.statement.ops.map(edit) } }
+      : { ...node, body: withoutOverflowFlags(node.body, wrapping) },
+  );
 }

@@ -9,7 +9,7 @@ import { formKey } from "../../region/space.js";
 import { makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
 import { offsetsIn, pointOf, TileMemory, vectorOf } from "./memory.js";
-import type { Tile } from "./plan.js";
+import type { Tile } from "./box.js";
 
 /** What stands for the values of the statement in one row, where that is not what their ops give. */
 export type Given = (value: Value) => Value | undefined;

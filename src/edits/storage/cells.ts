@@ -3,14 +3,14 @@
  *
  *     s = for k iter_args(a = 0) { yield a + x }      becomes      c[] = 0; for k { c[] = c[] + x }; s = c[]
  */
-import type { Op, Value } from "../ir/ir.js";
-import { INDEX } from "../ir/types.js";
-import type { Crossing } from "../region/crossings.js";
-import { initialValues, isGuard, isLoop } from "../region/extract.js";
-import type { Nest } from "../region/nest.js";
-import { bodyOf, countUses, walk } from "../ir/ops.js";
-import { affineLoad, affineStore, allocation, deallocation, madeFrom, makeOp, type Applied } from "../ir/build.js";
-import { edit, reading, rewriteOps, type Edited, type Editor } from "./edit.js";
+import type { Op, Value } from "../../ir/ir.js";
+import { INDEX } from "../../ir/types.js";
+import type { Crossing } from "../../region/crossings.js";
+import { initialValues, isGuard, isLoop } from "../../region/extract.js";
+import type { Nest } from "../../region/nest.js";
+import { bodyOf, countUses, walk } from "../../ir/ops.js";
+import { affineLoad, affineStore, allocation, deallocation, madeFrom, makeOp, type Applied } from "../../ir/build.js";
+import { edit, reading, rewriteOps, type Edited, type Editor } from "./editor.js";
 
 const NO_SUBSCRIPTS: Applied = { map: { dims: 0, symbols: 0, results: [] }, operands: [] };
 

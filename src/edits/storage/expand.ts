@@ -8,14 +8,14 @@
  *
  * A temporary that one statement stores and loads needs no memory at all.
  */
-import type { Op, Value } from "../ir/ir.js";
-import { INDEX } from "../ir/types.js";
-import { add, constant, offset, subtract, variable } from "../presburger/linear.js";
-import { elementOf, type NamedElement } from "../region/accesses.js";
-import { hullOf } from "../region/extent.js";
-import type { Loop, Nest } from "../region/nest.js";
-import { accessedBy, bodyOf, memrefOf, replaceInside, walk } from "../ir/ops.js";
-import { formKey } from "../region/space.js";
+import type { Op, Value } from "../../ir/ir.js";
+import { INDEX } from "../../ir/types.js";
+import { add, constant, offset, subtract, variable } from "../../presburger/linear.js";
+import { elementOf, type NamedElement } from "../../region/accesses.js";
+import { hullOf } from "../../region/extent.js";
+import type { Loop, Nest } from "../../region/nest.js";
+import { accessedBy, bodyOf, memrefOf, replaceInside, walk } from "../../ir/ops.js";
+import { formKey } from "../../region/space.js";
 import {
   affineIf,
   affineLoad,
@@ -25,8 +25,8 @@ import {
   madeFrom,
   makeOp,
   standingFor,
-} from "../ir/build.js";
-import { edit, reading, rewriteOps, withoutUnused, type Edited, type Editor } from "./edit.js";
+} from "../../ir/build.js";
+import { edit, reading, rewriteOps, withoutUnused, type Edited, type Editor } from "./editor.js";
 
 export type Home =
   | { readonly kind: "values" }

@@ -13,7 +13,7 @@ import { isAffineAccess } from "../../region/accesses.js";
 import { affineFor, madeFrom, region } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
 import { Copies } from "./copies.js";
-import type { Plan, Tile } from "./plan.js";
+import type { RegistersHead } from "../../region/tree.js";
 
 /** Loads a packed value, or gives nothing for one that is not packed. */
 export type Packed = (copies: Copies, value: Value, row: bigint) => Value | undefined;
@@ -27,25 +27,24 @@ interface Held {
 
 export function writeKernel(
   writer: Writer,
-  plan: Plan,
+  tile: RegistersHead,
   statement: Statement,
-  tile: Tile,
   limits: Limits,
   packed: Packed,
 ): void {
-  const copies = new Copies(writer, statement, tile, plan.transposed);
+  const copies = new Copies(writer, statement, tile, tile.transposed);
   const { memory } = copies;
   const accesses = statement.ops.filter(isAffineAccess);
   const streams = (op: Op): boolean => memory.moves(op, tile.stream?.variable);
   const registers = new Map<string, Held>();
   for (const row of copies.rows) {
     for (const store of accesses)
-      if (store.results.length === 0 && plan.held.has(store)) registers.set(memory.keyOf(store, row), { store, row });
+      if (store.results.length === 0 && tile.held.has(store)) registers.set(memory.keyOf(store, row), { store, row });
   }
 
   /** Memory has a held element's old value until the end of the step. */
   function read(op: Op, row: bigint): Value {
-    if (!plan.held.has(op)) return memory.load(op, row);
+    if (!tile.held.has(op)) return memory.load(op, row);
     const next = registers.get(memory.keyOf(op, row + 1n));
     return (
       registers.get(memory.keyOf(op, row))?.value ?? copies.loadOnce(op, row, next !== undefined && next.row <= row)
@@ -55,13 +54,13 @@ export function writeKernel(
   function writeRow(row: bigint): void {
     const loaded = new Map<Value, Value>();
     const given = (value: Value): Value | undefined => loaded.get(value) ?? packed(copies, value, row);
-    for (const op of accesses.filter((each) => !plan.steady.has(each))) {
+    for (const op of accesses.filter((each) => !tile.steady.has(each))) {
       if (op.results.length > 0) {
         loaded.set(op.results[0], read(op, row));
         continue;
       }
       const value = copies.spread(copies.value(op.operands[0], row, given));
-      const held = plan.held.has(op) && registers.get(memory.keyOf(op, row));
+      const held = tile.held.has(op) && registers.get(memory.keyOf(op, row));
       if (held) held.value = value;
       else memory.store(op, row, value);
     }
@@ -83,7 +82,7 @@ export function writeKernel(
     copies.rows.forEach(writeRow);
     return spill([...registers.values()]);
   }
-  for (const op of accesses.filter((each) => plan.steady.has(each) && !streams(each)))
+  for (const op of accesses.filter((each) => tile.steady.has(each) && !streams(each)))
     for (const row of copies.rows) copies.value(op.results[0], row, () => undefined);
   const carried = [...registers.values()].filter(({ store }) => !streams(store));
   const initial = carried.map(({ store, row }) => memory.load(store, row));

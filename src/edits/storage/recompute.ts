@@ -3,11 +3,11 @@
  *
  *     a = A[i, k]; for j { C[i, j] += a * B[k, j] }      becomes      for j { C[i, j] += A[i, k] * B[k, j] }
  */
-import type { Op, Value } from "../ir/ir.js";
-import type { Crossing } from "../region/crossings.js";
-import type { Nest } from "../region/nest.js";
-import { copyOf } from "../ir/ops.js";
-import { edit, reading, rewriteOps, withoutUnused, type Edited } from "./edit.js";
+import type { Op, Value } from "../../ir/ir.js";
+import type { Crossing } from "../../region/crossings.js";
+import type { Nest } from "../../region/nest.js";
+import { copyOf } from "../../ir/ops.js";
+import { edit, reading, rewriteOps, withoutUnused, type Edited } from "./editor.js";
 
 export function recompute(nest: Nest, crossings: readonly Crossing[]): Edited {
   const ahead = new Map<Op, Op[]>();

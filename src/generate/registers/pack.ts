@@ -10,41 +10,35 @@ import { add, constant, scale, subtract, variable, type Linear, type System } fr
 import { inequalities } from "../../region/domain.js";
 import { limitsOf, spanning } from "../../region/extent.js";
 import { derivedValues } from "../../region/straight.js";
-import { statementsIn } from "../../region/nest.js";
+import type { Statement } from "../../region/nest.js";
+import { stripMine } from "../../region/strips.js";
+import { restricted, type PackHead, type Strip } from "../../region/tree.js";
+import { inForce } from "../bounds.js";
+import { emitIf, type Place } from "../place.js";
 import { affineLoad, affineStore, allocation, deallocation } from "../../ir/build.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
 import { vectorOf } from "./memory.js";
-import type { Plan, Strip, Tile } from "./plan.js";
-import { boxOf, emitIf, stripMine, type Place } from "./strips.js";
+import { boxOf, type Tile } from "./box.js";
 
 const ALIGNMENT = 64n;
 
-/** The part of the band that one buffer holds: a cache block of the stream, by a tile of rows or a block of lanes. */
-export interface Panel {
-  readonly side: "rows" | "lanes";
-  readonly stream: Strip;
-  readonly across: Strip;
-}
-
-/** Packs the operands of one side, has `inside` write what reads them, and frees them. */
+/** Packs the operands of one side, has `writeInside` write what reads them, and frees them. */
 export function withPacked(
   place: Place,
-  plan: Plan,
-  panel: Panel,
-  outer: Packed,
-  inside: (packed: Packed) => void,
+  head: PackHead,
+  statements: readonly Statement[],
+  writeInside: (inside: Place) => void,
 ): void {
-  const { writer } = place;
-  const { side, stream, across } = panel;
-  const [statement] = plan.statements;
+  const { writer, packed: outer } = place;
+  const { side, stream, across, size, other } = head;
+  const [statement] = statements.filter(({ position }) => position === head.statement);
   const derived = derivedValues(writer.nest, statement);
-  const isPacked = (value: Value): boolean => plan.packed.get(derived.get(value) as Op) === side;
+  const isPacked = (value: Value): boolean => head.loads.has(derived.get(value) as Op);
   const values = [
     ...new Set(statement.ops.filter(({ results }) => !isPacked(results[0])).flatMap(({ operands }) => operands)),
   ].filter(isPacked);
-  const [own, other] = side === "rows" ? [plan.rows, plan.lanes] : [plan.lanes, plan.rows];
-  if (values.length === 0 || !own || !other) return inside(outer);
+  if (values.length === 0) return writeInside(place);
 
   const buffers = values.map(({ type = INDEX }) => {
     const op = allocation("packed", type, [stream.size * across.size]);
@@ -52,16 +46,16 @@ export function withPacked(
     // No custom form of an alignment is read by every version of MLIR.
     return writer.emit({ ...op, attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } });
   });
-  /** A tile's part of the buffer has a run of `own.size` elements for each step of the stream. */
+  /** A tile's part of the buffer has a run of `size` elements for each step of the stream. */
   const index = (tile: Tile, row: bigint): Linear => {
     const before = scale(subtract((tile[side] ?? across).origin, across.origin), stream.size);
-    return add(add(before, subtract(variable(stream.loop.variable), stream.origin), own.size), constant(row));
+    return add(add(before, subtract(variable(stream.loop.variable), stream.origin), size), constant(row));
   };
 
-  function pack({ context, nodes }: Place, strip: Strip): void {
+  function pack({ context }: Place, { domain: conditions }: Statement, strip: Strip): void {
     const tile = { stream: stream.loop, [side]: strip };
-    const domain = inequalities(nodes.flatMap(statementsIn)[0].domain, writer.nest.space);
-    const box = boxOf(exactShadow(domain, other?.loop.variable ?? ""), tile, context.known);
+    const domain = inequalities(inForce(conditions, context.open), writer.nest.space);
+    const box = boxOf(exactShadow(domain, other.variable), tile, context.known);
     if (!box) return;
     const copies = new Copies(writer, statement, tile);
     const ops = copies.block(() =>
@@ -76,20 +70,26 @@ export function withPacked(
         return [];
       }),
     );
-    emitIf(place, box.test, ops, []);
+    emitIf(writer, box.test, ops, []);
   }
 
-  if (side === "rows") pack(place, across);
-  else stripMine(place, { ...across, size: own.size }, { role: "pack", length: across.size }, pack);
-  inside((copies, value, row) => {
+  if (side === "rows") pack(place, statement, across);
+  else {
+    const tiles = { start: across.origin, size, length: across.size, role: "pack" };
+    const { loop, strip, conditions } = stripMine(writer.nest.space, across.loop, tiles);
+    const inStrip = restricted(statement, conditions);
+    place.scan(place, loop, [inStrip], (inside) => pack(inside, inStrip, strip));
+  }
+  const packed: Packed = (copies, value, row) => {
     const { tile } = copies;
     const buffer = buffers[values.indexOf(value)] as Value | undefined;
-    if (!buffer || tile[side]?.size !== own.size) return outer(copies, value, row);
+    if (!buffer || tile[side]?.size !== size) return outer(copies, value, row);
     const [at, type] = side === "rows" ? [index(tile, row)] : [index(tile, 0n), vectorOf(tile, value)];
     return copies.once([buffer, side === "rows" && row], () => [
       writer.emit(affineLoad(buffer, writer.apply([at]), type)),
     ])[0];
-  });
+  };
+  writeInside({ ...place, packed });
   for (const buffer of buffers) writer.emit(deallocation(buffer));
 }
 

@@ -7,7 +7,8 @@ import { formKey } from "../../region/space.js";
 import { isContiguous } from "../../region/straight.js";
 import { affineLoad, affineStore, madeFrom, makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
-import type { Strip, Tile } from "./plan.js";
+import type { Strip } from "../../region/tree.js";
+import type { Tile } from "./box.js";
 import { transpose } from "./transpose.js";
 
 export function offsetsIn(strip: Strip | undefined): bigint[] {

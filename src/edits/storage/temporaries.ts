@@ -1,7 +1,7 @@
 /** Puts the temporaries of the enabling steps around a nest. */
-import type { Op, Value } from "../ir/ir.js";
-import { walk } from "../ir/ops.js";
-import type { Edited } from "./edit.js";
+import type { Op, Value } from "../../ir/ir.js";
+import { walk } from "../../ir/ops.js";
+import type { Edited } from "./editor.js";
 
 /** The ops that take the nest's place, without the temporaries that a later step has made needless. */
 export function withTemporaries({ before, after }: Edited, ops: readonly Op[]): Op[] {

@@ -3,11 +3,11 @@
  *
  *     r = if c { yield a + b } else { yield a }      becomes      s = a + b; r = select c, s, a
  */
-import type { Op } from "../ir/ir.js";
-import type { Nest, Statement } from "../region/nest.js";
-import { makeOp, standingFor } from "../ir/build.js";
+import type { Op } from "../../ir/ir.js";
+import type { Nest, Statement } from "../../region/nest.js";
+import { makeOp, standingFor } from "../../ir/build.js";
 import { withoutFlags } from "./wrap.js";
-import { edit, rewriteOps, type Edited } from "./edit.js";
+import { edit, rewriteOps, type Edited } from "./editor.js";
 
 export function branchesToSelects(nest: Nest, statements: readonly Statement[]): Edited {
   const chosen = new Set(statements.flatMap(({ ops }) => ops));

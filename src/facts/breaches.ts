@@ -1,0 +1,162 @@
+/**
+ * The pairs of iterations of a dependence that a schedule tree would run out of order, as integer sets. The tree orders
+ * two iterations by the first loop around both in which they differ, and else by the order of its leaves.
+ */
+import { add, atLeast, constant, equal, scale, subtract, variable } from "../presburger/linear.js";
+import type { Linear, System } from "../presburger/linear.js";
+import { maySolve } from "../presburger/omega.js";
+import type { Access } from "../region/accesses.js";
+import { inequalities } from "../region/domain.js";
+import type { Loop } from "../region/nest.js";
+import { leavesOf, sharedDepth, withoutStrips, type Head, type Leaf, type Tree } from "../region/tree.js";
+import type { Entities } from "./entities.js";
+import { carriedAt, Meetings, second } from "./meeting.js";
+
+/** See `breaks` in rules/tree/legality.dl. */
+export type Way = "backward" | "parallel" | "tile" | "vector" | "pack";
+
+export interface Breach {
+  readonly way: Way;
+  readonly system: System;
+}
+
+/** What ties the loops of the tree to a statement's own. */
+interface Ties {
+  readonly system: System;
+  /** That strips start at multiples of their size. It is slow to test, and seldom matters. */
+  readonly alignment: System;
+}
+
+const distanceIn = ({ variable: name }: Loop): Linear => subtract(variable(second(name)), variable(name));
+const level = (loop: Loop): System[number] => equal(distanceIn(loop), constant(0n));
+const ahead = (loop: Loop, sign: bigint): System[number] => atLeast(scale(distanceIn(loop), sign), constant(loop.step));
+
+export class Breaches {
+  private readonly meetings: Meetings;
+  /** The tree's leaves, and those that it has if each test of a version fails. */
+  private readonly schedules: readonly (readonly Leaf[])[];
+  private readonly ties = new Map<Leaf, Ties>();
+
+  constructor(
+    private readonly entities: Entities,
+    tree: readonly Tree[],
+  ) {
+    this.meetings = new Meetings(entities);
+    const leaves = leavesOf(tree);
+    const hasVersions = leaves.some(({ path }) => path.some(({ kind }) => kind === "version"));
+    this.schedules = hasVersions ? [leaves, leavesOf(fallbackOf(tree))] : [leaves];
+  }
+
+  /** Of the iterations in which `b` meets `a`, and that first differ at `depth` in the source. No set is known to be empty. */
+  *of(a: Access, b: Access, compared: string, depth: number): Generator<Breach> {
+    for (const leaves of this.schedules) {
+      const [from, to] = [a, b].map((access) =>
+        leaves.filter(({ statement }) => statement.position === access.statement),
+      );
+      for (const first of from)
+        for (const later of to)
+          yield* this.between(
+            { first, later, isReversed: leaves.indexOf(later) < leaves.indexOf(first) },
+            a,
+            b,
+            compared,
+            depth,
+          );
+    }
+  }
+
+  private *between(
+    { first, later, isReversed }: { first: Leaf; later: Leaf; isReversed: boolean },
+    a: Access,
+    b: Access,
+    compared: string,
+    depth: number,
+  ): Generator<Breach> {
+    const { loops } = this.entities.nest.statements[a.statement];
+    const shared = first.path.slice(0, sharedDepth(first.path, later.path));
+    const moved = shared.findIndex((head, at) => head.kind !== "loop" || head.loop !== loops[at]);
+    const kept = moved < 0 ? shared.length : moved;
+    // The loops that are as in the source order the two as it does.
+    if (depth < kept || (kept === shared.length && first === later)) return;
+
+    const { system, distances } = this.meetings.of(a, b, compared);
+    const [mine, theirs] = [this.tiesOf(first), this.tiesOf(later)];
+    const inSecond = (constraints: System): System => constraints.map((each) => this.meetings.inSecond(each));
+    const alignment = [...mine.alignment, ...inSecond(theirs.alignment)];
+    let same = [...system, ...carriedAt(distances, depth), ...mine.system, ...inSecond(theirs.system)];
+    function* test(way: Way, more: System): Generator<Breach> {
+      const [loose, exact] = [
+        [...same, ...more],
+        [...same, ...more, ...alignment],
+      ];
+      if (maySolve(loose) && (alignment.length === 0 || maySolve(exact))) yield { way, system: exact };
+    }
+
+    // The source promises that the iterations of its parallel loops do not meet.
+    const isPromised = depth < distances.length && loops[depth].parallel;
+    for (const head of shared.slice(kept)) {
+      for (const [way, more] of hazardsOf(head, a, b, isPromised)) yield* test(way, more);
+      if (head.kind !== "loop") continue;
+      same = [...same, level(head.loop)];
+      if (!maySolve(same)) return;
+    }
+    if (isReversed) yield* test("backward", []);
+  }
+
+  private tiesOf(leaf: Leaf): Ties {
+    const known = this.ties.get(leaf);
+    if (known) return known;
+    const { space, statements } = this.entities.nest;
+    const source = statements[leaf.statement.position];
+    const lets = leaf.path.flatMap((head) =>
+      head.kind === "let" ? [equal(variable(head.loop.variable), head.form)] : [],
+    );
+    const alignment = leaf.path.flatMap((head) => {
+      if (head.kind !== "loop" || head.loop.step === 1n || head.loop.lower.length !== 1) return [];
+      const { variable: name, lower, step } = head.loop;
+      return [equal(variable(name), add(lower[0], variable(`${name}n`), step)), ...space.divisionsIn(lower)];
+    });
+    const added = inequalities(
+      leaf.statement.domain.filter((condition) => !source.domain.includes(condition)),
+      space,
+    );
+    const ties = { system: [...added, ...lets, ...space.divisionsIn(lets.map(({ expr }) => expr))], alignment };
+    this.ties.set(leaf, ties);
+    return ties;
+  }
+}
+
+/** How a node may spoil the order of two iterations that the loops around it do not tell apart. */
+function hazardsOf(head: Head, from: Access, to: Access, isPromised: boolean): [Way, System][] {
+  switch (head.kind) {
+    case "loop": {
+      const backward: [Way, System] = ["backward", [ahead(head.loop, -1n)]];
+      if (!head.loop.parallel || isPromised) return [backward];
+      return [backward, ["parallel", [ahead(head.loop, 1n)]], ["parallel", backward[1]]];
+    }
+    case "registers": {
+      const others = [head.rows?.loop, head.stream].filter((loop) => loop !== undefined);
+      const lanes = head.lanes ? [head.lanes.loop] : [];
+      return [
+        ...[...others, ...lanes].map((loop): [Way, System] => ["tile", [ahead(loop, -1n)]]),
+        // A vector holds iterations of one statement.
+        ...(from.statement === to.statement ? lanes : []).map((loop): [Way, System] => [
+          "vector",
+          [...others.map(level), ahead(loop, 1n)],
+        ]),
+      ];
+    }
+    case "pack":
+      return head.loads.has(to.op) ? [["pack", []]] : [];
+    case "let":
+    case "version":
+      return [];
+  }
+}
+
+function fallbackOf(tree: readonly Tree[]): Tree[] {
+  return tree.flatMap((node) => {
+    if (node.kind === "statement") return node;
+    return node.kind === "version" ? withoutStrips(node.body) : { ...node, body: fallbackOf(node.body) };
+  });
+}

@@ -1,0 +1,64 @@
+/**
+ * The body of a register tile. Where the tile lies wholly in the domain of a kernel, for some stretch of the stream, the
+ * kernel runs that stretch, and plain loops run what comes before and after. Plain loops run any other tile.
+ */
+import { atLeast, offset, variable, type Linear, type System } from "../../presburger/linear.js";
+import { maySolve } from "../../presburger/omega.js";
+import { inequalities } from "../../region/domain.js";
+import type { Condition, Statement } from "../../region/nest.js";
+import { conditionsOf, stripMine } from "../../region/strips.js";
+import { leavesOf, restricted, statementsUnder, treeFrom, type RegistersHead, type Tree } from "../../region/tree.js";
+import { emitIf, type Place } from "../place.js";
+import { boxOf, type Box } from "./box.js";
+import { writeKernel } from "./kernel.js";
+
+export function writeTile(place: Place, tile: RegistersHead, body: readonly Tree[]): void {
+  const { writer, context, packed } = place;
+  const { space } = writer.nest;
+  const nodes = narrowed(place, body, []);
+
+  function writeCases([kernel, ...others]: readonly (Statement | undefined)[]): void {
+    if (!kernel) return writeRest();
+    const box = boxOf(inequalities(kernel.domain, space), tile, context.known);
+    if (!box) return writeCases(others);
+    const whole = { ...place, context: { ...context, known: [...context.known, ...box.test] } };
+    const then = writer.block(() => writeWhole(whole, kernel, box), true);
+    emitIf(writer, box.test, then, box.test.length > 0 ? writer.block(() => writeCases(others), true) : []);
+  }
+
+  function writeWhole(whole: Place, kernel: Statement, box: Box): void {
+    const { stream } = tile;
+    if (!stream) return writeKernel(writer, tile, kernel, box, packed);
+    const from = (start: Linear): System[number] => atLeast(variable(stream.variable), start);
+    const below = (end: Linear): System[number] => atLeast(offset(end, -1n), variable(stream.variable));
+    const stretch = (constraints: System): void =>
+      place.write(whole, narrowed(whole, nodes, conditionsOf(constraints, stream)));
+    box.lower.forEach((start, at) => stretch([...box.lower.slice(0, at).map(from), below(start)]));
+    writeKernel(writer, tile, kernel, box, packed);
+    box.upper.forEach((end, at) => stretch([from(end), ...box.upper.slice(at + 1).map(below)]));
+  }
+
+  function writeRest(): void {
+    const { lanes, narrow } = tile;
+    if (!lanes || !narrow || lanes.size === narrow) return place.write(place, nodes);
+    const tiles = { start: lanes.origin, size: narrow, length: lanes.size, role: "rest" };
+    const { loop, strip, conditions } = stripMine(space, lanes.loop, tiles);
+    const rest = narrowed(place, nodes, conditions);
+    if (rest.length > 0)
+      place.scan(place, loop, rest.flatMap(statementsUnder), (inside) =>
+        writeTile(inside, { ...tile, lanes: strip }, rest),
+      );
+  }
+
+  writeCases(nodes.flatMap(statementsUnder).filter(({ position }) => tile.kernels.includes(position)));
+}
+
+/** The nodes, for the iterations at which the conditions hold. Statements that are left with none are dropped. */
+function narrowed({ writer, context }: Place, nodes: readonly Tree[], conditions: readonly Condition[]): Tree[] {
+  const leaves = leavesOf(nodes).map(({ statement, path }) => ({ statement: restricted(statement, conditions), path }));
+  return treeFrom(
+    leaves.filter(({ statement }) =>
+      maySolve([...context.known, ...inequalities(statement.domain, writer.nest.space)]),
+    ),
+  );
+}

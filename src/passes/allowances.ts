@@ -1,0 +1,74 @@
+/** Reads from the rules what edits leave to them: what a register tile may keep, where to peel, and how to merge. */
+import type { Value } from "../datalog/values.js";
+import type { Defaults } from "../edits/apply.js";
+import { nameOf, positionOf } from "../edits/chain.js";
+import { Unsupported, type LoopRef } from "../edits/edit.js";
+import type { Allowance, Shape } from "../edits/registers.js";
+import { passingPoint } from "../facts/distances.js";
+import { loopId, positionsIn, statementId } from "../facts/entities.js";
+import type { Op } from "../ir/ir.js";
+import { embeddingOf } from "../region/embedding.js";
+import type { Study } from "./analysis.js";
+
+const TILE = "the tile";
+
+export function allowanceFor(
+  { nest, accesses, database }: Study,
+  shape: Shape,
+  statements: readonly number[],
+): Allowance {
+  const { rows, stream, lanes } = shape;
+  const roles = Object.entries({ rows: rows?.loop, stream, lanes: lanes?.loop });
+  const asked = database.extend({
+    facts: {
+      asked_statement: statements.map((position) => [TILE, statementId(position)]),
+      asked_role: statements.flatMap((position) =>
+        nest.statements[position].loops.flatMap(({ value }, depth) =>
+          roles.filter(([, loop]) => loop?.value === value).map(([role]) => [TILE, role, loopId(position, depth)]),
+        ),
+      ),
+      asked_size: Object.entries({ rows, lanes }).flatMap(([role, strip]) =>
+        strip ? [[TILE, role, Number(strip.size)]] : [],
+      ),
+    },
+  });
+  const about = (relation: string): Value[][] =>
+    asked.rows(relation).flatMap(([tile, ...rest]) => (tile === TILE ? [rest] : []));
+  const opOf = (access: Value): Op => accesses[positionsIn(access)[0]].op;
+  const opsIn = (relation: string): Set<Op> => new Set(about(relation).map(([access]) => opOf(access)));
+  const narrow = about("narrow_lanes").at(0);
+  return {
+    faults: about("unfit").map(String),
+    kernels: about("has_kernel").map(([statement]) => positionsIn(statement)[0]),
+    narrow: narrow && BigInt(narrow[0]),
+    steady: opsIn("steady"),
+    held: opsIn("held"),
+    transposed: opsIn("transposed"),
+    packable: new Map(about("packable").map(([access, side]) => [opOf(access), side === "rows" ? side : "lanes"])),
+  };
+}
+
+export function defaultsFor({ nest, accesses, database }: Study): Defaults {
+  const loopOf = (ref: LoopRef) => {
+    const statement = positionOf(nest, ref);
+    const depth = nest.statements[statement].loops.findIndex(({ value }) => value === ref.value);
+    return { statement, depth, loop: nest.statements[statement].loops[depth] };
+  };
+  return {
+    embeddingOf(ref) {
+      const { loop, ...position } = loopOf(ref);
+      const embedding = embeddingOf(nest, position);
+      if (!embedding)
+        throw new Unsupported(`the body of ${nameOf(loop)} cannot be laid out as one perfect nest, or is one`);
+      return embedding;
+    },
+    peeledAt(ref) {
+      const { loop, statement, depth } = loopOf(ref);
+      const [, ...pair] = database.match("peel", [loopId(statement, depth), undefined, undefined]).at(0) ?? [];
+      const [moving, fixed] = pair.map((access) => accesses[positionsIn(access)[0]]);
+      const point = pair.length > 0 && passingPoint(nest, moving, fixed, loop);
+      if (!point) throw new Unsupported(`no one iteration of ${nameOf(loop)} stands out; name one with 'at'`);
+      return point;
+    },
+  };
+}
