@@ -7,7 +7,7 @@ import { accountsWith } from "../explain/select.js";
 import { renderText } from "../explain/text.js";
 import { byTime, withShares } from "../explain/time.js";
 import { Coverage, unexaminedLine } from "../explain/unexamined.js";
-import type { Account } from "../passes/account.js";
+import { withHints } from "../passes/hints.js";
 import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
 import { UserError } from "../source.js";
@@ -87,19 +87,6 @@ function decidingFlags(passes: readonly PassCall[], flags: JobFlags): string[] {
     ...each("--set", flags.set),
     ...(flags.splitInputFile ? ["--split-input-file"] : []),
   ];
-}
-
-function withHints(account: Account): Account {
-  const hint = account.hint?.();
-  if (!hint) return account;
-  const own = (account.decision.steps ?? []).filter(
-    ({ step, taken }) => taken || !hint.steps.some((each) => each.step === step),
-  );
-  // The last carries the advice.
-  const hinted = hint.steps.filter(
-    ({ step }, at) => at === hint.steps.length - 1 || !own.some((each) => each.step === step),
-  );
-  return { ...account, suggested: hint.options, decision: { ...account.decision, steps: [...own, ...hinted] } };
 }
 
 function orderIn(text: string): string[] {

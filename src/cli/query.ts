@@ -2,10 +2,12 @@
 import { existsSync } from "node:fs";
 import { parseGoal } from "../datalog/query.js";
 import { answer, renderAnswers } from "../explain/answers.js";
+import { withHints } from "../passes/hints.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { signatureOf } from "../passes/rules/catalog.js";
 import { idWarnings } from "../passes/rules/ids.js";
 import { atomsIn } from "../passes/rules/mistakes.js";
+import { asksAbout } from "../passes/stages.js";
 import { UserError } from "../source.js";
 import { accountsOf, asJson, orInterchange } from "./accounts.js";
 import { report, writeOutput } from "./files.js";
@@ -32,6 +34,8 @@ export async function queryFile(file: string, text: string, passes: readonly Pas
   report(idWarnings(program, [...new Set(atomsIn(goal.alternatives))], source));
   const accounts = accountsOf({ ...job, rules: () => rules }, flags.at);
   if (!accounts) return;
-  const answers = answer(goal, accounts, job.source, flags.proof ?? false);
+  // Hints are slow to find, so only a goal that reads them gets them.
+  const isHinted = goal.alternatives.some((each) => asksAbout(program, each, ["disabled_edit"]));
+  const answers = answer(goal, isHinted ? accounts.map(withHints) : accounts, job.source, flags.proof ?? false);
   writeOutput(flags.json ? asJson({ nests: answers.nests }) : renderAnswers(answers, job.source.name));
 }

@@ -37,6 +37,8 @@ interface Course {
   /** Why the decision was not carried out. */
   readonly fault?: Fault;
   readonly steps?: readonly StepReport[];
+  /** What was decided about the nest outside its own solve. `query` reads these too. */
+  readonly stages?: readonly StageResult[];
   /** The steps that other options would take. Finding them is slow. */
   readonly hint?: () => Hint | undefined;
 }
@@ -48,8 +50,6 @@ export interface Account extends Course {
   readonly afterwards?: readonly string[];
   /** Present if the nest was fused with its neighbours: the ops that stand for all of them. */
   readonly fusedInto?: readonly Op[];
-  /** What was decided about the nest outside its own solve. `query` reads these too. */
-  readonly stages?: readonly StageResult[];
   /** The options of the hint, once it has been asked for. */
   readonly suggested?: readonly string[];
   readonly warning?: Diagnostic;

@@ -1,5 +1,6 @@
 /** Finds the options that would have helped a nest, by judging it again with all of them on. */
 import type { Op } from "../ir/ir.js";
+import type { Account } from "./account.js";
 import { adviceFor } from "./advice.js";
 import { Analysis } from "./analysis.js";
 import { COMPARED } from "./decision.js";
@@ -7,7 +8,7 @@ import { Judge } from "./judge.js";
 import { ABILITIES, EXACT } from "./options.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
-import { takenReports } from "./step-reports.js";
+import { disabledReports } from "./step-reports.js";
 import { searchVariants, type Search } from "./variants.js";
 
 export function hintsIn(module: Op, context: PassContext): (loop: Op, functionName: string) => Hint | undefined {
@@ -42,10 +43,24 @@ export function hintsIn(module: Op, context: PassContext): (loop: Op, functionNa
     const likely = [forShape, [...forShape, ...named]].map((some) => off.filter((option) => some.includes(option)));
     const options = likely.find(suffices) ?? fewest();
     if (options.length === 0) return undefined;
-    const reports = takenReports(searchWith(options), judge).map((report, index) => {
-      const advice = index === steps.length - 1 ? `; ${adviceFor(options, context)}` : "";
-      return { ...report, taken: false, reason: report.reason + advice };
-    });
-    return { steps: reports, options };
+    return { ...disabledReports(searchWith(options), adviceFor(options, context), judge), options };
   };
+}
+
+/** The account, with the steps of its hint in place of what it says of the same ones. */
+export function withHints(account: Account): Account {
+  const hint = account.hint?.();
+  if (!hint) return account;
+  const reported = account.decision.steps ?? [];
+  const own = reported.filter(({ step, taken }) => taken || !hint.steps.some((each) => each.step === step));
+  // The last carries the advice.
+  const hinted = hint.steps.filter(
+    ({ step }, at) => at === hint.steps.length - 1 || !own.some((each) => each.step === step),
+  );
+  const isReplaced = (name: string): boolean => reported.some((each) => each.step === name && !own.includes(each));
+  const stages = [
+    ...(account.stages ?? []).filter(({ name }) => !isReplaced(name)),
+    ...hint.stages.filter(({ name }) => hinted.some(({ step }) => step === name)),
+  ];
+  return { ...account, stages, suggested: hint.options, decision: { ...account.decision, steps: [...own, ...hinted] } };
 }

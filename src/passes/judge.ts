@@ -1,11 +1,12 @@
 /** Asks the rules and the solver what to do with a nest. Real files repeat a few nests often, so answers are kept. */
 import type { Database, Tuple } from "../datalog/database.js";
-import { named, type Program } from "../datalog/program.js";
+import { named, type Program, type Rule } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
+import { atomsIn } from "./rules/mistakes.js";
 
 export interface NestStage extends Stage {
   readonly refusal: string;
@@ -35,6 +36,10 @@ interface Memory {
   /** By the key of a module, and then by the key of a nest. */
   readonly judgements: Map<string, Map<string, Judgement>>;
   size: number;
+  /** For a relation that is asked for after judging: what settles its rows, beyond what settles the judgement. */
+  readonly furtherKeys: Map<string, readonly string[]>;
+  /** Those rows, by the relation and its further key. */
+  readonly conclusions: WeakMap<Judgement, Map<string, readonly Tuple[]>>;
 }
 
 /** Judges share what they know, since each chunk of a split file has one of its own. */
@@ -43,7 +48,13 @@ const memories = new WeakMap<Program, Map<NestStage, Memory>>();
 function memoryOf(program: Program, stage: NestStage): Memory {
   const byStage = memories.get(program) ?? new Map<NestStage, Memory>();
   const roots = [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle", "advantage"];
-  const memory = byStage.get(stage) ?? { keyRelations: keyRelations(program, roots), judgements: new Map(), size: 0 };
+  const memory = byStage.get(stage) ?? {
+    keyRelations: keyRelations(program, roots),
+    judgements: new Map(),
+    size: 0,
+    furtherKeys: new Map(),
+    conclusions: new WeakMap(),
+  };
   memories.set(program, byStage.set(stage, memory));
   return memory;
 }
@@ -81,9 +92,44 @@ export class Judge {
     }
   }
 
+  /** The rows of a relation under the decision of the nest's own judgement. Equal nests share them. */
+  conclude(study: Study, judgement: Judgement, relation: string): readonly Tuple[] {
+    const rules = this.program.relations.get(relation)?.rules;
+    if (!("decision" in judgement) || !rules) return [];
+    const { keyRelations: settled, furtherKeys, conclusions } = this.memory;
+    const live = rules.map((rule) => !this.isIdle(rule, study));
+    const name = `${relation} ${live.join()}`;
+    if (!furtherKeys.has(name)) {
+      const read = rules.flatMap(({ alternatives }, at) => (live[at] ? [...atomsIn(alternatives)] : []));
+      const all = keyRelations(
+        this.program,
+        read.map((atom) => atom.relation),
+      );
+      furtherKeys.set(
+        name,
+        all.filter((each) => !settled.includes(each)),
+      );
+    }
+    const key = [name, ...(furtherKeys.get(name) ?? []).map((each) => this.ask(study, {}, each).join(";"))].join("\n");
+    const known = conclusions.get(judgement) ?? new Map<string, readonly Tuple[]>();
+    const rows = known.get(key) ?? this.ask(study, judgement.decision, relation);
+    conclusions.set(judgement, known.set(key, rows));
+    return rows;
+  }
+
   /** A parameter that limits work. It is 0 if the rule base lacks it. */
   limit(study: Study, name: string): number {
     return Number(this.ask(study, {}, "parameter").find(([each]) => each === name)?.[1] ?? 0);
+  }
+
+  /** The rule starts with an input that has no rows, as one for another stage does. What else it reads is of no account. */
+  private isIdle({ alternatives }: Rule, { database }: Study): boolean {
+    const isEmptyInput = (name: string): boolean =>
+      named(this.program.declarations, name).input && database.rows(name).length === 0;
+    return alternatives.every((conditions) => {
+      const first = conditions.at(0);
+      return first?.kind === "atom" && !first.negated && isEmptyInput(first.relation);
+    });
   }
 
   private recall(study: Study): Judgement {

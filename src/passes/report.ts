@@ -2,6 +2,7 @@
 import { lineOfOp } from "../facts/nest.js";
 import type { Loop, Nest, Placement } from "../region/nest.js";
 import type { Source } from "../source.js";
+import type { StageResult } from "./stages.js";
 
 export interface Part {
   /** The loops around some statements, outermost first, as the source has them. */
@@ -19,6 +20,7 @@ export interface StepReport {
 /** Enabling steps that would be taken if all of the options were on too. */
 export interface Hint {
   readonly steps: readonly StepReport[];
+  readonly stages: readonly StageResult[];
   readonly options: readonly string[];
 }
 

@@ -1,50 +1,87 @@
 /** What is said of the steps that a nest takes, and of those that it declines. */
+import type { Tuple } from "../datalog/values.js";
+import type { Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
-import { decisionIn } from "./decision.js";
 import type { Judge } from "./judge.js";
 import { Names } from "./names.js";
 import type { StepReport } from "./report.js";
-import { STEPS } from "./steps.js";
-import { contest, type Attempt, type Search, type Variant } from "./variants.js";
+import { inStage, type StageResult } from "./stages.js";
+import {
+  challengeFacts,
+  contest,
+  stepsInOrder,
+  type Applied,
+  type Attempt,
+  type Search,
+  type Variant,
+} from "./variants.js";
 
-export function reportsOf(search: Search, judge: Judge, source: Source): StepReport[] {
-  return [
-    ...takenReports(search, judge),
-    ...declinedReports(search, judge),
-    ...stageReports(search.best, judge, source),
-  ];
+export interface Reports {
+  readonly steps: readonly StepReport[];
+  /** For each enabling step among them, the facts from which the rules derive its report. */
+  readonly stages: readonly StageResult[];
 }
 
-/** The enabling steps that lead to the best variant. */
-export function takenReports({ source, best }: Search, judge: Judge): StepReport[] {
-  if (best === source) return [];
-  const outcome = contest({ source, holder: source, challenger: best }, "wins", judge).at(0)?.[0] ?? "pays";
-  const others = best.applied.length > 1 ? ", with the other steps" : "";
-  return best.applied.map(({ step, offer }) => ({
-    step: step.name,
-    taken: true,
-    reason: `${offer.what} ${outcome}${others}`,
-  }));
+/** The inputs of rules/enable/keeping.dl and rules/enable/reports.dl. */
+const SUBJECTS = ["variant_cost", "variant_step", "kept_edit", "dropped_edit", "disabled_edit", "challenger_fault"];
+
+export function reportsOf(search: Search, judge: Judge, source: Source): Reports {
+  const { steps, stages } = reportsIn([...takenStages(search), ...declinedStages(search, judge)], judge);
+  return { steps: [...steps, ...stageReports(search.best, judge, source)], stages };
 }
 
-function faultOf({ study }: Variant, judge: Judge): string {
-  const [device] = judge.ask(study, {}, "has_no_heap").flat();
-  return device === undefined ? "threads would share" : `cannot be allocated in ${device}`;
+/** The steps that lead to the best variant, as declined for want of the options that the advice names. */
+export function disabledReports({ source, best }: Search, advice: string, judge: Judge): Reports {
+  const costs = challengeFacts({ source, holder: source, challenger: best });
+  const stages = best.applied.map((each, at) => {
+    const row = [...editOf(each), at === best.applied.length - 1 ? `; ${advice}` : ""];
+    return stageOf(each, { ...costs, disabled_edit: [row] });
+  });
+  return reportsIn(stages, judge);
+}
+
+function editOf({ step, offer }: Applied): Tuple {
+  return [step.name, offer.what];
+}
+
+function stageOf({ step, offeredIn }: Applied, facts: Decision): StageResult {
+  return { name: step.name, study: () => offeredIn, facts, subjects: SUBJECTS };
+}
+
+function reportsIn(stages: readonly StageResult[], judge: Judge): Reports {
+  const steps = stages.flatMap(({ name, study, facts }) => {
+    const staged = { ...study(), database: inStage(study().database, SUBJECTS) };
+    const taken = "kept_edit" in facts;
+    const rows = judge.ask(staged, facts, taken ? "taken_step" : "declined_step");
+    return rows.slice(0, 1).map(([, reason]) => ({ step: name, taken, reason: String(reason) }));
+  });
+  return { steps, stages };
+}
+
+function takenStages({ source, best }: Search): StageResult[] {
+  return best.applied.map((each) =>
+    stageOf(each, { ...challengeFacts({ source, holder: source, challenger: best }), kept_edit: [editOf(each)] }),
+  );
 }
 
 /** Of each other enabling step that was tried, the attempt that came closest. */
-function declinedReports({ source, best, tried }: Search, judge: Judge): StepReport[] {
-  const shortfallOf = ({ offer, variant, finished }: Attempt): { percent: number; reason: string } => {
-    if (!finished)
-      return { percent: -Number.MAX_VALUE, reason: `${offer.what} leaves a temporary that ${faultOf(variant, judge)}` };
-    const [row] = contest({ source, holder: best, challenger: variant }, "shortfall", judge);
-    const [percent, why] = row ?? [0, "saves too little"];
-    return { percent: Number(percent), reason: `${offer.what} ${why}` };
-  };
-  return STEPS.filter((step) => !best.applied.some((each) => each.step === step)).flatMap((step) => {
-    const shortfalls = tried.filter((each) => each.step === step).map(shortfallOf);
-    const closest = shortfalls.sort((a, b) => b.percent - a.percent).at(0);
-    return closest ? { step: step.name, taken: false, reason: closest.reason } : [];
+function declinedStages({ source, best, tried }: Search, judge: Judge): StageResult[] {
+  const declined = tried.filter(({ step }) => !best.applied.some((each) => each.step === step));
+  if (declined.length === 0) return [];
+  const savingOf = ({ variant, finished }: Attempt): number =>
+    finished
+      ? Number(contest({ source, holder: best, challenger: variant }, "shortfall", judge).at(0)?.[0] ?? 0)
+      : -Number.MAX_VALUE;
+  return stepsInOrder(source.study, judge).flatMap((step) => {
+    const attempts = declined.filter((each) => each.step === step).map((each) => ({ ...each, saving: savingOf(each) }));
+    const closest = attempts.sort((a, b) => b.saving - a.saving).at(0);
+    if (!closest) return [];
+    const faults = closest.finished ? [] : judge.ask(closest.variant.study, {}, "unfinished");
+    return stageOf(closest, {
+      ...challengeFacts({ source, holder: best, challenger: closest.variant }),
+      dropped_edit: [editOf(closest)],
+      challenger_fault: faults.slice(0, 1).map(([, reason]) => [reason]),
+    });
   });
 }
 
@@ -52,9 +89,8 @@ function declinedReports({ source, best, tried }: Search, judge: Judge): StepRep
 function stageReports({ study, judgement }: Variant, judge: Judge, source: Source): StepReport[] {
   if (!("decision" in judgement)) return [];
   const names = new Names(study, source);
-  const decided = { ...study, database: study.database.extend({ facts: decisionIn(judgement) }) };
   return [true, false].flatMap((taken) => {
-    const rows = judge.ask(decided, {}, taken ? "taken_step" : "declined_step");
+    const rows = judge.conclude(study, judgement, taken ? "taken_step" : "declined_step");
     return [...new Set(rows.map(([step]) => step))].map((step) => {
       const reasons = rows.filter(([other]) => other === step).map(([, reason]) => names.inText(reason));
       return { step: String(step), taken, reason: [...new Set(reasons)].join(", and ") };

@@ -1,4 +1,4 @@
-/** The enabling steps, in the order in which they are tried: what the rules offer for each, as edits. */
+/** The enabling steps: what the rules offer for each, as edits. */
 import type { Tuple, Value } from "../datalog/values.js";
 import { refTo } from "../edits/chain.js";
 import type { LoopEdit, LoopRef, StorageEdit } from "../edits/edit.js";

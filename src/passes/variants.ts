@@ -1,21 +1,22 @@
 /** Tries the enabling steps that the rules offer, judges what each makes of a nest, and keeps the best. */
-import type { Tuple } from "../datalog/values.js";
+import type { Tuple, Value } from "../datalog/values.js";
 import { blockFacts } from "../facts/blocks.js";
 import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op } from "../ir/ir.js";
 import type { Edited } from "../edits/storage/editor.js";
-import type { TierCost } from "../select/decide.js";
+import type { Decision, TierCost } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { opsOf, stepped, type Change } from "./change.js";
-import { decisionIn } from "./decision.js";
 import { failureFacts, type Failure } from "./failures.js";
 import type { Judge, Judgement } from "./judge.js";
 import { STEPS, type Ask, type Offer, type Step } from "./steps.js";
 
-interface Applied {
+export interface Applied {
   readonly step: Step;
   readonly offer: Offer;
+  /** The nest that it was offered for. */
+  readonly offeredIn: Study;
 }
 
 interface Taken extends Applied {
@@ -40,7 +41,7 @@ export interface Search {
   readonly tried: readonly Attempt[];
 }
 
-type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
+export type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
 
 /** `failures` are the decisions that could not be generated, each with the steps of its variant. */
 export function searchVariants(
@@ -76,27 +77,30 @@ export function searchVariants(
       root: edited.root,
       after: [...edited.after, ...base.after],
     };
-    const variant = variantOf(whole, [...base.applied, { step, offer, change }]);
+    const variant = variantOf(whole, [...base.applied, { step, offer, offeredIn: base.study, change }]);
     return costsOf(variant) ? variant : undefined;
   }
 
   const source = variantOf({ before: [], root: loop, after: [] }, []);
-  if (!costsOf(source)) return { source, best: source, tried: [] };
+  const wanted = new Map<Variant, readonly Value[]>();
+  const worthTrying = (base: Variant): readonly Value[] => {
+    if (!wanted.has(base)) wanted.set(base, judge.conclude(base.study, base.judgement, "worth_trying").flat());
+    return wanted.get(base) ?? [];
+  };
+  if (!costsOf(source) || worthTrying(source).length === 0) return { source, best: source, tried: [] };
   const most = judge.limit(source.study, "most_variants");
   const preparing = judge.ask(source.study, {}, "prepares").flat();
-  const wanted = new Map<Variant, readonly Tuple[]>();
   const tried: Attempt[] = [];
   let [best, prepared] = [source, [] as Variant[]];
-  for (const step of STEPS) {
+  for (const step of stepsInOrder(source.study, judge)) {
     for (const base of new Set([best, ...prepared])) {
       const ask: Ask = (relation) => judge.ask(base.study, {}, relation);
-      if (!wanted.has(base)) wanted.set(base, judge.ask(base.study, decisionIn(base.judgement), "worth_trying"));
-      const rows = wanted.get(base)?.some(([name]) => name === step.name) ? ask(step.relation) : [];
+      const rows = worthTrying(base).includes(step.name) ? ask(step.relation) : [];
       for (const offer of rows.length > 0 ? step.offers(rows, base.study, ask) : []) {
         const variant = tried.length < most ? take(base, step, offer) : undefined;
         if (!variant) continue;
         const finished = isFinished(variant, judge);
-        tried.push({ step, offer, variant, finished });
+        tried.push({ step, offer, offeredIn: base.study, variant, finished });
         if (finished && contest({ source, holder: best, challenger: variant }, "wins", judge).length > 0)
           best = variant;
         if (preparing.includes(step.name)) prepared = [...prepared.filter((each) => each !== base), variant];
@@ -104,6 +108,11 @@ export function searchVariants(
     }
   }
   return { source, best, tried };
+}
+
+export function stepsInOrder(study: Study, judge: Judge): Step[] {
+  const order = judge.ask(study, {}, "step_order").toSorted(([a], [b]) => Number(a) - Number(b));
+  return order.flatMap(([, name]) => STEPS.filter((step) => step.name === name));
 }
 
 function costsOf({ judgement }: Variant): readonly TierCost[] | undefined {
@@ -116,9 +125,13 @@ function isFinished({ study }: Variant, judge: Judge): boolean {
 
 /** The rows of a relation of rules/enable/keeping.dl, for one challenge. */
 export function contest(challenge: Challenge, relation: string, judge: Judge): readonly Tuple[] {
+  return judge.ask(challenge.source.study, challengeFacts(challenge), relation);
+}
+
+export function challengeFacts(challenge: Challenge): Decision {
   const variants = Object.entries(challenge);
   const tiers = [...new Set(variants.flatMap(([, variant]) => costsOf(variant)?.map(({ tier }) => tier) ?? []))];
-  const facts = {
+  return {
     variant_cost: variants.flatMap(([name, variant]) =>
       tiers.map((tier) => {
         const { best = 0, untouched = 0 } = costsOf(variant)?.find((each) => each.tier === tier) ?? {};
@@ -127,5 +140,4 @@ export function contest(challenge: Challenge, relation: string, judge: Judge): r
     ),
     variant_step: variants.flatMap(([name, { applied }]) => applied.map(({ step }) => [name, step.name])),
   };
-  return judge.ask(challenge.source.study, facts, relation);
 }

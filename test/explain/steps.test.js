@@ -82,7 +82,10 @@ test("a step that is on and saves too little leaves the nest kept, and gives its
   const flags = ["-affine-loop-optimize", "--set", "least_saving=99"];
   const text = readFileSync("examples/dot-products.mlir", "utf8");
   t.like(nestOf(text, ...flags), { status: "kept", hindrances: [] });
-  t.regex(explained(text, ...flags), /expand not taken: .* saves only \d+% in tier 1, .* over 99%/);
+  t.regex(
+    explained(text, ...flags),
+    /expand not taken: .* saves only \d+% in tier 1: the nest costs \d+, and \d+ without it; .* over 99%/,
+  );
   t.notRegex(explained(text, ...flags), /run with/);
 });
 

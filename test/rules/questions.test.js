@@ -1,7 +1,10 @@
 /** Each question about a nest has an answer with a proof, and an edit of its rules changes what happens to the nest. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import test from "ava";
+import { temporaryFolder } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
-import { kernel, optimized, orders } from "../support/kernel.js";
+import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
 import { editedRules, proofOf, takenIn } from "../support/questions.js";
 
 const columnTotal = (op) =>
@@ -99,4 +102,40 @@ test("a rule that keeps a cell live keeps its last value", (t) => {
   const rulesDir = editedRules(t, "enable/liveness.dl", /$/, 'escapes(M, "a debugger") :- buffer_name(M, "t").\n');
   t.notRegex(optimized(text, { passes }).output, /affine\.store %\S+, %alloca\[\]/);
   t.regex(optimized(text, { passes, rulesDir }).output, /affine\.store %\S+, %alloca\[\]/);
+});
+
+/** Both skewing and reversal would free the inner loop. */
+const BACKWARD = kernel({ A: "600x600xf64" }, "for i 1 599 { for j 1 599 { A[j, i] = A[j + 1, i - 1]; } }");
+
+test("steps are tried by their expected gain, each after those that prepare it", (t) => {
+  const orderUnder = (rules) => {
+    const file = join(temporaryFolder(t), "gains.dl");
+    writeFileSync(file, rules);
+    const text = proofOf(t, BACKWARD, "step_order(P, Step)", "-affine-loop-optimize", "--rules", file);
+    t.regex(text, /expected_gain\("merge", \d+\) +\[rules.enable.agenda\.dl/);
+    const rows = [...text.matchAll(/^ *P = (\d+), Step = "(.*)"/gm)];
+    return rows.sort((a, b) => a[1] - b[1]).map(([, , step]) => step);
+  };
+  t.deepEqual(orderUnder("").slice(4), ["expand", "merge", "reverse", "skew", "split", "sort", "peel"]);
+  const sortingFirst = orderUnder('expected_gain("sort", 99).');
+  t.deepEqual(sortingFirst.slice(4), ["expand", "split", "sort", "merge", "reverse", "skew", "peel"]);
+});
+
+test("with room for one variant, the step with the greater expected gain gets it", (t) => {
+  const text = kernel(
+    { A: "600x600xf64", B: "600x600xf64" },
+    "for i 1 599 { for j 1 599 { A[j, i] = A[j + 1, i - 1]; B[i, j] = B[i, j]; } }",
+  );
+  const options = { passes: "affine-loop-interchange{reverse split-statements}", parameters: { most_variants: 1 } };
+  const weighed = (more) => optimized(text, { ...options, ...more }).decisions[0].steps.map(({ step }) => step);
+  t.deepEqual(weighed({}), ["reverse"]);
+  t.deepEqual(weighed(ruleFile('expected_gain("split", 99).')), ["split"]);
+});
+
+test("a cheap nest gets no variant and no plan", (t) => {
+  const stepsAt = (least) => optimized(summedInCell(""), { ...OPTIMIZE, parameters: { least_executions: least } });
+  t.true(["expand", "jam"].every((step) => takenIn(stepsAt(64 ** 3)).includes(step)));
+  const cheap = stepsAt(64 ** 3 + 1);
+  t.deepEqual(takenIn(cheap), []);
+  t.false(cheap.decisions[0].steps.some(({ step }) => step === "expand"));
 });

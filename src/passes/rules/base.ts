@@ -18,13 +18,14 @@ const READ_BY_NAME = new Set([
   "obstacle",
   "out_of_range",
   "raised",
+  "step_order",
   "unraised",
   "wrapping_op",
 ]);
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(costs|time-costs|sizes|causes|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
+  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(agenda|costs|time-costs|sizes|causes|menu|reports|footprints|obstacles|packing|[a-z]+-(sizes|texts))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
