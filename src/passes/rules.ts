@@ -13,7 +13,7 @@ import { readSource, withPlainLines, type Texts } from "./rules/files.js";
 import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./rules/mistakes.js";
 import { isOutdated, lineageOf, RECORD, type Lineage } from "./rules/origin.js";
 import { checkPromisesAhead } from "./rules/promises.js";
-import { innerWarnings, shadowWarnings } from "./rules/stability.js";
+import { innerWarnings, relationsReadByUsers, shadowWarnings } from "./rules/stability.js";
 import { ownStage } from "./stages.js";
 
 export { readSource, reasonOf } from "./rules/files.js";
@@ -62,7 +62,9 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
   } else {
     warnings.push(...innerWarnings(program));
   }
-  const database = Database.create(program).extend({ ...ownStage(program), functors: VECTOR_FUNCTORS });
+  const stage = ownStage(program);
+  const facts = { ...stage.facts, user_reads: relationsReadByUsers(program).map((name) => [name]) };
+  const database = Database.create(program).extend({ ...stage, facts, functors: VECTOR_FUNCTORS });
   if (directory !== undefined || own.length > 0) {
     checkNumbers(database);
     checkPromisesAhead(database);

@@ -186,3 +186,17 @@ test("a product whose rows are short enough for registers still gets a register 
   const text = kernel(buffers, "for i 0 64 { for j 0 64 { for k 0 128 { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }");
   t.deepEqual(checked(t, text, "", []).taken.slice(0, 2), ["jam", "vectorize"]);
 });
+
+test("a tile that gathers its sums lane by lane gives way to a compact one that is nearly as fast", (t) => {
+  const bytes = "?x?xi8";
+  const text = kernel(
+    { n: "index", A: bytes, B: bytes, C: bytes },
+    "for j 0 n { for i 0 n { for k (i) n { C[j, i] = A[i, k] B[k, j] C[j, i]; } } }",
+  );
+  const linesOf = (parameters) => {
+    const { output, taken } = checked(t, text, "", [9], { parameters });
+    t.true(taken.includes("vectorize"));
+    return output.split("\n").length;
+  };
+  t.true(3 * linesOf({}) < linesOf({ free_tile_ops: 1_000_000 }));
+});

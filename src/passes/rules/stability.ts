@@ -24,3 +24,9 @@ export function innerWarnings({ declarations, rules }: Program): Diagnostic[] {
   }
   return [...warnings.values()];
 }
+
+/** The relations that the rules in users' files read. */
+export function relationsReadByUsers({ rules }: Program): string[] {
+  const atoms = rules.filter(({ rank }) => rank > 0).flatMap(({ alternatives }) => [...atomsIn(alternatives)]);
+  return [...new Set(atoms.map(({ relation }) => relation))];
+}
