@@ -4,6 +4,8 @@ import { needsStages, parsePipeline } from "./passes/pipeline.js";
 import type { NestDecision } from "./passes/report.js";
 import { loadRules, type Rules } from "./passes/rules.js";
 import { failed, run } from "./passes/run.js";
+import { readScript } from "./script/read.js";
+import { scriptPass } from "./script/run.js";
 import { UserError, type Diagnostic } from "./source.js";
 
 export type { Diagnostic, NestDecision };
@@ -11,6 +13,8 @@ export type { Diagnostic, NestDecision };
 export interface Options {
   /** As `-pass-pipeline` takes them: "affine-loop-interchange{guards=1}". The default is "affine-loop-interchange". */
   readonly passes?: string;
+  /** A schedule script, as for `--schedule`. With it, `passes` has no default, and decides for the other nests. */
+  readonly schedule?: { readonly name: string; readonly text: string };
   /** The name that diagnostics give the input. */
   readonly fileName?: string;
   /** Rule files, as for `--rules`. An `.include` is looked for beside `name`. */
@@ -35,6 +39,7 @@ export interface Result {
 
 const OPTION_TYPES: Readonly<Record<string, string>> = {
   passes: "string",
+  schedule: "object",
   fileName: "string",
   rules: "object",
   rulesDir: "string",
@@ -84,7 +89,8 @@ function builtIn(stages: boolean): Rules {
 export function optimize(text: string, options: Options = {}): Result {
   checkCall(text, options);
   const {
-    passes = "affine-loop-interchange",
+    schedule,
+    passes = schedule ? "" : "affine-loop-interchange",
     fileName = "<input>",
     rules = [],
     target,
@@ -98,7 +104,8 @@ export function optimize(text: string, options: Options = {}): Result {
   try {
     const fraction = Object.keys(parameters).find((name) => !Number.isInteger(Number(parameters[name])));
     if (fraction !== undefined) throw new UserError(`the parameter '${fraction}' must be a whole number`);
-    const calls = parsePipeline(passes);
+    const named = parsePipeline(passes);
+    const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
     const stages = needsStages(calls, settings);
     const { output, diagnostics } = run({
       source: { name: fileName, text },

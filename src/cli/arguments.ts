@@ -1,6 +1,9 @@
 /** mlir-opt's way with flags: one dash or two, and passes that run in the order given. */
 import type { Command } from "commander";
 import { parsePass, parsePipeline, PASSES, type PassCall } from "../passes/pipeline.js";
+import { readSource } from "../passes/rules.js";
+import { readScript } from "../script/read.js";
+import { scriptPass } from "../script/run.js";
 import { UserError } from "../source.js";
 import { checkWords, unknownFlag, type StrayFlag } from "./mistakes.js";
 
@@ -19,6 +22,7 @@ export function separatePasses(args: readonly string[], program: Command): Argum
   const passes: PassCall[] = [];
   const rest: string[] = [];
   const words: string[] = [];
+  const scripts: string[] = [];
   // Advice for a flag names the passes, which may come after it.
   let stray: StrayFlag | undefined;
   const queue = [...args];
@@ -30,7 +34,10 @@ export function separatePasses(args: readonly string[], program: Command): Argum
       words.push(arg);
       rest.push(arg);
     } else if (name === "pass-pipeline") passes.push(...parsePipeline(value ?? queue.shift() ?? ""));
-    else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
+    else if (name === "schedule" && flag) {
+      scripts.push(value ?? queue.shift() ?? "");
+      rest.push(`--schedule=${scripts.at(-1)}`);
+    } else if (PASSES.has(name)) passes.push(parsePass(name, value ?? ""));
     else if (IGNORED.has(name)) continue;
     else if (!flag?.long) stray ??= { name, value: value ?? /^\d+$/.exec(queue[0] ?? "")?.[0] };
     else if (!flag.required) rest.push(...(isOn(name, value) ? [flag.long] : []));
@@ -41,7 +48,15 @@ export function separatePasses(args: readonly string[], program: Command): Argum
   const rules = words.find((word) => word.endsWith(".dl"));
   if (rules !== undefined) throw strayRules(rules);
   if (!rest.includes("--help") && !rest.includes("--version")) checkWords(words, program, passes);
-  return { passes, rest };
+  return { passes: withScript(passes, scripts), rest };
+}
+
+/** A script runs before the passes, wherever its flag stands. */
+function withScript(passes: readonly PassCall[], paths: readonly string[]): readonly PassCall[] {
+  if (paths.length === 0) return passes;
+  if (paths.length > 1) throw new UserError("--schedule takes one script; put the lines of both in one file");
+  if (paths[0] === "") throw new UserError("--schedule takes the name of a script");
+  return [scriptPass(readScript(readSource(paths[0])), passes), ...passes];
 }
 
 function isOn(name: string, value = "true"): boolean {

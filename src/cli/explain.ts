@@ -77,10 +77,13 @@ function decidingFlags(passes: readonly PassCall[], flags: JobFlags): string[] {
   const each = (flag: string, values: string | readonly string[] = []): string[] =>
     [values].flat().flatMap((value) => [flag, value]);
   return [
-    ...passes.map(({ name, given }) => {
-      const options = given.map(({ name: option, value = "1" }) => `${option}=${value}`);
-      return options.length > 0 ? `-${name}=${options.join(" ")}` : `-${name}`;
-    }),
+    ...each("--schedule", flags.schedule),
+    ...passes
+      .filter(({ script }) => !script)
+      .map(({ name, given }) => {
+        const options = given.map(({ name: option, value = "1" }) => `${option}=${value}`);
+        return options.length > 0 ? `-${name}=${options.join(" ")}` : `-${name}`;
+      }),
     ...each("--rules-dir", flags.rulesDir),
     ...each("--target", flags.target),
     ...each("--rules", flags.rules),

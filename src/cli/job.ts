@@ -16,6 +16,7 @@ export interface RuleFlags {
 
 export interface JobFlags extends RuleFlags {
   readonly splitInputFile?: boolean;
+  readonly schedule?: string;
 }
 
 export function rulesOf(flags: RuleFlags): Rules {
@@ -37,9 +38,9 @@ export function settingsOf(
   return { ...settings, stages: !passes || needsStages(passes, settings) };
 }
 
-/** Those that the flags name, and those that were read if the rules were needed. */
-export function ruleFilesOf({ rules = [], target = "host" }: RuleFlags, loaded?: Rules): string[] {
-  return [...rules, ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
+/** Those that the flags name, a script too, and those that were read if the rules were needed. */
+export function ruleFilesOf({ rules = [], target = "host", schedule }: JobFlags, loaded?: Rules): string[] {
+  return [...rules, ...(schedule ? [schedule] : []), ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
 }
 
 function targetOf(target: string): Source {

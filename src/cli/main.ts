@@ -24,6 +24,7 @@ function withRules(command: Command): Command {
 function withInput(command: Command): Command {
   return withRules(command)
     .option("--pass-pipeline <PIPELINE>", "run passes as in 'builtin.module(func.func(pass{a=1}))'")
+    .option("--schedule <SCRIPT>", "make the edits of this script; passes decide for the other nests")
     .option("--split-input-file", "treat each part between '// -----' lines as a file");
 }
 
@@ -57,12 +58,18 @@ function programOf(passes: () => readonly PassCall[]): Command {
   withInput(program.command("explain").description("say why each nest gets its loop order"))
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("--at <LINE>", "only the nest that holds this line")
-    .option("--why-not <LOOPS>", "judge this order, outermost first, as in j,i,k")
+    .option("--why-not <EDIT>", "judge an order, as in j,i,k, or a line of a script, as in 'tile i 32'")
     .addOption(new Option("--rank", "put the nests with the most estimated time first").conflicts(["at", "whyNot"]))
     .option("--json", "print JSON")
     .addOption(new Option("--html <OUT>", "write one page with charts, pictures and proofs").conflicts("json"))
     .action(async (file: string | undefined, flags: object) =>
       (await import("./explain.js")).explainFile(file, passes(), flags),
+    );
+  withInput(program.command("schedule").description("print the edits that the passes make, as a script"))
+    .argument("[FILE]", "the input; standard input if absent or '-'")
+    .option("-o, --output <OUT>", "write here, and not to standard output")
+    .action(async (file: string | undefined, flags: object) =>
+      (await import("./schedule.js")).scheduleFile(file, passes(), flags),
     );
   withInput(program.command("query").description("ask the rules about each nest"))
     .argument("<FILE>", "the input; standard input if '-'")

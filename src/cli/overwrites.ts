@@ -27,5 +27,5 @@ export function refuseOverwrite(output: string | undefined, what: string, { sour
     new UserError(`writing ${what} to '${output}' would replace ${lost}; name another file`);
   if (source !== undefined && identityOf(source) === identity) throw refusal("the input");
   const rule = rules.find((path) => identityOf(path) === identity);
-  if (rule !== undefined) throw refusal(`the rule file '${rule}'`);
+  if (rule !== undefined) throw refusal(`the ${rule.endsWith(".dl") ? "rule file" : "file"} '${rule}'`);
 }

@@ -44,6 +44,8 @@ export type FusionEdit<L = LoopRef> =
   | (Of<"fuse", L> & {
       readonly shifts?: readonly bigint[];
       readonly strip?: bigint;
+      /** Says outright that the loops join the tiles of one of them. */
+      readonly inTiles?: boolean;
       /** Where loops join the tiles of one of them: more loops that go together, one from each nest. */
       readonly pairs?: readonly (readonly L[])[];
     })
@@ -81,6 +83,22 @@ const STORAGE: readonly StorageEdit["kind"][] = [
   "expand",
 ];
 
+const OF_TREE: readonly TreeEdit["kind"][] = [
+  "order",
+  "distribute",
+  "tile",
+  "wavefront",
+  "jam",
+  "vectorize",
+  "version",
+  "pack",
+  "parallel",
+];
+
+export function isTreeEdit<L>(edit: Edit<L>): edit is TreeEdit<L> {
+  return OF_TREE.some((kind) => kind === edit.kind);
+}
+
 export function isStorage<L>(edit: Edit<L>): edit is StorageEdit<L> {
   return STORAGE.some((kind) => kind === edit.kind);
 }
@@ -91,10 +109,14 @@ export function loopsOf<L>(edit: Edit<L>): L[] {
   return [...edit.loops, ...outside, ...("pairs" in edit ? (edit.pairs ?? []).flat() : [])];
 }
 
-export function withLoops<L, M>(edit: Edit<L>, convert: (loop: L) => M): Edit<M> {
+/** The same edit, with its loops given in another way. */
+export function withLoops<L, M, E extends Edit<L>>(
+  edit: E & Edit<L>,
+  convert: (loop: L) => M,
+): Edit<M> & Pick<E, "kind"> {
   const outside = "outside" in edit && edit.outside ? { outside: convert(edit.outside) } : {};
   const pairs = "pairs" in edit && edit.pairs ? { pairs: edit.pairs.map((group) => group.map(convert)) } : {};
-  return { ...edit, loops: edit.loops.map(convert), ...outside, ...pairs } as Edit<M>;
+  return { ...edit, loops: edit.loops.map(convert), ...outside, ...pairs } as Edit<M> & Pick<E, "kind">;
 }
 
 /** The edit has no meaning for this tree, whatever the dependences are. */

@@ -37,7 +37,8 @@ export function fuse(region: Region, edit: FusionEdit & { kind: "fuse" }): Regio
     }));
   };
   const fused = strip > 1n ? inStrips(members, heads, conditions, position, strip) : members.flatMap(merged);
-  // Loops between them come first.
-  const others = all.filter(({ path }) => !members.some(({ head }) => head === path[0]));
-  return { ...region, before: [...region.before, ...before], tree: treeFrom([...others, ...fused]) };
+  // The fused loop stands where the last one stood, and so after other loops between them.
+  const end = 1 + all.findLastIndex(({ path }) => members.some(({ head }) => head === path[0]));
+  const others = all.slice(0, end).filter(({ path }) => !members.some(({ head }) => head === path[0]));
+  return { ...region, before: [...region.before, ...before], tree: treeFrom([...others, ...fused, ...all.slice(end)]) };
 }

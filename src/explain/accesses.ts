@@ -5,6 +5,7 @@ import { placementsOf } from "../passes/decision.js";
 import { doubtOf } from "./doubts.js";
 import type { AccessName, AccessReport, DependenceReport, Reuse, StatementReport } from "./explanation.js";
 import { kindsOf } from "./kinds.js";
+import type { Rows } from "./rows.js";
 import { _, type View } from "./view.js";
 
 export function statementsOf(view: View): StatementReport[] {
@@ -28,7 +29,7 @@ export function statementsOf(view: View): StatementReport[] {
   });
 }
 
-function accessName(view: View, id: Value): AccessName {
+function accessName(view: Rows, id: Value): AccessName {
   const { op, buffer } = view.study.accesses[positionsIn(id)[0]];
   const [reads, writes] = [view.holds("reads", id), view.holds("writes", id)];
   const known = reads && writes ? "update" : reads ? "read" : writes ? "write" : "none";
@@ -64,7 +65,7 @@ export function dependencesOf(view: View): DependenceReport[] {
 }
 
 /** From a row of `depends`, one for each kind. */
-export function reportsOf(view: View, row: Tuple): DependenceReport[] {
+export function reportsOf(view: Rows, row: Tuple): DependenceReport[] {
   const [from, to, vector] = row;
   const direction = String(vector).match(/[<=>*]+/g) ?? [];
   const { statement } = view.study.accesses[positionsIn(from)[0]];

@@ -2,10 +2,11 @@
 import type { Tuple, Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
 import { spelled } from "../passes/names.js";
-import { _, type View } from "./view.js";
+import type { Rows } from "./rows.js";
+import { _ } from "./view.js";
 
 /** Why a row of `depends` may be no real dependence, and how the user could say so. */
-export function doubtOf(view: View, [from, to, vector]: Tuple): { doubt: string; advice?: string } | undefined {
+export function doubtOf(view: Rows, [from, to, vector]: Tuple): { doubt: string; advice?: string } | undefined {
   const [reason] = view
     .match("named_dependence", _, from, to, vector)
     .flatMap(([dependence]) => view.match("doubt", dependence, _).map((row) => String(row[1])));
@@ -39,7 +40,7 @@ export function doubtOf(view: View, [from, to, vector]: Tuple): { doubt: string;
 }
 
 /** How to declare that the op of an access is harmless. */
-export function promiseFor(view: View, access: Value): string | undefined {
+export function promiseFor(view: Rows, access: Value): string | undefined {
   const op = view.match("access", access, _, _).at(0)?.[2];
   if (op === undefined || !view.holds("unknown_effect", access)) return undefined;
   return view.study.accesses[positionsIn(access)[0]].buffer

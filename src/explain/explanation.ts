@@ -125,6 +125,8 @@ export interface Finding {
 
 /** Two iterations that the source runs in this order, and the candidate in the other. */
 export interface Witness {
+  /** What an edit would do to the two, if it is judged in place of an order. */
+  readonly outcome?: string;
   /** By loop name: the iteration of the dependence's `from`, and that of its `to`. */
   readonly first: Readonly<Record<string, Integer>>;
   readonly second: Readonly<Record<string, Integer>>;

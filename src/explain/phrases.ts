@@ -46,13 +46,16 @@ export const VERBS = {
   none: "touches",
 } as const;
 
-export function witnessLines({ from, to }: DependenceReport, { first, second, given, element }: Witness): string[] {
+export function witnessLines(
+  { from, to }: DependenceReport,
+  { first, second, given, element, outcome }: Witness,
+): string[] {
   const condition = Object.keys(given).length > 0 ? `with ${valuesOf(given)}, ` : "";
   const what = element ?? (from.buffer && to.buffer ? "an element" : "memory");
   return [
     `${condition}iteration (${valuesOf(first)}) ${VERBS[from.effect]} ${what} at line ${from.line},`,
     `and later (${valuesOf(second)}) ${element ? "" : "perhaps "}${VERBS[to.effect]} it at line ${to.line};`,
-    "this order would run them the other way round",
+    outcome ?? "this order would run them the other way round",
   ];
 }
 

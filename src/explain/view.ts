@@ -1,6 +1,4 @@
-/** A nest under one decision, which is entered as plain facts. */
-import type { Database } from "../datalog/database.js";
-import type { Pattern, Tuple } from "../datalog/values.js";
+/** A nest of an account, under one decision. */
 import type { Account } from "../passes/account.js";
 import type { Study } from "../passes/analysis.js";
 import { decisionIn, placementsOf } from "../passes/decision.js";
@@ -9,18 +7,18 @@ import type { Placement } from "../region/nest.js";
 import { isEmpty, type Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
 import { Names } from "../passes/names.js";
+import { Rows } from "./rows.js";
 
-export class View {
-  readonly database: Database;
+export class View extends Rows {
   private placed?: readonly Placement[];
 
   constructor(
     readonly account: Account,
-    readonly study: Study,
-    readonly names: Names,
-    readonly decision: Decision,
+    study: Study,
+    names: Names,
+    decision: Decision,
   ) {
-    this.database = study.database.extend({ facts: decision });
+    super(study, names, decision);
   }
 
   /** Under the decision that the output shows. */
@@ -74,20 +72,6 @@ export class View {
             .map(([step]) => step)
         : [];
     return [...new Set([...enabling, ...later.filter((step) => !always.includes(step))])];
-  }
-
-  /** Another rule base may lack the relation, or give it other columns. Then it has no rows. */
-  match(relation: string, ...pattern: Pattern): readonly Tuple[] {
-    const declared = this.database.program.declarations.get(relation);
-    return declared?.columns.length === pattern.length ? this.database.match(relation, pattern) : [];
-  }
-
-  declares(relation: string): boolean {
-    return this.database.program.declarations.has(relation);
-  }
-
-  holds(relation: string, ...pattern: Pattern): boolean {
-    return this.match(relation, ...pattern).length > 0;
   }
 }
 

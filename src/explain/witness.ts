@@ -9,6 +9,7 @@ import type { Nest } from "../region/nest.js";
 import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
 import { spelled } from "../passes/names.js";
+import type { Rows } from "./rows.js";
 import type { View } from "./view.js";
 
 /** The convex pieces in which a distance has one of the signs. */
@@ -39,24 +40,29 @@ function reversals(view: View, from: Access, to: Access, distances: readonly Lin
 
 /** For a row of `depends`. */
 export function witnessOf(view: View, row: Tuple): Witness | undefined {
-  const { nest, accesses } = view.study;
-  const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
-  const meetings = new Meetings(view.study);
-  const { system, distances } = meetings.of(from, to, String(row[4]));
-  const element = { ...from, subscripts: meetings.subscriptsOf(from, String(row[4])) };
+  const [from, to] = row.slice(0, 2).map((id) => view.study.accesses[positionsIn(id)[0]]);
+  const { system, distances } = new Meetings(view.study).of(from, to, String(row[4]));
   const boxes = (String(row[2]).match(/[<=>*]+/g) ?? []).reduce<System[]>(
     (systems, signs, depth) =>
       systems.flatMap((box) => pieces(signs, distances[depth]).map((piece) => [...box, ...piece])),
     [system],
   );
+  const reversed = reversals(view, from, to, distances).flatMap((reversal) =>
+    boxes.map((box) => [...box, ...reversal]),
+  );
+  return witnessAmong(view, row, reversed);
+}
+
+/** A pair of iterations from one of these sets, for a row of `depends`. */
+export function witnessAmong(view: Rows, row: Tuple, reversed: readonly System[]): Witness | undefined {
+  const { nest, accesses } = view.study;
+  const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
+  const element = { ...from, subscripts: new Meetings(view.study).subscriptsOf(from, String(row[4])) };
   const variablesOf = ({ statement }: Access): string[] =>
     nest.statements[statement].loops.map((loop) => loop.variable);
   const order = [...variablesOf(from), ...variablesOf(to).map(second)];
   const certain =
     view.declares("doubt") && !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
-  const reversed = reversals(view, from, to, distances).flatMap((reversal) =>
-    boxes.map((box) => [...box, ...reversal]),
-  );
   // Iterations that stay within their buffers make the better example.
   const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
   for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
@@ -82,7 +88,7 @@ function integer(value = 0n): Integer {
   return typeof normal === "number" ? normal : String(normal);
 }
 
-function iterationsAt({ study: { nest }, names }: View, point: Map<string, bigint>, from: Access, to: Access): Witness {
+function iterationsAt({ study: { nest }, names }: Rows, point: Map<string, bigint>, from: Access, to: Access): Witness {
   const iteration = ({ statement }: Access, rename: (name: string) => string): Witness["first"] =>
     Object.fromEntries(
       nest.statements[statement].loops.map((loop) => [names.loop(loop), integer(point.get(rename(loop.variable)))]),

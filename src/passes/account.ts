@@ -114,6 +114,8 @@ function outcomeOf({ judgement, rewritten, variant, fault }: Course): Pick<NestD
   switch (judgement?.kind) {
     case undefined:
       return { status: "kept", reason: "it has a single loop" };
+    case "given":
+      return { status: "changed", reason: "the script says so" };
     case "refused":
     case "too hard":
       return { status: "skipped", reason: `it ${judgement.reason}` };

@@ -16,13 +16,15 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
   if (path.length === 0) return pass;
 
   return (module, context) => {
-    const { record, recordRaising } = context;
+    const { record, recordChange, recordRaised, recordRaising } = context;
     const spans = reached(module, path).flatMap(({ span }) => span ?? []);
     const isReached = (inner: Span | undefined): boolean =>
       inner !== undefined && spans.some(({ start, end }) => start <= inner.start && inner.start < end);
     const done = pass(module, {
       ...context,
       record: (account) => isReached(account.nest.op.span) && record(account),
+      recordChange: recordChange && ((change) => isReached(change.study.nest.op.span) && recordChange(change)),
+      recordRaised: recordRaised && ((func) => isReached(func.span) && recordRaised(func)),
       recordRaising: recordRaising && ((raising, span) => isReached(span) && recordRaising(raising, span)),
     });
     const changed = new Map(reached(done, path).map((op) => [op.span?.start, op]));

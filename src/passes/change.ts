@@ -32,19 +32,23 @@ export interface Site {
 
 /** Reads sibling loops as one region, and carries out the edits that `editsFor` gives for it. */
 export function changeLoops(
-  { analysis, functionName, place, fine }: Site,
+  site: Site,
   roots: readonly Op[],
   editsFor: (study: Study) => readonly ScheduleEdit[],
 ): Change | Fault {
+  const study = studyLoops(site, roots);
+  const edits = editsFor(study);
+  const { ops, fault } = carryOut(study, edits);
+  return fault ?? { study, edits, ops };
+}
+
+export function studyLoops({ analysis, functionName, place, fine }: Site, roots: readonly Op[]): Study {
   for (const root of roots) addDefinitions(analysis.definitions, root);
-  const study = analysis.study(analysis.nestAt(roots, fine), functionName, (entities) => [
+  return analysis.study(analysis.nestAt(roots, fine), functionName, (entities) => [
     stepFacts(entities, { steps: [], before: [] }),
     blockFacts(entities),
     ...(place ? [analysis.surroundingsOf(place, entities)] : []),
   ]);
-  const edits = editsFor(study);
-  const { ops, fault } = carryOut(study, edits);
-  return fault ?? { study, edits, ops };
 }
 
 /** An edit that gives a nest other loops or other storage. The result is read anew, as a variant of the nest. */

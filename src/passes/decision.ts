@@ -23,6 +23,7 @@ export const ORDER: NestStage = {
 export const COMPARED: NestStage = { ...ORDER, totals: { except: "steering" } };
 
 export function decisionIn(judgement: Judgement | undefined): Decision {
+  if (judgement?.kind === "given") return judgement.facts;
   return judgement?.kind === "optimal" || judgement?.kind === "capped" ? judgement.decision : {};
 }
 

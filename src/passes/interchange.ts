@@ -16,6 +16,7 @@ export function interchange(module: Op, context: PassContext): Op {
   const hintsFor = hintsIn(module, context);
 
   return rewriteNests(module, (loop, functionName) => {
+    if (context.isClaimed?.(loop)) return [loop];
     // Read the loop as statements and their domains.
     const nest = analysis.nestAt(loop);
     // State those as facts, from which the rules derive dependences, violations and charges.

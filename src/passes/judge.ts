@@ -12,7 +12,13 @@ export interface NestStage extends Stage {
   readonly refusal: string;
 }
 
-export type Judgement = (Verdict | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
+/** A script has decided. The facts say what it did. */
+interface Given {
+  readonly kind: "given";
+  readonly facts: Decision;
+}
+
+export type Judgement = (Verdict | Given | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
   /** The first `obstacle`, if nothing is chosen. */
   readonly obstacle?: string;
   /** What the decision gains on the source, and what it keeps, in the rules' words. */

@@ -51,6 +51,7 @@ export function optimize(module: Op, context: PassContext): Op {
   }
 
   function rewrite(loop: Op, functionName: string): readonly Op[] {
+    if (context.isClaimed?.(loop)) return [loop];
     const { search, rewritten, fault } = attempt(loop, functionName);
     const { source, best } = search;
     const shown = rewritten ? best : source;

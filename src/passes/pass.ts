@@ -14,6 +14,10 @@ export interface PassContext extends Invocation {
   readonly record: (account: Account) => void;
   /** Hears of each change that the output has, in the order in which they are made. */
   readonly recordChange?: (change: Change) => void;
+  /** Hears of each function that raising has changed. */
+  readonly recordRaised?: (func: Op) => void;
+  /** Whether a script has claimed the nest or the function, so that the pass leaves it alone. */
+  readonly isClaimed?: (op: Op) => boolean;
   readonly recordRaising?: RaisingListener;
 }
 

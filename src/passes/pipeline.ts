@@ -1,7 +1,8 @@
 /** The passes by name, and their options. */
 import { parse, SyntaxError } from "#grammar/pipeline";
 import { didYouMean } from "../datalog/nearest.js";
-import { UserError } from "../source.js";
+import type { Op } from "../ir/ir.js";
+import { UserError, type Source } from "../source.js";
 import { anchored } from "./anchors.js";
 import { interchange } from "./interchange.js";
 import { optimize } from "./optimize.js";
@@ -47,6 +48,14 @@ export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
 export interface PassCall extends Settings {
   readonly name: string;
   readonly run: Pass;
+  /** Present for a script. */
+  readonly script?: {
+    readonly source: Source;
+    /** Whether it has edited or kept the op, in a part of the file that it has run on. */
+    readonly claims: (op: Op) => boolean;
+    /** Throws if it names a function that no part had. */
+    readonly finish: () => void;
+  };
 }
 
 /** Interchange with no option on. */

@@ -11,7 +11,7 @@ import type { Raising } from "./raising.js";
 
 export const RAISE = "raise";
 
-type Context = Pick<PassContext, "source" | "rules" | "recordRaising">;
+type Context = Pick<PassContext, "source" | "rules" | "recordRaising" | "recordRaised" | "isClaimed">;
 type Outcome = Pick<Raising, "status" | "reason" | "faultLine" | "option">;
 
 const TOO_LARGE: Outcome = { status: "skipped", reason: "its function is past the work limit of the rules" };
@@ -54,7 +54,7 @@ function raiseModule(module: Op, context: Context): { module: Op; layer: Layer }
   const stated: RaiseFacts["rows"][] = [];
 
   function inside(op: Op): Op {
-    if (!hasCandidate(op)) return op;
+    if (!hasCandidate(op) || context.isClaimed?.(op)) return op;
     if (op.name !== "func.func") return replaceInside(op, (inner) => [inside(inner)]);
     if (!context.rules.program.relations.has("raised")) throw new UserError("this rule base has no rules for raising");
     // State the function's ops and operands, from which the rules derive what is affine.
@@ -63,6 +63,7 @@ function raiseModule(module: Op, context: Context): { module: Op; layer: Layer }
     stated.push(facts.rows);
     const raised = withinLimit(() => raiseFunction(op, facts, database));
     report(op, facts, context, (site) => (raised ? outcomeOf(site, database) : TOO_LARGE));
+    if (raised && raised !== op) context.recordRaised?.(raised);
     return raised ?? op;
   }
 

@@ -8,6 +8,7 @@ import { isLoop } from "../region/extract.js";
 import { walk } from "../ir/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import type { Account } from "./account.js";
+import type { PassContext } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
 import { onceEach, type RaisingListener } from "./raising.js";
@@ -27,6 +28,8 @@ export interface Job {
   readonly see?: (module: Op) => void;
   readonly record?: (account: Account) => void;
   readonly recordRaising?: RaisingListener;
+  /** Is told of each run of a pass, and may listen to its changes. */
+  readonly follow?: (pass: PassCall, module: Op) => Pick<PassContext, "recordChange" | "recordRaised">;
 }
 
 export interface Run {
@@ -57,6 +60,7 @@ export function run(job: Job): Run {
       return "";
     }
   });
+  if (!failed(diagnostics)) for (const { script } of job.passes) script?.finish();
   if (names && !failed(diagnostics)) diagnostics.push(...names.warnings());
   return { output: outputs.join(job.preserveSource ? SPLIT_MARKER : `${SPLIT_MARKER}\n`), diagnostics };
 }
@@ -85,6 +89,8 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
         pass: pass.name,
         source,
         recordRaising,
+        ...job.follow?.(pass, current),
+        isClaimed: pass.script ? undefined : job.passes[0].script?.claims,
         given: pass.given,
         enabled: pass.enabled,
         rules: database.extend({

@@ -1,8 +1,5 @@
 /** Tries the enabling steps that the rules offer, judges what each makes of a nest, and keeps the best. */
 import type { Tuple, Value } from "../datalog/values.js";
-import { blockFacts } from "../facts/blocks.js";
-import { distanceFunctors } from "../facts/distances.js";
-import { stepFacts } from "../facts/steps.js";
 import type { Op } from "../ir/ir.js";
 import type { Edited } from "../edits/storage/editor.js";
 import type { Decision, TierCost } from "../select/decide.js";
@@ -11,6 +8,7 @@ import { opsOf, stepped, type Change } from "./change.js";
 import { failureFacts, type Failure } from "./failures.js";
 import type { Judge, Judgement } from "./judge.js";
 import { STEPS, type Ask, type Offer, type Step } from "./steps.js";
+import { studyOf } from "./studies.js";
 
 export interface Applied {
   readonly step: Step;
@@ -52,19 +50,9 @@ export function searchVariants(
   failures: readonly Failure[] = [],
 ): Search {
   function variantOf(edited: Edited, applied: readonly Taken[]): Variant {
-    const history = { before: edited.before, steps: applied.map(({ step }) => step.name) };
-    const nest = analysis.nestAt(
-      edited.root,
-      applied.some(({ step }) => step.refines),
-    );
-    const study = analysis.study(nest, functionName, (entities) => [
-      stepFacts(entities, history),
-      { facts: {}, functors: distanceFunctors(entities) },
-      blockFacts(entities),
-      analysis.livenessOf(loop, [...edited.before, edited.root, ...edited.after], entities),
-      analysis.surroundingsOf(loop, entities),
-      failureFacts(failures, history.steps),
-    ]);
+    const steps = applied.map(({ step }) => step.name);
+    const lineage = { analysis, functionName, loop, edited, steps, fine: applied.some(({ step }) => step.refines) };
+    const study = studyOf(lineage, { more: [failureFacts(failures, steps)] });
     return { ...edited, applied, study, judgement: judge.judge(study) };
   }
 

@@ -1,0 +1,222 @@
+/**
+ * A module under a script's edits. Edits of a nest's tree wait, so that the tree is tested and generated once. An edit
+ * that changes loops or storage has its result read anew.
+ */
+import { applyEdit, type ScheduleEdit } from "../edits/apply.js";
+import type { LoopEdit, StorageEdit } from "../edits/edit.js";
+import type { Edited } from "../edits/storage/editor.js";
+import { withTemporaries } from "../edits/storage/temporaries.js";
+import type { Op, Value } from "../ir/ir.js";
+import { defaultsFor } from "../passes/allowances.js";
+import { Analysis, type Study } from "../passes/analysis.js";
+import { carryOut, orUnsupported, test } from "../passes/carry-out.js";
+import { opsOf, stepped, withRootsReplaced } from "../passes/change.js";
+import type { PassContext } from "../passes/pass.js";
+import { studyOf, type Lineage } from "../passes/studies.js";
+import { rootsOf } from "../region/nest.js";
+import { regionOf, type Region } from "../region/tree.js";
+import { Refusal } from "./faults.js";
+import { holds, pathTo, siblingsOf, variablesOf, withSiblings } from "./program.js";
+import type { Line } from "./syntax.js";
+
+/** Edits that have been made of some loops. */
+export interface Made {
+  readonly study: Study;
+  readonly lines: readonly Line[];
+  readonly ops: readonly Op[];
+  /** Absent for an edit of storage or of loops. */
+  readonly region?: Region;
+  /** More facts about it, for queries. */
+  readonly facts?: Readonly<Record<string, readonly (readonly string[])[]>>;
+  readonly variant?: Variant;
+}
+
+/** A nest that steps have made, and its ops in the module. */
+export interface Variant extends Lineage {
+  readonly placed: readonly Op[];
+  readonly line?: Line;
+}
+
+interface Batch {
+  readonly variant: Variant;
+  readonly study: Study;
+  readonly edits: readonly ScheduleEdit[];
+  readonly lines: readonly Line[];
+  readonly region: Region;
+}
+
+const keyOf = (root: Op): Value => variablesOf(root)[0];
+
+export class Workspace {
+  readonly made: Made[] = [];
+  readonly analysis: Analysis;
+  /** Both by the variables of outermost loops. */
+  private readonly batches = new Map<Value, Batch>();
+  private readonly variants = new Map<Value, Variant>();
+  private readonly source: Op;
+
+  constructor(
+    public module: Op,
+    private readonly context: PassContext,
+  ) {
+    this.source = module;
+    this.analysis = new Analysis(context.rules, module, context.source);
+  }
+
+  /** The tree that waits for a loop of the module: null if it is that of an earlier sibling. */
+  readonly treeAt = (op: Op): Region | null | undefined => {
+    const batch =
+      this.batches.size > 0 && op.regions.length > 0 ? this.batches.get(op.regions[0].blocks[0]?.args[0]) : undefined;
+    return batch && (batch.study.nest.op.regions[0].blocks[0].args[0] === keyOf(op) ? batch.region : null);
+  };
+
+  /** Gives the nest a tree that edits can name, if it has none. */
+  open(root: Op, functionName: string): void {
+    if (this.batches.has(keyOf(root))) return;
+    // Neither a nest around it nor one inside may change under it.
+    this.settle((other) => holds(other, keyOf(root)) || holds(root, keyOf(other)));
+    const current = pathTo(this.module, keyOf(root)).at(-1);
+    if (!current || !holds(this.module, keyOf(root))) return;
+    const variant = this.variantAt(current, functionName);
+    const study = studyOf(variant);
+    this.batches.set(keyOf(root), {
+      variant,
+      study,
+      edits: [],
+      lines: [],
+      region: regionOf(study.nest, study.accesses),
+    });
+  }
+
+  /** An edit of the tree that holds this loop. */
+  edit(variable: Value, edit: ScheduleEdit, line: Line): void {
+    const batch = this.batchWith(variable);
+    const region = orUnsupported(() => applyEdit(batch.region, edit, defaultsFor(batch.study)));
+    if ("kind" in region) throw new Refusal(line, batch.study, region);
+    this.keep({ ...batch, region, edits: [...batch.edits, edit], lines: [...batch.lines, line] });
+  }
+
+  /** Makes the tree that holds this loop one of more siblings. */
+  widen(variable: Value, roots: readonly Op[]): void {
+    const batch = this.batchWith(variable);
+    const study = studyOf(batch.variant, { roots });
+    this.keep({ ...batch, study, edits: [], lines: [], region: regionOf(study.nest, study.accesses) });
+    batch.edits.forEach((edit, at) => this.edit(variable, edit, batch.lines[at]));
+  }
+
+  /** Tests and generates the trees that wait, or those with such an outermost loop. */
+  settle(isMeant: (root: Op) => boolean = () => true): void {
+    for (const batch of new Set(this.batches.values())) {
+      const { study, edits, lines, region, variant } = batch;
+      const roots = rootsOf(study.nest);
+      if (!roots.some(isMeant)) continue;
+      for (const root of roots) this.batches.delete(keyOf(root));
+      if (edits.length === 0) continue;
+      const { ops, fault } = carryOut(study, edits);
+      if (fault) throw blamed(batch) ?? new Refusal(lines[lines.length - 1], study, fault);
+      this.place(variant, roots, variant.edited, ops);
+      this.made.push({ study, lines, ops, region, variant });
+    }
+  }
+
+  step(root: Op, edit: LoopEdit | StorageEdit, line: Line, functionName: string): void {
+    const base = this.variantAt(root, functionName);
+    const study = studyOf(base);
+    const own = stepped(study, edit, (relation) => study.database.rows(relation));
+    if ("kind" in own) throw new Refusal(line, study, own);
+    const { before, after } = base.edited;
+    const edited = { before: [...before, ...own.before], root: own.root, after: [...own.after, ...after] };
+    const placed = this.place(base, [root], edited, [own.root]);
+    this.made.push({ study, lines: [line], ops: placed });
+    this.variants.delete(keyOf(root));
+    // Where the edit leaves several loops, each is a nest of its own from here on.
+    const isWhole = !opsOf(own).some((op) => op !== own.root && op.name === root.name);
+    const steps = [...base.steps, edit.kind];
+    if (!isWhole) this.check(base);
+    else
+      this.variants.set(keyOf(own.root), {
+        ...base,
+        edited,
+        steps,
+        fine: base.fine || edit.kind === "split",
+        placed,
+        line,
+      });
+  }
+
+  /** Sibling loops, with `ops` in their place. */
+  replace(roots: readonly Op[], made: Made): void {
+    const path = pathTo(this.module, keyOf(roots[0]));
+    this.module = withSiblings(path, withRootsReplaced(siblingsOf(path), roots, made.ops));
+    this.made.push(made);
+  }
+
+  finish(): Op {
+    this.settle();
+    for (const variant of this.variants.values()) this.check(variant);
+    return this.module;
+  }
+
+  /** A variant may have a temporary that only a later step makes sound. */
+  private check(variant: Variant): void {
+    if (!variant.line) return;
+    const study = studyOf(variant);
+    const [buffer] = study.database.rows("unfinished").flat();
+    const [device] = study.database.rows("has_no_heap").flat();
+    if (buffer === undefined) return;
+    const why = device === undefined ? "threads would share; expand it" : `cannot be allocated in ${device}`;
+    throw new Refusal(variant.line, study, {
+      kind: "unsupported",
+      reason: `it leaves the temporary ${buffer}, which ${why}`,
+    });
+  }
+
+  private variantAt(root: Op, functionName: string): Variant {
+    const known = this.variants.get(keyOf(root));
+    if (known?.edited.root === root) return known;
+    // What rules say of a nest's place is known only for the loops of the module that they have read.
+    const { rules, source } = this.context;
+    const analysis = holds(this.source, keyOf(root)) ? this.analysis : new Analysis(rules, this.module, source);
+    return {
+      analysis,
+      functionName,
+      loop: root,
+      edited: { before: [], root, after: [] },
+      steps: [],
+      fine: false,
+      placed: [root],
+    };
+  }
+
+  /** Puts `ops` for the roots, with the temporaries of `edited` for those of the variant. */
+  private place({ placed }: Variant, roots: readonly Op[], edited: Edited, ops: readonly Op[]): Op[] {
+    const path = pathTo(this.module, keyOf(roots[0]));
+    const others = siblingsOf(path).filter((op) => roots.includes(op) || !placed.includes(op));
+    const made = withTemporaries(edited, ops);
+    this.module = withSiblings(path, withRootsReplaced(others, roots, made));
+    return made;
+  }
+
+  private batchWith(variable: Value): Batch {
+    const batch = [...this.batches.values()].findLast(({ study }) =>
+      study.nest.statements.some(({ loops }) => loops.some(({ value }) => value === variable)),
+    );
+    if (!batch) throw new Error(`the loop ${variable.name} has no open tree`);
+    return batch;
+  }
+
+  private keep(batch: Batch): void {
+    for (const root of rootsOf(batch.study.nest)) this.batches.set(keyOf(root), batch);
+  }
+}
+
+/** A tree may be illegal on the way to a legal one. The line at fault is the first after which it stays so. */
+function blamed({ study, edits, lines }: Batch): Refusal | undefined {
+  let refusal: Refusal | undefined;
+  for (let count = edits.length; count > 0; count--) {
+    const tested = test(study, edits.slice(0, count));
+    if (!("kind" in tested)) break;
+    refusal = new Refusal(lines[count - 1], study, tested);
+  }
+  return refusal;
+}
