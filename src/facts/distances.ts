@@ -2,13 +2,14 @@
 import type { Layer } from "../datalog/database.js";
 import type { Value } from "../datalog/values.js";
 import { range } from "../presburger/bounds.js";
-import { add, offset, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
+import { add, scale, subtract, variable, type Linear, type System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
 import type { Access } from "../region/accesses.js";
-import { embeddingOf, type Embedding } from "../region/embedding.js";
+import type { Embedding } from "../region/embedding.js";
 import type { Loop, Nest } from "../region/nest.js";
-import { loopAt, positionsIn, statementId, type Entities } from "./entities.js";
+import { loopAt, positionsIn, type Entities } from "./entities.js";
 import { carriedAt, Meetings } from "./meeting.js";
+import { embeddingOf } from "./placement.js";
 
 /** The iteration of `loop` in which `moving` passes the element that `fixed` stays at. */
 export function passingPoint({ space }: Nest, moving: Access, fixed: Access, loop: Loop): Linear | undefined {
@@ -29,7 +30,7 @@ export function distanceFunctors(entities: Entities): Layer["functors"] {
   const accessAt = (id: Value): Access => accesses[positionsIn(id)[0]];
   const embeddings = new Map<Value, Embedding | undefined>();
   const embedding = (loop: Value): Embedding | undefined => {
-    if (!embeddings.has(loop)) embeddings.set(loop, embeddingOf(nest, loopAt(loop)));
+    if (!embeddings.has(loop)) embeddings.set(loop, embeddingOf(entities, loopAt(loop)));
     return embeddings.get(loop);
   };
   return {
@@ -44,14 +45,13 @@ export function distanceFunctors(entities: Entities): Layer["functors"] {
         passingPoint(nest, accessAt(moving), accessAt(fixed), nest.statements[statement].loops[depth]) !== undefined
       );
     },
-    merged_statements: (loop) =>
-      [...(embedding(loop)?.members.keys() ?? [])].map((each) => [statementId(nest.statements.indexOf(each))]),
     merge_reverses: (loop, from, to, compared) => {
       const [a, b] = [accessAt(from), accessAt(to)];
       const members = [...(embedding(loop)?.members ?? [])];
       const [first, later] = [a, b].map(({ statement }) =>
         members.findIndex(([each]) => each === nest.statements[statement]),
       );
+      if (first < 0 || later < 0) return true;
       const { system, distances } = meetings.of(a, b, String(compared));
       const outer = loopAt(loop).depth + 1;
       const [mine, theirs] = [members[first][1], members[later][1]].map((places) => places.map(({ form }) => form));

@@ -1,5 +1,5 @@
 /** The names by which rules know the parts of a nest. They count positions, so that equal nests have equal facts. */
-import { interned } from "../datalog/values.js";
+import { interned, type Tuple } from "../datalog/values.js";
 import type { Value } from "../ir/ir.js";
 import type { Access } from "../region/accesses.js";
 import type { LoopPosition, Nest } from "../region/nest.js";
@@ -8,10 +8,12 @@ export interface Entities {
   readonly nest: Nest;
   readonly accesses: readonly Access[];
   readonly buffers: readonly Value[];
+  /** The rows that the rules derive from the nest's facts, for arithmetic that rests on them. No choice is made yet. */
+  readonly concluded: (relation: string) => readonly Tuple[];
 }
 
-export function entitiesOf(nest: Nest, accesses: readonly Access[]): Entities {
-  return { nest, accesses, buffers: [...new Set(accesses.flatMap(({ buffer }) => buffer ?? []))] };
+export function entitiesOf(nest: Nest, accesses: readonly Access[], concluded: Entities["concluded"]): Entities {
+  return { nest, accesses, buffers: [...new Set(accesses.flatMap(({ buffer }) => buffer ?? []))], concluded };
 }
 
 /** Rules compare ids all the time, so each is made once. */

@@ -6,8 +6,8 @@ import { iterationsOf } from "../region/domain.js";
 import { stridesOf } from "../region/layout.js";
 import { commonDepth, type Nest } from "../region/nest.js";
 import { memrefOf } from "../ir/ops.js";
-import { partsOf, splitsOf } from "../region/rows.js";
 import type { Entities } from "./entities.js";
+import { subscriptsByRows } from "./rows.js";
 
 export interface Meeting {
   readonly system: System;
@@ -51,9 +51,7 @@ export class Meetings {
 
   /** Those of an access, or their parts if it is compared "by rows". */
   subscriptsOf(access: Access, compared: string): readonly Subscript[] | undefined {
-    const { buffer, subscripts } = access;
-    const dimensions = compared === "by rows" && buffer && splitsOf(this.nest, this.entities.accesses).get(buffer);
-    return dimensions && subscripts ? partsOf(dimensions, access) : subscripts;
+    return (compared === "by rows" && subscriptsByRows(this.entities, access)) || access.subscripts;
   }
 
   of(a: Access, b: Access, compared: string): Meeting {

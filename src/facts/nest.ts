@@ -62,11 +62,12 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
           .map((name) => [accessId(index), name]),
       ),
   };
+  const rows = rowFacts(entities);
   const keys = accessKeys(entities);
   return {
     layer: {
-      facts: { ...facts.rows, ...names, ...doubts, ...opFacts(entities), ...rowFacts(entities) },
-      functors: { directions: directionsFunctor(entities, keys) },
+      facts: { ...facts.rows, ...names, ...doubts, ...opFacts(entities), ...rows.facts },
+      functors: { directions: directionsFunctor(entities, keys), ...rows.functors },
     },
     geometry: `${keys.join()};${domainsKey(nest)}`,
   };

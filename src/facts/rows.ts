@@ -1,60 +1,123 @@
-/** The facts of rules/enable/delinearization.dl and rules/cost/rows.dl. They are found when a rule first reads one. */
+/**
+ * The facts of rules/enable/readings.dl, and those of rules/cost/rows.dl about the readings that it takes. They are
+ * found when a rule first reads one.
+ */
 import type { Layer } from "../datalog/database.js";
 import type { Linear } from "../presburger/linear.js";
-import { partsOf, splitsOf, type Part } from "../region/rows.js";
+import type { Access, Subscript } from "../region/accesses.js";
+import { liesWithin, partOf, readingsOf, type Reading } from "../region/rows.js";
 import { formKey } from "../region/space.js";
 import { motionOf } from "./accesses.js";
-import { accessId, bufferId, loopId, type Entities } from "./entities.js";
+import { accessId, bufferId, loopId, positionsIn, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 
-const RELATIONS = ["row_length", "part", "within_row", "part_pattern", "part_offset", "part_change"];
-
-export function rowFacts(entities: Entities): Layer["facts"] {
-  return lazily(RELATIONS, (facts) => addRows(facts, entities));
+export function rowFacts(entities: Entities): Layer {
+  const { nest, accesses } = entities;
+  return {
+    facts: {
+      ...lazily(["row_reading", "reading_length", "reading_part", "opaque_part"], (facts) =>
+        addReadings(facts, entities),
+      ),
+      ...lazily(["part_pattern", "part_offset", "part_change"], (facts) => addParts(facts, entities)),
+    },
+    functors: {
+      lies_within_row: (number, id, level, lent, borrowed) => {
+        const [reading, access] = [readingsIn(entities)[Number(number)], accesses[positionsIn(id)[0]]];
+        const part = partOf(reading, access, Number(level), BigInt(lent), BigInt(borrowed));
+        return liesWithin(nest, access, part, reading.lengths[Number(level)]);
+      },
+    },
+  };
 }
 
-function addRows(facts: FactTable, entities: Entities): void {
-  const { nest, accesses, buffers } = entities;
-  const patterns = new Map<string, number>();
-  for (const [buffer, dimensions] of splitsOf(nest, accesses)) {
-    const id = bufferId(buffers.indexOf(buffer));
-    dimensions.forEach(({ lengths }, dim) => {
-      lengths.forEach((length, level) => facts.add("row_length", id, dim, level, sizesIn(length)));
-    });
-    accesses.forEach((access, position) => {
-      if (!dimensions[0].parts.has(access)) return;
-      dimensions.forEach(({ parts }, dim) => {
-        parts.get(access)?.forEach((part, level) => addPart(facts, entities, position, [dim, level], part));
+/** By dimension, and then innermost first. */
+type Parts = readonly (readonly Subscript[])[];
+
+const readings = new WeakMap<readonly Access[], readonly Reading[]>();
+const taken = new WeakMap<readonly Access[], ReadonlyMap<Access, Parts>>();
+
+function readingsIn({ nest, accesses }: Entities): readonly Reading[] {
+  if (!readings.has(accesses)) readings.set(accesses, readingsOf(nest, accesses));
+  return readings.get(accesses) ?? [];
+}
+
+/** The parts of an access as the subscripts of an array that had those rows. Nothing, if the rules take no reading of it. */
+export function subscriptsByRows(entities: Entities, access: Access): Subscript[] | undefined {
+  return takenParts(entities)
+    .get(access)
+    ?.flatMap((parts) => parts.toReversed());
+}
+
+function takenParts(entities: Entities): ReadonlyMap<Access, Parts> {
+  const { accesses, concluded } = entities;
+  const known = taken.get(accesses);
+  if (known) return known;
+  const all = readingsIn(entities);
+  const found = new Map<Access, Subscript[][]>();
+  if (all.length > 0) {
+    const borrowed = new Map(concluded("within_row").map((row) => [row.slice(0, 3).join(), BigInt(row[3])]));
+    for (const [, , number] of concluded("taken_reading").toSorted((a, b) => Number(a[1]) - Number(b[1]))) {
+      const reading = all[Number(number)];
+      accesses.forEach((access, position) => {
+        const rowsAt = (level: number): bigint => borrowed.get([number, accessId(position), level].join()) ?? 0n;
+        const parts = reading.parts
+          .get(access)
+          ?.map((_, level) => partOf(reading, access, level, rowsAt(level - 1), rowsAt(level)));
+        if (parts) found.set(access, [...(found.get(access) ?? []), parts]);
       });
-      const pattern = `${id} ${partsOf(dimensions, access)
-        .map(({ form }) => formKey({ ...form, constant: 0n }))
-        .join()}`;
-      // The numbers of `access_pattern` come before these.
-      if (!patterns.has(pattern)) patterns.set(pattern, accesses.length + patterns.size);
-      facts.add("part_pattern", accessId(position), patterns.get(pattern) ?? 0);
-    });
+    }
   }
+  const whole = new Map([...found].filter(([{ subscripts }, dimensions]) => dimensions.length === subscripts?.length));
+  taken.set(accesses, whole);
+  return whole;
+}
+
+/** The forms are all that the functors read beyond the geometry. As facts, they are in the key of a remembered judgement. */
+function addReadings(facts: FactTable, entities: Entities): void {
+  const { nest, accesses, buffers } = entities;
+  readingsIn(entities).forEach(({ buffer, dim, lengths, parts }, number) => {
+    facts.add("row_reading", number, bufferId(buffers.indexOf(buffer)), dim);
+    lengths.forEach((length, level) => facts.add("reading_length", number, level, sizesIn(length), formKey(length)));
+    accesses.forEach((access, position) =>
+      parts.get(access)?.forEach((form, level) => {
+        facts.add("reading_part", number, accessId(position), level, formKey(form));
+        if (!nest.space.isAffine(form)) facts.add("opaque_part", number, accessId(position), level);
+      }),
+    );
+  });
 }
 
 function sizesIn({ terms }: Linear): bigint {
   return [...terms.values()].reduce((total, factor) => (factor > 0n ? total + factor : total), 0n) || 1n;
 }
 
-function addPart(
-  facts: FactTable,
-  { nest, accesses }: Entities,
-  position: number,
-  place: readonly [number, number],
-  { form, fits }: Part,
-): void {
-  const [id, { statement }] = [accessId(position), accesses[position]];
-  // The form is all that `directions` reads beyond the geometry. As a fact, it is in the key of a remembered judgement.
-  facts.add("part", id, ...place, formKey(form));
-  if (fits) facts.add("within_row", id, ...place);
-  if (form.constant !== 0n) facts.add("part_offset", id, ...place, form.constant);
-  nest.statements[statement].loops.forEach((loop, depth) => {
-    const motion = motionOf(form, loop, nest.space);
-    if (motion)
-      facts.add("part_change", id, ...place, loopId(statement, depth), "change" in motion ? motion.change : 1n);
+function addParts(facts: FactTable, entities: Entities): void {
+  const { nest, accesses, buffers } = entities;
+  const patterns = new Map<string, number>();
+  accesses.forEach((access, position) => {
+    const [id, dimensions] = [accessId(position), takenParts(entities).get(access)];
+    if (!dimensions || !access.buffer) return;
+    dimensions.forEach((parts, dim) =>
+      parts.forEach(({ form }, level) => {
+        if (form.constant !== 0n) facts.add("part_offset", id, dim, level, form.constant);
+        nest.statements[access.statement].loops.forEach((loop, depth) => {
+          const motion = motionOf(form, loop, nest.space);
+          if (motion)
+            facts.add(
+              "part_change",
+              id,
+              dim,
+              level,
+              loopId(access.statement, depth),
+              "change" in motion ? motion.change : 1n,
+            );
+        });
+      }),
+    );
+    const forms = dimensions.flat().map(({ form }) => formKey({ ...form, constant: 0n }));
+    const pattern = `${buffers.indexOf(access.buffer)} ${forms.join()}`;
+    // The numbers of `access_pattern` come before these.
+    if (!patterns.has(pattern)) patterns.set(pattern, accesses.length + patterns.size);
+    facts.add("part_pattern", id, patterns.get(pattern) ?? 0);
   });
 }

@@ -34,7 +34,9 @@ export function stepFacts(entities: Entities, history: History): Layer {
       temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
       ...lazily(["plain", "unconditional", "element_type", "made_in_nest"], (facts) => addElements(facts, entities)),
       ...lazily(["branch_op", "in_branch"], (facts) => addBranches(facts, entities)),
-      ...lazily(["stepped", "vast", "passes_other", "guard_depth"], (facts) => addLoops(facts, entities)),
+      ...lazily(["stepped", "vast", "several_bounds", "passes_other", "guard_depth"], (facts) =>
+        addLoops(facts, entities),
+      ),
       ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
         addCrossings(facts, entities),
       ),
@@ -85,7 +87,9 @@ function addLoops(facts: FactTable, { nest }: Entities): void {
       constraints.flatMap(({ expr }) => [expr.constant, ...expr.terms.values()]),
     );
     const isVast = numbers.some((number) => abs(number) > VAST);
-    loops.forEach(({ step, op }, depth) => {
+    loops.forEach(({ step, op, lower, upper }, depth) => {
+      if (lower.length > 1) facts.add("several_bounds", loopId(position, depth), "lower");
+      if (upper.length > 1) facts.add("several_bounds", loopId(position, depth), "upper");
       if (isVast) facts.add("vast", loopId(position, depth));
       if (step > 1n) facts.add("stepped", loopId(position, depth));
       if (!op.results.every(isScalar)) facts.add("passes_other", loopId(position, depth));

@@ -6,8 +6,9 @@ import { Unsupported, type LoopRef } from "../edits/edit.js";
 import type { Allowance, Shape } from "../edits/registers.js";
 import { passingPoint } from "../facts/distances.js";
 import { loopId, positionsIn, statementId } from "../facts/entities.js";
+import { embeddingOf } from "../facts/placement.js";
 import type { Op } from "../ir/ir.js";
-import { embeddingOf } from "../region/embedding.js";
+import type { Loop, LoopPosition } from "../region/nest.js";
 import type { Study } from "./analysis.js";
 
 const TILE = "the tile";
@@ -48,8 +49,9 @@ export function allowanceFor(
   };
 }
 
-export function defaultsFor({ nest, accesses, database }: Study): Defaults {
-  const loopOf = (ref: LoopRef) => {
+export function defaultsFor(study: Study): Defaults {
+  const { nest, accesses, database } = study;
+  const loopOf = (ref: LoopRef): LoopPosition & { readonly loop: Loop } => {
     const statement = positionOf(nest, ref);
     const depth = nest.statements[statement].loops.findIndex(({ value }) => value === ref.value);
     return { statement, depth, loop: nest.statements[statement].loops[depth] };
@@ -57,7 +59,7 @@ export function defaultsFor({ nest, accesses, database }: Study): Defaults {
   return {
     embeddingOf(ref) {
       const { loop, ...position } = loopOf(ref);
-      const embedding = embeddingOf(nest, position);
+      const embedding = embeddingOf(study, position);
       if (!embedding)
         throw new Unsupported(`the body of ${nameOf(loop)} cannot be laid out as one perfect nest, or is one`);
       return embedding;

@@ -1,5 +1,5 @@
 /** What the rules know of a module and of each nest in it. */
-import type { Database, Layer } from "../datalog/database.js";
+import type { Database, Layer, Tuple } from "../datalog/database.js";
 import { entitiesOf, type Entities } from "../facts/entities.js";
 import { livenessFacts } from "../facts/liveness.js";
 import { moduleFacts } from "../facts/module.js";
@@ -73,13 +73,16 @@ export class Analysis implements Surroundings {
   }
 
   study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {
-    const entities = entitiesOf(nest, accessesOf(nest, this.isPure));
+    const concluded = (relation: string): readonly Tuple[] =>
+      database.program.declarations.has(relation) ? database.rows(relation) : [];
+    const entities = entitiesOf(nest, accessesOf(nest, this.isPure), concluded);
     const { accesses, buffers } = entities;
     const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
     const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
-    return { nest, accesses, buffers, facts, database: this.outlines.extend(nest, facts.layer), module: this.database };
+    const database = this.outlines.extend(nest, facts.layer);
+    return { nest, accesses, buffers, concluded, facts, database, module: this.database };
   }
 }
 

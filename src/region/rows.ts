@@ -1,86 +1,96 @@
 /**
- * Splits flat subscripts into rows. `(i + 1) * n + j - 1` has the parts `j - 1` and `i + 1`, in rows of length `n`.
- * Where the first part of each of two subscripts lies from 0 to `n - 1`, they are equal only if their parts are. See
- * Grosser and others, "Optimistic delinearization of parametrically sized arrays", 2015; here nothing is left to run time.
+ * The ways to split flat subscripts into rows, by dividing polynomials. `(i + 1) * n + j - 1` has the parts `j - 1` and
+ * `i + 1`, in rows of length `n`. Which of them is valid is for rules/enable/readings.dl to say.
  */
 import type { Value } from "../ir/ir.js";
 import { implies } from "../presburger/bounds.js";
 import { add, atLeast, constant, offset, type Linear } from "../presburger/linear.js";
-import {
-  divide,
-  isLinear,
-  linearOf,
-  polynomialOf,
-  sum,
-  variablesOf,
-  type Polynomial,
-} from "../presburger/polynomial.js";
+import { divide, isLinear, linearOf, sum, variablesOf, type Polynomial } from "../presburger/polynomial.js";
 import type { Access, Subscript } from "./accesses.js";
 import { iterationsOf } from "./domain.js";
 import type { Nest } from "./nest.js";
 import { Products } from "./products.js";
-
-export interface Part extends Subscript {
-  /** It is proved to lie within its row wherever the access runs. True of the last part, which counts rows. */
-  readonly fits: boolean;
-}
+import { formKey } from "./space.js";
 
 /** One dimension of a buffer. Lengths and parts are innermost first, and there is one part more than there are lengths. */
-export interface Split {
+export interface Reading {
+  readonly buffer: Value;
+  readonly dim: number;
   readonly lengths: readonly Linear[];
-  readonly parts: ReadonlyMap<Access, readonly Part[]>;
+  readonly parts: ReadonlyMap<Access, readonly Linear[]>;
 }
 
+/** These bound the search. */
 const MOST_LENGTHS = 4;
 const MOST_FACTORS = 6;
+const MOST_READINGS = 64;
 
-/** Whole rows that may have to move between two parts: `i * n + n - 1 - j` is in row `i`, not in row `i + 1`. */
-const CARRIES = [0n, 1n, -1n];
-
-const known = new WeakMap<readonly Access[], ReadonlyMap<Value, readonly Split[]>>();
-
-/** The dimensions of each buffer whose subscripts hold products, and are affine once they are split. */
-export function splitsOf(nest: Nest, accesses: readonly Access[]): ReadonlyMap<Value, readonly Split[]> {
-  const remembered = known.get(accesses);
-  if (remembered) return remembered;
-  const splits = new Map<Value, Split[]>();
-  known.set(accesses, splits);
-  if (![...nest.space.variables.values()].some(({ kind }) => kind === "nonlinear")) return splits;
-  for (const buffer of new Set(accesses.flatMap((access) => access.buffer ?? []))) {
+/** Of each buffer whose subscripts hold products, plainest first. */
+export function readingsOf(nest: Nest, accesses: readonly Access[]): Reading[] {
+  if (![...nest.space.variables.values()].some(({ kind }) => kind === "nonlinear")) return [];
+  return [...new Set(accesses.flatMap((access) => access.buffer ?? []))].flatMap((buffer) => {
     const own = accesses.filter((access) => access.buffer === buffer && access.subscripts);
-    const dimensions = (own.at(0)?.subscripts ?? []).map((_, dim) => splitDimension(nest, own, dim));
-    if (dimensions.every((split) => split !== undefined) && dimensions.some(({ lengths }) => lengths.length > 0))
-      splits.set(buffer, dimensions);
-  }
-  return splits;
+    const readings = (own.at(0)?.subscripts ?? []).flatMap((_, dim) =>
+      divisionsOf(
+        nest,
+        own.flatMap((access) => access.subscripts?.[dim].form ?? []),
+      ).map(({ lengths, parts }) => ({
+        buffer,
+        dim,
+        lengths,
+        parts: new Map(own.map((access, index) => [access, parts[index]])),
+      })),
+    );
+    return readings.some(({ lengths }) => lengths.length > 0) ? readings : [];
+  });
 }
 
-/** The parts of all dimensions, outermost first, as the subscripts of an array that had these rows would stand. */
-export function partsOf(dimensions: readonly Split[], access: Access): Part[] {
-  return dimensions.flatMap(({ parts }) => parts.get(access)?.toReversed() ?? []);
+/** A part, once it has lent whole rows to the part inside it, and borrowed some from the next. */
+export function partOf(
+  { dim, lengths, parts }: Reading,
+  access: Access,
+  level: number,
+  lent: bigint,
+  borrowed: bigint,
+): Subscript {
+  const form = offset(parts.get(access)?.[level] ?? constant(0n), -lent);
+  return {
+    form: level < lengths.length ? add(form, lengths[level], borrowed) : form,
+    width: level === 0 ? (access.subscripts?.[dim].width ?? 1n) : 1n,
+  };
 }
 
-/** The first split whose parts all fit, or else the first that there is. */
-function splitDimension(nest: Nest, accesses: readonly Access[], dim: number): Split | undefined {
-  const subscripts = accesses.flatMap((access) => access.subscripts?.[dim] ?? []);
-  let first: Split | undefined;
+/** Whether the part is proved to lie from 0 to `length - 1`, wherever the access runs. */
+export function liesWithin(
+  { statements, space }: Nest,
+  { statement }: Access,
+  { form, width }: Subscript,
+  length: Linear,
+): boolean {
+  const domain = [...iterationsOf(statements[statement], space), ...space.divisionsIn([form, length])];
+  return implies(domain, atLeast(form, constant(0n))) && implies(domain, atLeast(length, offset(form, width)));
+}
+
+/** Some subscripts, each divided by the same lengths in turn. */
+interface Division {
+  readonly lengths: readonly Linear[];
+  readonly parts: readonly (readonly Linear[])[];
+}
+
+function divisionsOf(nest: Nest, forms: readonly Linear[]): Division[] {
+  const found = new Map<string, Division>();
   for (const opensHoisted of [false, true]) {
     const products = new Products(nest.space, opensHoisted);
-    const whole = subscripts.map(({ form }) => products.expand(form));
-    for (const polynomials of [whole, withoutBase(nest, whole)]) {
-      const rests = polynomials.map((rest, index) => ({
-        access: accesses[index],
-        rest,
-        width: subscripts[index].width,
-        parts: [],
-      }));
-      for (const split of splitsBy(nest, rests, products.factors.slice(0, MOST_FACTORS), [])) {
-        if ([...split.parts.values()].flat().every(({ fits }) => fits)) return split;
-        first ??= split;
+    const whole = forms.map((form) => products.expand(form));
+    for (const rests of [whole, withoutBase(nest, whole)]) {
+      const start = { lengths: [], parts: forms.map(() => []) };
+      for (const division of divisionsBy(rests, products.factors.slice(0, MOST_FACTORS), start)) {
+        const key = [division.lengths, ...division.parts].map((each) => each.map(formKey).join()).join(";");
+        if (found.set(key, division).size === MOST_READINGS) return [...found.values()];
       }
     }
   }
-  return first;
+  return [...found.values()];
 }
 
 /** Less the invariant terms that all share, such as the offset of a view, which have no say in whether two are equal. */
@@ -93,47 +103,23 @@ function withoutBase({ space }: Nest, polynomials: readonly Polynomial[]): Polyn
   return polynomials.map((polynomial) => sum(polynomial, new Map(shared), -1n));
 }
 
-/** A subscript of which some inner parts have been taken. */
-interface Rest {
-  readonly access: Access;
-  readonly rest: Polynomial;
-  readonly width: bigint;
-  readonly parts: readonly Part[];
-}
-
-function* splitsBy(
-  nest: Nest,
-  rests: readonly Rest[],
-  factors: readonly Linear[],
-  lengths: readonly Linear[],
-): Generator<Split> {
-  if (rests.every(({ rest }) => isLinear(rest))) {
-    const parts = new Map(
-      rests.map(({ access, rest, width, parts }) => [access, [...parts, { form: linearOf(rest), width, fits: true }]]),
-    );
-    if ([...parts.values()].flat().every(({ form }) => nest.space.isAffine(form))) yield { lengths, parts };
+/** The ways to go on from `taken`, which has left `rests`, until no product remains. */
+function* divisionsBy(rests: readonly Polynomial[], factors: readonly Linear[], taken: Division): Generator<Division> {
+  const partsWith = (next: readonly Polynomial[]): Linear[][] =>
+    taken.parts.map((parts, at) => [...parts, linearOf(next[at])]);
+  if (rests.every(isLinear)) {
+    yield { lengths: taken.lengths, parts: partsWith(rests) };
     return;
   }
-  for (const length of lengths.length < MOST_LENGTHS ? factors : []) {
-    const divided = rests.map(({ rest }) => divide(rest, length));
-    if (!divided.every(({ remainder }) => isLinear(remainder))) continue;
-    const next = rests.map(({ access, width, parts }, index) => {
-      const { quotient, remainder } = divided[index];
-      const partWith = (carry: bigint): Subscript => ({ form: add(linearOf(remainder), length, carry), width });
-      const proved = CARRIES.find((carry) => liesWithin(nest, access, partWith(carry), length));
-      const rest = sum(quotient, polynomialOf(constant(proved ?? 0n)), -1n);
-      return { access, rest, width: 1n, parts: [...parts, { ...partWith(proved ?? 0n), fits: proved !== undefined }] };
-    });
-    yield* splitsBy(nest, next, factors, [...lengths, length]);
+  for (const length of taken.lengths.length < MOST_LENGTHS ? factors : []) {
+    const divided = rests.map((rest) => divide(rest, length));
+    const remainders = divided.map(({ remainder }) => remainder);
+    if (!remainders.every(isLinear)) continue;
+    const next = { lengths: [...taken.lengths, length], parts: partsWith(remainders) };
+    yield* divisionsBy(
+      divided.map(({ quotient }) => quotient),
+      factors,
+      next,
+    );
   }
-}
-
-function liesWithin(
-  { statements, space }: Nest,
-  { statement }: Access,
-  { form, width }: Subscript,
-  length: Linear,
-): boolean {
-  const domain = [...iterationsOf(statements[statement], space), ...space.divisionsIn([form, length])];
-  return implies(domain, atLeast(form, constant(0n))) && implies(domain, atLeast(length, offset(form, width)));
 }

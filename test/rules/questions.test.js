@@ -139,3 +139,54 @@ test("a cheap nest gets no variant and no plan", (t) => {
   t.deepEqual(takenIn(cheap), []);
   t.false(cheap.decisions[0].steps.some(({ step }) => step === "expand"));
 });
+
+const BACKWARD_ROWS = kernel(
+  { A: "?xf64", n: "index", m: "index" },
+  "for j 0 n { for i 0 m { A[i * n + n - 1 - j] = A[i * n + n - 1 - j] A[i * n + j]; } }",
+);
+
+test("the reading of a flat subscript is proved by integer tests", (t) => {
+  const proof = proofOf(
+    t,
+    BACKWARD_ROWS,
+    "within_row(R, A, 0, 1), taken_reading(_, 0, R)",
+    "-affine-loop-interchange=delinearize",
+  );
+  t.regex(proof, /may_borrow\(1\)[^]*@lies_within_row\(0, .*, 0, 0, 1\)[^]*valid_reading\(0\)/);
+});
+
+test("without the rule that lets a part borrow a row, rows that are walked backward stay flat", (t) => {
+  const passes = "affine-loop-interchange{delinearize}";
+  const rulesDir = editedRules(t, "enable/readings.dl", "may_borrow(1).", "");
+  t.deepEqual(orders(BACKWARD_ROWS, { passes }), ["i,j"]);
+  t.deepEqual(orders(BACKWARD_ROWS, { passes, rulesDir }), ["j,i"]);
+});
+
+const FACTOR = kernel(
+  { A: "40x40xf64" },
+  `for i 0 40 {
+    for j 0 i { for k 0 j { A[i, j] = A[i, k] A[k, j] A[i, j]; } A[i, j] = A[j, j] A[i, j]; }
+    for u i 40 { for v 0 i { A[i, u] = A[i, v] A[v, u] A[i, u]; } } }`,
+);
+
+test("the place of a statement in a merged nest is proved from the heights of loops", (t) => {
+  const goal = 'loop_name(L, "i"), merged_place(L, S, Height, "after", K)';
+  const proof = proofOf(t, FACTOR, goal, "-affine-loop-interchange=guards");
+  t.regex(proof, /S = "S1".*Height = 1, K = "S0.L2" \(k\)[^]*loop_height\(/);
+});
+
+test("an edited placement is tested against the dependences", (t) => {
+  const passes = "affine-loop-interchange{non-rectangular=force}";
+  const edited = (piece, replacement) =>
+    optimized(FACTOR, { passes, rulesDir: editedRules(t, "enable/placement.dl", piece, replacement) });
+  const [builtIn, last] = [
+    optimized(FACTOR, { passes }),
+    edited("Rank = count : { runs_along(L, S, _, _) }", "statement(S, Rank)"),
+  ];
+  const early = edited('merged_place(L, S, Height, "after", K) :-', 'merged_place(L, S, Height, "before", K) :-');
+  t.true(takenIn(builtIn).includes("merge"));
+  t.not(last.output, builtIn.output);
+  // The division would come before the sum that it finishes.
+  t.false(takenIn(early).includes("merge"));
+  for (const { output } of [builtIn, last, early]) t.is(changeInResults(FACTOR, output, { diagonal: true }), undefined);
+});

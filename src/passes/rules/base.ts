@@ -9,6 +9,9 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 const FUSION_READS = `fusion_candidate time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
   thread_lead sweep_report`.split(/\s+/);
 
+const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place
+  merged_rank`.split(/\s+/);
+
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
   ...FUSION_READS,
@@ -22,9 +25,8 @@ const READ_BY_NAME = new Set([
   "obstacle",
   "out_of_range",
   "raised",
-  "step_order",
+  ...ENABLING_READS,
   "unraised",
-  "wrapping_op",
 ]);
 
 /** The files of the built-in base that results depend on. */
