@@ -100,6 +100,7 @@ function transform({ module, source }: Unit, job: Job, { database }: Rules, diag
             option_value: Object.entries(pass.numbers),
           },
         }),
+        explains: job.record !== undefined,
         record: (account) => {
           if (account.warning) diagnostics.push(account.warning);
           job.record?.(account);

@@ -4,8 +4,10 @@ import type { Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
 import type { Judge } from "./judge.js";
 import { Names } from "./names.js";
+import type { PassContext } from "./pass.js";
 import type { StepReport } from "./report.js";
-import { inStage, type StageResult } from "./stages.js";
+import { rivalStages } from "./rivals.js";
+import { inStage, subjectsOf, type StageResult } from "./stages.js";
 import {
   challengeFacts,
   contest,
@@ -25,9 +27,16 @@ export interface Reports {
 /** The inputs of rules/enable/keeping.dl and rules/enable/reports.dl. */
 const SUBJECTS = ["variant_cost", "variant_step", "kept_edit", "dropped_edit", "disabled_edit", "challenger_fault"];
 
-export function reportsOf(search: Search, judge: Judge, source: Source): Reports {
-  const { steps, stages } = reportsIn([...takenStages(search), ...declinedStages(search, judge)], judge);
-  return { steps: [...steps, ...stageReports(search.best, judge, source)], stages };
+export function reportsOf(search: Search, judge: Judge, { source, explains }: PassContext): Reports {
+  const { study, judgement } = search.best;
+  const enabling = reportsIn([...takenStages(search), ...declinedStages(search, judge)], judge);
+  const rivals = reportsIn(explains ? rivalStages(study, judgement, judge) : [], judge);
+  const names = rivals.steps.length > 0 ? new Names(study, source) : undefined;
+  const passedOver = rivals.steps.map((step) => ({ ...step, reason: names?.inText(step.reason) ?? step.reason }));
+  return {
+    steps: [...enabling.steps, ...stageReports(search.best, judge, source), ...passedOver],
+    stages: [...enabling.stages, ...rivals.stages],
+  };
 }
 
 /** The steps that lead to the best variant, as declined for want of the options that the advice names. */
@@ -49,8 +58,9 @@ function stageOf({ step, offeredIn }: Applied, facts: Decision): StageResult {
 }
 
 function reportsIn(stages: readonly StageResult[], judge: Judge): Reports {
-  const steps = stages.flatMap(({ name, study, facts }) => {
-    const staged = { ...study(), database: inStage(study().database, SUBJECTS) };
+  const steps = stages.flatMap((stage) => {
+    const { name, study, facts } = stage;
+    const staged = { ...study(), database: inStage(study().database, subjectsOf(stage)) };
     const taken = "kept_edit" in facts;
     const rows = judge.ask(staged, facts, taken ? "taken_step" : "declined_step");
     return rows.slice(0, 1).map(([, reason]) => ({ step: name, taken, reason: String(reason) }));

@@ -100,3 +100,38 @@ for (const [body, stage, reason] of [
     t.regex(steps.find(({ step }) => step === stage).reason, reason);
   });
 }
+
+const declined = (body, stage, options = "", more = {}) =>
+  optimized(kernel(BUFFERS, body), { passes: `affine-loop-optimize{${options}}`, ...more })
+    .decisions[0].steps.filter(({ step, taken }) => step === stage && !taken)
+    .map(({ reason }) => reason)
+    .join(" | ");
+
+test("a stage that is dearer names both costs", (t) => {
+  const reason = declined("for i 0 400 { for j 0 400 { A[i, j] = A[i, j] B[0, j]; } }", "jam");
+  const [, rival, chosen] = /^the best decision that uses it costs (\d+) in tier 1, and the chosen one (\d+)$/.exec(
+    reason,
+  );
+  t.true(Number(rival) > Number(chosen));
+});
+
+test("a stage that needs an illegal cut names the dependence", (t) => {
+  const body = "for i 1 400 { for j 0 400 { A[i, 0] = A[i, 0] B[i, j]; } for k 0 400 { B[i + 1, k] = A[i, 0]; } }";
+  t.regex(
+    declined(body, "jam", "non-rectangular=0"),
+    /^the order that it needs cuts a backward dependence, from B\[i \+ 1, k\] at line \d+ to B\[i, j\] at line \d+$/,
+  );
+});
+
+test("threads that are illegal name the dependence", (t) => {
+  t.regex(
+    declined("for i 1 400 { A[i, 0] = A[i - 1, 0]; }", "threads", "threads=2"),
+    /i carries the one from A\[i, 0\] at line 4 to A\[i - 1, 0\] at line 3$/,
+  );
+});
+
+test("a stage that a user's rule forbids names the violation", (t) => {
+  const rules = [{ name: "mine.dl", text: 'violation("rolled", L) :- jammed(L, _).' }];
+  const body = "for i 0 400 { for j 0 400 { A[i, 0] = A[i, 0] B[i, j]; } }";
+  t.regex(declined(body, "jam", "", { rules }), /has the violation "rolled" for [ij]$/);
+});

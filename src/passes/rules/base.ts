@@ -31,7 +31,7 @@ const READ_BY_NAME = new Set([
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|traffic|[a-z]+-(sizes?|texts|costs))\.dl)/;
+  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|texts|costs))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
