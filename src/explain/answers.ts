@@ -52,13 +52,13 @@ interface Found {
 }
 
 export function answer(goal: Goal, accounts: readonly Account[], source: Source, withProofs: boolean): Answers {
-  const found = accounts.map((account) => foundIn(account, goal, source));
+  const found = accounts.map((account) => withoutRepeats(foundIn(account, goal, source), goal));
   const failed = found.flat().every(({ answers }) => answers.length === 0);
   const nests = found.map((solves, index) => ({
     function: accounts[index].decision.function,
     line: accounts[index].decision.line,
     after: accounts[index].variant?.steps,
-    answers: distinct(solves.flatMap((solve) => solve.answers.map((each) => reportOf(solve, goal, each, withProofs)))),
+    answers: solves.flatMap((solve) => solve.answers.map((each) => reportOf(solve, goal, each, withProofs))),
     // The last stage that the goal reads has come closest to an answer.
     failures: failed ? failuresOf(solves[solves.length - 1].view, goal, withProofs) : undefined,
   }));
@@ -102,14 +102,22 @@ function concerns({ statements }: StageResult, { names, study }: View, goal: Goa
   return true;
 }
 
-/** Two stages may give the same answer. */
-function distinct(reports: readonly AnswerReport[]): AnswerReport[] {
-  const seen = new Set<string>();
-  return reports.filter(({ values, names }) => {
-    const key = Object.entries(values)
-      .map(([name, value]) => `${name} ${renderValue(value)} ${names[name]}`)
-      .join();
-    return !seen.has(key) && seen.add(key);
+/** Two stages may give the same answer, each with ids of its own. It is kept where it comes first. */
+function withoutRepeats(solves: readonly Found[], goal: Goal): Found[] {
+  if (solves.length === 1) return [...solves];
+  const earlier = new Set<string>();
+  return solves.map((solve) => {
+    const keyOf = ({ bindings }: Answer): string =>
+      goal.variables
+        .flatMap((name) => bindings.get(name) ?? [])
+        .map((value) => {
+          const entity = solve.view.names.of(value);
+          return entity ? `${entity.kind} ${entity.name.split("@")[0]} ${entity.line}` : renderValue(value);
+        })
+        .join();
+    const answers = solve.answers.filter((each) => !earlier.has(keyOf(each)));
+    for (const each of answers) earlier.add(keyOf(each));
+    return { ...solve, answers };
   });
 }
 

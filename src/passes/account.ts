@@ -9,6 +9,7 @@ import type { Invocation } from "./advice.js";
 import type { Study } from "./analysis.js";
 import { decisionIn, ORDER, placementsOf } from "./decision.js";
 import { summaryOf, type Fault } from "./carry-out.js";
+import type { Change } from "./change.js";
 import type { Judgement } from "./judge.js";
 import { listed, ordersOf, type Hint, type NestDecision, type StepReport } from "./report.js";
 import type { StageResult } from "./stages.js";
@@ -34,6 +35,8 @@ interface Course {
   readonly judgement?: Judgement;
   /** What stands in the nest's place, if it changed. */
   readonly rewritten?: readonly Op[];
+  /** The edits of the decision, if it changed. */
+  readonly change?: Change;
   /** Why the decision was not carried out. */
   readonly fault?: Fault;
   readonly steps?: readonly StepReport[];

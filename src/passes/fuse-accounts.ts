@@ -11,6 +11,12 @@ import type { Examined, Stretch } from "./fuse-steps.js";
 import type { StepReport } from "./report.js";
 import type { StageResult } from "./stages.js";
 
+/** A function, and the accounts of its nests. */
+export interface Fused {
+  readonly op: Op;
+  readonly accounts: readonly Account[];
+}
+
 /** What stands for the nest in the function. */
 export function opsOf({ rewritten, nest }: Account): readonly Op[] {
   return rewritten ?? [nest.op];

@@ -1,21 +1,28 @@
 /** One candidate, from its loops to the ops that take their place, and what is said of it. */
-import type { Database } from "../datalog/database.js";
+import type { Database, Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import { WorkLimitError } from "../datalog/work.js";
+import type { ScheduleEdit } from "../edits/apply.js";
+import { refTo } from "../edits/chain.js";
 import type { FusionEdit, LoopRef } from "../edits/edit.js";
+import { loopAt, type Entities } from "../facts/entities.js";
 import { sweepFacts } from "../facts/fuse.js";
+import { joinFacts, type Decided } from "../facts/joins.js";
 import { affineFor, region } from "../ir/build.js";
 import type { Op } from "../ir/ir.js";
 import { addDefinitions, bodyOf } from "../ir/ops.js";
 import { INDEX } from "../ir/types.js";
 import type { Decision } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
-import type { Fault } from "./carry-out.js";
+import { summaryOf, type Fault } from "./carry-out.js";
 import { changeLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
 import { Names } from "./names.js";
 import type { StepReport } from "./report.js";
 import { isSteered } from "./stages.js";
+
+export const FUSE = "fuse";
+export const TIME_TILE = "time-tile";
 
 export interface Setting {
   readonly analysis: Analysis;
@@ -80,17 +87,47 @@ export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefine
   });
 }
 
+/** A nest as it stood before its own decision, with that decision. */
+export interface Member extends Decided {
+  readonly root: Op;
+  /** The loop of the module that it comes from. */
+  readonly place: Op;
+  readonly edits: readonly ScheduleEdit[];
+}
+
+/** One of the nests has tiles, which the others may join. */
+export function examineParty(nests: readonly Member[], setting: Setting): Examined | undefined {
+  const attempt = ({ nest, database }: Study, row: Tuple): Attempt => {
+    const [first, last] = row.map(Number);
+    const members = nests.slice(first, last + 1);
+    const loopsIn = (role: string): LoopRef[] =>
+      members.map((_, at) => {
+        const { statement, depth } = loopAt(database.match("paired", [first + at, role, undefined, undefined])[0][3]);
+        return refTo(nest, nest.statements[statement].loops[depth], nest.statements[statement]);
+      });
+    const join: FusionEdit = { kind: "fuse", loops: loopsIn("rows"), pairs: [loopsIn("lanes")] };
+    const roots = members.map(({ root }) => root);
+    const place = members.find(({ strips }) => strips.length > 0)?.place;
+    const made = changeLoops({ ...setting, place }, roots, () => [...members.flatMap(({ edits }) => edits), join]);
+    return { row, first, last, made };
+  };
+  const frame = framed(nests.map(({ root }) => root));
+  return examine(frame, "joins", setting, attempt, (entities) => [joinFacts(entities, nests)]);
+}
+
 /** Nothing, if the candidate is past the work limit of the built-in rules. */
 function examine(
   root: Op,
   choice: string,
   { analysis, functionName, recordChange }: Setting,
   attempt: (study: Study, row: Tuple) => Attempt,
+  more: (entities: Entities) => readonly Layer[] = () => [],
 ): Examined | undefined {
   const { source, definitions, database: module } = analysis;
   addDefinitions(definitions, root);
   const own = analysis.study(analysis.nestAt(root), functionName, (entities) => [
     sweepFacts(entities, choice === "time_tiled", source),
+    ...more(entities),
   ]);
   const study = { ...own, database: sweepRules(own.database) };
   try {
@@ -110,24 +147,23 @@ function examine(
   }
 }
 
-/** A choice stands if its ops could be generated, with every attribute of those that they replace. */
+/** A choice stands if its edit could be carried out. */
 function settle(
   attempts: readonly Attempt[],
   choice: string,
   record: Setting["recordChange"],
 ): Pick<Examined, "facts" | "changes"> {
-  const [kept, failed, losing]: Tuple[][] = [[], [], []];
+  const [kept, failed]: Tuple[][] = [[], []];
   const changes = attempts.flatMap(({ row, first, last, made }) => {
     if (!("kind" in made)) {
       kept.push(row);
       record?.(made);
       return { first, last, ops: made.ops };
     }
-    if (made.kind === "unsupported" && made.lost !== undefined) losing.push([...row, made.lost]);
-    else failed.push(row);
+    failed.push([...row, summaryOf(made)]);
     return [];
   });
-  return { facts: { [choice]: kept, option_failed: failed, option_loses: losing }, changes };
+  return { facts: { [choice]: kept, option_failed: failed }, changes };
 }
 
 function reportsOf(study: Study, facts: Decision, { source }: Analysis): Examined["reports"] {

@@ -5,19 +5,12 @@ import type { Block, Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
 import { sweepsOf } from "../region/sweeps.js";
 import type { Account } from "./account.js";
-import { isOpen, ownersIn, withExamined, withFused, withReplaced, withStage } from "./fuse-accounts.js";
-import { examineRun, examineTimeLoop, type Setting } from "./fuse-steps.js";
-
-const FUSE = "fuse";
-const TIME_TILE = "time-tile";
+import { isOpen, ownersIn, withExamined, withFused, withReplaced, withStage, type Fused } from "./fuse-accounts.js";
+import { joinTiles } from "./fuse-joins.js";
+import { examineRun, examineTimeLoop, FUSE, TIME_TILE, type Setting } from "./fuse-steps.js";
 
 /** What a goal reads, if it is about the survey. */
 const SURVEY_SUBJECTS = ["surveyed", "next_loop", "holds_loop", "loose_op", "touches_again"];
-
-export interface Fused {
-  readonly op: Op;
-  readonly accounts: readonly Account[];
-}
 
 /** The loops of a function, by their numbers in the rules. */
 interface Surveyed {
@@ -28,11 +21,15 @@ interface Surveyed {
 /** Changes the account of the nest that holds an op of the function. */
 type Amend = (op: Op, change: (account: Account) => Account) => void;
 
-/** `given` are the accounts of the nests in `op`. */
-export function fuseLoops(op: Op, given: readonly Account[], setting: Setting): Fused {
+/** `accounts` are those of the nests in `op`. */
+export function fuseLoops(op: Op, accounts: readonly Account[], setting: Setting): Fused {
+  const isEnabled = (option: string): boolean => setting.analysis.database.match("enabled", [option]).length > 0;
+  if (accounts.length === 0 || ![FUSE, TIME_TILE].some(isEnabled)) return { op, accounts };
+  return fuseSweeps(isEnabled(FUSE) ? joinTiles({ op, accounts }, setting) : { op, accounts }, setting);
+}
+
+function fuseSweeps({ op, accounts: given }: Fused, setting: Setting): Fused {
   const { source, database: module } = setting.analysis;
-  const isEnabled = [FUSE, TIME_TILE].some((option) => module.match("enabled", [option]).length > 0);
-  if (given.length === 0 || !isEnabled) return { op, accounts: given };
   const accounts = [...given];
   const owners = ownersIn(op, accounts);
   const amend: Amend = (held, change) => {

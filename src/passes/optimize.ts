@@ -5,6 +5,7 @@ import { isEmpty } from "../select/decide.js";
 import { accountOf, type Account } from "./account.js";
 import { Analysis } from "./analysis.js";
 import type { Fault } from "./carry-out.js";
+import type { Change } from "./change.js";
 import { changeFor, COMPARED, decisionIn } from "./decision.js";
 import { isAvoidable, type Failure } from "./failures.js";
 import { fuseLoops } from "./fuse.js";
@@ -20,6 +21,7 @@ interface Attempt {
   readonly search: Search;
   /** Absent if the nest stays as it is. */
   readonly rewritten?: readonly Op[];
+  readonly change?: Change;
   readonly fault?: Fault;
 }
 
@@ -40,7 +42,7 @@ export function optimize(module: Op, context: PassContext): Op {
     const outcome = isEmpty(decision) ? { study, edits: [], ops: [root] } : changeFor(study, decision);
     if (!("kind" in outcome)) {
       for (const change of [...best.applied.map((each) => each.change), outcome]) context.recordChange?.(change);
-      return { search, rewritten: withTemporaries(best, outcome.ops) };
+      return { search, change: outcome, rewritten: withTemporaries(best, outcome.ops) };
     }
     const failed = { search, fault: outcome };
     if (!isAvoidable(decision) || failures.length >= judge.limit(study, "most_failures")) return failed;
@@ -52,7 +54,7 @@ export function optimize(module: Op, context: PassContext): Op {
 
   function rewrite(loop: Op, functionName: string): readonly Op[] {
     if (context.isClaimed?.(loop)) return [loop];
-    const { search, rewritten, fault } = attempt(loop, functionName);
+    const { search, rewritten, change, fault } = attempt(loop, functionName);
     const { source, best } = search;
     const shown = rewritten ? best : source;
     const variant =
@@ -62,7 +64,7 @@ export function optimize(module: Op, context: PassContext): Op {
     const reports = rewritten || isEmpty(decisionIn(best.judgement)) ? reportsOf(search, judge, context) : {};
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
-    waiting.push(accountOf({ ...course, fault, variant, ...reports, hint }, functionName, context));
+    waiting.push(accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context));
     return rewritten ?? [loop];
   }
 

@@ -23,7 +23,7 @@ export interface StageResult {
   readonly inOwnTerms?: (own: Study) => Decision;
 }
 
-export const FUSION_CHOICES = ["fuses", "time_tiled"];
+export const FUSION_CHOICES = ["fuses", "joins", "time_tiled"];
 
 const SOLVED = ["violation", "charge"];
 const REPORTED = ["taken_step", "declined_step", "tiled"];

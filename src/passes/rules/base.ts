@@ -6,7 +6,8 @@ import { renderDeclaration, renderRule } from "../../datalog/render.js";
 import type { Column } from "../../datalog/syntax.js";
 import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js";
 
-const FUSION_READS = `fusion_candidate time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
+const FUSION_READS =
+  `fusion_candidate join_candidate offers_strip paired time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
   thread_lead sweep_report`.split(/\s+/);
 
 const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place

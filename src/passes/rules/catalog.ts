@@ -29,7 +29,7 @@ export function catalogOf(database: Database): Catalog {
   const relations = [...declarations.values()].filter((declaration) => declaration.public || declaration.rank > 0);
   const used = new Set(relations.flatMap(({ columns }) => columns.map(({ type }) => type)));
   const overridden = database.program.overridden.has("charge");
-  const charged = named(database.program.relations, "charge").rules.map(({ head }) => head.terms[0]);
+  const charged = database.rulesOf(named(database.program.relations, "charge")).map(({ head }) => head.terms[0]);
   const ownFiles = new Set(database.program.rules.flatMap(({ rank, position }) => (rank > 0 ? position.source : [])));
   const weights = settingsOf(database, "weight").filter(
     ({ name, position }) =>
