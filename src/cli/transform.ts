@@ -27,8 +27,8 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
   const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
   let loaded: Rules | undefined;
-  // Remarks read rules that no decision needs.
-  const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks ? undefined : passes)));
+  // Remarks and C read rules that no decision needs.
+  const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
   const { output, diagnostics } = run({
     ...job,
     rules,

@@ -7,6 +7,7 @@ import { Malformed, reject } from "../ir/malformed.js";
 import { Analysis } from "../passes/analysis.js";
 import { bodyOf, textOf, walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
+import { ask } from "./ask.js";
 import { attributesLeftOut, noteOnAttributes } from "./attributes.js";
 import { Body, variablesFor, type CFunction, type Writers } from "./body.js";
 import { elementLiterals } from "./constants.js";
@@ -20,7 +21,6 @@ import { canLinkTo, Names, spelledInC } from "./names.js";
 import { pragmasIn } from "./pragmas.js";
 import { Prelude } from "./prelude.js";
 import { fusibleIn } from "./products.js";
-import { restrictedIn } from "./promises.js";
 import { slotsOf } from "./slots.js";
 import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
 import { comment, declaration } from "./text.js";
@@ -77,6 +77,13 @@ class FileWriter {
     let punned = false;
     for (const op of this.written) walk(op, ({ name }) => (punned ||= name === "memref.view"));
     this.prelude = new Prelude({ punned, volatile: settings.volatile ?? false });
+  }
+
+  /** The positions of the arguments that are `restrict`. */
+  private restrictedIn(func: Op): Set<number> {
+    const name = `@${symbolName(func)}`;
+    const rows = ask(this.analysis.database, "restrict_argument").filter(([owner]) => owner === name);
+    return new Set(rows.map(([, position]) => Number(position)));
   }
 
   write(): CFile {
@@ -155,7 +162,7 @@ class FileWriter {
     const { inputs, results } = signatureOf(op.attributes);
     const out = this.bodyFor(op);
     const args: readonly Value[] = hasBody(op) ? bodyOf(op).args : inputs.map((type) => ({ name: "arg", type }));
-    const restricted = hasBody(op) ? restrictedIn(op, this.symbols, this.analysis) : new Set();
+    const restricted = hasBody(op) ? this.restrictedIn(op) : new Set();
     const parameters = args.flatMap((arg, position) =>
       out.name(arg).map(({ type, name }) => {
         if (!type.endsWith("*")) return declaration(type, name);

@@ -1,9 +1,8 @@
 /** The hints to compilers that the rules give loops, as macros that are empty for any other compiler. */
-import { withinLimit } from "../datalog/work.js";
 import { loopAt } from "../facts/entities.js";
 import type { Study } from "../passes/analysis.js";
 import type { Loop } from "../region/nest.js";
-import { ask } from "./promises.js";
+import { ask } from "./ask.js";
 
 export interface Hint {
   readonly macro: string;
@@ -21,8 +20,7 @@ const HINTS = new Map<unknown, Hint>([
 ]);
 
 export function hintsOf({ nest, database }: Study): [Loop, Hint][] {
-  const rows = withinLimit(() => ask(database, "loop_hint", undefined, undefined)) ?? [];
-  return rows.flatMap(([id, kind]): [Loop, Hint][] => {
+  return ask(database, "loop_hint").flatMap(([id, kind]): [Loop, Hint][] => {
     const { statement, depth } = loopAt(id);
     const known = HINTS.get(kind);
     return known ? [[nest.statements[statement].loops[depth], known]] : [];

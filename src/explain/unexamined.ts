@@ -28,23 +28,22 @@ export class Coverage {
     if (span) this.nests.set(span.start, account.decision.status !== "skipped" || this.nests.get(span.start) === true);
   };
 
-  /** The most frequent first. A skipped nest has its own report, so its loops, loads and stores are left out. */
+  /** The most frequent first. rules/cost/negligible.dl says which ops count. */
   unexamined(rules: Database): Unexamined[] {
     const counts = new Map<string, number>();
-    // A rule base need not say which ops are negligible.
-    const relation = rules.program.declarations.has("negligible") ? "negligible" : "effectless";
-    for (const module of this.modules) {
-      const negligible = new Set(rules.extend(moduleFacts(module).layer).rows(relation).flat());
+    for (const module of rules.program.declarations.has("unexamined") ? this.modules : []) {
+      const database = rules.extend(moduleFacts(module).layer);
+      const holds = (relation: string, ...row: string[]): boolean => database.match(relation, row).length > 0;
       const visit = (op: Op, inNest: boolean): void => {
         const judged = this.nests.get(op.span?.start);
         if (judged && op.name !== "builtin.module") return;
         const within = inNest || judged === false || isLoop(op);
-        const holder = op.name === "builtin.module" || op.name === "func.func" || symbolDefinedBy(op) !== undefined;
-        const reported = judged === false || (within && op.name.startsWith("affine."));
-        const isWork = !negligible.has(op.name) || (op.operands.some(isTensor) && computesOnTensors(op));
-        if (isWork && !holder && !reported) counts.set(nameOf(op), (counts.get(nameOf(op)) ?? 0) + 1);
-        // The body of a linalg op is part of that op.
-        if (op.name.startsWith("linalg.")) return;
+        const [place, data] = [within ? "in a loop" : "outside loops", isOnTensors(op) ? "tensors" : "other"];
+        // The root of a skipped nest has its own report, and the definition of a symbol does not run.
+        const runs = judged === undefined && symbolDefinedBy(op) === undefined;
+        if (runs && holds("unexamined", effectName(op), place, data))
+          counts.set(nameOf(op), (counts.get(nameOf(op)) ?? 0) + 1);
+        if (holds("opaque_body", effectName(op))) return;
         for (const { blocks } of op.regions)
           for (const { ops } of blocks) for (const inner of ops) visit(inner, within);
       };
@@ -60,8 +59,8 @@ function isTensor({ type }: Value): boolean {
   return type?.kind === "other" && type.shaped?.container === "tensor";
 }
 
-function computesOnTensors({ results }: Op): boolean {
-  return results.some(isTensor);
+function isOnTensors({ operands, results }: Op): boolean {
+  return operands.some(isTensor) && results.some(isTensor);
 }
 
 function nameOf(op: Op): string {

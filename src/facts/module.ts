@@ -77,13 +77,29 @@ export function moduleFacts(module: Op): ModuleFacts {
   addBodies(facts, functions, names);
   ids.forEach((id, value) => addLayout(facts, value, id));
   return {
-    layer: { facts: { ...facts.rows, made_from: madeFrom, byte_range: () => byteRanges(module, users, idOf) } },
+    layer: {
+      facts: {
+        ...facts.rows,
+        made_from: madeFrom,
+        refers_to: () => functions.flatMap(referencesOf),
+        byte_range: () => byteRanges(module, users, idOf),
+      },
+    },
     ids,
   };
 }
 
 function symbolOf(op: Op): string {
   return `@${textOf(op, "sym_name")}`;
+}
+
+function referencesOf(func: Op): Tuple[] {
+  const names = new Set<string>();
+  walk(func, (op) => {
+    if (op.name === "func.call") names.add(`@${textOf(op, "callee")}`);
+    if (op.name === "memref.get_global") names.add(`@${textOf(op, "name")}`);
+  });
+  return [...names].map((name) => [symbolOf(func), name]);
 }
 
 function addResult(facts: FactTable, op: Op, id: string): void {

@@ -62,11 +62,21 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
           .map((name) => [accessId(index), name]),
       ),
   };
+  const pragmas = {
+    bound_defined_inside: (): Tuple[] =>
+      nest.statements.flatMap(({ loops }, statement) =>
+        loops.flatMap(({ op }, depth) =>
+          op.operands
+            .slice(0, op.operands.length - op.results.length)
+            .map((value) => [loopId(statement, depth), nest.depths.get(value) ?? 0]),
+        ),
+      ),
+  };
   const rows = rowFacts(entities);
   const keys = accessKeys(entities);
   return {
     layer: {
-      facts: { ...facts.rows, ...names, ...doubts, ...opFacts(entities), ...rows.facts },
+      facts: { ...facts.rows, ...names, ...doubts, ...pragmas, ...opFacts(entities), ...rows.facts },
       functors: { directions: directionsFunctor(entities, keys), ...rows.functors },
     },
     geometry: `${keys.join()};${domainsKey(nest)}`,

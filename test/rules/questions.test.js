@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { temporaryFolder } from "../support/command.js";
+import { loopwright, temporaryFolder } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
 import { editedRules, proofOf, takenIn } from "../support/questions.js";
@@ -189,4 +189,41 @@ test("an edited placement is tested against the dependences", (t) => {
   // The division would come before the sum that it finishes.
   t.false(takenIn(early).includes("merge"));
   for (const { output } of [builtIn, last, early]) t.is(changeInResults(FACTOR, output, { diagonal: true }), undefined);
+});
+
+const DOUBLING = kernel(
+  { A: "?x?xf64", B: "?x?xf64", n: "index" },
+  "for i 0 n { for j 0 n { A[i, j] = B[i, j] B[i, j]; } }",
+);
+const emitted = (...flags) => loopwright(["--emit=c", ...flags], { input: DOUBLING }).stdout;
+
+test("an OpenMP pragma is proved, and goes if its rule does", (t) => {
+  t.regex(proofOf(t, DOUBLING, "fork_threshold(L, Least)"), /inferred_fork\("S0.L0" \(i\)\)[^]*worth_forking\(/);
+  t.regex(emitted(), /#pragma omp parallel for if/);
+  const rulesDir = editedRules(
+    t,
+    "emit/threads.dl",
+    "worth_forking(L, _), holds",
+    'worth_forking(L, _), !loop_name(L, "i"), holds',
+  );
+  t.notRegex(emitted("--rules-dir", rulesDir), /#pragma omp/);
+});
+
+test("restrict is proved, and a rule can withhold it", (t) => {
+  t.regex(proofOf(t, DOUBLING, 'restrict_argument("@kernel", 1)'), /!shares_memory\("@kernel", 1, _\)/);
+  t.regex(emitted(), /void kernel\(double \*restrict A.* double \*restrict B/);
+  const rulesDir = editedRules(t, "emit/restrict.dl", /$/, 'shares_memory("@kernel", 1, "a device").\n');
+  t.regex(emitted("--rules-dir", rulesDir), /void kernel\(double \*restrict A.* double \*B/);
+});
+
+test("that an op is not examined is proved, and a rule can drop it from the list", (t) => {
+  const input = kernel(
+    { A: "8xf64", B: "8xf64" },
+    "`memref.copy %A, %B : memref<8xf64> to memref<8xf64>` for i 0 8 { A[i] = 1.0; }",
+  );
+  const listed = (...flags) =>
+    JSON.parse(loopwright(["explain", "--json", ...flags, "-"], { input }).stdout).unexamined;
+  t.regex(proofOf(t, input, 'unexamined(Op, "outside loops", "other")'), /!negligible\("memref.copy"\)/);
+  t.deepEqual(listed(), [{ op: "memref.copy", count: 1 }]);
+  t.is(listed("--rules-dir", editedRules(t, "cost/negligible.dl", /$/, 'negligible("memref.copy").\n')), undefined);
 });

@@ -13,6 +13,9 @@ const FUSION_READS =
 const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place
   merged_rank`.split(/\s+/);
 
+const OUTPUT_READS =
+  "declared_fork fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
+
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
   ...FUSION_READS,
@@ -27,12 +30,13 @@ const READ_BY_NAME = new Set([
   "out_of_range",
   "raised",
   ...ENABLING_READS,
+  ...OUTPUT_READS,
   "unraised",
 ]);
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|texts|costs))\.dl)/;
+  /^(schema|memory|order|tree|enable|emit|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|texts|costs))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
