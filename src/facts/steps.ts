@@ -12,7 +12,7 @@ import { accessId, bufferId, loopAt, loopId, statementId, type Entities } from "
 import { lazily, type FactTable } from "./table.js";
 
 /** Up to here, a constant stays within 64 bits when it is shifted by a block or multiplied by a skew. */
-const VAST = 1n << 56n;
+const HUGE = 1n << 56n;
 
 /** How a nest came from the one in the source. */
 export interface History {
@@ -34,7 +34,7 @@ export function stepFacts(entities: Entities, history: History): Layer {
       temporary: () => buffers.flatMap((buffer, index) => (made.has(buffer) ? [[bufferId(index)]] : [])),
       ...lazily(["plain", "unconditional", "element_type", "made_in_nest"], (facts) => addElements(facts, entities)),
       ...lazily(["branch_op", "in_branch"], (facts) => addBranches(facts, entities)),
-      ...lazily(["stepped", "vast", "several_bounds", "passes_other", "guard_depth"], (facts) =>
+      ...lazily(["stepped", "has_huge_constant", "several_bounds", "passes_other", "guard_depth"], (facts) =>
         addLoops(facts, entities),
       ),
       ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
@@ -86,11 +86,11 @@ function addLoops(facts: FactTable, { nest }: Entities): void {
     const numbers = domain.flatMap(({ constraints }) =>
       constraints.flatMap(({ expr }) => [expr.constant, ...expr.terms.values()]),
     );
-    const isVast = numbers.some((number) => abs(number) > VAST);
+    const isHuge = numbers.some((number) => abs(number) > HUGE);
     loops.forEach(({ step, op, lower, upper }, depth) => {
       if (lower.length > 1) facts.add("several_bounds", loopId(position, depth), "lower");
       if (upper.length > 1) facts.add("several_bounds", loopId(position, depth), "upper");
-      if (isVast) facts.add("vast", loopId(position, depth));
+      if (isHuge) facts.add("has_huge_constant", loopId(position, depth));
       if (step > 1n) facts.add("stepped", loopId(position, depth));
       if (!op.results.every(isScalar)) facts.add("passes_other", loopId(position, depth));
     });

@@ -36,7 +36,7 @@ function workplace(t, files) {
     at,
     run,
     upgrade: () => run("rules", "--upgrade", "base"),
-    use: (pass = "-affine-loop-optimize") => run(pass, MATMUL, "--rules-dir", "base"),
+    use: () => run("-affine-loop-optimize", MATMUL, "--rules-dir", "base"),
     read: (name) => readFileSync(at("base", name), "utf8"),
   };
 }
@@ -65,18 +65,17 @@ const SWAP = /^weight\("swap".*/m;
 const CUT = /^weight\("cut".*/m;
 
 test("an old base gets one warning, and one more for a legality rule that its user edited", (t) => {
-  const plain = workplace(t, RELEASED).use("-affine-loop-interchange");
+  const earlier = edited(TODAY, ["weights.dl", undefined, "// A later release drops this comment.\n"]);
+  const plain = workplace(t, exportOf(earlier)).use();
   t.is(plain.status, 0);
   t.is(warningsIn(plain).length, 1);
   t.regex(plain.stderr, /earlier release.*'loopwright rules --upgrade base'/);
-  const weakened = warningsIn(
-    workplace(t, edited(RELEASED, ["order/legality.dl", REVERSES, ""])).use("-affine-loop-interchange"),
-  );
+  const weakened = warningsIn(workplace(t, exportOf(earlier, ["order/legality.dl", REVERSES, ""])).use());
   t.is(weakened.length, 2);
   t.regex(weakened[1], /'violation' differs.*may now be wrong/);
 });
 
-test("an old base that lacks what a later stage reads is refused, with the command that mends it", (t) => {
+test("an old base that lacks what the tool now reads is refused, with the command that mends it", (t) => {
   const { use, upgrade } = workplace(t, RELEASED);
   const refused = use();
   t.is(refused.status, 1);
