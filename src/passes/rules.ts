@@ -62,15 +62,20 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
   } else {
     warnings.push(...innerWarnings(program));
   }
-  const stage = ownStage(program);
-  const facts = { ...stage.facts, user_reads: relationsReadByUsers(program).map((name) => [name]) };
-  const database = Database.create(program).extend({ ...stage, facts, functors: VECTOR_FUNCTORS });
+  const database = databaseOf(program);
   if (directory !== undefined || own.length > 0) {
     checkNumbers(database);
     checkPromisesAhead(database);
     warnings.push(...nameWarnings(program));
   }
   return { database, warnings, paths };
+}
+
+/** The program, with the facts and functors that no input changes. */
+export function databaseOf(program: Program): Database {
+  const stage = ownStage(program);
+  const facts = { ...stage.facts, user_reads: relationsReadByUsers(program).map((name) => [name]) };
+  return Database.create(program).extend({ ...stage, facts, functors: VECTOR_FUNCTORS });
 }
 
 /** An older base is held against the rules that it was exported from, so that only its user's edits count. */

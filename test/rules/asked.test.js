@@ -1,48 +1,15 @@
 import test from "ava";
-import { blockFacts } from "#dist/facts/blocks.js";
-import { stepFacts } from "#dist/facts/steps.js";
-import { read } from "#dist/ir/read.js";
-import { Analysis } from "#dist/passes/analysis.js";
-import { rewriteNests } from "#dist/passes/nests.js";
 import { loadRules } from "#dist/passes/rules.js";
 import { kernel } from "../support/kernel.js";
+import { about, asking, nestDatabase } from "../support/tiles.js";
 
 const { database: RULES } = loadRules({ files: [], parameters: {} });
 const OPEN = "?x?xf64";
 const nest = (body) => kernel({ n: "index", A: OPEN, B: OPEN, C: OPEN }, body);
-
-/** The rules with the facts of the first nest, and more. */
-function databaseOf(text, facts) {
-  const { module, source } = read({ name: "input.mlir", text });
-  const analysis = new Analysis(RULES, module, source);
-  let study;
-  rewriteNests(module, (loop, name) => {
-    study ??= analysis.study(analysis.nestAt(loop), name, (entities) => [
-      stepFacts(entities, { before: [], root: loop, after: [], steps: [], isReadBeyond: () => true }),
-      blockFacts(entities),
-      analysis.surroundingsOf(loop, entities),
-    ]);
-    return [loop];
-  });
-  return study.database.extend({ facts });
-}
-
-/** `depths` gives the loop of each role. */
-const asking = (depths, statements = ["S0"]) => ({
-  asked_statement: statements.map((statement) => ["T", statement]),
-  asked_role: statements.flatMap((statement) =>
-    Object.entries(depths).map(([role, depth]) => ["T", role, `${statement}.L${depth}`]),
-  ),
-  asked_size: Object.keys(depths).flatMap((role) => (role === "stream" ? [] : [["T", role, 4]])),
-});
+const databaseOf = (text, facts) => nestDatabase(RULES, text, facts);
 
 const PRODUCT = "for i 0 n { for j 0 n { for k 0 n { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }";
 const square = (body) => `for i 1 n { for j 1 n { ${body} } }`;
-const about = (database, relation, plan) =>
-  database
-    .rows(relation)
-    .flatMap(([first, ...rest]) => (first === plan ? rest.join() : []))
-    .sort();
 
 test("a tile is judged with every option off, and reads no cost", (t) => {
   const database = databaseOf(nest(PRODUCT), asking({ rows: 0, stream: 2, lanes: 1 }));

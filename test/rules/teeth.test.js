@@ -1,103 +1,95 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import test from "ava";
-import { Database } from "#dist/datalog/database.js";
-import { loadProgram } from "#dist/datalog/load.js";
-import { parseFile } from "#dist/datalog/parse.js";
-import { VECTOR_FUNCTORS } from "#dist/facts/directions.js";
 import { parsePipeline } from "#dist/passes/pipeline.js";
 import { run } from "#dist/passes/run.js";
-import { lineOf } from "#dist/source.js";
+import { BLOCK_PROBES } from "../support/block-probes.js";
 import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { PROBES } from "../support/probes.js";
+import { long, slow } from "../support/suites.js";
+import { firstFault, rulesIn } from "../support/teeth.js";
 
-const FILES = [
-  "memory/aliasing.dl",
-  "memory/overlap.dl",
-  "memory/dependences.dl",
-  "order/choices.dl",
-  "order/legality.dl",
+/** Whether a statement shares a loop with the one before it, inside a loop that it does not share. No tree is like that. */
+function sharesInsideOwnLoop({ nest: { statements }, judgement }) {
+  const { swapped = [], cut = [] } = judgement?.decision ?? {};
+  const has = (rows, ...row) => rows.some((each) => `${each}` === `${row}`);
+  return statements.some(({ loops }, position) => {
+    const id = (depth) => `S${position}.L${depth}`;
+    const isShared = (depth) => statements[position - 1]?.loops[depth] === loops[depth] && !has(cut, id(depth));
+    const isOutside = (a, b) => (a < b ? !has(swapped, id(a), id(b)) : has(swapped, id(b), id(a)));
+    return loops.some(
+      (_, inner) => isShared(inner) && loops.some((_, outer) => !isShared(outer) && isOutside(outer, inner)),
+    );
+  });
+}
+
+/** What goes wrong with a probe of plain interchange under some rules, if anything. */
+function interchangeFault({ text, enabled = [], changes, runs = true }, rules) {
+  const accounts = [];
+  const { output } = run({
+    source: { name: "probe", text },
+    passes: parsePipeline("affine-loop-interchange").map((pass) => ({ ...pass, enabled })),
+    rules: () => rules,
+    record: (account) => accounts.push(account),
+  });
+  // The test of schedules would hide what the rules let through.
+  const caught = accounts.find(({ fault }) => fault);
+  if (caught) return caught.decision.reason;
+  if (accounts.some(sharesInsideOwnLoop)) return "describes no tree";
+  const changed = accounts.some(({ decision }) => decision.status === "changed");
+  if (changes === false) return changed ? "was changed" : undefined;
+  if (changes && !changed) return "was refused";
+  return runs ? changeInResults(text, output, {}) : undefined;
+}
+
+const ORDER_PROBES = EAGER.flatMap(({ rules: wishes }, wish) =>
+  PROBES.filter(({ changes }) => wish === 0 || changes === undefined).map((probe) => ({
+    name: probe.name,
+    rules: [...wishes.map(({ text }) => text), probe.rules ?? ""].join("\n"),
+    fault: (rules) => interchangeFault(probe, rules),
+  })),
+);
+
+/**
+ * Each subject has its files of legality, and probes. `except` lists the relations in those files that no legality reads.
+ * The first suite leaves out one rule in `every`, and the second each.
+ */
+const SUBJECTS = [
+  {
+    name: "orders",
+    entry: "main.dl",
+    files: [
+      "memory/aliasing.dl",
+      "memory/overlap.dl",
+      "memory/dependences.dl",
+      "order/choices.dl",
+      "order/legality.dl",
+    ],
+    except: ["dependence", "direction", "named_dependence", "from_argument", "assumption", "innermost", "outermost"],
+    probes: ORDER_PROBES,
+    every: 1,
+  },
+  {
+    name: "blocks",
+    entry: "optimize.dl",
+    files: ["terms", "restraints", "bands", "legality", "registers", "asked", "plans", "waivers", "threads"].map(
+      (name) => `block/${name}.dl`,
+    ),
+    except: ["charge", "blocked", "in_kernel", "fully_tiled", "waiver_cost"],
+    probes: BLOCK_PROBES,
+    every: 30,
+  },
 ];
 
-/** These only restate dependences and aliasing for users, and legality does not read them. */
-const FOR_USERS = [
-  "dependence",
-  "direction",
-  "named_dependence",
-  "from_argument",
-  "assumption",
-  "innermost",
-  "outermost",
-];
+for (const subject of SUBJECTS) {
+  test(`with every rule in place, no probe of ${subject.name} goes wrong`, (t) => {
+    t.is(firstFault(subject), undefined);
+  });
 
-const sourceOf = (name) => ({ name, text: readFileSync(name, "utf8") });
-
-/** The rule base, with the text from `start` to `end` of one file left out. */
-function rulesWithout(file, start, end, user) {
-  const include = (path, from) => {
-    const { name, text } = sourceOf(join(dirname(from.name), path));
-    return { name, text: name === file ? text.slice(0, start) + text.slice(end) : text };
-  };
-  const files = [{ source: sourceOf("rules/main.dl"), user: false }, ...user.map((source) => ({ source, user: true }))];
-  return {
-    database: Database.create(loadProgram(files, include)).extend({ facts: {}, functors: VECTOR_FUNCTORS }),
-    warnings: [],
-  };
-}
-
-/** What goes wrong with a probe under some rules, if anything. */
-function fault({ text, enabled = [], changes, runs = true }, rules) {
-  const decisions = [];
-  const record = ({ decision }) => decisions.push(decision);
-  try {
-    const { output } = run({
-      source: { name: "probe", text },
-      passes: parsePipeline("affine-loop-interchange").map((pass) => ({ ...pass, enabled })),
-      rules: () => rules,
-      record,
-    });
-    const changed = decisions.some(({ status }) => status === "changed");
-    if (changes === false) return changed ? "was changed" : undefined;
-    if (changes && !changed) return "was refused";
-    return runs ? changeInResults(text, output, {}) : undefined;
-  } catch (error) {
-    return error.message;
-  }
-}
-
-function firstFault(file, start, end) {
-  for (const [wish, { rules: wishes }] of EAGER.entries()) {
-    const loaded = new Map();
-    for (const probe of PROBES.filter(({ changes }) => wish === 0 || changes === undefined)) {
-      if (!loaded.has(probe.rules))
-        loaded.set(
-          probe.rules,
-          rulesWithout(file, start, end, [...wishes, { name: "probe.dl", text: probe.rules ?? "" }]),
-        );
-      const found = fault(probe, loaded.get(probe.rules));
-      if (found) return `${probe.name}: ${found}`;
-    }
-  }
-  return undefined;
-}
-
-test("with every rule in place, no probe goes wrong", (t) => {
-  t.is(firstFault(undefined), undefined);
-});
-
-for (const file of FILES.map((name) => join("rules", name))) {
-  const source = sourceOf(file);
-  const items = parseFile(source).map(({ item }) => item);
-  for (const item of items.filter(
-    ({ kind, body, head }) => kind === "rule" && body.length > 0 && !FOR_USERS.includes(head.relation),
-  )) {
-    const end =
-      item.at +
-      /\.\s*$/m.exec(source.text.slice(item.at).replace(/\/\/.*/g, (comment) => " ".repeat(comment.length))).index +
-      1;
-    test(`a probe goes wrong without the rule at ${file}:${lineOf({ source, offset: item.at })}`, (t) => {
-      t.truthy(firstFault(file, item.at - (item.choice ? ".choice ".length : 0), end), source.text.slice(item.at, end));
+  const rules = subject.files.flatMap(rulesIn).filter(({ relation }) => !subject.except.includes(relation));
+  for (const [index, rule] of rules.entries()) {
+    const declare = subject.every === 1 ? test : index % subject.every === 0 ? long : slow;
+    declare(`a probe goes wrong without the rule at ${rule.place}`, (t) => {
+      t.truthy(firstFault(subject, rule), rule.text);
     });
   }
 }
