@@ -28,7 +28,7 @@ export function livenessFacts(entities: Entities, site: Site): Layer {
 function addUses(facts: FactTable, { nest, buffers }: Entities, site: Site): void {
   const cells = new Map<Value, string>();
   buffers.forEach((buffer, index) => {
-    if (memrefOf(buffer)?.shape.every((size) => size === 1n)) cells.set(buffer, bufferId(index));
+    if (isCell(buffer)) cells.set(buffer, bufferId(index));
   });
   if (cells.size === 0) return;
   for (const id of cells.values()) facts.add("cell", id);
@@ -36,6 +36,8 @@ function addUses(facts: FactTable, { nest, buffers }: Entities, site: Site): voi
   sourcePlacements(nest).forEach(({ loops: own, shared }, statement) =>
     own.forEach(({ value }, depth) => depth >= shared && loops.set(value, loopId(statement, depth))),
   );
+  const scope = site.scope();
+  const holders = new Set([site.loop, ...cells.keys()].flatMap((value) => holdersIn(scope).get(value) ?? []));
   let uses = 0;
   /** For each op around the block that is visited, the uses before it. */
   const starts: number[] = [];
@@ -56,7 +58,7 @@ function addUses(facts: FactTable, { nest, buffers }: Entities, site: Site): voi
     };
     for (const op of ops) {
       if (!inPlace && op.regions[0]?.blocks[0]?.args[0] === site.loop) for (const each of site.ops) visitOp(each, true);
-      else visitOp(op, inPlace);
+      else if (inPlace || holders.has(op)) visitOp(op, inPlace);
     }
     for (const use of own) facts.add("block_end", use, uses);
     for (const loop of args.flatMap((arg) => loops.get(arg) ?? [])) {
@@ -65,5 +67,29 @@ function addUses(facts: FactTable, { nest, buffers }: Entities, site: Site): voi
     }
   }
 
-  visit({ args: [], ops: [site.scope()] }, false);
+  visit({ args: [], ops: [scope] }, false);
+}
+
+const holdersByScope = new WeakMap<Op, ReadonlyMap<Value, readonly Op[]>>();
+
+/** For each cell, the ops that use it or hold a use, and for each loop's variable, those that hold the loop. */
+function holdersIn(scope: Op): ReadonlyMap<Value, readonly Op[]> {
+  const known = holdersByScope.get(scope);
+  if (known) return known;
+  const holders = new Map<Value, Op[]>();
+  const visit = (op: Op, around: readonly Op[]): void => {
+    const blocks = op.regions.flatMap((region) => region.blocks);
+    const values = [...op.operands.filter(isCell), ...(blocks.at(0)?.args.slice(0, 1) ?? [])];
+    if (values.length + blocks.length === 0) return;
+    const path = [...around, op];
+    for (const value of values) (holders.get(value) ?? holders.set(value, []).get(value))?.push(...path);
+    for (const { ops } of blocks) for (const inner of ops) visit(inner, path);
+  };
+  visit(scope, []);
+  holdersByScope.set(scope, holders);
+  return holders;
+}
+
+function isCell(buffer: Value): boolean {
+  return memrefOf(buffer)?.shape.every((size) => size === 1n) ?? false;
 }

@@ -45,6 +45,8 @@ export function raiseFacts(func: Op, source: Source, prefix: string): RaiseFacts
       for (const arg of args) origins.set(arg, { op: owner, isArgument: true, atTop });
       for (const op of ops) {
         for (const result of op.results) origins.set(result, { op, isArgument: false, atTop });
+        // Nothing in or after a nest that is affine throughout turns on its loops.
+        if (!inLoop && !hasCandidate(op)) continue;
         const isLoop = SCF_LOOPS.has(op.name) || isAffineLoop(op);
         if (!op.isAmbiguous && (isLoop || (inLoop && IN_LOOPS.has(op.name)))) stateSite(op, around);
         if (op.regions.length > 0) visit(op, [...new Set([...around, effectName(op)])], inLoop || isLoop);

@@ -61,7 +61,8 @@ export function optimize(module: Op, context: PassContext): Op {
       shown === source
         ? undefined
         : { source: source.study, edited: best, steps: best.applied.map(({ step }) => step.name) };
-    const reports = rewritten || isEmpty(decisionIn(best.judgement)) ? reportsOf(search, judge, context) : {};
+    const isReported = context.explains && (rewritten || isEmpty(decisionIn(best.judgement)));
+    const reports = isReported ? reportsOf(search, judge, context) : {};
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
     waiting.push(accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context));

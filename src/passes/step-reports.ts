@@ -27,10 +27,10 @@ export interface Reports {
 /** The inputs of rules/enable/keeping.dl and rules/enable/reports.dl. */
 const SUBJECTS = ["variant_cost", "variant_step", "kept_edit", "dropped_edit", "disabled_edit", "challenger_fault"];
 
-export function reportsOf(search: Search, judge: Judge, { source, explains }: PassContext): Reports {
+export function reportsOf(search: Search, judge: Judge, { source }: PassContext): Reports {
   const { study, judgement } = search.best;
   const enabling = reportsIn([...takenStages(search), ...declinedStages(search, judge)], judge);
-  const rivals = reportsIn(explains ? rivalStages(study, judgement, judge) : [], judge);
+  const rivals = reportsIn(rivalStages(study, judgement, judge), judge);
   const names = rivals.steps.length > 0 ? new Names(study, source) : undefined;
   const passedOver = rivals.steps.map((step) => ({ ...step, reason: names?.inText(step.reason) ?? step.reason }));
   return {
