@@ -1,12 +1,11 @@
 /** Asks the rules and the solver what to do with a nest. Real files repeat a few nests often, so answers are kept. */
 import type { Database, Tuple } from "../datalog/database.js";
-import { named, type Program, type Rule } from "../datalog/program.js";
+import { named, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
 import type { Study } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
-import { atomsIn } from "./rules/mistakes.js";
 
 export interface NestStage extends Stage {
   readonly refusal: string;
@@ -36,6 +35,15 @@ const MOST_STATEMENTS = 500;
 const MOST_ACCESSES = 2000;
 
 const MOST_REMEMBERED = 2000;
+const MOST_CONCLUSIONS = 12;
+
+/** The rows of a relation hold for each nest with the same judgement whose `read` relations have the same `key`. */
+interface Conclusion {
+  readonly relation: string;
+  readonly read: readonly string[];
+  readonly key: string;
+  readonly rows: readonly Tuple[];
+}
 
 interface Memory {
   readonly keyRelations: readonly string[];
@@ -44,8 +52,8 @@ interface Memory {
   size: number;
   /** For a relation that is asked for after judging: what settles its rows, beyond what settles the judgement. */
   readonly furtherKeys: Map<string, readonly string[]>;
-  /** Those rows, by the relation and its further key. */
-  readonly conclusions: WeakMap<Judgement, Map<string, readonly Tuple[]>>;
+  /** The latest first. */
+  readonly conclusions: WeakMap<Judgement, readonly Conclusion[]>;
 }
 
 /** Judges share what they know, since each chunk of a split file has one of its own. */
@@ -100,26 +108,16 @@ export class Judge {
 
   /** The rows of a relation under the decision of the nest's own judgement. Equal nests share them. */
   conclude(study: Study, judgement: Judgement, relation: string): readonly Tuple[] {
-    const rules = this.program.relations.get(relation)?.rules;
-    if (!("decision" in judgement) || !rules) return [];
-    const { keyRelations: settled, furtherKeys, conclusions } = this.memory;
-    const live = rules.map((rule) => !this.isIdle(rule, study));
-    const name = `${relation} ${live.join()}`;
-    if (!furtherKeys.has(name)) {
-      const read = rules.flatMap(({ alternatives }, at) => (live[at] ? [...atomsIn(alternatives)] : []));
-      const all = keyRelations(
-        this.program,
-        read.map((atom) => atom.relation),
-      );
-      furtherKeys.set(
-        name,
-        all.filter((each) => !settled.includes(each)),
-      );
-    }
-    const key = [name, ...(furtherKeys.get(name) ?? []).map((each) => this.ask(study, {}, each).join(";"))].join("\n");
-    const known = conclusions.get(judgement) ?? new Map<string, readonly Tuple[]>();
-    const rows = known.get(key) ?? this.ask(study, judgement.decision, relation);
-    conclusions.set(judgement, known.set(key, rows));
+    if (!("decision" in judgement)) return [];
+    const keyOf = (names: readonly string[]): string =>
+      names.map((name) => this.ask(study, {}, name).join(";")).join("\n");
+    const { conclusions } = this.memory;
+    const known = conclusions.get(judgement) ?? [];
+    const earlier = known.find((each) => each.relation === relation && keyOf(each.read) === each.key);
+    if (earlier) return earlier.rows;
+    const rows = this.ask(study, judgement.decision, relation);
+    const read = this.furtherKeysOf(relation).filter((name) => this.mayHaveRead(study, name));
+    conclusions.set(judgement, [{ relation, read, key: keyOf(read), rows }, ...known.slice(0, MOST_CONCLUSIONS)]);
     return rows;
   }
 
@@ -128,14 +126,19 @@ export class Judge {
     return Number(this.ask(study, {}, "parameter").find(([each]) => each === name)?.[1] ?? 0);
   }
 
-  /** The rule starts with an input that has no rows, as one for another stage does. What else it reads is of no account. */
-  private isIdle({ alternatives }: Rule, { database }: Study): boolean {
-    const isEmptyInput = (name: string): boolean =>
-      named(this.program.declarations, name).input && database.rows(name).length === 0;
-    return alternatives.every((conditions) => {
-      const first = conditions.at(0);
-      return first?.kind === "atom" && !first.negated && isEmptyInput(first.relation);
-    });
+  private furtherKeysOf(relation: string): readonly string[] {
+    const { keyRelations: settled, furtherKeys } = this.memory;
+    const further =
+      furtherKeys.get(relation) ?? keyRelations(this.program, [relation]).filter((name) => !settled.includes(name));
+    furtherKeys.set(relation, further);
+    return further;
+  }
+
+  /** Facts that are found on first use, such as lines, and that no rule has asked for, cannot have had a say. */
+  private mayHaveRead({ facts, database }: Study, name: string): boolean {
+    const { id, declaration, dependsOnChoices } = named(this.program.relations, name);
+    const isLazy = !declaration.input || typeof facts.layer.facts[name] === "function";
+    return !isLazy || dependsOnChoices || database.tables[id] !== undefined;
   }
 
   private recall(study: Study): Judgement {
