@@ -2,6 +2,8 @@
  * Transforms random programs on every core, and runs each before and after in the interpreter.
  *
  *     npm run bench:random -- [--count 100000] [--first SEED] [--passes PIPELINE] [--set NAME=VALUE]...
+ *
+ * With `--scripts`, random schedule scripts take the place of the passes, and `--count` and `--first` count those.
  */
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
@@ -10,6 +12,7 @@ import { isMainThread, parentPort, Worker, workerData } from "node:worker_thread
 import { parsePipeline } from "#dist/passes/pipeline.js";
 import { loadRules } from "#dist/passes/rules.js";
 import { checkTransform } from "../test/support/compare.js";
+import { FAILURES, kindsIn, scriptTrial } from "../test/support/scripts.js";
 import { transformer, Unsettled } from "../test/support/transformer.js";
 
 const INTERCHANGE = "affine-loop-interchange";
@@ -28,6 +31,7 @@ function readSettings() {
       count: { type: "string", default: "100000" },
       first: { type: "string", default: "0" },
       passes: { type: "string", default: INTERCHANGE },
+      scripts: { type: "boolean", default: false },
       set: { type: "string", multiple: true, default: [] },
     },
   });
@@ -41,6 +45,7 @@ function readSettings() {
     count: whole(values.count, "--count", 1),
     first: whole(values.first, "--first", 0),
     passes: values.passes,
+    scripts: values.scripts,
     parameters,
     settles: calls.length === 1 && calls[0].name === INTERCHANGE && calls[0].enabled.length === 0,
   };
@@ -70,8 +75,18 @@ function trial({ passes, parameters, settles }) {
   };
 }
 
+/** The same for scripts, with `{verdict, kinds, failure}`. */
+function trialOfScripts({ parameters }) {
+  const attempt = scriptTrial(loadRules({ files: [], parameters }));
+  return (seed) => {
+    const { verdict, lines, report } = attempt(seed);
+    const failure = FAILURES.includes(verdict) ? { seed, kind: verdict, report } : undefined;
+    return { verdict, kinds: verdict === "accepted" ? kindsIn(lines) : [], failure };
+  };
+}
+
 function serve() {
-  const attempt = trial(workerData);
+  const attempt = (workerData.scripts ? trialOfScripts : trial)(workerData);
   parentPort.on("message", ({ from, to }) => {
     const outcomes = [];
     for (let seed = from; seed < to && outcomes.filter(({ failure }) => failure).length < MOST_FAILURES; seed++) {
@@ -81,20 +96,32 @@ function serve() {
   });
 }
 
-function count(totals, { decisions, failure }) {
+const tally = (counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1);
+
+function count(totals, { decisions = [], verdict, kinds = [], failure }) {
   const changed = decisions.filter(({ status }) => status === "changed").length;
   totals.programs++;
   totals.transformed += changed > 0 ? 1 : 0;
   totals.decisions += decisions.length;
   totals.changed += changed;
   for (const { step, taken } of decisions.flatMap(({ steps = [] }) => steps)) {
-    if (taken) totals.steps.set(step, (totals.steps.get(step) ?? 0) + 1);
+    if (taken) tally(totals.steps, step);
   }
+  for (const kind of kinds) tally(totals.steps, kind);
+  tally(totals.verdicts, verdict);
   if (failure) totals.failures.push(failure);
 }
 
 async function tryAll(settings, threads) {
-  const totals = { programs: 0, transformed: 0, decisions: 0, changed: 0, steps: new Map(), failures: [] };
+  const totals = {
+    programs: 0,
+    transformed: 0,
+    decisions: 0,
+    changed: 0,
+    steps: new Map(),
+    verdicts: new Map(),
+    failures: [],
+  };
   const end = settings.first + settings.count;
   let next = settings.first;
   const drive = async () => {
@@ -117,14 +144,24 @@ async function main() {
   const settings = readSettings();
   const threads = Math.min(availableParallelism(), Math.ceil(settings.count / BATCH));
   const start = performance.now();
-  const { programs, transformed, decisions, changed, steps, failures } = await tryAll(settings, threads);
+  const { programs, transformed, decisions, changed, steps, verdicts, failures } = await tryAll(settings, threads);
   const seconds = (performance.now() - start) / 1000;
 
   for (const { kind, report } of failures.toSorted((a, b) => a.seed - b.seed)) console.log(`${kind}, ${report}\n`);
   const share = (part, all) => `${part} of ${all} (${((100 * part) / (all || 1)).toFixed(1)}%)`;
   const failed = (kind) => failures.filter((failure) => failure.kind === kind).length;
   const early = programs < settings.count ? ", stopped early" : "";
-  const rows = [
+  const judged = (verdict) => verdicts.get(verdict) ?? 0;
+  const ofScripts = [
+    ["scripts", `${programs}, from number ${settings.first}${early}`],
+    ["accepted", share(judged("accepted"), programs)],
+    ["wrong results", failed("wrong result")],
+    ["crashes", failed("crash")],
+    ...["confirmed", "refuted", "out of reach"].map((end) => [`witnesses ${end}`, judged(`witness ${end}`)]),
+    ...["assumed dependence", "cannot be made", "misnamed", "no change"].map((verdict) => [verdict, judged(verdict)]),
+    ...[...steps.keys()].sort().map((kind) => [`with ${kind}`, steps.get(kind)]),
+  ];
+  const ofPasses = [
     ["passes", settings.passes],
     ["programs", `${programs}, from seed ${settings.first}${early}`],
     ["wrong results", failed("wrong result")],
@@ -133,8 +170,9 @@ async function main() {
     ["programs transformed", share(transformed, programs)],
     ["nests changed", share(changed, decisions)],
     ...[...steps.keys()].sort().map((step) => [`step ${step}`, steps.get(step)]),
-    ["rate", `${(programs / seconds).toFixed(0)} programs a second, on ${threads} threads`],
   ];
+  const rate = `${(programs / seconds).toFixed(0)} ${settings.scripts ? "scripts" : "programs"} a second, on ${threads} threads`;
+  const rows = [...(settings.scripts ? ofScripts : ofPasses), ["rate", rate]];
   for (const [name, value] of rows) console.log(`${name.padEnd(24)} ${value}`);
   if (failures.length > 0) process.exitCode = 1;
 }

@@ -2,8 +2,11 @@
 import { boundsIn, contextUnder, OUTSIDE, Unbounded, type Bounds, type Context } from "../generate/bounds.js";
 import { boundsOf } from "../region/extract.js";
 import type { Loop, Nest, Statement } from "../region/nest.js";
-import { isPointLoop, leavesOf, treeFrom, type Head, type Leaf, type LoopHead, type Region } from "../region/tree.js";
+import { isPointLoop, leavesOf, treeFrom } from "../region/tree.js";
+import type { Head, Leaf, LoopHead, Purpose, Region } from "../region/tree.js";
 import { Unsupported, type LoopRef } from "./edit.js";
+
+export const MADE_BY: Readonly<Record<Purpose, string>> = { tile: "tiled", jam: "jammed", vector: "vectorized" };
 
 export function nameOf({ value }: Loop): string {
   return value.name ?? "_";

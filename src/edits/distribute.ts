@@ -14,11 +14,11 @@ export function distribute(region: Region, loop: LoopRef, after?: readonly numbe
   const isPart = (at: number): boolean =>
     !inside[at].path[path.length] || inside[at].path[path.length] !== inside[at - 1].path[path.length];
   const cuts = after ?? [...inside.keys()].slice(1).filter(isPart);
-  if (cuts.some((count) => count >= inside.length)) {
-    throw new Unsupported(
-      `${nameOf(heads[0].loop)} holds only ${inside.length} statement${inside.length > 1 ? "s" : ""}`,
-    );
-  }
+  const name = nameOf(heads[0].loop);
+  if (inside.length === 1) throw new Unsupported(`${name} holds only 1 statement; 'split' ends one after each store`);
+  if (cuts.some((count) => count >= inside.length))
+    throw new Unsupported(`${name} holds only ${inside.length} statements`);
+  if (cuts.length === 0) throw new Unsupported(`${name} holds only one loop; say 'after' which statement to cut both`);
   let copy = heads[0];
   const made = inside.map((leaf, at) => {
     if (cuts.includes(at)) copy = { ...copy };

@@ -1,9 +1,7 @@
 /** Makes a loop an `affine.parallel`, or the outermost loop over its strips. */
 import { isStripLoop, treeFrom, type Purpose, type Region } from "../region/tree.js";
-import { chainOf, nameOf } from "./chain.js";
+import { chainOf, MADE_BY, nameOf } from "./chain.js";
 import { Unsupported, type LoopRef } from "./edit.js";
-
-const MADE_BY: Readonly<Record<Purpose, string>> = { tile: "tiled", jam: "jammed", vector: "vectorized" };
 
 export function parallel(region: Region, ref: LoopRef, strips?: Purpose): Region {
   const { leaves, path, heads } = chainOf(region, [ref]);

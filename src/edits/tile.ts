@@ -7,7 +7,7 @@ import type { Linear } from "../presburger/linear.js";
 import type { Condition, Loop } from "../region/nest.js";
 import { stripMine } from "../region/strips.js";
 import { restricted, stripOf, type Head, type LoopHead, type Purpose, type Region } from "../region/tree.js";
-import { boundsAt, chainOf, contextIn, nameOf, replaced, type Chain } from "./chain.js";
+import { boundsAt, chainOf, contextIn, MADE_BY, nameOf, replaced, type Chain } from "./chain.js";
 import { Unsupported, type LoopRef } from "./edit.js";
 
 export interface Tiling {
@@ -63,7 +63,8 @@ export function withStrips(
 ): Region {
   const depth = depthOf(chain);
   for (const { loop, purpose } of cut) {
-    if (purpose) throw new Unsupported(`${nameOf(loop)} is jammed or vectorized already; tile it first`);
+    const advice = loops[0].purpose === "tile" ? "; tile it first" : ", and cannot be both";
+    if (purpose) throw new Unsupported(`${nameOf(loop)} is ${MADE_BY[purpose]} already${advice}`);
     if (stripOf(chain.path.slice(depth), loop))
       throw new Unsupported(`${nameOf(loop)} has tiles further in; give the outer ones first`);
   }

@@ -67,8 +67,11 @@ export function witnessAmong(view: Rows, row: Tuple, reversed: readonly System[]
   const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
   for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
     const point = samplePoint(candidate, order);
-    if (point)
-      return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, element) : undefined };
+    if (!point) continue;
+    // A symbol that both subscripts have may drop out of the system, though the element depends on it.
+    const symbols = (element.subscripts ?? []).flatMap(({ form }) => [...form.terms.keys()]);
+    for (const name of certain ? symbols : []) if (!point.has(name)) point.set(name, 0n);
+    return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, element) : undefined };
   }
   return undefined;
 }

@@ -8,7 +8,10 @@ import { maySolve } from "../presburger/omega.js";
 import type { Access } from "../region/accesses.js";
 import { inequalities } from "../region/domain.js";
 import type { Loop } from "../region/nest.js";
-import { leavesOf, sharedDepth, withoutStrips, type Head, type Leaf, type Tree } from "../region/tree.js";
+import { formKey } from "../region/space.js";
+import { within } from "../region/strips.js";
+import { isStripLoop, leavesOf, sharedDepth, withoutStrips } from "../region/tree.js";
+import type { Head, Leaf, LoopHead, Strip, Tree } from "../region/tree.js";
 import type { Entities } from "./entities.js";
 import { carriedAt, Meetings, second } from "./meeting.js";
 
@@ -22,7 +25,10 @@ export interface Breach {
 
 /** What ties the loops of the tree to a statement's own. */
 interface Ties {
-  readonly system: System;
+  /** The variables that are computed from others. */
+  readonly lets: System;
+  /** The conditions that edits have put on the statement. */
+  readonly added: System;
   /** That strips start at multiples of their size. It is slow to test, and seldom matters. */
   readonly alignment: System;
 }
@@ -83,24 +89,31 @@ export class Breaches {
     const [mine, theirs] = [this.tiesOf(first), this.tiesOf(later)];
     const inSecond = (constraints: System): System => constraints.map((each) => this.meetings.inSecond(each));
     const alignment = [...mine.alignment, ...inSecond(theirs.alignment)];
-    let same = [...system, ...carriedAt(distances, depth), ...mine.system, ...inSecond(theirs.system)];
-    function* test(way: Way, more: System): Generator<Breach> {
-      const [loose, exact] = [
-        [...same, ...more],
-        [...same, ...more, ...alignment],
-      ];
-      if (maySolve(loose) && (alignment.length === 0 || maySolve(exact))) yield { way, system: exact };
+    // Most tests fail without the conditions of strips, which make a system many times slower to solve.
+    let loose = [...system, ...carriedAt(distances, depth), ...mine.lets, ...inSecond(theirs.lets)];
+    let strips = [...mine.added, ...inSecond(theirs.added)];
+    const hasStrips = strips.length > 0;
+    function* test({ way, when, implied = when }: Hazard): Generator<Breach> {
+      if (!maySolve([...loose, ...implied])) return;
+      const tight = [...loose, ...strips, ...when];
+      const exact = [...tight, ...alignment];
+      if ((!hasStrips || maySolve(tight)) && (alignment.length === 0 || maySolve(exact))) yield { way, system: exact };
     }
 
+    // Iterations in different strips of one loop are in the order of their strips.
+    const apart: Apart = (head, sign) => {
+      const cut = head.strips?.find((strip) => [mine, theirs].every(({ added }) => keepsTo(added, head, strip)));
+      return { when: [ahead(head.loop, sign)], implied: cut && [ahead(cut.loop, sign)] };
+    };
     // The source promises that the iterations of its parallel loops do not meet.
     const isPromised = depth < distances.length && loops[depth].parallel;
     for (const head of shared.slice(kept)) {
-      for (const [way, more] of hazardsOf(head, a, b, isPromised)) yield* test(way, more);
+      for (const hazard of hazardsOf(head, a, b, apart, isPromised)) yield* test(hazard);
       if (head.kind !== "loop") continue;
-      same = [...same, level(head.loop)];
-      if (!maySolve(same)) return;
+      if (isStripLoop(head)) strips = [...strips, level(head.loop)];
+      else if (!maySolve((loose = [...loose, level(head.loop)]))) return;
     }
-    if (isReversed) yield* test("backward", []);
+    if (isReversed) yield* test({ way: "backward", when: [] });
   }
 
   private tiesOf(leaf: Leaf): Ties {
@@ -120,34 +133,52 @@ export class Breaches {
       leaf.statement.domain.filter((condition) => !source.domain.includes(condition)),
       space,
     );
-    const ties = { system: [...added, ...lets, ...space.divisionsIn(lets.map(({ expr }) => expr))], alignment };
+    const ties = { lets: [...lets, ...space.divisionsIn(lets.map(({ expr }) => expr))], added, alignment };
     this.ties.set(leaf, ties);
     return ties;
   }
 }
 
+/** Whether the conditions keep a statement to the strip, and the loop runs over the origins of such strips. */
+function keepsTo(conditions: System, { loop }: LoopHead, strip: Strip): boolean {
+  const keys = new Set(conditions.map(({ expr }) => formKey(expr)));
+  const isOrigin =
+    strip.size === loop.step && strip.loop.step === 1n && formKey(strip.origin) === formKey(variable(loop.variable));
+  return isOrigin && within(strip).every(({ expr }) => keys.has(formKey(expr)));
+}
+
+interface Hazard {
+  readonly way: Way;
+  readonly when: System;
+  /** What follows from that for the loops of the source. */
+  readonly implied?: System;
+}
+
+/** That the second iteration is further on in a loop, or with -1 further back. */
+type Apart = (head: LoopHead, sign: bigint) => Omit<Hazard, "way">;
+
 /** How a node may spoil the order of two iterations that the loops around it do not tell apart. */
-function hazardsOf(head: Head, from: Access, to: Access, isPromised: boolean): [Way, System][] {
+function hazardsOf(head: Head, from: Access, to: Access, apart: Apart, isPromised: boolean): Hazard[] {
   switch (head.kind) {
     case "loop": {
-      const backward: [Way, System] = ["backward", [ahead(head.loop, -1n)]];
+      const backward = { way: "backward", ...apart(head, -1n) } as const;
       if (!head.loop.parallel || isPromised) return [backward];
-      return [backward, ["parallel", [ahead(head.loop, 1n)]], ["parallel", backward[1]]];
+      return [backward, { way: "parallel", ...apart(head, 1n) }, { ...backward, way: "parallel" }];
     }
     case "registers": {
       const others = [head.rows?.loop, head.stream].filter((loop) => loop !== undefined);
       const lanes = head.lanes ? [head.lanes.loop] : [];
       return [
-        ...[...others, ...lanes].map((loop): [Way, System] => ["tile", [ahead(loop, -1n)]]),
+        ...[...others, ...lanes].map((loop): Hazard => ({ way: "tile", when: [ahead(loop, -1n)] })),
         // A vector holds iterations of one statement.
-        ...(from.statement === to.statement ? lanes : []).map((loop): [Way, System] => [
-          "vector",
-          [...others.map(level), ahead(loop, 1n)],
-        ]),
+        ...(from.statement === to.statement ? lanes : []).map((loop): Hazard => ({
+          way: "vector",
+          when: [...others.map(level), ahead(loop, 1n)],
+        })),
       ];
     }
     case "pack":
-      return head.loads.has(to.op) ? [["pack", []]] : [];
+      return head.loads.has(to.op) ? [{ way: "pack", when: [] }] : [];
     case "let":
     case "version":
       return [];

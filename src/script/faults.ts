@@ -59,9 +59,8 @@ export function findingOf({ study, fault }: Refusal, source: Source): Finding {
   };
 }
 
-export function messageOf(refusal: Refusal, source: Source): string {
+export function messageOf(refusal: Refusal, source: Source, finding = findingOf(refusal, source)): string {
   const { line, fault, note } = refusal;
-  const finding = findingOf(refusal, source);
   if (fault.kind === "unsupported") return `'${line.text}' cannot be made: ${finding.reason}`;
   const { dependence, witness, advice } = finding;
   const details = [

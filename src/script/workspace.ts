@@ -9,7 +9,7 @@ import { withTemporaries } from "../edits/storage/temporaries.js";
 import type { Op, Value } from "../ir/ir.js";
 import { defaultsFor } from "../passes/allowances.js";
 import { Analysis, type Study } from "../passes/analysis.js";
-import { carryOut, orUnsupported, test } from "../passes/carry-out.js";
+import { carryOut, orUnsupported, test, type Fault } from "../passes/carry-out.js";
 import { opsOf, stepped, withRootsReplaced } from "../passes/change.js";
 import type { PassContext } from "../passes/pass.js";
 import { studyOf, type Lineage } from "../passes/studies.js";
@@ -113,7 +113,7 @@ export class Workspace {
       for (const root of roots) this.batches.delete(keyOf(root));
       if (edits.length === 0) continue;
       const { ops, fault } = carryOut(study, edits);
-      if (fault) throw blamed(batch) ?? new Refusal(lines[lines.length - 1], study, fault);
+      if (fault) throw blamed(batch, fault);
       this.place(variant, roots, variant.edited, ops);
       this.made.push({ study, lines, ops, region, variant });
     }
@@ -211,12 +211,12 @@ export class Workspace {
 }
 
 /** A tree may be illegal on the way to a legal one. The line at fault is the first after which it stays so. */
-function blamed({ study, edits, lines }: Batch): Refusal | undefined {
-  let refusal: Refusal | undefined;
-  for (let count = edits.length; count > 0; count--) {
-    const tested = test(study, edits.slice(0, count));
+function blamed({ study, edits, lines }: Batch, last: Fault): Refusal {
+  let [count, fault] = [edits.length, last];
+  for (; count > 1; count--) {
+    const tested = test(study, edits.slice(0, count - 1));
     if (!("kind" in tested)) break;
-    refusal = new Refusal(lines[count - 1], study, tested);
+    fault = tested;
   }
-  return refusal;
+  return new Refusal(lines[count - 1], study, fault);
 }

@@ -12,8 +12,11 @@ const hasParallelLoop = (op) =>
  * Says how `after` behaves differently from `before` on a call, or is undefined if it does not: other bits, a fault, a
  * new leak, or a parallel loop whose order matters. Each is text or a Unit. A fault in `before` is thrown.
  */
-export function changeInResults(before, after, call) {
-  const [expected, unit] = [run(before, call), unitOf(after)];
+export const changeInResults = (before, after, call) => changeFrom(run(before, call), after, call);
+
+/** The same, for an outcome that is known already. */
+export function changeFrom(expected, after, call) {
+  const unit = unitOf(after);
   try {
     const actual = run(unit, call);
     if (actual.leaks.length > expected.leaks.length) return `leaks ${[...new Set(actual.leaks)].join(", ")}`;

@@ -17,10 +17,11 @@ export const parse = (text) => read({ name: "input.mlir", text });
  * memref.alloc made that was neither freed nor returned. Throws a Fault where the program's behaviour is undefined.
  * Fresh memory holds NaNs, or a pattern of bits. The options are:
  *
- * - `onAccess({op, buffer, address, write, loops})`, called for each element read or written. `buffer` is one object,
- *   with a `name`, for all views of an allocation, and `address` counts elements from its start. `loops` has
- *   `{op, variable, value}` for each induction variable around the access, outermost first, those of callers included;
+ * - `onAccess({op, memref, buffer, address, write, loops})`, called for each element read or written. `buffer` is one
+ *   object, with a `name`, for all views of an allocation, and `address` counts elements from its start. `loops`
+ *   has `{op, variable, value}` for each induction variable around the access, outermost first, callers' included;
  * - `reverseParallel`, which runs the iterations of parallel loops last to first, so that a race changes the outcome;
+ * - `unchecked`, under which an access out of bounds is traced like any other, and reads 0 or writes nothing;
  * - `maxIterations`, the number of loop iterations past which the program is taken not to end.
  */
 export function run(textOrUnit, call = {}, options = {}) {
@@ -39,7 +40,7 @@ export function run(textOrUnit, call = {}, options = {}) {
 
 function valueOf({ type, data, offset, sizes, strides }, name) {
   if (type.kind !== "memref") return codecOf(type).decode(data[0]);
-  return { buffer: { name, data, live: true }, offset, sizes, strides };
+  return { buffer: { name, data, live: true, placement: { offset, sizes, strides } }, offset, sizes, strides };
 }
 
 function arrayOf(value, type) {

@@ -143,9 +143,7 @@ class Scope {
 
   tracer(op) {
     const [{ onAccess }, loopsIn] = [this.machine.options, this.enclosingLoops()];
-    return (
-      onAccess && ((frame, buffer, address, write) => onAccess({ op, buffer, address, write, loops: loopsIn(frame) }))
-    );
+    return onAccess && ((frame, touch) => onAccess({ op, ...touch, loops: loopsIn(frame) }));
   }
 
   countIteration(op) {

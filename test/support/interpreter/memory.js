@@ -1,6 +1,6 @@
 /**
  * Allocation and access. A memref is `{buffer, offset, sizes, strides}`, and a buffer is `{name, data, live}`, with
- * a typed array for `data`.
+ * a typed array for `data`, and the `placement` of the memref that it was made for.
  */
 import { atomicKindOf } from "#dist/ir/dialects/kinds.js";
 import { arrayFor, placementOf } from "../call.js";
@@ -31,7 +31,8 @@ export function addressesOf({ offset, sizes, strides }) {
 function allocate(type, sizes, name) {
   const { length, ...placement } = placementOf(type, sizes);
   const garbage = type.element.kind === "float" ? NaN : codecOf(type.element).encode(0x5a5a5a5a);
-  return { buffer: { name, data: new (arrayFor(type.element))(length).fill(garbage), live: true }, ...placement };
+  const data = new (arrayFor(type.element))(length).fill(garbage);
+  return { buffer: { name, data, live: true, placement }, ...placement };
 }
 
 function allocation(op, scope) {
@@ -71,19 +72,19 @@ function getGlobal(op, scope) {
 }
 
 /** Functions that read and write one cell of a buffer on behalf of an op: checked, converted and traced. */
-function cellsOf(op, scope, element) {
+function cellsOf(op, scope, element, slot) {
   const [{ decode, encode }, trace] = [codecOf(element), scope.tracer(op)];
   const check = (frame, buffer, address, write) => {
     if (!buffer.live) throw scope.fault(op, `%${buffer.name} is used after it was freed`);
-    if (!(address >= 0 && address < buffer.data.length)) {
+    if (!(address >= 0 && address < buffer.data.length) && !scope.machine.options.unchecked) {
       throw scope.fault(op, `cell ${address} is out of bounds of %${buffer.name}, which has ${buffer.data.length}`);
     }
-    trace?.(frame, buffer, address, write);
+    trace?.(frame, { buffer, address, write, memref: frame[slot] });
   };
   return {
     get(frame, buffer, address) {
       check(frame, buffer, address, false);
-      return decode(buffer.data[address]);
+      return decode(buffer.data[address] ?? encode(0));
     },
     set(frame, buffer, address, value) {
       check(frame, buffer, address, true);
@@ -106,7 +107,7 @@ function accessOf(op, scope, position, shape = []) {
     let address = offset;
     for (let dim = 0; dim < indices.length; dim++) {
       const index = indices[dim](frame);
-      if (index < 0 || index > sizes[dim] - widths[dim]) {
+      if ((index < 0 || index > sizes[dim] - widths[dim]) && !scope.machine.options.unchecked) {
         const at = indices.map((each) => each(frame)).join(", ");
         throw scope.fault(op, `[${at}] is out of bounds of %${buffer.name}, seen as ${sizes.join("x")}`);
       }
@@ -114,7 +115,7 @@ function accessOf(op, scope, position, shape = []) {
     }
     return address;
   };
-  return { slot, locate, ...cellsOf(op, scope, op.operands[position].type.element) };
+  return { slot, locate, ...cellsOf(op, scope, op.operands[position].type.element, slot) };
 }
 
 function load(op, scope) {
