@@ -5,7 +5,7 @@ import { inBounds, Meetings, second } from "../facts/meeting.js";
 import { samplePoint } from "../presburger/bounds.js";
 import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
 import type { Access } from "../region/accesses.js";
-import type { Nest } from "../region/nest.js";
+import type { Loop, Nest } from "../region/nest.js";
 import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
 import { spelled } from "../passes/names.js";
@@ -92,10 +92,15 @@ function integer(value = 0n): Integer {
 }
 
 function iterationsAt({ study: { nest }, names }: Rows, point: Map<string, bigint>, from: Access, to: Access): Witness {
-  const iteration = ({ statement }: Access, rename: (name: string) => string): Witness["first"] =>
-    Object.fromEntries(
-      nest.statements[statement].loops.map((loop) => [names.loop(loop), integer(point.get(rename(loop.variable)))]),
-    );
+  const iteration = ({ statement }: Access, rename: (name: string) => string): Witness["first"] => {
+    const { loops } = nest.statements[statement];
+    // Edits can make several loops of one name and line, one inside another.
+    const nameOf = (loop: Loop): string => {
+      const alike = loops.filter((other) => names.loop(other) === names.loop(loop));
+      return names.loop(loop) + (alike.length > 1 ? `#${alike.indexOf(loop) + 1}` : "");
+    };
+    return Object.fromEntries(loops.map((loop) => [nameOf(loop), integer(point.get(rename(loop.variable)))]));
+  };
   const symbols = [...point].filter(([name]) => {
     const meaning = nest.space.variables.get(name);
     return meaning?.invariant && meaning.kind !== "division";

@@ -62,6 +62,12 @@ export const REFUSED = [
     "fuse i, j",
     /^1: .* is illegal on %B.*no shift up to \d+ helps/,
   ],
+  [
+    "threads among tiles of tiles",
+    RECURRENCE,
+    "tile i 4\ntile i 2\nthen\nparallel i",
+    /^4: .*\(i_block@2#1 = 1, i_block@2#2 = 1, i = 1\)/,
+  ],
   ["a shared cell", CELL, "parallel i", /^1: .* is illegal on %T/],
   ["a value that is cut off", HOISTED, "order j, i", /^1: .*cuts a value off from its use/],
   ["iter_args", SUMS, "reverse j", /^1: .*changes a loop with iter_args/],

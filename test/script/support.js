@@ -79,7 +79,7 @@ export const EDITS = [
   [program("for i 1 n { for j 1 n { A[i, j] = A[i - 1, j] A[i, j - 1]; } }"), "wavefront i 2, j 3", /affine.parallel/],
   [STAGES, "fuse i, j", /^(?![^]*affine.for[^]*affine.for)/],
   [STAGES, "fuse i, j shift 3 strip 4", /step 4/],
-  [WITH_END, "tile i 2, j 3, k 2\nfuse i, p and j, q", /affine.if[^]*for %p/],
+  [WITH_END, "tile k 2, i 2, j 3\nfuse j, q and i, p", /affine.if[^]*for %p/],
   [JACOBI, "time-tile t 2 window 3", /step 2[^]*step 3/],
   [JACOBI, "time-tile t 2 window 2 skew 2 shift 1 threads 2 lead 4", /affine.parallel/],
   [BORDERED, "time-tile t 2 window 3 pin 1", /step 3[^]*affine.if/],

@@ -21,14 +21,22 @@ export function judgeWitness(unit, call, { dependence, witness }) {
   const sides = [
     [dependence.from, witness.first],
     [dependence.to, witness.second],
-  ].map(([access, iteration]) => ({ line: access.line, values: Object.values(iteration) }));
+  ].map(([access, iteration]) => ({
+    line: access.line,
+    values: Object.entries(iteration).map(([name, value]) => ({ name: name.split(/[@#]/)[0], value })),
+  }));
   const [, name, subscripts] = /%?(.*?)(\[.*)/.exec(witness.element);
   const indices = JSON.parse(subscripts);
 
-  const isAt = ({ op, loops }, { line, values }) =>
-    loops.length >= values.length &&
-    values.every((value, at) => loops[loops.length - values.length + at].value === value) &&
-    lineOf({ source: unit.source, offset: op.span?.start ?? 0 }) === line;
+  const isAt = ({ op, loops }, { line, values }) => {
+    const own = loops.slice(Math.max(0, loops.length - values.length));
+    return (
+      values.every(({ name, value }, at) => {
+        const copy = values.slice(0, at).filter((other) => other.name === name).length;
+        return own.filter(({ variable }) => (variable.name ?? "") === name)[copy]?.value === value;
+      }) && lineOf({ source: unit.source, offset: op.span?.start ?? 0 }) === line
+    );
+  };
   const isElement = ({ op, memref, buffer, address }) => {
     // The element is one of the view that the op takes, or of the buffer behind it.
     const { offset, strides } = op.operands.some((operand) => operand.name === name) ? memref : buffer.placement;
