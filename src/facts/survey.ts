@@ -48,7 +48,8 @@ export function surveyOf(root: Op, source: Source): Survey {
           continue;
         }
         const own = loops.push(inner) - 1;
-        facts.add("surveyed", own, inner.name, bodyOf(inner).args.length, inner.results.length);
+        const variables = inner.name === "affine.for" ? 1 : bodyOf(inner).args.length;
+        facts.add("surveyed", own, inner.name, variables, inner.results.length);
         if (number !== undefined) facts.add("holds_loop", number, own);
         if (previous !== undefined) {
           facts.add("next_loop", previous, own);

@@ -100,7 +100,7 @@ export const FUSION_PROBES = [
     { runs: false },
   ),
   inTime("legality")("two sizes", `for t 0 m { ${PAIR} }`, /^\+ [^\n]*$/, {
-    rules: `parameter("assumed_size", 4000). charge("mine", W * S, -1) :- time_tiled(S, W). weight("mine", 0, 1).`,
+    rules: `parameter("assumed_size", 2000). charge("mine", W * S, -1) :- time_tiled(S, W). weight("mine", 0, 1).`,
   }),
 
   support("an unknown op", over(COPY) + over(`${USE} \`"other.op"() : () -> ()\``), /^- .* unknown effect/, {
@@ -189,6 +189,11 @@ export const FUSION_PROBES = [
   join(
     "a statement outside the tiles",
     plane("C[i, j] = 1.0;") + plane(`C[i, j] = D[i, j] C[i, j]; ${SUMS}`),
+    NO_GUEST,
+  ),
+  join(
+    "two products in one nest",
+    `for i 0 8 { for j 0 8 { ${SUMS} } for j 0 8 { ${SUMS.replaceAll("C[", "D[")} } } ${plane(EPILOGUE)}`,
     NO_GUEST,
   ),
 ];
