@@ -137,3 +137,14 @@ test("a query says why two loops were not examined", (t) => {
   t.regex(reasons(`${FIRST} B[0, 0] = A[1, 1]; ${FIRST}`).join(), /'affine.store' at line \d+ stands in the way/);
   t.deepEqual(reasons(FIRST + over("y", "C[@, j] = C[@, j];")), ["no two of the loops share a buffer"]);
 });
+
+test("the page shows fused and time-tiled loops as they are emitted", (t) => {
+  for (const text of [CHAIN, JACOBI]) {
+    const { stdout } = loopwright(["explain", `--pass-pipeline=${PLAIN}`, "-", "--at", "2", "--html", "-"], {
+      input: text,
+    });
+    const [after] = /<figcaption>After[^]*?<\/pre>/.exec(stdout);
+    const { output } = optimized(text, { passes: PLAIN });
+    t.deepEqual(after.match(/affine\.(for|store)| step \d+/g), output.match(/affine\.(for|store)| step \d+/g));
+  }
+});
