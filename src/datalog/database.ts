@@ -79,6 +79,11 @@ export class Database implements Store {
     return this.table(named(this.program.relations, name)).match(normal);
   }
 
+  /** Whether something has asked this layer for the relation. */
+  hasRead(relation: Relation): boolean {
+    return this.tables[relation.id] !== undefined;
+  }
+
   table(relation: Relation): Table {
     return this.tables[relation.id] ?? (this.tables[relation.id] = this.evaluate(relation));
   }

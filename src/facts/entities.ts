@@ -10,10 +10,25 @@ export interface Entities {
   readonly buffers: readonly Value[];
   /** The rows that the rules derive from the nest's facts, for arithmetic that rests on them. No choice is made yet. */
   readonly concluded: (relation: string) => readonly Tuple[];
+  /** Is set once a rule has read a fact that equal nests elsewhere do not share, such as a name or a line. */
+  readonly place: { isRead: boolean };
 }
 
 export function entitiesOf(nest: Nest, accesses: readonly Access[], concluded: Entities["concluded"]): Entities {
-  return { nest, accesses, buffers: [...new Set(accesses.flatMap(({ buffer }) => buffer ?? []))], concluded };
+  return {
+    nest,
+    accesses,
+    buffers: [...new Set(accesses.flatMap(({ buffer }) => buffer ?? []))],
+    concluded,
+    place: { isRead: false },
+  };
+}
+
+/** Facts that depend on where the nest stands. */
+export function placed({ place }: Entities, facts: Record<string, () => Tuple[]>): Record<string, () => Tuple[]> {
+  const marked: Record<string, () => Tuple[]> = {};
+  for (const name in facts) marked[name] = () => ((place.isRead = true), facts[name]());
+  return marked;
 }
 
 /** Rules compare ids all the time, so each is made once. */

@@ -10,7 +10,7 @@ import { formKey } from "../region/space.js";
 import { fixedRowOf, pinnedSweeps, positionOf, sweepsOf, type Sweep } from "../region/sweeps.js";
 import type { Source } from "../source.js";
 import { accessKeys } from "./directions.js";
-import { accessId, positionsIn, statementId, type Entities } from "./entities.js";
+import { accessId, positionsIn, statementId, placed, type Entities } from "./entities.js";
 import { inBounds, Meetings, second } from "./meeting.js";
 import { lineOfOp } from "./nest.js";
 import { stepFacts } from "./steps.js";
@@ -34,8 +34,6 @@ export function sweepFacts(entities: Entities, inTime: boolean, source: Source):
       });
       return [...first.values()];
     });
-  const overlap = ({ span: a }: Op, { span: b }: Op): boolean =>
-    a !== undefined && b !== undefined && a.start < b.end && b.start < a.end;
 
   const { facts, functors } = stepFacts(entities, { steps: [], before: [] });
   return {
@@ -43,18 +41,26 @@ export function sweepFacts(entities: Entities, inTime: boolean, source: Source):
       ...facts,
       sweep: sweepNumbers(entities).map((sweep, statement) => [sweep, statementId(statement)]),
       sweep_op: () => forOps(() => []),
-      sweep_op_line: () => forOps((op) => [lineOfOp(source, op)]),
+      ...placed(entities, { sweep_op_line: () => forOps((op) => [lineOfOp(source, op)]) }),
       sweeps_in_time: inTime ? [[]] : [],
       stores_to_row: () =>
         accesses.flatMap((access, index) => {
           const row = fixedRowOf(nest, access);
           return row ? [[accessId(index), formKey(row)]] : [];
         }),
-      sweeps_parted: () =>
-        loops.flatMap((a, first) => loops.flatMap((b, last) => (first < last && overlap(a, b) ? [[first, last]] : []))),
+      sweeps_parted: () => partedAmong(loops),
     },
     functors: { ...functors, ...positionFunctors(entities) },
   };
+}
+
+/** The pairs of these loops that were one in the source. */
+export function partedAmong(loops: readonly Op[]): Tuple[] {
+  const overlap = ({ span: a }: Op, { span: b }: Op): boolean =>
+    a !== undefined && b !== undefined && a.start < b.end && b.start < a.end;
+  return loops.flatMap((a, first) =>
+    loops.flatMap((b, last) => (first < last && overlap(a, b) ? [[first, last]] : [])),
+  );
 }
 
 /** The iterations in which two accesses meet, and how far the position of the first is beyond that of the second. */

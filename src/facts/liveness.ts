@@ -4,7 +4,7 @@ import type { Block, Op, Value } from "../ir/ir.js";
 import { effectName, memrefOf } from "../ir/ops.js";
 import { sourcePlacements } from "../region/nest.js";
 import type { Source } from "../source.js";
-import { bufferId, loopId, type Entities } from "./entities.js";
+import { bufferId, loopId, placed, type Entities } from "./entities.js";
 import { lineOfOp } from "./nest.js";
 import { lazily, type FactTable } from "./table.js";
 
@@ -22,7 +22,12 @@ export interface Site {
 }
 
 export function livenessFacts(entities: Entities, site: Site): Layer {
-  return { facts: lazily(RELATIONS, (facts) => addUses(facts, entities, site)) };
+  return {
+    facts: placed(
+      entities,
+      lazily(RELATIONS, (facts) => addUses(facts, entities, site)),
+    ),
+  };
 }
 
 function addUses(facts: FactTable, { nest, buffers }: Entities, site: Site): void {

@@ -8,7 +8,7 @@ import { formKey, type Variable } from "../region/space.js";
 import { lineOf, type Source } from "../source.js";
 import { addAccesses } from "./accesses.js";
 import { accessKeys, directionsFunctor } from "./directions.js";
-import { accessId, bufferId, loopId, opId, type Entities } from "./entities.js";
+import { accessId, bufferId, loopId, opId, placed, type Entities } from "./entities.js";
 import { addLoops } from "./loops.js";
 import { numberingOf, opFacts } from "./ops.js";
 import { rowFacts } from "./rows.js";
@@ -76,7 +76,7 @@ export function nestFacts(entities: Entities, setting: Setting): NestFacts {
   const keys = accessKeys(entities);
   return {
     layer: {
-      facts: { ...facts.rows, ...names, ...doubts, ...pragmas, ...opFacts(entities), ...rows.facts },
+      facts: { ...facts.rows, ...placed(entities, names), ...doubts, ...pragmas, ...opFacts(entities), ...rows.facts },
       functors: { directions: directionsFunctor(entities, keys), ...rows.functors },
     },
     geometry: `${keys.join()};${domainsKey(nest)}`,

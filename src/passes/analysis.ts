@@ -52,6 +52,9 @@ export class Analysis implements Surroundings {
   readonly isPure = (op: Op): boolean =>
     this.pureOps.has(effectName(op)) || (!op.isAmbiguous && this.pureDialects.has(op.name.split(".", 1)[0]));
 
+  /** What the facts of the module call a buffer. */
+  readonly idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
+
   /** A loop, or several siblings. */
   nestAt(roots: Op | readonly Op[], fine = false): Nest {
     return extractNest([roots].flat(), this, fine);
@@ -68,7 +71,8 @@ export class Analysis implements Surroundings {
     return livenessFacts(entities, { source: this.source, scope, loop: bodyOf(loop).args[0], ops });
   }
 
-  private around(loop: Op): readonly Op[] {
+  /** The ops around a loop of the module, outermost first. */
+  around(loop: Op): readonly Op[] {
     return (this.enclosures ??= enclosuresIn(this.module)).get(bodyOf(loop).args[0]) ?? [];
   }
 
@@ -76,13 +80,11 @@ export class Analysis implements Surroundings {
     const concluded = (relation: string): readonly Tuple[] =>
       database.program.declarations.has(relation) ? database.rows(relation) : [];
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure), concluded);
-    const { accesses, buffers } = entities;
-    const idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
-    const own = nestFacts(entities, { source: this.source, function: functionName, idOf });
+    const own = nestFacts(entities, { source: this.source, function: functionName, idOf: this.idOf });
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
     const database = this.outlines.extend(nest, facts.layer);
-    return { nest, accesses, buffers, concluded, facts, database, module: this.database };
+    return { ...entities, facts, database, module: this.database };
   }
 }
 

@@ -6,18 +6,20 @@ import type { ScheduleEdit } from "../edits/apply.js";
 import { refTo } from "../edits/chain.js";
 import type { FusionEdit, LoopRef } from "../edits/edit.js";
 import { loopAt, type Entities } from "../facts/entities.js";
-import { sweepFacts } from "../facts/fuse.js";
+import { partedAmong, sweepFacts } from "../facts/fuse.js";
 import { joinFacts, type Decided } from "../facts/joins.js";
 import { affineFor, region } from "../ir/build.js";
 import type { Op } from "../ir/ir.js";
 import { addDefinitions, bodyOf } from "../ir/ops.js";
 import { INDEX } from "../ir/types.js";
+import { isLoop } from "../region/extract.js";
 import type { Decision } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { summaryOf, type Fault } from "./carry-out.js";
 import { changeLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
 import { Names } from "./names.js";
+import type { Repeats } from "./repeats.js";
 import type { StepReport } from "./report.js";
 import { isSteered } from "./stages.js";
 
@@ -28,6 +30,8 @@ export interface Setting {
   readonly analysis: Analysis;
   readonly functionName: string;
   readonly recordChange?: (change: Change) => void;
+  /** Present if nobody reads the reports. */
+  readonly repeats?: Repeats<true>;
 }
 
 /** The sweeps from `first` to `last`. */
@@ -115,16 +119,21 @@ export function examineParty(nests: readonly Member[], setting: Setting): Examin
   return examine(frame, "joins", setting, attempt, (entities) => [joinFacts(entities, nests)]);
 }
 
-/** Nothing, if the candidate is past the work limit of the built-in rules. */
+/** Nothing, if the candidate is past the work limit of the built-in rules, or repeats one that was left. */
 function examine(
   root: Op,
   choice: string,
-  { analysis, functionName, recordChange }: Setting,
+  { analysis, functionName, recordChange, repeats }: Setting,
   attempt: (study: Study, row: Tuple) => Attempt,
   more: (entities: Entities) => readonly Layer[] = () => [],
 ): Examined | undefined {
   const { source, definitions, database: module } = analysis;
   addDefinitions(definitions, root);
+  const known =
+    choice === "joins"
+      ? undefined
+      : repeats?.caseOf([root], `${choice} ${partedAmong(bodyOf(root).ops.filter(isLoop)).join(";")}`);
+  if (known?.outcome) return undefined;
   const own = analysis.study(analysis.nestAt(root), functionName, (entities) => [
     sweepFacts(entities, choice === "time_tiled", source),
     ...more(entities),
@@ -137,8 +146,9 @@ function examine(
       choice,
       recordChange,
     );
+    if (solved[choice].length === 0) known?.leave(own, true);
     const outcome = { ...solved, ...facts };
-    return { study, facts: outcome, changes, reports: reportsOf(study, outcome, analysis) };
+    return { study, facts: outcome, changes, reports: repeats ? [] : reportsOf(study, outcome, analysis) };
   } catch (error) {
     const isUsers = (file?: string): boolean =>
       module.program.rules.some(({ rank, position }) => rank > 0 && position.source.name === file);

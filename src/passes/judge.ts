@@ -27,7 +27,7 @@ export type Judgement = (Verdict | Given | { readonly kind: "refused" | "too har
 };
 
 /** The one input that ties a nest's facts to the module's. */
-const LINK = "stands_for";
+export const LINK = "stands_for";
 
 /** The rules relate every three loops of a statement, and every two statements or accesses. See docs/results.md. */
 const MOST_LOOPS = 32;

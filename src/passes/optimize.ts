@@ -3,7 +3,7 @@ import type { Op } from "../ir/ir.js";
 import { withTemporaries } from "../edits/storage/temporaries.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf, type Account } from "./account.js";
-import { Analysis } from "./analysis.js";
+import { Analysis, type Study } from "./analysis.js";
 import type { Fault } from "./carry-out.js";
 import type { Change } from "./change.js";
 import { changeFor, COMPARED, decisionIn } from "./decision.js";
@@ -14,7 +14,9 @@ import { Judge } from "./judge.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
+import { Repeats, settingOf } from "./repeats.js";
 import { reportsOf } from "./step-reports.js";
+import { studyOf } from "./studies.js";
 import { searchVariants, type Search } from "./variants.js";
 
 interface Attempt {
@@ -30,6 +32,9 @@ export function optimize(module: Op, context: PassContext): Op {
   const judge = new Judge(context.rules.program, COMPARED);
   const hintsFor = hintsIn(module, context);
   const waiting: Account[] = [];
+  // Reports speak of each nest in its own names, so with them no work can be spared.
+  const repeats = context.explains ? undefined : new Repeats<Account>(analysis);
+  const repeatedRuns = context.explains ? undefined : new Repeats<true>(analysis);
 
   function attempt(loop: Op, functionName: string, failures: readonly Failure[] = []): Attempt {
     // Judge the nest, and what each enabling step makes of it.
@@ -54,6 +59,11 @@ export function optimize(module: Op, context: PassContext): Op {
 
   function rewrite(loop: Op, functionName: string): readonly Op[] {
     if (context.isClaimed?.(loop)) return [loop];
+    const known = repeats?.caseOf([loop], settingOf(analysis.around(loop)));
+    if (known?.outcome) {
+      waiting.push(repeated(known.outcome, loop, functionName));
+      return [loop];
+    }
     const { search, rewritten, change, fault } = attempt(loop, functionName);
     const { source, best } = search;
     const shown = rewritten ? best : source;
@@ -65,13 +75,27 @@ export function optimize(module: Op, context: PassContext): Op {
     const reports = isReported ? reportsOf(search, judge, context) : {};
     const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
-    waiting.push(accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context));
+    const account = accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context);
+    waiting.push(account);
+    if (!rewritten && !account.warning && search.tried.length === 0) known?.leave(source.study, account);
     return rewritten ?? [loop];
+  }
+
+  /** Fusion may still ask about a nest that was not judged itself. */
+  function repeated(account: Account, loop: Op, functionName: string): Account {
+    const edited = { before: [], root: loop, after: [] };
+    const study = (): Study => studyOf({ analysis, functionName, loop, edited, steps: [], fine: false });
+    return { ...account, nest: analysis.nestAt(loop), study };
   }
 
   // Once the nests of a function are done, fuse neighbouring loops and tile time loops.
   function finish(op: Op, functionName: string): Op {
-    const fused = fuseLoops(op, waiting.splice(0), { analysis, functionName, recordChange: context.recordChange });
+    const fused = fuseLoops(op, waiting.splice(0), {
+      analysis,
+      functionName,
+      recordChange: context.recordChange,
+      repeats: repeatedRuns,
+    });
     for (const account of fused.accounts) context.record(account);
     return fused.op;
   }

@@ -1,0 +1,78 @@
+/**
+ * A model repeats a few nests a thousand times, and most are best as they stand. Once the rules have found that of some
+ * loops, equal loops need no facts of their own, provided that their buffers overlap in the same way.
+ */
+import type { Database } from "../datalog/database.js";
+import { bufferId } from "../facts/entities.js";
+import { annotationsOf } from "../ir/dialects/annotations.js";
+import { fingerprintOf, type Fingerprint } from "../ir/fingerprint.js";
+import type { Op } from "../ir/ir.js";
+import { inline } from "../ir/spell.js";
+import type { Analysis, Study } from "./analysis.js";
+import { LINK } from "./judge.js";
+
+interface Precedent<T> {
+  readonly study: Study;
+  /** The study's buffers, by their places among the values of the fingerprint. */
+  readonly buffers: readonly number[];
+  /** The relations through which the module has borne on it, and their rows. */
+  readonly links: readonly string[];
+  readonly overlaps: string;
+  readonly outcome: T;
+}
+
+/** What is known of some loops so far. */
+export interface Case<T> {
+  /** Present if equal loops were left as they are. */
+  readonly outcome?: T;
+  /** Says that these are left as they are. */
+  readonly leave: (study: Study, outcome: T) => void;
+}
+
+const MOST_REMEMBERED = 500;
+
+export class Repeats<T> {
+  private readonly precedents = new Map<string, Precedent<T>>();
+
+  constructor(private readonly analysis: Analysis) {}
+
+  /** `setting` is whatever else the facts of the loops depend on. */
+  caseOf(roots: readonly Op[], setting: string): Case<T> {
+    const { definitions, isPure } = this.analysis;
+    const print = fingerprintOf(roots, definitions, isPure);
+    if (!print) return { leave: () => undefined };
+    const key = `${setting}\n${print.text}`;
+    const precedent = this.precedents.get(key);
+    if (precedent && this.overlapsIn(precedent, print) === precedent.overlaps)
+      return { outcome: precedent.outcome, leave: () => undefined };
+    return {
+      leave: (study, outcome) => {
+        const buffers = study.buffers.map((buffer) => print.values.indexOf(buffer));
+        if (study.place.isRead || buffers.includes(-1)) return;
+        const readers = study.database.program.relations.get(LINK)?.readers ?? [];
+        const links = readers.filter((each) => study.database.hasRead(each)).map(({ declaration }) => declaration.name);
+        if (this.precedents.size === MOST_REMEMBERED) this.precedents.clear();
+        this.precedents.set(key, { study, buffers, links, overlaps: rowsOf(links, study.database), outcome });
+      },
+    };
+  }
+
+  /** The rows of the links, if the precedent had these loops' buffers. Nothing, if finding them has read its names. */
+  private overlapsIn({ study, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
+    const { facts, functors } = study.facts.layer;
+    const standsFor = buffers.map((place, at) => [bufferId(at), this.analysis.idOf(values[place]) ?? bufferId(at)]);
+    const rows = rowsOf(links, study.module.extend({ facts: { ...facts, [LINK]: standsFor }, functors }));
+    return study.place.isRead ? undefined : rows;
+  }
+}
+
+function rowsOf(relations: readonly string[], database: Database): string {
+  return relations.map((name) => database.rows(name).join(";")).join("\n");
+}
+
+/** All that the facts say of the ops around a nest. */
+export function settingOf(around: readonly Op[]): string {
+  return around
+    .map((op) => [op.name, ...annotationsOf(op).map(([name, value]) => `${name}=${inline.attribute(value)}`)].join())
+    .join(";");
+}
