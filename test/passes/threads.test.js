@@ -30,6 +30,15 @@ for (const after of ["B[i] =", "A[i, 0] =", "B[0] = B[0]"]) {
   });
 }
 
+test("a wavefront gets a parallel loop, though each row's end is changed before the next row reads it", (t) => {
+  const text = wave("n", "i32", "A[i, n - 1] = B[i]");
+  t.regex(threaded(wave(2000, "f64", "A[i, 1999] = B[i]")), /affine\.parallel/);
+  const output = threaded(text, "tile-size=4");
+  t.regex(output, /affine\.parallel/);
+  for (const n of [1, 2, 19])
+    t.is(changeInResults(text, output, { args: [`${n}`], dims: Array(3).fill(n + 1) }), undefined, `n = ${n}`);
+});
+
 test("a row that starts with the end of the one before gets no parallel loop", (t) => {
   t.notRegex(threaded(wave(2000, "f64", "A[i + 1, 0] =")), /affine\.parallel/);
 });
