@@ -2,6 +2,7 @@
  * The pairs of iterations of a dependence that a schedule tree would run out of order, as integer sets. The tree orders
  * two iterations by the first loop around both in which they differ, and else by the order of its leaves.
  */
+import { NEGATIVE, POSITIVE } from "../presburger/boxes.js";
 import { add, atLeast, constant, equal, scale, subtract, variable } from "../presburger/linear.js";
 import type { Linear, System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
@@ -69,6 +70,23 @@ export class Breaches {
             depth,
           );
     }
+  }
+
+  /** A quick answer where the tree has only permuted and parted the loops around both: their signs show the order. */
+  keeps(a: Access, b: Access, signs: readonly number[]): boolean {
+    const { loops } = this.entities.nest.statements[a.statement];
+    const [leaves, ...others] = this.schedules;
+    if (others.length > 0 || leaves.length !== this.entities.nest.statements.length) return false;
+    const [from, to] = [a, b].map((access) =>
+      leaves.findIndex(({ statement }) => statement.position === access.statement),
+    );
+    const { path } = leaves[from];
+    for (const head of path.slice(0, sharedDepth(path, leaves[to].path))) {
+      const sign = head.kind === "loop" && !head.loop.parallel ? signs[loops.indexOf(head.loop)] : undefined;
+      if (sign === undefined || sign & NEGATIVE) return false;
+      if (sign === POSITIVE) return true;
+    }
+    return from <= to;
   }
 
   private *between(

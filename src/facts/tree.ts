@@ -4,7 +4,7 @@ import type { Tuple } from "../datalog/values.js";
 import { commonDepth, type Loop, type Nest } from "../region/nest.js";
 import { isStripLoop, leavesOf, sharedDepth, stripOf, type Head, type Leaf, type Tree } from "../region/tree.js";
 import { Breaches } from "./breaches.js";
-import { accessKeys } from "./directions.js";
+import { accessKeys, masksIn } from "./directions.js";
 import { loopId, positionsIn, statementId, type Entities } from "./entities.js";
 import { lazily, type FactTable } from "./table.js";
 
@@ -24,8 +24,9 @@ export function treeFacts(entities: Entities, tree: readonly Tree[]): Layer {
         if (isCutOff(nest, leaves, from, to)) facts.add("cut_off", statementId(from), statementId(to));
     }),
     functors: {
-      breaks: (from, to, compared, level) => {
+      breaks: (from, to, vector, level, compared) => {
         const [[a], [b]] = [positionsIn(from), positionsIn(to)];
+        if (breaches.keeps(accesses[a], accesses[b], masksIn(vector))) return [];
         const key = [keys[a], keys[b], compared, level, packed.has(accesses[b].op)].join("|");
         const found = (): Tuple[] =>
           [...breaches.of(accesses[a], accesses[b], String(compared), Number(level))].map(({ way }) => [way]);

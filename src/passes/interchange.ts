@@ -12,7 +12,7 @@ import type { Hint } from "./report.js";
 
 export function interchange(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, ORDER);
+  const judge = new Judge(context.rules.program, ORDER, context.explains);
   const hintsFor = hintsIn(module, context);
 
   return rewriteNests(module, (loop, functionName) => {

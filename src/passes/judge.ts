@@ -86,6 +86,8 @@ export class Judge {
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
+    /** Whether judgements say what a decision gains. */
+    private readonly explains = true,
   ) {
     this.memory = memoryOf(program, stage);
   }
@@ -178,7 +180,7 @@ export class Judge {
   }
 
   private advantagesOf(study: Study, verdict: Verdict): Judgement["advantages"] {
-    if (!("savings" in verdict) || !verdict.savings) return undefined;
+    if (!this.explains || !("savings" in verdict) || !verdict.savings) return undefined;
     const facts = { ...verdict.decision, saving: verdict.savings.map(({ term, tier }) => [term, tier]) };
     const rows = this.ask(study, facts, "advantage").toSorted((a, b) => Number(a[1]) - Number(b[1]));
     const phrases = (verb: string): string[] => rows.filter((row) => row[0] === verb).map((row) => String(row[2]));
@@ -202,7 +204,7 @@ export class Judge {
   }
 
   private keyOf({ facts: { layer, geometry }, database }: Study): string {
-    let key = geometry;
+    let key = this.explains ? geometry : `brief ${geometry}`;
     for (const name of this.memory.keyRelations) {
       const input = named(this.program.declarations, name).input;
       const supplied = input ? layer.facts[name] : database.rows(name);

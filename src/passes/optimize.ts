@@ -29,7 +29,7 @@ interface Attempt {
 
 export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, COMPARED);
+  const judge = new Judge(context.rules.program, COMPARED, context.explains);
   const hintsFor = hintsIn(module, context);
   const waiting: Account[] = [];
   // Reports speak of each nest in its own names, so with them no work can be spared.

@@ -12,8 +12,8 @@ export interface PassContext extends Invocation {
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
   readonly record: (account: Account) => void;
-  /** Somebody reads the accounts, so reasons that take a further solve are worth finding. */
-  readonly explains?: boolean;
+  /** Somebody reads the accounts, so reasons are worth finding. */
+  readonly explains: boolean;
   /** Hears of each change that the output has, in the order in which they are made. */
   readonly recordChange?: (change: Change) => void;
   /** Hears of each function that raising has changed. */
