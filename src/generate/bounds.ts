@@ -7,6 +7,7 @@
 import { implies } from "../presburger/bounds.js";
 import {
   add,
+  constant,
   equal,
   offset,
   scale,
@@ -16,10 +17,11 @@ import {
   type Linear,
   type System,
 } from "../presburger/linear.js";
+import { maySolve } from "../presburger/omega.js";
 import { project, simplify } from "../presburger/project.js";
 import { bothWays, inequalities } from "../region/domain.js";
 import { boundsOf } from "../region/extract.js";
-import type { Condition, Loop, Statement } from "../region/nest.js";
+import { hasIterArgs, type Condition, type Loop, type Statement } from "../region/nest.js";
 import type { Head, LoopHead } from "../region/tree.js";
 import type { Space } from "../region/space.js";
 
@@ -98,8 +100,11 @@ export function boundsIn(context: Context, loop: Loop, statements: readonly Stat
   const solved = (sign: bigint): Linear[] =>
     kept.filter((constraint) => coefficientOf(loop, constraint) * sign > 0n).map((each) => solve(each, loop, space));
   const [lower, upper] = [solved(1n), solved(-1n)];
-  if (lower.length === 0 || upper.length === 0) throw new Unbounded();
-  return { lower, upper, inside: { open, known: [...context.known, ...kept], enforced: context.enforced } };
+  const inside = { open, known: [...context.known, ...kept], enforced: context.enforced };
+  if (lower.length > 0 && upper.length > 0) return { lower, upper, inside };
+  if (hasIterArgs(loop) || domains.some((domain) => maySolve([...domain, ...context.known]))) throw new Unbounded();
+  // No statement ever runs, so the projection has no bounds to give.
+  return { lower: [constant(0n)], upper: [constant(0n)], inside };
 }
 
 /** In an empty domain anything is redundant, but a loop needs both bounds all the same. */

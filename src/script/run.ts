@@ -141,7 +141,7 @@ function nestOf(loop: Listed, { module }: Workspace): Op {
   return statement?.loops[0].op ?? rootOf(pathTo(module, outermost.value));
 }
 
-/** The edit is made for each copy of the loops that the names fit. */
+/** The edit is made for each copy of the loops that the names fit. One that builds on tiles skips copies that lack them. */
 function treeLine(edit: TreeEdit<Name>, { workspace, functionName, names, line }: Site): void {
   const given = loopsOf(edit);
   const repeated = given.find((name, at) =>
@@ -153,12 +153,17 @@ function treeLine(edit: TreeEdit<Name>, { workspace, functionName, names, line }
   let chains = names().chains(given);
   for (let closed; (closed = chains.find(([loop]) => !loop.open)); chains = names().chains(given))
     workspace.open(nestOf(closed[0], workspace), functionName);
+  const needsStrips = edit.kind === "pack" || edit.kind === "version" || (edit.kind === "parallel" && edit.strips);
+  const refusals: Refusal[] = [];
   for (const chain of chains) {
     const statement = Math.max(...chain.map(({ open }) => open?.statements[0] ?? 0));
-    workspace.edit(
-      chain[0].value,
-      withLoops(edit, (name) => refTo(chain[given.indexOf(name)], statement)),
-      line,
-    );
+    const own = withLoops(edit, (name) => refTo(chain[given.indexOf(name)], statement));
+    try {
+      workspace.edit(chain[0].value, own, line);
+    } catch (error) {
+      if (!(needsStrips && error instanceof Refusal)) throw error;
+      refusals.push(error);
+    }
   }
+  if (refusals.length === chains.length) throw refusals[0];
 }

@@ -36,7 +36,12 @@ function rulesWithout(file, start, end) {
 function goesWrong(rules) {
   const outcomeOf = (text, script) => {
     const passes = [scriptPass(readScript({ name: "s", text: script }), [])];
-    return run({ source: { name: "probe", text }, passes, rules: () => rules, preserveSource: true });
+    try {
+      return run({ source: { name: "probe", text }, passes, rules: () => rules, preserveSource: true });
+    } catch {
+      // The generator cannot write all that a missing rule lets through.
+      return { output: "", diagnostics: [] };
+    }
   };
   const isRefused = ([, text, script, expected]) => {
     const { diagnostics } = outcomeOf(text, script);

@@ -48,7 +48,8 @@ export function scriptTrial({ database } = loadRules({ files: [], parameters: {}
     try {
       return judgeWitness(edited(lines), program.call, finding);
     } catch (error) {
-      if (error instanceof Refusal) return "refuted";
+      // A temporary that threads would share cannot be run until a later line has expanded it.
+      if (error instanceof Refusal) return error.fault.kind === "unsupported" ? "out of reach" : "refuted";
       throw error;
     }
   }

@@ -1,6 +1,6 @@
 /**
  * Random schedule scripts. An edit is chosen to fit the shape of a program: which loops stand in or beside which, and
- * which ops they hold. Subscripts and dependences are never looked at.
+ * which ops they hold, with which operands. Dependences are never looked at.
  */
 import { lineOf } from "#dist/source.js";
 
@@ -163,11 +163,37 @@ const RECIPES = {
     const [rows, lanes] = random.shuffled(chain);
     const marks = [`jam ${draft.name(rows)} 2`, `vectorize ${draft.name(lanes)} ${random.pick([2, 4])}`];
     const tiles = `tile ${chain.map((loop) => `${draft.name(loop)} ${random.pick([3, 4, 4, 8])}`).join(", ")}`;
-    const loaded = buffersOf(chain.at(-1).ops, "affine.load");
-    if (chain.length < 3 || loaded.length === 0) return [draft.perhaps(0.4, () => tiles), ...random.shuffled(marks)];
+    const outer = draft.perhaps(0.4, () => ` outside ${draft.name(chain[0])}`);
+    return [draft.perhaps(0.4, () => tiles), ...random.shuffled(marks).map((mark) => mark + outer)];
+  },
+  pack(draft) {
+    const { random } = draft;
+    const chain = draft.chain(3);
+    const isIn = (load) => (loop) => load.operands.includes(loop.op.regions[0].blocks[0].args[0]);
+    const loads = chain.at(-1)?.ops.filter((op) => op.name === "affine.load" && chain.filter(isIn(op)).length === 2);
+    if (!loads?.length) return undefined;
+    const load = random.pick(loads);
+    const store = chain.at(-1).ops.find(({ name }) => name === "affine.store") ?? load;
+    // The loop that the store lacks runs inside the tile, and the one of its last subscript is the vector.
+    const stream = chain.find((loop) => !isIn(store)(loop)) ?? chain[2];
+    const sides = chain.filter((loop) => loop !== stream);
+    const [rows, lanes] = isIn({ operands: store.operands.slice(-1) })(sides[0]) ? sides.toReversed() : sides;
     const outer = ` outside ${draft.name(chain[0])}`;
-    const pack = `pack ${random.pick(loaded).name} along ${draft.name(random.pick([rows, lanes]))}`;
-    return [tiles, ...random.shuffled(marks).map((mark) => mark + outer), draft.perhaps(0.7, () => pack)];
+    const marks = [`jam ${draft.name(rows)} 2`, `vectorize ${draft.name(lanes)} ${random.pick([2, 4])}`];
+    const last = [
+      `parallel tiles of ${draft.name(random.pick(sides))}`,
+      `parallel groups of ${draft.name(rows)}`,
+      `version ${draft.sized([stream])}`,
+    ];
+    return [
+      `tile ${random
+        .shuffled(chain)
+        .map((loop) => `${draft.name(loop)} ${random.pick([3, 4, 4, 8])}`)
+        .join(", ")}`,
+      ...random.shuffled(marks).map((mark) => mark + outer),
+      `pack ${load.operands[0].name} along ${draft.name(sides.find(isIn(load)))}`,
+      draft.perhaps(0.6, () => random.pick(last)),
+    ];
   },
   parallel: (draft) => [`parallel ${draft.name(draft.loop())}`],
   fuse: (draft) => fuse(draft),
@@ -244,7 +270,7 @@ const RECIPES = {
     const order = draft.random.shuffled(counts);
     return [`sort ${draft.name(loop)} ${(order.join() === counts.join() ? counts.toReversed() : order).join(", ")}`];
   },
-  select: inNest("select", ({ ops }) => ops.some(({ name }) => name === "scf.if")),
+  select: inNest("select", ({ ops }) => ops.some(({ name, results }) => name === "scf.if" && results.length > 0)),
   spillIterArgs: inNest("spill iter_args", ({ ops }) => ops.some((op) => isLoop(op) && op.results.length > 0)),
   spillValues: inNest("spill values", passesValues),
   recompute: inNest("recompute", passesValues),
@@ -252,7 +278,12 @@ const RECIPES = {
     draft.under(loop).some(({ op }) => opsIn(op).filter(({ name }) => name === "affine.store").length > 1),
   ),
   expand(draft) {
-    const cellsOf = ({ op }) => buffersOf(opsIn(op), "affine.store").filter(({ type }) => type.shape.length === 0);
+    const cellsOf = ({ op }) =>
+      buffersOf(opsIn(op), "affine.store").filter(
+        (cell) =>
+          cell.type.shape.length === 0 &&
+          opsIn(op).find(({ operands }) => operands.includes(cell)).name === "affine.store",
+      );
     const loop = draft.loop((each) => cellsOf(each).length > 0);
     if (!loop) return undefined;
     return [
@@ -273,11 +304,14 @@ const RECIPES = {
   },
 };
 
-/** Whether a loop of the nest loads something beside an inner loop. */
+/** Whether a loop of the nest uses a scalar that is computed in a loop further out. */
 function passesValues(loop, draft) {
-  return draft
-    .under(loop)
-    .some(({ op }) => opsIn(op).some(isLoop) && opsIn(op).some(({ name }) => name === "affine.load"));
+  return draft.under(loop).some(({ parent, ops }) => {
+    const outer = parent ? opsIn(parent.op).flatMap(({ results }) => results) : [];
+    return ops.some(({ operands }) =>
+      operands.some((value) => outer.includes(value) && /float|integer/.test(value.type.kind)),
+    );
+  });
 }
 
 /** Those that few programs have a place for are tried more often. */
