@@ -1,5 +1,6 @@
 /** `loopwright explain [PASS FLAGS] FILE` */
 import { existsSync } from "node:fs";
+import { editCandidate } from "../explain/edits.js";
 import { explain } from "../explain/explain.js";
 import { joined } from "../explain/layout.js";
 import { renderRaisings } from "../explain/raising.js";
@@ -8,8 +9,13 @@ import { renderText } from "../explain/text.js";
 import { byTime, withShares } from "../explain/time.js";
 import { Coverage, unexaminedLine } from "../explain/unexamined.js";
 import { withHints } from "../passes/hints.js";
+import { View } from "../explain/view.js";
+import { sourceLoopOf, type Account } from "../passes/account.js";
 import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
+import { isWithin } from "../script/accounts.js";
+import { startsEdit } from "../script/read.js";
+import { tryEdits, type Trial } from "../script/why-not.js";
 import { UserError } from "../source.js";
 import { accountsOf, asJson, orInterchange } from "./accounts.js";
 import { report, writeOutput } from "./files.js";
@@ -29,7 +35,9 @@ interface Flags extends JobFlags {
 const MOST_HINTED = 40;
 
 export async function explainFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
-  const order = flags.whyNot === undefined ? undefined : orderIn(flags.whyNot);
+  const question = flags.whyNot?.replace(/^\s*order\s+(?=[^\s,][^;#]*$)/, "");
+  const edit = question !== undefined && startsEdit(question) ? question.trim() : undefined;
+  const order = question === undefined || edit ? undefined : orderIn(question);
   if (file === undefined && flags.html?.endsWith(".mlir") && existsSync(flags.html)) {
     throw new UserError(`--html takes the name of the page; run: loopwright explain --html OUT.html ${flags.html}`);
   }
@@ -39,11 +47,21 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const coverage = new Coverage();
   const accounts = accountsOf({ ...job, see: coverage.see, record: coverage.record }, flags.at, raising);
   if (!accounts) return;
-  const asked = order ? accountsWith(accounts, order, source) : accounts;
-  const each = asked.map((account) =>
-    explain(asked.length > MOST_HINTED ? account : withHints(account), source, order),
-  );
-  const isWholeFile = flags.at === undefined && !order;
+  const tried = edit ? tryEdits(edit, job, flags.at === undefined ? undefined : Number(flags.at)) : undefined;
+  const trialOf = (account: Account): Trial | undefined =>
+    tried?.trials.find(({ offsets }) => offsets.some((offset) => isWithin(offset, sourceLoopOf(account))));
+  const asked = order ? accountsWith(accounts, order, source) : tried ? accounts.filter(trialOf) : accounts;
+  if (edit && asked.length === 0) throw new UserError(`'${edit}' edits no nest that is explained here`);
+  const each = asked.map((account) => {
+    const explanation = explain(asked.length > MOST_HINTED ? account : withHints(account), source, order);
+    const trial = trialOf(account);
+    if (!edit || !tried || !trial) return explanation;
+    return {
+      ...explanation,
+      whyNot: editCandidate(View.of(account, source), { ...trial, text: edit, edits: tried.commands }),
+    };
+  });
+  const isWholeFile = flags.at === undefined && question === undefined;
   const explained = (isWholeFile ? withShares(each) : each).map((explanation, at) => ({
     account: asked[at],
     explanation,

@@ -1,6 +1,6 @@
 /** Decisions other than the chosen one. Each is the solver's answer to the same problem, put a little differently. */
 import { FALSE, type Formula } from "../datalog/circuit.js";
-import type { Tuple } from "../datalog/values.js";
+import type { Tuple, Value } from "../datalog/values.js";
 import { loopAt } from "../facts/entities.js";
 import { ORDER } from "../passes/decision.js";
 import { decisionOf, groundStage, type Decision, type Grounded } from "../select/decide.js";
@@ -75,6 +75,17 @@ export class Alternatives {
       const when = this.choices("swapped").find(({ tuple }) => tuple[0] === outer && tuple[1] === inner)?.when ?? FALSE;
       return swapped ? -when : when;
     });
+    return this.lenient(unmet, Number.MIN_SAFE_INTEGER);
+  }
+
+  /** The decision with the fewest violations in which each relation has a row for one of its loops. */
+  granting(wishes: readonly { readonly relation: string; readonly loops: readonly Value[] }[]): Decision | undefined {
+    const { grounding } = this.grounded;
+    const unmet = wishes.map(({ relation, loops }) =>
+      grounding.circuit.and(
+        grounding.rows(relation).flatMap(({ tuple, when }) => (loops.includes(tuple[0]) ? -when : [])),
+      ),
+    );
     return this.lenient(unmet, Number.MIN_SAFE_INTEGER);
   }
 

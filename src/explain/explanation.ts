@@ -22,7 +22,7 @@ export interface Explanation extends NestDecision {
   readonly blocked?: Candidate;
   /** The decision that would be chosen if tier 0 and below did not count, where they make it lose. */
   readonly overruled?: Candidate;
-  /** The order that `--why-not` names, completed with the fewest violations and then the least cost. */
+  /** The order or the edit that `--why-not` names, completed with the fewest violations and then the least cost. */
   readonly whyNot?: Candidate;
   /** Refusals and obstacles. */
   readonly hindrances: readonly Finding[];
@@ -74,8 +74,19 @@ export interface DependenceReport {
   readonly doubt?: string;
 }
 
+/** What `--why-not` finds of a line of a script. */
+export interface EditVerdict {
+  readonly text: string;
+  /** "made" if the passes make it too, and "forbidden" if it is legal, but each decision that has it breaks a rule. */
+  readonly verdict: "made" | "legal" | "forbidden" | "illegal" | "unsupported";
+  /** Why it is unsupported. */
+  readonly reason?: string;
+}
+
 /** One decision, as the rules judge it. */
 export interface Candidate {
+  /** Present if an edit was asked about. If no decision on offer makes the like, `orders` and the costs are empty. */
+  readonly edit?: EditVerdict;
   /** Such as "i, k, j"; for several chains of loops, "i (j; k, j)". Loops that are not shared are parted by ";". */
   readonly label: string;
   /** For each statement, its loops from the outermost in. */

@@ -1,6 +1,14 @@
 /** The parts of an explanation as words. */
 import { FIRST_TIE_TIER } from "../passes/account.js";
-import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Witness } from "./explanation.js";
+import type {
+  AccessName,
+  Candidate,
+  DependenceReport,
+  EditVerdict,
+  Explanation,
+  Finding,
+  Witness,
+} from "./explanation.js";
 
 export function count(value: number): string {
   return Math.abs(value) < 1e15 ? value.toLocaleString("en-US") : value.toExponential(3);
@@ -57,6 +65,18 @@ export function witnessLines(
     `and later (${valuesOf(second)}) ${element ? "" : "perhaps "}${VERBS[to.effect]} it at line ${to.line};`,
     outcome ?? "this order would run them the other way round",
   ];
+}
+
+/** To follow "it". */
+export function editVerdict({ verdict, reason }: EditVerdict): string {
+  const phrases = {
+    made: "is among the edits that are made",
+    legal: "is legal",
+    forbidden: "is legal, but a rule forbids it",
+    illegal: "is illegal",
+    unsupported: `cannot be made: ${reason}`,
+  };
+  return phrases[verdict];
 }
 
 /** A finding on one line, to follow "it". */

@@ -1,10 +1,11 @@
 /** Explanations as text: one screen a nest. */
-import type { AccessReport, Candidate, DependenceReport, Explanation, Finding } from "./explanation.js";
+import type { AccessReport, Candidate, DependenceReport, EditVerdict, Explanation, Finding } from "./explanation.js";
 import { atMost, indented, joined, note, section, table } from "./layout.js";
 import {
   comparisonOf,
   count,
   directionOf,
+  editVerdict,
   findingLine,
   isSame,
   plural,
@@ -76,6 +77,7 @@ function reasonLines(nest: Explanation): string[] {
 }
 
 function whyNotLines(nest: Explanation, asked: Candidate): string[] {
+  if (asked.edit) return editLines(nest, asked, asked.edit);
   const question = `Why not (${asked.label})?`;
   const refusals = nest.chosen ? [] : section("In the way", findingLines(nest.hindrances, MOST.hindrances));
   if (asked.violations.length > 0) {
@@ -84,6 +86,19 @@ function whyNotLines(nest: Explanation, asked: Candidate): string[] {
   if (!nest.chosen) return ["", `${question} It breaks no rule, but no order was chosen: ${nest.reason}.`, ...refusals];
   if (isSame(asked, nest.chosen)) return ["", `${question} It is the chosen order.`];
   return section(`${question} It is legal.`, costLines({ chosen: nest.chosen }, "asked", asked));
+}
+
+function editLines({ chosen }: Explanation, asked: Candidate, edit: EditVerdict): string[] {
+  const answer = `Why not '${edit.text}'? It ${editVerdict(edit)}.`;
+  if (asked.violations.length > 0) return section(answer, findingLines(asked.violations, MOST.violations));
+  if (edit.verdict !== "legal") return ["", answer];
+  if (!chosen || asked.orders.length === 0)
+    return section(answer, ["No decision on offer makes such an edit; a step above may say why. --schedule makes it."]);
+  if (isSame(asked, chosen)) return section(answer, ["The decision makes such an edit, in the sizes above."]);
+  return section(
+    `${answer} The cheapest decision with such an edit, in the rules' own sizes:`,
+    costLines({ chosen }, "asked", asked),
+  );
 }
 
 function findingLines(findings: readonly Finding[], most: number): string[] {

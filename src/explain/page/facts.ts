@@ -1,6 +1,6 @@
 /** The parts of an explanation that are words and tables. */
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Integer } from "../explanation.js";
-import { comparisonOf, isSame, plural } from "../phrases.js";
+import { comparisonOf, editVerdict, isSame, plural } from "../phrases.js";
 import { drawWitness } from "./draw-witness.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
 
@@ -58,6 +58,7 @@ export function findings(list: readonly Finding[], role: string): Content {
 
 /** How a decision stands to the chosen one. */
 export function verdictOn(candidate: Candidate, chosen: Candidate | undefined): string {
+  if (candidate.edit) return clipped(editVerdict(candidate.edit), 400);
   if (candidate.violations.length > 0) return "is illegal";
   if (!chosen) return "breaks no rule";
   return isSame(candidate, chosen) ? "is the chosen order" : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;

@@ -110,7 +110,7 @@ function columnsOf({ status, source, chosen, runnerUp, blocked, whyNot }: Explan
     ...column("source", "Source", source),
     ...column("chosen", "Chosen", status === "changed" ? chosen : undefined),
     ...column("runner-up", "Runner-up", repeats ? undefined : runnerUp),
-    ...(whyNot ? column("asked", "Asked", whyNot) : column("illegal", "Illegal", blocked)),
+    ...(whyNot?.orders.length ? column("asked", "Asked", whyNot) : column("illegal", "Illegal", blocked)),
   ];
 }
 
@@ -124,7 +124,7 @@ export function ordersIn({ status, loops, order, source, chosen }: Explanation):
 function headline(explanation: Explanation): Markup {
   const { reason, hindrances, whyNot, blocked, chosen, source } = explanation;
   const rival = whyNot
-    ? markup`<p>Why not ${code(whyNot.label)}? It ${verdictOn(whyNot, chosen)}.</p>${findings(whyNot.violations, "illegal")}`
+    ? markup`<p>Why not ${code(whyNot.edit?.text ?? whyNot.label)}? It ${verdictOn(whyNot, chosen)}.</p>${findings(whyNot.violations, "illegal")}`
     : blocked &&
       markup`<p>${code(blocked.label)} would ${isTie(blocked) ? "win a tie" : "cost less"}, but is illegal.</p>${findings(blocked.violations, "illegal")}`;
   const ties = tieNotes(explanation).map((tie) => markup`<p>${sentence(tie)}</p>`);
