@@ -1,5 +1,5 @@
 /** How long Loopwright itself takes, as ratios to mlir-opt in the same run. docs/tool-speed.md has the method. */
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -53,6 +53,13 @@ function casesIn(folder) {
   const startUp = (file) => ({ against: "mlir-opt, empty file", commands: [ours(file), theirs(saved("empty", ""))] });
   const decode = corpusPath("wild/buddy-mlir/examples__BuddyDeepSeekR1__subgraph0_decode_linalg.mlir");
   const many = saved("many", differentNests(2000));
+  const lowered = join(folder, "lowered");
+  const lowering = [
+    "-convert-elementwise-to-linalg",
+    "-one-shot-bufferize=bufferize-function-boundaries",
+    "-convert-linalg-to-affine-loops",
+  ];
+  execFileSync(tool("mlir-opt"), [...lowering, decode, "-o", lowered]);
   return [
     {
       name: "`matmul_ijk.mlir`",
@@ -73,6 +80,15 @@ function casesIn(folder) {
     },
     { name: "A nest of depth 10", ...startUp(saved("deep", deepNest(10))), most: 30 },
     { name: "A nest of 200 accesses", ...startUp(saved("wide", wideNest(200))), most: 30 },
+    {
+      name: "`decode_linalg.mlir`, lowered and optimized",
+      against: "mlir-opt's fusion",
+      commands: [
+        [process.execPath, COMMAND, "-affine-loop-optimize", lowered],
+        [tool("mlir-opt"), "-affine-loop-fusion", "-affine-scalrep", lowered],
+      ],
+      most: 0.7,
+    },
   ];
 }
 
@@ -81,7 +97,7 @@ function rowOf({ name, against, commands, most, megabytes = Infinity, growth = f
   const [ours, base] = compare(commands, Math.ceil(rounds * repeat));
   const ratio = (field) => ours[field] / base[field];
   const cell = (field, digits) =>
-    `${ours[field].toFixed(digits)} / ${base[field].toFixed(digits)} = ${ratio(field).toFixed(1)}×`;
+    `${ours[field].toFixed(digits)} / ${base[field].toFixed(digits)} = ${ratio(field).toFixed(ratio(field) < 1 ? 2 : 1)}×`;
   const met = ratio("wall") <= most && ours.memory < megabytes && (!growth || ratio("memory") <= most);
   const goal = `${most}× wall${growth ? " and memory" : ""}${megabytes < Infinity ? `, ${megabytes} MB` : ""}`;
   return [name, against, cell("wall", 3), cell("cpu", 3), cell("memory", 0), goal, met ? "yes" : "no"];
