@@ -1,7 +1,7 @@
 /** How fast PolyBench runs after Loopwright and its peers. docs/benchmarks.md has the method and the flags. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { corpusFiles, runTool } from "../test/llvm/support/tools.js";
 import { chartOf } from "./support/chart.js";
@@ -66,6 +66,7 @@ const command = new Command("npm run bench --")
   .option("--rules <FILE.dl>", "may be repeated", repeated)
   .option("--target <host|FILE.dl>")
   .option("--threads <N>", "run parallel loops on this many threads", count)
+  .option("--beside <DIR>", "also time `ours` as the build in this folder makes it, and print the ratios")
   .option("--keep <DIR>", "keep each program's MLIR and assembly here")
   .option("--reuse", "take times and results of byte-identical programs from earlier runs")
   .addOption(new Option("--write", "write the docs").conflicts(["reuse", "kernels", ...TRIAL_FLAGS]))
@@ -155,18 +156,42 @@ async function measure(kernels, columns, timer) {
   }
 }
 
+/** The other build's column is the last. Above 1, this build's code is the faster. */
+function besideLines(rows, ours) {
+  const ratios = rows.map(({ cells }) => cells.at(-1).seconds / cells[ours].seconds);
+  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+  const lines = rows.map(
+    ({ name, cells }, at) => `${name.padEnd(16)} ${ratios[at].toFixed(2)}${cells.at(-1).differs ? " !" : ""}`,
+  );
+  return [`Speed against ${flags.beside}:`, ...lines, `${"geometric mean".padEnd(16)} ${mean.toFixed(3)}`].join("\n");
+}
+
 async function main() {
   const [kernels, columns] = [chosenKernels(), chosenColumns()];
   const load = loadavg()[0].toFixed(1);
   const clang = /clang version [\d.]+/.exec(await runTool("clang", ["--version"]))[0];
   const timer = new Timer({ reuse: flags.reuse });
-  const rows = await measure(kernels, columns, timer);
+  const other = flags.beside && {
+    ...COLUMNS.ours,
+    name: "beside",
+    command: resolve(flags.beside, "dist/cli/loopwright.cjs"),
+  };
+  if (other && !columns.some(({ name }) => name === "ours")) throw new Error("--beside needs the column 'ours'");
+  const timed = await measure(kernels, other ? [...columns, other] : columns, timer);
+  const rows = timed.map((row) => ({ ...row, cells: row.cells.slice(0, columns.length) }));
   const report = await tableOf(columns, rows, [
     timer.summary(),
-    `\`${["npm run bench --", ...process.argv.slice(2)].join(" ")}\` on ${cpus()[0].model}, ` +
+    `\`${["npm run bench --", ...process.argv.slice(2)].join(" ").replace(/ --beside[ =]\S+/, "")}\` on ${cpus()[0].model}, ` +
       `${availableParallelism()} cores, load ${load} at the start; ${clang}, \`${CLANG_FLAGS.join(" ")}\`.`,
   ]);
   console.log(report);
+  if (other)
+    console.log(
+      besideLines(
+        timed,
+        columns.findIndex(({ name }) => name === "ours"),
+      ),
+    );
   const wrong = rows.filter(({ cells }) => cells.some((cell, index) => columns[index].passes && cell.differs));
   if (wrong.length > 0)
     throw new Error(`Loopwright changed the results of ${wrong.map(({ name }) => name).join(", ")}`);

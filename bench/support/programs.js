@@ -31,7 +31,10 @@ export async function build(kernel, column, variant, keep) {
   return { name, key, run, dispose };
 }
 
-async function transform({ path, text }, { passes, target, set = [], rules = [], mlirOpt: peerFlags }) {
+async function transform(
+  { path, text },
+  { command = COMMAND, passes, target, set = [], rules = [], mlirOpt: peerFlags },
+) {
   if (peerFlags) return mlirOpt(text, peerFlags);
   if (passes === undefined) return text;
   const flags = [
@@ -40,7 +43,7 @@ async function transform({ path, text }, { passes, target, set = [], rules = [],
     ...set.map((setting) => `--set=${setting}`),
     ...rules.map((file) => `--rules=${file}`),
   ];
-  return (await runProgram(process.execPath, [COMMAND, ...flags, path])).toString();
+  return (await runProgram(process.execPath, [command, ...flags, path])).toString();
 }
 
 /** Each integer argument of the entry gives its name to a constant, and stays in the signature unused. */

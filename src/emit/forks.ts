@@ -1,4 +1,5 @@
 /** The loops that get an OpenMP pragma, as rules/emit/threads.dl gives them. */
+import type { Database } from "../datalog/database.js";
 import type { Value as Id } from "../datalog/values.js";
 import { loopAt } from "../facts/entities.js";
 import type { Op, Value } from "../ir/ir.js";
@@ -15,11 +16,12 @@ export interface Fork {
 
 const ALWAYS: Fork = { loops: [], least: 0n };
 
-/** The variables of a function's `scf` loops that are declared parallel, and reduce nothing. */
-export function scfForksIn(func: Op): Map<Value, Fork> {
+/** The variables of a function's loops that get the pragma for their op. */
+export function scfForksIn(func: Op, rules: Database): Map<Value, Fork> {
   const forks = new Map<Value, Fork>();
+  const forked = ask(rules, "forked_op");
   walk(func, (op) => {
-    if (!/^scf\.(parallel|forall)$/.test(op.name) || op.results.length > 0) return;
+    if (!forked.some(([name, results]) => name === op.name && results === op.results.length)) return;
     for (const variable of bodyOf(op).args) forks.set(variable, ALWAYS);
   });
   return forks;

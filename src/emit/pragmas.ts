@@ -12,7 +12,7 @@ interface Pragmas {
 }
 
 export function pragmasIn(func: Op, analysis: Analysis, infersThreads: boolean): Pragmas {
-  const forks = scfForksIn(func);
+  const forks = scfForksIn(func, analysis.database);
   const hints = new Map<Value, Hint>();
   rewriteNests(func, (root, name) => {
     const study = analysis.study(analysis.nestAt(root), name);

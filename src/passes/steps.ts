@@ -133,7 +133,7 @@ export const STEPS: readonly Step[] = [
     name: "peel",
     relation: "peel",
     offers: (rows, study) =>
-      rows.slice(0, 1).map(([id]) => ({
+      rows.map(([id]) => ({
         what: `splitting ${nameOf(study, id)} around the one iteration that others depend on`,
         edit: { kind: "peel", loops: [refOf(study, id)] },
       })),

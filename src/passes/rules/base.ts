@@ -14,7 +14,7 @@ const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_plac
   merged_rank`.split(/\s+/);
 
 const OUTPUT_READS =
-  "declared_fork fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
+  "declared_fork forked_op fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
 
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
