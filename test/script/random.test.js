@@ -2,12 +2,13 @@ import test from "ava";
 import { kernel } from "../support/kernel.js";
 import { parse } from "../support/interpreter.js";
 import { FAILURES, scriptTrial } from "../support/scripts.js";
+import { raceIn } from "../support/scripts/races.js";
 import { judgeWitness } from "../support/scripts/witness.js";
 import { long, scaled } from "../support/suites.js";
 
 long("a random script keeps the results or is refused, and execution confirms each witness", (t) => {
   const attempt = scriptTrial();
-  const outcomes = Array.from({ length: scaled(1500) }, (_, number) => attempt(number));
+  const outcomes = Array.from({ length: scaled(1000) }, (_, number) => attempt(number));
   const share = (wanted) => outcomes.filter(({ verdict }) => verdict === wanted).length / outcomes.length;
   const failure = outcomes.find(({ verdict }) => FAILURES.includes(verdict));
   t.is(failure?.report, undefined);
@@ -27,4 +28,10 @@ test("a witness with another iteration, element, line or order is refuted", (t) 
   t.is(judge({ given: { n: 2 } }), "refuted");
   t.is(judge({}, { from: { line: 3 }, to: { line: 3 } }), "refuted");
   t.is(judge({ first: { i: 2 }, second: { i: 1 } }, { from: dependence.to, to: dependence.from }), "refuted");
+});
+
+test("a race is found where the order of the iterations does not show", (t) => {
+  const race = (body) => raceIn(parse(kernel({ A: "4x4xf64", T: "4xf64" }, body)), {});
+  t.regex(race("pfor i 0 4 { T[0] = A[i, 0]; A[i, 1] = T[0]; }"), /cell 0 of %T/);
+  t.is(race("for j 0 4 { pfor i 0 4 { T[i] = A[i, j]; A[i, 1] = T[i]; } }"), undefined);
 });

@@ -10,6 +10,7 @@ import { Random } from "./generator/random.js";
 import { parse, run } from "./interpreter.js";
 import { scriptsFor } from "./scripts/draw.js";
 import { programFor } from "./scripts/programs.js";
+import { raceIn } from "./scripts/races.js";
 import { judgeWitness } from "./scripts/witness.js";
 
 const SCRIPTS_A_PROGRAM = 5;
@@ -77,7 +78,9 @@ export function scriptTrial({ database } = loadRules({ files: [], parameters: {}
       throw error;
     }
     if (output === program.printed) return { verdict: "no change" };
-    const message = changeFrom(program.expected, output, program.call);
+    const [unit, { expected, call }] = [parse(output), program];
+    const message =
+      changeFrom(expected, unit, call) ?? (output.includes("affine.parallel") ? raceIn(unit, call) : undefined);
     return { verdict: message === undefined ? "accepted" : "wrong result", message };
   }
 

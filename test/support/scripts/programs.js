@@ -19,7 +19,11 @@ const FAVOURED = [
 export function programFor(seed) {
   const random = new Random(seed ^ 0x51ed270b);
   if (random.chance(0.1)) return random.pick([throughTemporary, throughTemporary, productWithEnds])(random);
-  return render(randomProgram(seed, random.chance(0.4) ? random.pick(FAVOURED) : {}));
+  const program = randomProgram(seed, random.chance(0.4) ? random.pick(FAVOURED) : {});
+  // Short loops hide wrong orders. Whether a loop may be parallel can depend on the sizes.
+  if (program.features.includes("parallel") || random.chance(0.3)) return render(program);
+  const longer = Object.entries(program.symbols).map(([name, size]) => [name, size >= 0 && size < 4 ? size + 4 : size]);
+  return render({ ...program, symbols: Object.fromEntries(longer) });
 }
 
 const shifted = (name, by) => `${name} + ${by}`;
