@@ -31,6 +31,7 @@ export function withRegisterTiles(
 ): { region: Region; faults: string[] } {
   const leaves = leavesOf(region.tree).map(sunk);
   if (leaves.every(({ points }) => points.length === 0)) return { region, faults: [] };
+  for (const leaf of leaves) requireFreeToSink(region, leaf);
   const faults: string[] = [];
   let made: Leaf[] = [];
   const packs: { at: number; tile: RegistersHead; packable: Allowance["packable"] }[] = [];
@@ -64,6 +65,18 @@ function sunk(leaf: Leaf): Sunk {
   const stream = loops.findLast((head) => !head.purpose && path.indexOf(head) > last);
   const points = loops.some((head) => head.purpose) ? loops.filter((head) => head.purpose || head === stream) : [];
   return { ...leaf, outer: path.filter((head) => !points.some((point) => point === head)), points };
+}
+
+/** No loop can sink below strips that start from its variable, or below a version that tests it. */
+function requireFreeToSink({ nest }: Region, { outer, points }: Sunk): void {
+  if (points.length === 0) return;
+  const forms = outer.flatMap((head) =>
+    head.kind === "version" ? head.test.map(({ expr }) => expr) : isStripLoop(head) ? head.loop.lower : [],
+  );
+  const read = nest.space.variation(forms).loops;
+  const name = points.filter(({ loop }) => read.includes(loop.variable)).map(({ loop }) => nameOf(loop))[0];
+  if (name !== undefined)
+    throw new Unsupported(`the strips of a loop inside ${name} depend on it; make them with 'outside ${name}'`);
 }
 
 /** Neighbours that stand in the same nodes, and in copies of the same loops, share a tile. */

@@ -68,6 +68,12 @@ export const REFUSED = [
     "tile i 4\ntile i 2\nthen\nparallel i",
     /^4: .*\(i_block@2#1 = 1, i_block@2#2 = 1, i = 1\)/,
   ],
+  [
+    "a vector around strips that start from it",
+    program("for i 0 n { for j (i + 1) n { A[j, i] = B[j, i] A[j, i]; } }"),
+    "jam j 2\nvectorize i 2",
+    /^2: .*'outside i'/,
+  ],
   ["a shared cell", CELL, "parallel i", /^1: .* is illegal on %T/],
   ["a value that is cut off", HOISTED, "order j, i", /^1: .*cuts a value off from its use/],
   ["iter_args", SUMS, "reverse j", /^1: .*changes a loop with iter_args/],

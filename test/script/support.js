@@ -74,6 +74,11 @@ export const EDITS = [
   [PRODUCT, "tile i 2\nparallel tiles of i", /affine.parallel .* step \(2\)/],
   [PRODUCT, "parallel j", /affine.parallel \(%j\)/],
   [PRODUCT, "jam i 3\nparallel groups of i", /affine.parallel .* step \(3\)/],
+  [
+    program("for i 0 n { for j (i + 1) n { A[j, i] = B[j, i] A[j, i]; } }"),
+    "jam j 2 outside i\nvectorize i 2",
+    /vector<2xf64>/,
+  ],
   [PRODUCT, "vectorize j 4", /vector<4xf64>/],
   [PRODUCT, `${REGISTERS}\npack B along j`, /memref.alloc[^]*vector<2xf64>/],
   [PRODUCT, `${REGISTERS}\npack A along i`, /memref.alloc[^]*vector<2xf64>/],
