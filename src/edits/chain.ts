@@ -1,5 +1,5 @@
 /** What the edits of a tree share: finding the loops that an edit names, and putting something in their place. */
-import { boundsIn, contextUnder, OUTSIDE, Unbounded, type Bounds, type Context } from "../generate/bounds.js";
+import { boundsIn, contextUnder, OUTSIDE, Unbounded, type Bounds, type Context } from "../region/bounds.js";
 import { boundsOf } from "../region/extract.js";
 import type { Loop, Nest, Statement } from "../region/nest.js";
 import { isPointLoop, leavesOf, treeFrom } from "../region/tree.js";
@@ -17,7 +17,7 @@ function firstIn({ statements }: Nest, value: Loop["value"]): number {
 }
 
 /** The copy of a loop that holds a statement. */
-export function refTo(nest: Nest, { value }: Loop, { position }: Statement): LoopRef {
+export function refTo(nest: Nest, { value }: Pick<Loop, "value">, { position }: Pick<Statement, "position">): LoopRef {
   return { value, statement: position - firstIn(nest, value) };
 }
 

@@ -28,7 +28,13 @@ export function join(region: Region, { loops, pairs = [], shifts, strip }: Fusio
   const last = host && stripOf(host.path, tiled[0].loop);
   if (!host || !last)
     throw new Unsupported("exactly one of the loops must have tiles of its own, and the others none in their nests");
-  const around = host.path.slice(0, 1 + host.path.findIndex((head) => isStripLoop(head) && head.strips.includes(last)));
+  // The guests go in as far as a loop that they have a partner for has a strip, but into no register tile.
+  const partnered = groups.flat().filter((head) => host.path.includes(head));
+  const strips = [last, ...partnered.flatMap(({ loop }) => stripOf(host.path, loop, "tile") ?? [])];
+  const around = host.path.slice(
+    0,
+    1 + host.path.findLastIndex((head) => isStripLoop(head) && head.strips.some((each) => strips.includes(each))),
+  );
   const hosts = under(around[around.length - 1]);
 
   /** What keeps a leaf to its iterations of one loop over strips. */
@@ -40,8 +46,9 @@ export function join(region: Region, { loops, pairs = [], shifts, strip }: Fusio
         `${head.kind === "loop" ? nameOf(head.loop) : "a loop"} stands around the tiles, and not around the loops that join them`,
       );
     const [[start], [own], origin] = [head.loop.lower, head.strips, variable(head.loop.variable)];
-    const context = contextIn(nest, leaves, around.slice(0, depth));
-    const known = [...context.known, ...inequalities([...leaf.statement.domain, ...earlier], nest.space)];
+    // The bounds of the loops around are no help: they will widen to hold the guest.
+    const tests = around.slice(0, depth).flatMap((each) => (each.kind === "version" ? each.test : []));
+    const known = [...tests, ...inequalities([...leaf.statement.domain, ...earlier], nest.space)];
     const paired = partnerOf(own.loop, leaf);
     if (paired) {
       if (!implies(known, atLeast(variable(paired.variable), start)))
@@ -49,6 +56,7 @@ export function join(region: Region, { loops, pairs = [], shifts, strip }: Fusio
       return [atLeast(origin, start), ...within({ ...own, loop: paired })];
     }
     if (isBefore) return [atLeast(origin, start), atLeast(start, origin)];
+    const context = contextIn(nest, leaves, around.slice(0, depth));
     const { upper } = boundsAt(nest, context, head.loop, statementsAt(leaves, head));
     if (upper.length > 1 || !implies(known, atLeast(offset(upper[0], -1n), start)))
       throw new Unsupported(`${nameOf(own.loop)} may have no last tile to run in`);

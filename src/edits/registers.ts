@@ -5,6 +5,8 @@
  *     for i_tile { for i, unrolled { for k { for j { S } } } }      for i_tile { for k { tile { for i { for j { S } } } } }
  */
 import type { Op } from "../ir/ir.js";
+import type { Linear } from "../presburger/linear.js";
+import type { Space } from "../region/space.js";
 import { isPointLoop, isStripLoop, leavesOf, sharedDepth, stripOf, treeFrom } from "../region/tree.js";
 import type { Head, Leaf, LoopHead, RegistersHead, Region, Strip } from "../region/tree.js";
 import { nameOf } from "./chain.js";
@@ -29,7 +31,7 @@ export function withRegisterTiles(
   region: Region,
   allowanceFor: (shape: Shape, statements: readonly number[]) => Allowance,
 ): { region: Region; faults: string[] } {
-  const leaves = leavesOf(region.tree).map(sunk);
+  const leaves = leavesOf(region.tree).map((leaf) => sunk(leaf, region.nest.space));
   if (leaves.every(({ points }) => points.length === 0)) return { region, faults: [] };
   for (const leaf of leaves) requireFreeToSink(region, leaf);
   const faults: string[] = [];
@@ -58,13 +60,28 @@ export function withRegisterTiles(
   return { region: { ...region, tree: treeFrom(made) }, faults };
 }
 
-function sunk(leaf: Leaf): Sunk {
+function sunk(leaf: Leaf, space: Space): Sunk {
   const { path } = leaf;
   const last = path.findLastIndex((head) => isStripLoop(head) && head.purpose !== "tile");
   const loops = path.filter(isPointLoop);
   const stream = loops.findLast((head) => !head.purpose && path.indexOf(head) > last);
   const points = loops.some((head) => head.purpose) ? loops.filter((head) => head.purpose || head === stream) : [];
-  return { ...leaf, outer: path.filter((head) => !points.some((point) => point === head)), points };
+  const outer = path.filter((head) => !points.some((point) => point === head));
+  const read = space.variation(points.length > 0 ? outer.flatMap(formsIn) : []).loops;
+  const needed = points.find(({ loop }) => read.includes(loop.variable));
+  if (needed) {
+    const name = nameOf(needed.loop);
+    throw new Unsupported(
+      `tiles further in start from ${name}, which is to run inside them; give those 'outside ${name}'`,
+    );
+  }
+  return { ...leaf, outer, points };
+}
+
+/** What a node is fixed by. The bounds of other loops are derived anew wherever they come to stand. */
+function formsIn(head: Head): Linear[] {
+  if (head.kind === "version") return head.test.map(({ expr }) => expr);
+  return isStripLoop(head) ? [...head.loop.lower, ...head.strips.map(({ origin }) => origin)] : [];
 }
 
 /** No loop can sink below strips that start from its variable, or below a version that tests it. */

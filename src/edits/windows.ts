@@ -1,5 +1,5 @@
 /** What fusion and time tiling share: one loop over windows of positions, in which each of several loops has its turn. */
-import { applyForms } from "../generate/apply.js";
+import { applyForms } from "../region/maps.js";
 import { makeOp } from "../ir/build.js";
 import type { Op, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";

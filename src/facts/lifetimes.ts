@@ -18,14 +18,20 @@ import { bufferId, type Entities } from "./entities.js";
 import { carriedAt } from "./meeting.js";
 import { lineOfOp } from "./nest.js";
 
-/** `uses` are the ops of the nest that name the buffer. */
-export function lifetimeFacts(entities: Entities, buffer: Value, uses: readonly Op[], source: Source): Layer {
+/** `uses` are the ops that name the buffer, in the nest and beyond it. */
+export function lifetimeFacts(
+  entities: Entities,
+  buffer: Value,
+  uses: Record<"inside" | "outside", readonly Op[]>,
+  source: Source,
+): Layer {
   const id = bufferId(entities.buffers.indexOf(buffer));
   const isElement = (op: Op): boolean =>
     accessedBy(op) === buffer && op.operands.filter((each) => each === buffer).length === 1;
   return {
     facts: {
-      named_by: uses.map((op) => [id, isElement(op) ? op.name : `use in ${op.name}`, lineOfOp(source, op)]),
+      named_beyond: uses.outside.map((op) => [id, op.name, lineOfOp(source, op)]),
+      named_by: uses.inside.map((op) => [id, isElement(op) ? op.name : `use in ${op.name}`, lineOfOp(source, op)]),
       plain_layout: memrefOf(buffer)?.layout.kind === "identity" ? [[id]] : [],
     },
     functors: { live_extent: () => extentsOf(entities, buffer) },

@@ -2,7 +2,7 @@
 import type { Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import { commonDepth, type Loop, type Nest } from "../region/nest.js";
-import { isStripLoop, leavesOf, sharedDepth, stripOf, type Head, type Leaf, type Tree } from "../region/tree.js";
+import { isStripLoop, leavesOf, sharedDepth, type Head, type Leaf, type Tree } from "../region/tree.js";
 import { Breaches } from "./breaches.js";
 import { accessKeys, masksIn } from "./directions.js";
 import { loopId, positionsIn, statementId, type Entities } from "./entities.js";
@@ -45,8 +45,12 @@ function isOf(head: Head, { variable }: Loop): boolean {
 function addLoops(facts: FactTable, { statements }: Nest, leaves: readonly Leaf[], { statement, path }: Leaf): void {
   const { position, loops } = statements[statement.position];
   // A loop starts where the outermost of its strips does.
+  const isCutBy = ({ variable }: Loop, strips: Loop): boolean =>
+    statement.domain.some(
+      ({ strip, constraints }) => strip === strips.variable && constraints.some(({ expr }) => expr.terms.has(variable)),
+    );
   const starts = loops.map((loop) =>
-    path.findIndex((head) => isOf(head, loop) || (isStripLoop(head) && stripOf([head], loop) !== undefined)),
+    path.findIndex((head) => isOf(head, loop) || (isStripLoop(head) && isCutBy(loop, head.loop))),
   );
   const ends = loops.map((loop) => path.findIndex((head) => isOf(head, loop)));
   loops.forEach((loop, depth) => {

@@ -6,7 +6,7 @@ import { implies } from "../presburger/bounds.js";
 import { initialValues } from "../region/extract.js";
 import { hasIterArgs, type Condition, type Loop, type Nest, type Statement } from "../region/nest.js";
 import { statementsUnder, withoutStrips, type Tree } from "../region/tree.js";
-import { boundsIn, contextUnder, loopsIn, OUTSIDE, Unbounded, type Context } from "./bounds.js";
+import { boundsIn, contextUnder, loopsIn, OUTSIDE, Unbounded, type Context } from "../region/bounds.js";
 import { emitIf, type Place } from "./place.js";
 import { withPacked } from "./registers/pack.js";
 import { writeTile } from "./registers/tile.js";

@@ -4,7 +4,7 @@ import type { Op } from "../ir/ir.js";
 import type { System } from "../presburger/linear.js";
 import type { Loop, Statement } from "../region/nest.js";
 import type { Tree } from "../region/tree.js";
-import type { Context } from "./bounds.js";
+import type { Context } from "../region/bounds.js";
 import type { Packed } from "./registers/kernel.js";
 import type { Writer } from "./writer.js";
 

@@ -3,7 +3,7 @@ import type { Op, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Floating, Nest } from "../region/nest.js";
 import { copyOf } from "../ir/ops.js";
-import { applyForms } from "./apply.js";
+import { applyForms } from "../region/maps.js";
 import { affineApply, type Applied } from "../ir/build.js";
 
 interface Scope {

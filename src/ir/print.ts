@@ -1,5 +1,5 @@
 /** Prints the IR as mlir-opt does. */
-import type { Op, Type, Unit } from "./ir.js";
+import type { Op, Unit } from "./ir.js";
 import { Aliases } from "./printer/aliases.js";
 import { Numbering, type Names } from "./printer/names.js";
 import { namesInText, SourceNames } from "./printer/source-names.js";
@@ -29,10 +29,6 @@ function findNameKeepers(op: Op, keepers: Map<Op, Names>): void {
   }
   if (allOps([op]).some((inner) => inner.foreign && namesInText(inner).length > 0))
     keepers.set(op, new SourceNames([op]));
-}
-
-export function printType(type: Type): string {
-  return inline.type(type);
 }
 
 /** Some ops on their own, one after another, with the source's names and with maps in place. No line break ends it. */

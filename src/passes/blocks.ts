@@ -42,7 +42,7 @@ export function planOf(
   const [blocks, registers] = ["block", "register"].map((kind) =>
     levels.filter((row) => row[2] === kind).map(([, role]) => String(role)),
   );
-  const threads = about("block_threads").at(0)?.[0].toString();
+  const wave = blocks.filter((role) => about("wave_loop").some(([each]) => each === role));
 
   /** All strips go outside the whole band. An edit says so unless one of `around` is its outermost loop. */
   const strips = (
@@ -55,27 +55,23 @@ export function planOf(
     sizes: roles.map((role) => sides[role][kind === "tile" || kind === "wavefront" ? "block" : "size"]),
     ...(!around.some((role) => sides[role].loop.value === band[0].value) && { outside: band[0] }),
   });
-  const edits: TreeEdit[] = threads === "wave" ? [strips("wavefront", blocks.splice(0, 2))] : [];
-  if (blocks.length > 0) edits.push(strips("tile", blocks));
+  const plain = blocks.filter((role) => !wave.includes(role));
+  const edits: TreeEdit[] = wave.length > 0 ? [strips("wavefront", wave)] : [];
+  if (plain.length > 0) edits.push(strips("tile", plain));
   registers.forEach((role, at) =>
     edits.push(strips(role === "rows" ? "jam" : "vectorize", [role], registers.slice(0, at + 1))),
   );
 
   const packs = new Map(
-    about("packs").map(([access, side]) => {
+    about("packed_in_blocks").map(([access, side]) => {
       const buffer = accesses[positionsIn(access)[0]].buffer?.name ?? "";
       return [`${buffer} ${side}`, { buffer, side: String(side) }];
     }),
   );
-  const isTiled = (role: string): boolean => role in sides && sides[role].block > 0n;
-  for (const { buffer, side } of packs.values())
-    if (isTiled("stream") && (side === "rows" || isTiled(side)))
-      edits.push({ kind: "pack", loops: [sides[side].loop], buffer });
-
-  if (threads === "rows" || threads === "lanes") {
-    const isByBlocks = blocks.includes(threads) && (threads === "lanes" || !registers.includes(threads));
-    const register = registers.includes(threads) ? (threads === "rows" ? "jam" : "vector") : undefined;
-    edits.push({ kind: "parallel", loops: [sides[threads].loop], strips: isByBlocks ? "tile" : register });
+  for (const { buffer, side } of packs.values()) edits.push({ kind: "pack", loops: [sides[side].loop], buffer });
+  for (const [role, kind] of about("shared_tile_loop").map((row) => row.map(String))) {
+    const strips = kind === "register" ? (role === "rows" ? "jam" : "vector") : kind === "block" ? "tile" : undefined;
+    edits.push({ kind: "parallel", loops: [sides[role].loop], strips });
   }
   const least = about("least_length");
   if (least.length > 0)

@@ -10,16 +10,10 @@ import { decisionIn } from "./decision.js";
 import { isOpen, opsOf, withExamined, type Fused } from "./fuse-accounts.js";
 import { examineParty, FUSE, type Member, type Setting } from "./fuse-steps.js";
 
-/** What a nest's own decision may hold, if it is to be a guest. */
-const PLAIN_EDITS: readonly string[] = ["order", "parallel"];
-
 export function joinTiles({ op, accounts: given }: Fused, setting: Setting): Fused {
   const hosts = new Set(given.filter((account) => isWhole(account) && rowsOf(account, "offers_strip").length > 0));
   if (hosts.size === 0 || given.length === 1) return { op, accounts: given };
-  const isMember = (account: Account): boolean => hosts.has(account) || (isWhole(account) && isPlain(account));
-  const positions = new Map(
-    given.flatMap((account, at) => (isMember(account) ? [[account.nest.op, at] as const] : [])),
-  );
+  const positions = new Map(given.flatMap((account, at) => (isWhole(account) ? [[account.nest.op, at] as const] : [])));
 
   // The rules see each of these nests as it stood before its own edits, which are made again together with the join.
   const undone = new Map<Op, readonly Op[]>();
@@ -59,7 +53,11 @@ function partiesIn(
   const { loops, layer } = surveyOf(root, analysis.source);
   const numbersOf = (holds: (account?: Account) => boolean): number[][] =>
     loops.flatMap((loop, at) => (holds(accountOf(loop)) ? [[at]] : []));
-  const facts = { has_strips: numbersOf((each) => hosts.has(each)), cannot_join: numbersOf((each) => !each) };
+  const facts = {
+    has_strips: numbersOf((each) => hosts.has(each)),
+    whole_nest: numbersOf((each) => each !== undefined),
+    own_edit: loops.flatMap((loop, at) => (accountOf(loop)?.change?.edits ?? []).map(({ kind }) => [at, kind])),
+  };
   const rows = analysis.database.extend({ facts: { ...layer.facts, ...facts } }).rows("join_candidate");
   const parties = new Map<number, Op[]>();
   for (const [host, loop] of rows.map((row) => row.map(Number)).sort((a, b) => a[0] - b[0] || a[1] - b[1]))
@@ -75,13 +73,9 @@ function withNests(root: Op, places: ReadonlyMap<Op, readonly Op[]>): Op {
   );
 }
 
-/** All that stands for the nest comes from the edits of its decision: no enabling step has left ops around it. */
+/** All that stands for the nest comes from the edits of its decision: no step has left ops around it, or changed it since. */
 function isWhole(account: Account): boolean {
-  return isOpen(account) && opsOf(account).length === (account.change?.ops.length ?? 1);
-}
-
-function isPlain({ change }: Account): boolean {
-  return (change?.edits ?? []).every(({ kind }) => PLAIN_EDITS.includes(kind));
+  return isOpen(account) && !account.afterwards?.length && opsOf(account).length === (account.change?.ops.length ?? 1);
 }
 
 /** Under the nest's own decision. */

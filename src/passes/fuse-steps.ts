@@ -1,7 +1,7 @@
 /** One candidate, from its loops to the ops that take their place, and what is said of it. */
 import type { Database, Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
-import { WorkLimitError } from "../datalog/work.js";
+import { withinLimit, WorkLimitError } from "../datalog/work.js";
 import type { ScheduleEdit } from "../edits/apply.js";
 import { refTo } from "../edits/chain.js";
 import type { FusionEdit, LoopRef } from "../edits/edit.js";
@@ -18,6 +18,7 @@ import type { Analysis, Study } from "./analysis.js";
 import { summaryOf, type Fault } from "./carry-out.js";
 import { changeLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
+import { isUsersRule } from "./judge.js";
 import { Names } from "./names.js";
 import type { Repeats } from "./repeats.js";
 import type { StepReport } from "./report.js";
@@ -30,7 +31,7 @@ export interface Setting {
   readonly analysis: Analysis;
   readonly functionName: string;
   readonly recordChange?: (change: Change) => void;
-  /** Present if nobody reads the reports. */
+  readonly explains: boolean;
   readonly repeats?: Repeats<true>;
 }
 
@@ -123,7 +124,7 @@ export function examineParty(nests: readonly Member[], setting: Setting): Examin
 function examine(
   root: Op,
   choice: string,
-  { analysis, functionName, recordChange, repeats }: Setting,
+  { analysis, functionName, recordChange, explains, repeats }: Setting,
   attempt: (study: Study, row: Tuple) => Attempt,
   more: (entities: Entities) => readonly Layer[] = () => [],
 ): Examined | undefined {
@@ -148,11 +149,14 @@ function examine(
     );
     if (solved[choice].length === 0) known?.leave(own, true);
     const outcome = { ...solved, ...facts };
-    return { study, facts: outcome, changes, reports: repeats ? [] : reportsOf(study, outcome, analysis) };
+    return {
+      study,
+      facts: outcome,
+      changes,
+      reports: (explains && withinLimit(() => reportsOf(study, outcome, analysis))) || [],
+    };
   } catch (error) {
-    const isUsers = (file?: string): boolean =>
-      module.program.rules.some(({ rank, position }) => rank > 0 && position.source.name === file);
-    if (error instanceof WorkLimitError && !isUsers(error.diagnostic.location?.file)) return undefined;
+    if (error instanceof WorkLimitError && !isUsersRule(module.program, error)) return undefined;
     throw error;
   }
 }

@@ -23,9 +23,10 @@ type Amend = (op: Op, change: (account: Account) => Account) => void;
 
 /** `accounts` are those of the nests in `op`. */
 export function fuseLoops(op: Op, accounts: readonly Account[], setting: Setting): Fused {
-  const isEnabled = (option: string): boolean => setting.analysis.database.match("enabled", [option]).length > 0;
-  if (accounts.length === 0 || ![FUSE, TIME_TILE].some(isEnabled)) return { op, accounts };
-  return fuseSweeps(isEnabled(FUSE) ? joinTiles({ op, accounts }, setting) : { op, accounts }, setting);
+  const { database } = setting.analysis;
+  const order = accounts.length > 0 ? database.rows("stage_order").toSorted(([a], [b]) => Number(a) - Number(b)) : [];
+  const stages = order.flatMap(([, name]) => (name === "join" ? joinTiles : name === "sweeps" ? fuseSweeps : []));
+  return stages.reduce<Fused>((fused, stage) => stage(fused, setting), { op, accounts });
 }
 
 function fuseSweeps({ op, accounts: given }: Fused, setting: Setting): Fused {

@@ -73,6 +73,11 @@ function memoryOf(program: Program, stage: NestStage): Memory {
   return memory;
 }
 
+/** Whether the rule that ran past the limit stands in a file of the user's. */
+export function isUsersRule({ rules }: Program, { diagnostic: { location } }: WorkLimitError): boolean {
+  return rules.some(({ rank, position }) => rank > 0 && position.source.name === location?.file);
+}
+
 function excessOf({ nest, accesses }: Study): string | undefined {
   if (nest.statements.some(({ loops }) => loops.length > MOST_LOOPS)) return `is more than ${MOST_LOOPS} loops deep`;
   if (nest.statements.length > MOST_STATEMENTS) return `has more than ${MOST_STATEMENTS} statements`;
@@ -103,7 +108,7 @@ export class Judge {
     try {
       return (isEmpty(decision) ? database : database.extend({ facts: decision })).rows(relation);
     } catch (error) {
-      if (error instanceof WorkLimitError && !this.isUsers(error)) return [];
+      if (error instanceof WorkLimitError && !isUsersRule(this.program, error)) return [];
       throw error;
     }
   }
@@ -160,7 +165,7 @@ export class Judge {
       return attempt();
     } catch (error) {
       // A built-in rule ends on any nest, given time. A user's rule may not, and that is an error to report.
-      if (!(error instanceof WorkLimitError) || this.isUsers(error)) throw error;
+      if (!(error instanceof WorkLimitError) || isUsersRule(this.program, error)) throw error;
       const { file, line } = error.diagnostic.location ?? {};
       return {
         kind: "too hard",
@@ -185,10 +190,6 @@ export class Judge {
     const rows = this.ask(study, facts, "advantage").toSorted((a, b) => Number(a[1]) - Number(b[1]));
     const phrases = (verb: string): string[] => rows.filter((row) => row[0] === verb).map((row) => String(row[2]));
     return { gained: phrases("gains"), kept: phrases("keeps") };
-  }
-
-  private isUsers({ diagnostic: { location } }: WorkLimitError): boolean {
-    return this.program.rules.some(({ rank, position }) => rank > 0 && position.source.name === location?.file);
   }
 
   /** The facts from outside a nest that its rules read, such as the pass's options and what each function holds. */

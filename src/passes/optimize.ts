@@ -94,6 +94,7 @@ export function optimize(module: Op, context: PassContext): Op {
       analysis,
       functionName,
       recordChange: context.recordChange,
+      explains: context.explains,
       repeats: repeatedRuns,
     });
     for (const account of fused.accounts) context.record(account);

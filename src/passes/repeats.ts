@@ -48,8 +48,9 @@ export class Repeats<T> {
     return {
       leave: (study, outcome) => {
         const buffers = study.buffers.map((buffer) => print.values.indexOf(buffer));
-        if (study.place.isRead || buffers.includes(-1)) return;
         const readers = study.database.program.relations.get(LINK)?.readers ?? [];
+        // What depends on the choices has no rows to compare.
+        if (study.place.isRead || buffers.includes(-1) || readers.some((each) => each.dependsOnChoices)) return;
         const links = readers.filter((each) => study.database.hasRead(each)).map(({ declaration }) => declaration.name);
         if (this.precedents.size === MOST_REMEMBERED) this.precedents.clear();
         this.precedents.set(key, { study, buffers, links, overlaps: rowsOf(links, study.database), outcome });

@@ -3,18 +3,17 @@ import { didYouMean } from "../datalog/nearest.js";
 import { contract } from "../edits/storage/contract.js";
 import { bufferId } from "../facts/entities.js";
 import { lifetimeFacts } from "../facts/lifetimes.js";
-import { lineOfOp } from "../facts/nest.js";
 import type { Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
 import { studyLoops } from "../passes/change.js";
 import { isLoop } from "../region/extract.js";
 import type { Source } from "../source.js";
 import { Refusal } from "./faults.js";
-import type { Site } from "./fusion.js";
 import { isAt, Misnamed } from "./loops.js";
 import { printName } from "./print.js";
 import { pathTo, variablesOf, withSiblings } from "./program.js";
 import type { Name } from "./syntax.js";
+import type { Site } from "./workspace.js";
 
 export function contractLine(name: Name, scope: () => Op, { workspace, functionName, line }: Site): void {
   workspace.settle();
@@ -26,24 +25,19 @@ export function contractLine(name: Name, scope: () => Op, { workspace, functionN
     walk(op, (inner) => inner.operands.includes(buffer) && found.push(inner));
     return found;
   };
-  const users = siblings.filter((op) => op.name !== "memref.dealloc" && uses(op).length > 0);
-  const [root] = users.filter(isLoop);
-  const other = uses(scope()).find(
-    (op) => !(root && uses(root).includes(op)) && !(op.name === "memref.dealloc" && siblings.includes(op)),
-  );
-  if (!root || other) {
-    const where = other
-      ? `${root ? "also " : ""}used by the ${other.name} at line ${lineOfOp(analysis.source, other)}`
-      : "not used";
-    throw new Misnamed(
-      name,
-      `${printName(name)} is ${where}; all its uses must stand in one nest beside its allocation, so fuse their loops first`,
-    );
-  }
+  const root = siblings.find((op) => isLoop(op) && uses(op).length > 0);
+  if (!root) throw new Misnamed(name, `no loop beside the allocation of ${printName(name)} uses it`);
+  const inside = uses(root);
+  const outside = uses(scope()).filter((op) => !inside.includes(op));
 
   const own = studyLoops({ analysis, functionName }, [root]);
+  if (!own.buffers.includes(buffer))
+    throw new Misnamed(name, `the loop beside its allocation only takes views of ${printName(name)}`);
   const id = bufferId(own.buffers.indexOf(buffer));
-  const study = { ...own, database: own.database.extend(lifetimeFacts(own, buffer, uses(root), analysis.source)) };
+  const study = {
+    ...own,
+    database: own.database.extend(lifetimeFacts(own, buffer, { inside, outside }, analysis.source)),
+  };
   const facts = { asked_contraction: [[id]] };
   const asked = study.database.extend({ facts });
   const [reason] = asked.rows("uncontractible").map(([, text]) => String(text));

@@ -1,5 +1,5 @@
 /** The lines of a script that fuse loops, or tile a time loop. */
-import type { FusionEdit, LoopRef } from "../edits/edit.js";
+import type { FusionEdit } from "../edits/edit.js";
 import { withLoops } from "../edits/edit.js";
 import { positionsIn } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
@@ -9,24 +9,11 @@ import { changeLoops } from "../passes/change.js";
 import { isLoop } from "../region/extract.js";
 import { lineOfOp } from "../facts/nest.js";
 import { Refusal } from "./faults.js";
-import { chainTo, Misnamed, type Listed, type LoopNames } from "./loops.js";
+import { chainTo, Misnamed, refOf, type Listed, type LoopNames } from "./loops.js";
 import { printName } from "./print.js";
 import { pathTo, siblingsOf } from "./program.js";
 import type { Line, Name } from "./syntax.js";
-import type { Workspace } from "./workspace.js";
-
-/** A line, in its function. */
-export interface Site {
-  readonly workspace: Workspace;
-  readonly functionName: string;
-  readonly names: () => LoopNames;
-  readonly line: Line;
-}
-
-export function refTo({ value, open }: Listed, statement = open?.statements[0]): LoopRef {
-  const first = open?.region.nest.statements.findIndex(({ loops }) => loops.some((loop) => loop.value === value));
-  return { value, statement: (statement ?? 0) - (first ?? 0) };
-}
+import type { Site, Workspace } from "./workspace.js";
 
 export function fuseLine(edit: FusionEdit<Name>, site: Site): void {
   const { workspace, functionName, names, line } = site;
@@ -38,7 +25,7 @@ export function fuseLine(edit: FusionEdit<Name>, site: Site): void {
     edit.loops.map((name) => listed.one(name)),
     workspace,
   );
-  const given = withLoops(edit, (name) => refTo(listed.one(name)));
+  const given = withLoops(edit, (name) => refOf(listed.one(name)));
   let asked: Study | undefined;
   const made = changeLoops({ analysis: workspace.analysis, functionName }, roots, (study) => [
     leastLegal((asked = study), given, line),
@@ -79,7 +66,7 @@ function join(edit: FusionEdit<Name>, { workspace, names, line }: Site): void {
     chains.flatMap((chain) => chain.loops[chain.names.indexOf(name)] ?? []).at(0) ?? listed.one(name);
   workspace.edit(
     host.value,
-    withLoops(edit, (name) => refTo(loopFor(name))),
+    withLoops(edit, (name) => refOf(loopFor(name))),
     line,
   );
 }
@@ -103,7 +90,8 @@ function stretchOf(given: readonly Name[], loops: readonly Listed[], workspace: 
   const isFree = (op: Op): boolean =>
     isLoop(op)
       ? op.results.length === 0
-      : op.regions.length === 0 && (analysis.isPure(op) || /^memref\.(de)?alloc$/.test(op.name));
+      : op.regions.length === 0 &&
+        (analysis.isPure(op) || analysis.database.match("steps_aside", [op.name]).length > 0);
   const obstacle = stretch.find((op) => !isFree(op));
   if (obstacle) {
     const what = isLoop(obstacle) ? "has iter_args" : "stands between the loops";

@@ -1,5 +1,7 @@
 /** The loops of a function as a script names them, both ways: from names to loops, and from loops to names. */
 import { didYouMean } from "../datalog/nearest.js";
+import { refTo } from "../edits/chain.js";
+import type { LoopRef } from "../edits/edit.js";
 import type { Op, Value } from "../ir/ir.js";
 import { isGuard, isLoop } from "../region/extract.js";
 import { isPointLoop, statementsUnder, stripOf, type Head, type Region, type Tree } from "../region/tree.js";
@@ -67,6 +69,12 @@ export function listLoops(scope: Op, open: (root: Op) => Region | null | undefin
 
 export function chainTo(loop: Listed): Listed[] {
   return loop.parent ? [...chainTo(loop.parent), loop] : [loop];
+}
+
+/** In a tree, the copy that holds this statement. */
+export function refOf({ value, open }: Listed, statement = open?.statements[0] ?? 0): LoopRef {
+  if (!open) return { value, statement: 0 };
+  return refTo(open.region.nest, { value }, { position: statement });
 }
 
 export class LoopNames {

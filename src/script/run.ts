@@ -11,12 +11,12 @@ import { lineOf, UserError, type Source } from "../source.js";
 import { accountsOf } from "./accounts.js";
 import { contractLine } from "./contraction.js";
 import { messageOf, Refusal } from "./faults.js";
-import { fuseLine, refTo, type Site } from "./fusion.js";
-import { chainTo, listLoops, LoopNames, Misnamed, type Listed } from "./loops.js";
+import { fuseLine } from "./fusion.js";
+import { chainTo, listLoops, LoopNames, Misnamed, refOf, type Listed } from "./loops.js";
 import { printName, printScope } from "./print.js";
 import { functionsIn, pathTo, rootOf, type Function } from "./program.js";
 import type { Name, Scope, Script, Section } from "./syntax.js";
-import { Workspace } from "./workspace.js";
+import { Workspace, type Site } from "./workspace.js";
 
 /** A script may use all that keeps results bit for bit. It may regroup sums only where a pass beside it may. */
 export function scriptPass(script: Script, passes: readonly PassCall[]): PassCall {
@@ -124,7 +124,7 @@ function runLine(site: Site, scope: () => Op, script: Source, left: Span[]): voi
     const [chain, ...others] =
       content.kind === "expand" ? [content.loops.map((name) => listed.one(name))] : listed.chains(content.loops);
     if (others.length > 0) content.loops.forEach((name) => listed.one(name));
-    const edit = withLoops(content, (name) => refTo(chain[content.loops.indexOf(name)]));
+    const edit = withLoops(content, (name) => refOf(chain[content.loops.indexOf(name)]));
     workspace.step(nestOf(chain[0], workspace), edit, line, functionName);
   } catch (error) {
     if (!(error instanceof Misnamed)) throw error;
@@ -157,7 +157,7 @@ function treeLine(edit: TreeEdit<Name>, { workspace, functionName, names, line }
   const refusals: Refusal[] = [];
   for (const chain of chains) {
     const statement = Math.max(...chain.map(({ open }) => open?.statements[0] ?? 0));
-    const own = withLoops(edit, (name) => refTo(chain[given.indexOf(name)], statement));
+    const own = withLoops(edit, (name) => refOf(chain[given.indexOf(name)], statement));
     try {
       workspace.edit(chain[0].value, own, line);
     } catch (error) {

@@ -16,6 +16,7 @@ import { studyOf, type Lineage } from "../passes/studies.js";
 import { rootsOf } from "../region/nest.js";
 import { regionOf, type Region } from "../region/tree.js";
 import { Refusal } from "./faults.js";
+import type { LoopNames } from "./loops.js";
 import { holds, pathTo, siblingsOf, variablesOf, withSiblings } from "./program.js";
 import type { Line } from "./syntax.js";
 
@@ -35,6 +36,14 @@ export interface Made {
 export interface Variant extends Lineage {
   readonly placed: readonly Op[];
   readonly line?: Line;
+}
+
+/** A line, in its function. */
+export interface Site {
+  readonly workspace: Workspace;
+  readonly functionName: string;
+  readonly names: () => LoopNames;
+  readonly line: Line;
 }
 
 interface Batch {
@@ -161,19 +170,16 @@ export class Workspace {
   private check(variant: Variant): void {
     if (!variant.line) return;
     const study = studyOf(variant);
-    const [buffer] = study.database.rows("unfinished").flat();
-    const [device] = study.database.rows("has_no_heap").flat();
-    if (buffer === undefined) return;
-    const why = device === undefined ? "threads would share; expand it" : `cannot be allocated in ${device}`;
-    throw new Refusal(variant.line, study, {
-      kind: "unsupported",
-      reason: `it leaves the temporary ${buffer}, which ${why}`,
-    });
+    const [, reason] = study.database.rows("unfinished").at(0) ?? [];
+    if (reason !== undefined)
+      throw new Refusal(variant.line, study, { kind: "unsupported", reason: `it leaves a temporary that ${reason}` });
   }
 
   private variantAt(root: Op, functionName: string): Variant {
     const known = this.variants.get(keyOf(root));
     if (known?.edited.root === root) return known;
+    // Another edit has changed the nest since, so no later step can finish the variant.
+    if (known) this.check(known);
     // What rules say of a nest's place is known only for the loops of the module that they have read.
     const { rules, source } = this.context;
     const analysis = holds(this.source, keyOf(root)) ? this.analysis : new Analysis(rules, this.module, source);

@@ -4,7 +4,7 @@ import type { Linear } from "../../presburger/linear.js";
 import { initialValues } from "../../region/extract.js";
 import type { Loop, Nest } from "../../region/nest.js";
 import { addDefinitions, countUses, replaceInside } from "../../ir/ops.js";
-import { applyForms } from "../../generate/apply.js";
+import { applyForms } from "../../region/maps.js";
 import { affineFor, madeFrom, type Applied } from "../../ir/build.js";
 import { Writer } from "../../generate/writer.js";
 

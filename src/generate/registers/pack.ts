@@ -13,7 +13,7 @@ import { derivedValues } from "../../region/straight.js";
 import type { Statement } from "../../region/nest.js";
 import { stripMine } from "../../region/strips.js";
 import { restricted, type PackHead, type Strip } from "../../region/tree.js";
-import { inForce } from "../bounds.js";
+import { inForce } from "../../region/bounds.js";
 import { emitIf, type Place } from "../place.js";
 import { affineLoad, affineStore, allocation, deallocation } from "../../ir/build.js";
 import { Copies } from "./copies.js";

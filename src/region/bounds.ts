@@ -19,11 +19,11 @@ import {
 } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
 import { project, simplify } from "../presburger/project.js";
-import { bothWays, inequalities } from "../region/domain.js";
-import { boundsOf } from "../region/extract.js";
-import { hasIterArgs, type Condition, type Loop, type Statement } from "../region/nest.js";
-import type { Head, LoopHead } from "../region/tree.js";
-import type { Space } from "../region/space.js";
+import { bothWays, inequalities } from "./domain.js";
+import { boundsOf } from "./extract.js";
+import { hasIterArgs, type Condition, type Loop, type Statement } from "./nest.js";
+import type { Head, LoopHead } from "./tree.js";
+import type { Space } from "./space.js";
 
 /** What holds at a place in the generated code. */
 export interface Context {

@@ -1,7 +1,7 @@
 /** Linear forms as the results of an affine map. */
 import type { AffineExpr, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
-import type { Space } from "../region/space.js";
+import type { Space } from "./space.js";
 import type { Applied } from "../ir/build.js";
 
 export function applyForms(space: Space, forms: readonly Linear[], valueOf = (value: Value): Value => value): Applied {
