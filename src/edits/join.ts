@@ -11,8 +11,17 @@ import { atLeast, offset, variable, type System } from "../presburger/linear.js"
 import { inequalities } from "../region/domain.js";
 import type { Condition, Loop } from "../region/nest.js";
 import { conditionsOf, within } from "../region/strips.js";
-import { isPointLoop, isStripLoop, leavesOf, restricted, sharedDepth, stripOf, treeFrom } from "../region/tree.js";
-import type { Head, Leaf, LoopHead, Region } from "../region/tree.js";
+import {
+  isPointLoop,
+  isStripLoop,
+  leavesOf,
+  restricted,
+  sharedDepth,
+  stripOf,
+  treeFrom,
+  withinStrips,
+} from "../region/tree.js";
+import type { Head, Leaf, Region } from "../region/tree.js";
 import { boundsAt, contextIn, headOf, nameOf, statementsAt } from "./chain.js";
 import { Unsupported, type FusionEdit } from "./edit.js";
 
@@ -88,7 +97,7 @@ export function join(region: Region, { loops, pairs = [], shifts, strip }: Fusio
       conditions.push(...(known.get(key) ?? []));
     }
     const own = leaf.path.slice(shared).map((head) => {
-      if (!sequential.has(head)) sequential.set(head, isPointLoop(head) ? withoutThreads(head) : head);
+      if (!sequential.has(head)) sequential.set(head, isPointLoop(head) ? withinStrips(head) : head);
       return sequential.get(head) ?? head;
     });
     return { statement: restricted(leaf.statement, conditions), path: [...around, ...own] };
@@ -104,8 +113,4 @@ export function join(region: Region, { loops, pairs = [], shifts, strip }: Fusio
     ...region,
     tree: treeFrom(rest.toSpliced(rest.indexOf(hosts[0]), hosts.length, ...before, ...hosts, ...after)),
   };
-}
-
-function withoutThreads(head: LoopHead): LoopHead {
-  return { ...head, loop: { ...head.loop, parallel: false } };
 }

@@ -33,7 +33,6 @@ export function withRegisterTiles(
 ): { region: Region; faults: string[] } {
   const leaves = leavesOf(region.tree).map((leaf) => sunk(leaf, region.nest.space));
   if (leaves.every(({ points }) => points.length === 0)) return { region, faults: [] };
-  for (const leaf of leaves) requireFreeToSink(region, leaf);
   const faults: string[] = [];
   let made: Leaf[] = [];
   const packs: { at: number; tile: RegistersHead; packable: Allowance["packable"] }[] = [];
@@ -71,9 +70,7 @@ function sunk(leaf: Leaf, space: Space): Sunk {
   const needed = points.find(({ loop }) => read.includes(loop.variable));
   if (needed) {
     const name = nameOf(needed.loop);
-    throw new Unsupported(
-      `tiles further in start from ${name}, which is to run inside them; give those 'outside ${name}'`,
-    );
+    throw new Unsupported(`the strips of a loop inside ${name} depend on it; make them with 'outside ${name}'`);
   }
   return { ...leaf, outer, points };
 }
@@ -82,18 +79,6 @@ function sunk(leaf: Leaf, space: Space): Sunk {
 function formsIn(head: Head): Linear[] {
   if (head.kind === "version") return head.test.map(({ expr }) => expr);
   return isStripLoop(head) ? [...head.loop.lower, ...head.strips.map(({ origin }) => origin)] : [];
-}
-
-/** No loop can sink below strips that start from its variable, or below a version that tests it. */
-function requireFreeToSink({ nest }: Region, { outer, points }: Sunk): void {
-  if (points.length === 0) return;
-  const forms = outer.flatMap((head) =>
-    head.kind === "version" ? head.test.map(({ expr }) => expr) : isStripLoop(head) ? head.loop.lower : [],
-  );
-  const read = nest.space.variation(forms).loops;
-  const name = points.filter(({ loop }) => read.includes(loop.variable)).map(({ loop }) => nameOf(loop))[0];
-  if (name !== undefined)
-    throw new Unsupported(`the strips of a loop inside ${name} depend on it; make them with 'outside ${name}'`);
 }
 
 /** Neighbours that stand in the same nodes, and in copies of the same loops, share a tile. */

@@ -6,7 +6,15 @@
 import type { Linear } from "../presburger/linear.js";
 import type { Condition, Loop } from "../region/nest.js";
 import { stripMine } from "../region/strips.js";
-import { restricted, stripOf, type Head, type LoopHead, type Purpose, type Region } from "../region/tree.js";
+import {
+  restricted,
+  stripOf,
+  withinStrips,
+  type Head,
+  type LoopHead,
+  type Purpose,
+  type Region,
+} from "../region/tree.js";
 import { boundsAt, chainOf, contextIn, MADE_BY, nameOf, replaced, type Chain } from "./chain.js";
 import { Unsupported, type LoopRef } from "./edit.js";
 
@@ -53,7 +61,7 @@ export function startOf({ nest }: Region, chain: Chain, loop: Loop): Linear {
   ).lower[0];
 }
 
-/** Puts loops over the strips of `cut` outside the chain. Threads may share those, and not the iterations of one strip. */
+/** Puts loops over the strips of `cut` outside the chain. */
 export function withStrips(
   region: Region,
   chain: Chain,
@@ -72,7 +80,7 @@ export function withStrips(
   const inner = new Map<Head, Head>(
     chain.path.slice(depth).map((head) => {
       if (head.kind !== "loop") return [head, head];
-      return [head, { ...head, loop: { ...head.loop, parallel: false }, ...(cut.includes(head) && { purpose: mark }) }];
+      return [head, { ...withinStrips(head), ...(cut.includes(head) && { purpose: mark }) }];
     }),
   );
   const made = chain.inside.map(({ statement, path }) => ({

@@ -93,8 +93,13 @@ function editLines({ chosen }: Explanation, asked: Candidate, edit: EditVerdict)
   if (asked.violations.length > 0) return section(answer, findingLines(asked.violations, MOST.violations));
   if (edit.verdict !== "legal") return ["", answer];
   if (!chosen || asked.orders.length === 0)
-    return section(answer, ["No decision on offer makes such an edit; a step above may say why. --schedule makes it."]);
-  if (isSame(asked, chosen)) return section(answer, ["The decision makes such an edit, in the sizes above."]);
+    return section(answer, [
+      "It has no cost of its own to show; a step above may say why it is not made. --schedule makes it.",
+    ]);
+  if (isSame(asked, chosen))
+    return section(answer, [
+      "The decision makes such an edit. The rules offer only the sizes above; --schedule makes others.",
+    ]);
   return section(
     `${answer} The cheapest decision with such an edit, in the rules' own sizes:`,
     costLines({ chosen }, "asked", asked),

@@ -2,7 +2,7 @@
  * The pairs of iterations of a dependence that a schedule tree would run out of order, as integer sets. The tree orders
  * two iterations by the first loop around both in which they differ, and else by the order of its leaves.
  */
-import { NEGATIVE, POSITIVE } from "../presburger/boxes.js";
+import { NEGATIVE, POSITIVE, ZERO } from "../presburger/boxes.js";
 import { add, atLeast, constant, equal, scale, subtract, variable } from "../presburger/linear.js";
 import type { Linear, System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
@@ -12,7 +12,7 @@ import type { Loop } from "../region/nest.js";
 import { formKey } from "../region/space.js";
 import { within } from "../region/strips.js";
 import { isStripLoop, leavesOf, sharedDepth, withoutStrips } from "../region/tree.js";
-import type { Head, Leaf, LoopHead, Strip, Tree } from "../region/tree.js";
+import type { Head, Leaf, LoopHead, RegistersHead, Strip, Tree } from "../region/tree.js";
 import type { Entities } from "./entities.js";
 import { carriedAt, Meetings, second } from "./meeting.js";
 
@@ -72,21 +72,28 @@ export class Breaches {
     }
   }
 
-  /** A quick answer where the tree has only permuted and parted the loops around both: their signs show the order. */
+  /** A quick answer where the loops around both are the source's, or run over strips of those: their signs show the order. */
   keeps(a: Access, b: Access, signs: readonly number[]): boolean {
-    const { loops } = this.entities.nest.statements[a.statement];
-    const [leaves, ...others] = this.schedules;
-    if (others.length > 0 || leaves.length !== this.entities.nest.statements.length) return false;
-    const [from, to] = [a, b].map((access) =>
-      leaves.findIndex(({ statement }) => statement.position === access.statement),
-    );
-    const { path } = leaves[from];
-    for (const head of path.slice(0, sharedDepth(path, leaves[to].path))) {
-      const sign = head.kind === "loop" && !head.loop.parallel ? signs[loops.indexOf(head.loop)] : undefined;
-      if (sign === undefined || sign & NEGATIVE) return false;
-      if (sign === POSITIVE) return true;
-    }
-    return from <= to;
+    const { statements } = this.entities.nest;
+    const signOf = ({ variable: name }: Loop): number =>
+      signs[statements[a.statement].loops.findIndex((loop) => loop.variable === name)] ?? NEGATIVE;
+    return this.schedules.every((leaves) => {
+      if (leaves.length !== statements.length) return false;
+      const [from, to] = [a, b].map((access) =>
+        leaves.findIndex(({ statement }) => statement.position === access.statement),
+      );
+      const pair = [leaves[from], leaves[to]];
+      for (const head of pair[0].path.slice(0, sharedDepth(pair[0].path, pair[1].path))) {
+        if (head.kind === "registers" ? !keepsInTile(head, signOf) : head.kind === "pack" && head.loads.has(b.op))
+          return false;
+        if (head.kind !== "loop") continue;
+        const cut = head.strips?.find((strip) => pair.every((leaf) => keepsTo(this.tiesOf(leaf).added, head, strip)));
+        const sign = signOf(cut?.loop ?? head.loop);
+        if (sign & NEGATIVE || (head.loop.parallel && sign !== ZERO)) return false;
+        if (sign === POSITIVE && !cut) return true;
+      }
+      return from <= to;
+    });
   }
 
   private *between(
@@ -201,6 +208,11 @@ function hazardsOf(head: Head, from: Access, to: Access, apart: Apart, isPromise
     case "version":
       return [];
   }
+}
+
+function keepsInTile({ rows, stream, lanes }: RegistersHead, signOf: (loop: Loop) => number): boolean {
+  const [row, step, lane] = [rows?.loop, stream, lanes?.loop].map((loop) => (loop ? signOf(loop) : ZERO));
+  return ((row | step | lane) & NEGATIVE) === 0 && (lane === ZERO || row === POSITIVE || step === POSITIVE);
 }
 
 function fallbackOf(tree: readonly Tree[]): Tree[] {

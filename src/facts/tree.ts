@@ -1,6 +1,5 @@
 /** The facts and the functor of rules/tree/schema.dl: a schedule tree, beside the source's. */
 import type { Layer } from "../datalog/database.js";
-import type { Tuple } from "../datalog/values.js";
 import { commonDepth, type Loop, type Nest } from "../region/nest.js";
 import { isStripLoop, leavesOf, sharedDepth, type Head, type Leaf, type Tree } from "../region/tree.js";
 import { Breaches } from "./breaches.js";
@@ -16,7 +15,9 @@ export function treeFacts(entities: Entities, tree: readonly Tree[]): Layer {
   const packed = new Set(
     leaves.flatMap(({ path }) => path.flatMap((head) => (head.kind === "pack" ? [...head.loads] : []))),
   );
-  const known = new Map<string, Tuple[]>();
+  const known = new Map<string, Set<string>>();
+  /** Whether a dependence that is proved, or one that is assumed, has been found broken. */
+  const refuted = new Set<boolean>();
   return {
     facts: lazily(["recounted", "made_parallel", "hoisted", "distributed", "cut_off"], (facts) => {
       for (const leaf of leaves) addLoops(facts, nest, leaves, leaf);
@@ -27,12 +28,23 @@ export function treeFacts(entities: Entities, tree: readonly Tree[]): Layer {
       breaks: (from, to, vector, level, compared) => {
         const [[a], [b]] = [positionsIn(from), positionsIn(to)];
         if (breaches.keeps(accesses[a], accesses[b], masksIn(vector))) return [];
-        const key = [keys[a], keys[b], compared, level, packed.has(accesses[b].op)].join("|");
-        const found = (): Tuple[] =>
-          [...breaches.of(accesses[a], accesses[b], String(compared), Number(level))].map(({ way }) => [way]);
-        const rows = known.get(key) ?? found();
-        known.set(key, rows);
-        return rows;
+        const isProved = compared !== "anywhere";
+        if (refuted.has(true) || refuted.has(isProved)) return [];
+        const maySwap = entities
+          .concluded("may_swap")
+          .some((row) => row[0] === from && row[1] === to && row[2] === compared);
+        const key = [keys[a], keys[b], compared, level, packed.has(accesses[b].op), maySwap].join("|");
+        const ways = known.get(key) ?? new Set<string>();
+        for (const { way } of known.has(key)
+          ? []
+          : breaches.of(accesses[a], accesses[b], String(compared), Number(level))) {
+          ways.add(way);
+          if (way === "backward" && maySwap) continue;
+          refuted.add(isProved);
+          break;
+        }
+        known.set(key, ways);
+        return [...ways].map((way) => [way]);
       },
     },
   };

@@ -27,6 +27,8 @@ export interface LoopHead {
   readonly strips?: readonly Strip[];
   /** With `strips`, what they are for. Without, the loop runs within one strip of a register tile. */
   readonly purpose?: Purpose;
+  /** It was parallel until it came to run within strips. */
+  readonly wasParallel?: boolean;
 }
 
 /** A loop of the source that no longer runs as one: its variable is computed from those around it. */
@@ -149,6 +151,11 @@ export function isPointLoop(head: Head): head is LoopHead {
   return head.kind === "loop" && head.strips === undefined;
 }
 
+/** Threads share the loops over strips, and not the iterations of one strip. */
+export function withinStrips(head: LoopHead): LoopHead {
+  return { ...head, loop: { ...head.loop, parallel: false }, wasParallel: head.loop.parallel || head.wasParallel };
+}
+
 /** The innermost strip that the path cuts out of a loop. */
 export function stripOf(path: readonly Head[], { variable }: Loop, purpose?: Purpose): Strip | undefined {
   return path
@@ -156,7 +163,7 @@ export function stripOf(path: readonly Head[], { variable }: Loop, purpose?: Pur
     .findLast(({ loop }) => loop.variable === variable);
 }
 
-/** What runs where the test of a version fails. Loops that the source has as parallel are so again. */
+/** What runs where the test of a version fails. Loops that were parallel are so again. */
 export function withoutStrips(tree: readonly Tree[], gone: readonly string[] = []): Tree[] {
   return tree.flatMap((node): Tree[] => {
     if (node.kind === "statement") {
@@ -167,6 +174,6 @@ export function withoutStrips(tree: readonly Tree[], gone: readonly string[] = [
     const body = withoutStrips(node.body, gone);
     if (node.kind === "let") return [{ ...node, body }];
     if (node.kind !== "loop") return body;
-    return [{ kind: "loop", loop: { ...node.loop, parallel: node.loop.op.name === "affine.parallel" }, body }];
+    return [{ kind: "loop", loop: { ...node.loop, parallel: node.loop.parallel || node.wasParallel === true }, body }];
   });
 }

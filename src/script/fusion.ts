@@ -4,7 +4,7 @@ import { withLoops } from "../edits/edit.js";
 import { positionsIn } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
 import type { Study } from "../passes/analysis.js";
-import { edited, test } from "../passes/carry-out.js";
+import { edited, test, type Fault } from "../passes/carry-out.js";
 import { changeLoops } from "../passes/change.js";
 import { isLoop } from "../region/extract.js";
 import { lineOfOp } from "../facts/nest.js";
@@ -106,6 +106,7 @@ function stretchOf(given: readonly Name[], loops: readonly Listed[], workspace: 
 /** Fills in the shifts and the skew that a line leaves open. Each grows only while a dependence asks for it. */
 function leastLegal(study: Study, edit: FusionEdit, line: Line): FusionEdit {
   const most = BigInt(study.database.match("parameter", ["greatest_shift", undefined]).at(0)?.[1] ?? 0);
+  const capped = (amount: bigint): bigint => (amount < most ? amount : most);
   const depth = edit.kind === "fuse" ? 0 : 1;
   const sweepOf = (statement: number): unknown => study.nest.statements[statement].loops[depth]?.value;
   const sweeps: unknown[] =
@@ -113,30 +114,51 @@ function leastLegal(study: Study, edit: FusionEdit, line: Line): FusionEdit {
       ? edit.loops.map(({ value }) => value)
       : [...new Set(study.nest.statements.map((_, at) => sweepOf(at)))];
 
-  /** `raise` is given the sweep that runs too early, and gives the next edit to try. */
-  function search<E extends FusionEdit>(first: E, what: string, raise: (edit: E, sweep: number) => E | undefined): E {
-    let refusal: Refusal | undefined;
-    for (let next: E | undefined = first; next;) {
-      const tested = test(study, [next]);
-      if (!("kind" in tested)) return next;
-      if (tested.kind !== "illegal") throw new Refusal(line, study, tested);
-      refusal ??= new Refusal(line, study, tested, `no ${what} up to ${most} helps`);
-      next = raise(next, sweeps.indexOf(sweepOf(study.accesses[positionsIn(tested.row[1])[0]].statement)));
+  function failsAgain(farthest: FusionEdit | undefined, fault: Fault): boolean {
+    const again = farthest && test(study, [farthest]);
+    const pairOf = (each: Fault): string => (each.kind === "illegal" ? each.row.slice(0, 2).join() : "");
+    return again !== undefined && "kind" in again && pairOf(again) === pairOf(fault);
+  }
+
+  /** `raise` is given the sweep that runs too early, and gives the edit with so much more, as far as the limit allows. */
+  function search<E extends FusionEdit>(
+    first: E,
+    what: string,
+    raise: (edit: E, sweep: number, by: bigint) => E | undefined,
+  ): E {
+    const failure = test(study, [first]);
+    if (!("kind" in failure)) return first;
+    const refusal = new Refusal(
+      line,
+      study,
+      failure,
+      failure.kind === "illegal" ? `no ${what} up to ${most} helps` : undefined,
+    );
+    let [tried, tested]: [E, ReturnType<typeof test>] = [first, failure];
+    while ("kind" in tested) {
+      const sweep: number =
+        tested.kind === "illegal"
+          ? sweeps.indexOf(sweepOf(study.accesses[positionsIn(tested.row[1])[0]].statement))
+          : -1;
+      const next: E | undefined = raise(tried, sweep, 1n);
+      // Most dependences that one step does not mend, no number of steps does.
+      if (!next || (tried !== first && failsAgain(raise(tried, sweep, most), tested))) throw refusal;
+      [tried, tested] = [next, test(study, [next])];
     }
-    throw refusal ?? new Error("nothing was tried");
+    return tried;
   }
 
   const unshifted = { ...edit, shifts: sweeps.slice(1).map(() => 0n) };
   const probe = unshifted.kind === "fuse" ? unshifted : { ...unshifted, steps: 1n, window: 1n, skew: 0n, threads: 1n };
   const { shifts } = edit.shifts
     ? edit
-    : search(probe, "shift", (tried, sweep) =>
+    : search(probe, "shift", (tried, sweep, by) =>
         sweep > 0 && tried.shifts[sweep - 1] < most
-          ? { ...tried, shifts: tried.shifts.with(sweep - 1, tried.shifts[sweep - 1] + 1n) }
+          ? { ...tried, shifts: tried.shifts.with(sweep - 1, capped(tried.shifts[sweep - 1] + by)) }
           : undefined,
       );
   if (edit.kind === "fuse" || edit.skew !== undefined) return { ...edit, shifts };
-  return search({ ...edit, shifts, skew: 0n }, "skew", (tried) =>
-    tried.skew < most ? { ...tried, skew: tried.skew + 1n } : undefined,
+  return search({ ...edit, shifts, skew: 0n }, "skew", (tried, _, by) =>
+    tried.skew < most ? { ...tried, skew: capped(tried.skew + by) } : undefined,
   );
 }

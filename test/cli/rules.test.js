@@ -95,7 +95,7 @@ test("a rule base that weakens legality gets a warning, from whichever file", (t
 
 for (const [file, rule, relation] of [
   ["order/sets.dl", /^interleaved\(S, Set\) :-\n.*/m, "interleaved"],
-  ["block/bands.dl", /^overlapping\(First\).*@apart.*/m, "overlapping"],
+  ["block/legality.dl", /^unit_flaw\(U, "overlap".*/m, "unit_flaw"],
   ["block/threads.dl", /^violation\("runs a dependence in parallel".*/m, "violation"],
   ["fuse/shifts.dl", /^held_back\(First, J,.*/m, "held_back"],
 ]) {

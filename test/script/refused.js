@@ -27,7 +27,52 @@ export const onDevice = (text) => text.replace("\n", `\n${LAUNCH}\n`).replace("r
 const produced = (consumer, type) => throughTemporary(`for i 0 n { T[i, 0] = A[i, 0]; ${consumer} }`, type);
 export const PACKED = "tile i 4, j 4, k 3\njam i 2 outside i\nvectorize j 2 outside i\npack B along j";
 
+const BESIDE = (guest) => `func.func @f(%A: memref<16x16x16xf64>, %B: memref<32x16xf64>, %c: f64) {
+  affine.for %i = 0 to 16 {
+    affine.for %k = 0 to affine_map<(d) -> (16 - d)>(%i) {
+      affine.for %j = 0 to 16 { affine.store %c, %A[%i, %k, %j] : memref<16x16x16xf64> }
+    }
+  }
+  affine.for %p = 0 to 32 { ${guest} }
+  return
+}`;
+const SHARED_VALUE = `func.func @f(%A: memref<16x16xi32>, %X: memref<16xi32>) {
+  %T = memref.alloc() : memref<16x16xi32>
+  affine.parallel (%i) = (0) to (16) {
+    %x = affine.load %X[%i] : memref<16xi32>
+    affine.for %j = 0 to 16 {
+      affine.store %x, %T[%i, %j] : memref<16x16xi32>
+      %y = affine.load %T[%i, %j] : memref<16x16xi32>
+      affine.store %y, %X[%i] : memref<16xi32>
+      affine.store %y, %A[%i, %j] : memref<16x16xi32>
+    }
+  }
+  return
+}`;
+
 export const REFUSED = [
+  [
+    "a guest whose rows go on where its host has no last tile",
+    BESIDE("affine.for %q = 0 to 16 { affine.store %c, %B[%p, %q] : memref<32x16xf64> }"),
+    "tile i 4, k 4, j 4\nfuse j, q and i, p in tiles",
+    /^2: .*k may have no last tile/,
+  ],
+  [
+    "a guest with iter_args in a loop that tiles would cut",
+    BESIDE(`%r = affine.for %q = 0 to 16 iter_args(%s = %c) -> f64 {
+      %t = arith.addf %s, %c : f64
+      affine.store %t, %B[%p, %q] : memref<32x16xf64>
+      affine.yield %t : f64
+    }`),
+    "tile i 4, j 4\nfuse j, q and i, p in tiles",
+    /^2: .*changes a loop with iter_args/,
+  ],
+  [
+    "a temporary that threads share, though other edits follow",
+    SHARED_VALUE,
+    "spill values in i\ncontract T\nshift j 1",
+    /^1: .*threads would share/,
+  ],
   ["a misspelt edit", COPY, "\n\ntyle i 2", /^3: no edit is named 'tyle'; did you mean 'tile'/],
   ["a comment of another kind", COPY, "# tiles", /^1: .*a comment starts with \/\//],
   ["a size that is missing", COPY, "tile i", /^1: cannot read this line; write it as: tile LOOP SIZE/],

@@ -46,7 +46,7 @@ export function proofChecker(database) {
 
   function checkAbsence({ relation, pattern }, children) {
     assert(!database.rows(relation).some((row) => fits(row, pattern)), "no row matches");
-    for (const rule of program.relations.get(relation).rules) {
+    for (const rule of database.rulesOf(program.relations.get(relation))) {
       const given = headBindings(rule, pattern);
       const reasons = children.filter((child) => child.rule === rule);
       if (!rule.choice) assert.equal(reasons.length > 0, Boolean(given), "a reason for each rule whose head fits");
