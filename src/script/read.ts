@@ -37,13 +37,24 @@ const FORMS: Readonly<Record<string, string>> = {
   contract: "contract BUFFER",
 };
 
+/** What other tools call some edits. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ["interchange", "order"],
+  ["reorder", "order"],
+  ["unroll", "jam"],
+  ["fission", "distribute"],
+]);
+
 /** Copies and lanes are written out. Below the last limit, no bound that an edit derives passes 64 bits. */
 const MOST_COPIES = 32n;
 const MOST_LANES = 128n;
 const MOST_NUMBER = 1n << 20n;
 
+/** Whether the text is meant as a line of a script, and not as a list of loops. So is a misspelt one with a size. */
 export function startsEdit(text: string): boolean {
-  return Object.hasOwn(FORMS, /^\s*([a-z-]+)\s+[^\s,]/.exec(text)?.[1] ?? "");
+  return (
+    Object.hasOwn(FORMS, /^\s*([a-z-]+)\s+[^\s,]/.exec(text)?.[1] ?? "") || /^\s*[a-z-]{4,} [a-z]\S* \d+\s*$/.test(text)
+  );
 }
 
 export function readScript(source: Source): Script {
@@ -74,7 +85,9 @@ function readLine(text: string, { source, offset }: Position): Command | Scope |
     if (!(error instanceof SyntaxError)) throw error;
     const [word] = text.trim().split(/\s/);
     if (!Object.hasOwn(FORMS, word)) {
-      const near = word.startsWith("#") ? "; a comment starts with //" : didYouMean(word, Object.keys(FORMS));
+      const near = word.startsWith("#")
+        ? "; a comment starts with //"
+        : didYouMean(SYNONYMS.get(word) ?? word, Object.keys(FORMS));
       throw new UserError(`no edit is named '${word}'${near}`, { source, offset: offset + text.indexOf(word) });
     }
     const position = { source, offset: offset + error.location.start.offset };
