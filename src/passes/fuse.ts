@@ -24,7 +24,10 @@ type Amend = (op: Op, change: (account: Account) => Account) => void;
 /** `accounts` are those of the nests in `op`. */
 export function fuseLoops(op: Op, accounts: readonly Account[], setting: Setting): Fused {
   const { database } = setting.analysis;
-  const order = accounts.length > 0 ? database.rows("stage_order").toSorted(([a], [b]) => Number(a) - Number(b)) : [];
+  const order =
+    accounts.length > 0 && database.program.declarations.has("stage_order")
+      ? database.rows("stage_order").toSorted(([a], [b]) => Number(a) - Number(b))
+      : [];
   const stages = order.flatMap(([, name]) => (name === "join" ? joinTiles : name === "sweeps" ? fuseSweeps : []));
   return stages.reduce<Fused>((fused, stage) => stage(fused, setting), { op, accounts });
 }

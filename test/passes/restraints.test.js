@@ -66,18 +66,21 @@ test("nothing is allocated in a GPU kernel", (t) => {
   t.true(takenIn(launched(product())).includes("vectorize"));
 });
 
-test("a plan that cannot be generated gives way to the next best", (t) => {
+test("a decision that cannot be generated gives way to the next best", (t) => {
+  // With k outermost, its bound would be 2^80 times n.
+  const factor = 2 ** 40;
   const text = kernel(
-    { A: "80x80xf64" },
-    `for i 0 80 {
-    \`affine.for %j = max affine_map<(d0) -> (0, d0 - 3)>(%i) to min affine_map<(d0) -> (80, d0 + 4)>(%i) {\`
-    for k (j) 80 { A[i, k] = A[i, j] A[k, j] A[i, k]; } } }`,
-  ).replace("arith.mulf", "arith.divf");
-  const once = optimized(text, { ...OPTIMIZE, parameters: { most_failures: 0 } });
+    { A: "8x8x8xf64", B: "8x8x8xf64", n: "index" },
+    `for i 0 n { for j 0 (i * ${factor} + 1) { for k 0 (j * ${factor} + 1) { A[i, j, k] = B[i, j, k]; } } }`,
+  );
+  const wishes = `charge("k outside", L, 1) :- loop_name(L, "k"), !outermost(L). weight("k outside", -1, 1).
+    charge("i inside", L, 1) :- loop_name(L, "i"), outermost(L). weight("i inside", 0, 1).`;
+  const options = { ...OPTIMIZE, rules: [{ name: "mine.dl", text: wishes }] };
+  const once = optimized(text, { ...options, parameters: { most_failures: 0 } });
   t.like(once.decisions[0], { status: "skipped", reason: "its new bounds are too hard to derive" });
-  const { output, decisions } = optimized(text, OPTIMIZE);
-  t.not(decisions[0].status, "skipped");
-  t.is(changeInResults(text, output, { args: [], dims: [] }), undefined);
+  const { output, decisions } = optimized(text, options);
+  t.like(decisions[0], { status: "changed", order: ["j"] });
+  t.is(changeInResults(text, output, { args: [1], dims: [] }), undefined);
 });
 
 for (const [body, stage, reason] of [

@@ -8,7 +8,7 @@ import { failed, run } from "#dist/passes/run.js";
 import { readScript } from "#dist/script/read.js";
 import { scriptPass } from "#dist/script/run.js";
 import { lineOf } from "#dist/source.js";
-import { slow } from "../support/suites.js";
+import { long, slow } from "../support/suites.js";
 import { REFUSED } from "./refused.js";
 import { EDITS } from "./support.js";
 
@@ -54,7 +54,7 @@ function goesWrong(rules) {
   );
 }
 
-slow("with every rule in place, no script goes wrong", (t) => t.false(goesWrong(rulesWithout())));
+long("with every rule in place, no script goes wrong", (t) => t.false(goesWrong(rulesWithout())));
 
 for (const source of readdirSync("rules/tree").map((name) => sourceOf(join("rules/tree", name)))) {
   for (const { item } of parseFile(source)) {
