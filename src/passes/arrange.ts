@@ -1,7 +1,7 @@
 /** The edits that give the loops of a tree the order and the sharing that a decision asks for. */
 import { refTo } from "../edits/chain.js";
 import { distribute } from "../edits/distribute.js";
-import type { TreeEdit } from "../edits/edit.js";
+import type { LoopRef, TreeEdit } from "../edits/edit.js";
 import { order } from "../edits/order.js";
 import { statementsIn, treeOf, type Loop, type Node, type Placement } from "../region/nest.js";
 import { isPointLoop, leavesOf, type Region } from "../region/tree.js";
@@ -19,7 +19,7 @@ export function arrangement(start: Region, placements: readonly Placement[]): Tr
       const [first] = statements;
       const chains = leavesOf(region.tree).map(({ path }) => path.filter(isPointLoop));
       const own = chains[first.position].slice(depth);
-      const ref = (loop: Loop) => refTo(nest, loop, first);
+      const ref = (loop: Loop): LoopRef => refTo(nest, loop, first);
       // Those before have their own loops already, so the statements start this one.
       if (chains.at(first.position + statements.length)?.[depth] === own[0]) {
         edits.push({ kind: "distribute", loops: [ref(own[0].loop)], after: [statements.length] });

@@ -32,8 +32,8 @@ export function planOf(
     .sort((a, b) => a - b);
   const { statement, loops } = placements[statements[0]];
   const sides: Record<string, Side> = Object.fromEntries(
-    about("side").map(([role, depth, size, block]) => [
-      role,
+    about("side").map(([role, depth, size, block]): [string, Side] => [
+      String(role),
       { loop: refTo(nest, statement.loops[Number(depth)], statement), size: BigInt(size), block: BigInt(block) },
     ]),
   );

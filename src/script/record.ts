@@ -2,7 +2,7 @@
 import { applyEdit } from "../edits/apply.js";
 import { positionOf } from "../edits/chain.js";
 import { isStorage, isTreeEdit, loopsOf, withLoops, type Edit, type LoopRef } from "../edits/edit.js";
-import type { Op } from "../ir/ir.js";
+import type { Op, Value } from "../ir/ir.js";
 import { replaceInside } from "../ir/ops.js";
 import { defaultsFor } from "../passes/allowances.js";
 import { withRootsReplaced, type Change } from "../passes/change.js";
@@ -65,7 +65,7 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     );
   }
 
-  const variablesIn = ({ study }: Change) => rootsOf(study.nest).map((root) => variablesOf(root)[0]);
+  const variablesIn = ({ study }: Change): Value[] => rootsOf(study.nest).map((root) => variablesOf(root)[0]);
   const latest = new Map(round.changes.flatMap((change) => variablesIn(change).map((variable) => [variable, change])));
   for (const change of round.changes) {
     const variables = variablesIn(change);
