@@ -53,6 +53,12 @@ export const BLUR = throughTemporary(
   "for y 0 (n + 2) { for x 0 n { T[y, x] = A[y, x] A[y, x + 1]; } } for v 0 n { for u 0 n { B[v, u] = T[v, u] T[v + 2, u]; } }",
 );
 
+const WITH_BUFFER_BETWEEN = program(
+  `for i 0 n { B[i, 0] = A[i, 0] B[i, 0]; }
+  \`%T = memref.alloc() : memref<4xf64>\` \`memref.dealloc %T : memref<4xf64>\`
+  for k 0 n { C[k, 0] = B[k, 0] C[k, 0]; }`,
+);
+
 const REGISTERS = "tile i 4, j 4, k 3\njam i 2 outside i\nvectorize j 2 outside i";
 const WITH_END = program(
   "for i 0 n { for j 0 n { for k 0 5 { C[i, j] = A[i, k] B[k, j] C[i, j]; } } } for p 0 n { for q 0 n { C[p, q] = A[p, q] C[p, q]; } }",
@@ -90,6 +96,11 @@ export const EDITS = [
   [program("for i 1 n { for j 1 n { A[i, j] = A[i - 1, j] A[i, j - 1]; } }"), "wavefront i 2, j 3", /affine.parallel/],
   [STAGES, "fuse i, j", /^(?![^]*affine.for[^]*affine.for)/],
   [STAGES, "fuse i, j shift 3 strip 4", /step 4/],
+  [
+    WITH_BUFFER_BETWEEN,
+    "fuse i, k",
+    /^(?![^]*affine.for[^]*affine.for)[^]*memref.alloc[^]*affine.for[^]*memref.dealloc/,
+  ],
   [WITH_END, "tile k 2, i 2, j 3\nfuse j, q and i, p", /affine.if[^]*for %p/],
   [JACOBI, "time-tile t 2 window 3", /step 2[^]*step 3/],
   [JACOBI, "time-tile t 2 window 2 skew 2 shift 1 threads 2 lead 4", /affine.parallel/],

@@ -60,7 +60,9 @@ for (const source of readdirSync("rules/tree").map((name) => sourceOf(join("rule
   for (const { item } of parseFile(source)) {
     if (item.kind !== "rule" || FOR_USERS.includes(item.head.relation)) continue;
     const end = item.at + /\.$/m.exec(source.text.slice(item.at)).index + 1;
-    slow(`a script goes wrong without the rule at ${source.name}:${lineOf({ source, offset: item.at })}`, (t) => {
+    const column = item.at - source.text.lastIndexOf("\n", item.at);
+    const place = `${source.name}:${lineOf({ source, offset: item.at })}:${column}`;
+    slow(`a script goes wrong without the rule at ${place}`, (t) => {
       t.true(goesWrong(rulesWithout(source.name, item.at, end)), source.text.slice(item.at, end));
     });
   }

@@ -51,9 +51,11 @@ const plane = (statement, loop = "for i 0 8") => `${loop} { for j 0 8 { ${statem
 const SUMS = "for k 0 8 { C[i, j] = A[i, k] B[k, j] C[i, j]; }";
 const PRODUCT = plane(SUMS);
 const EPILOGUE = "D[i, j] = C[i, j];";
-/** The sizes of `JOIN` would force tiles on the guests too, and so short a product would get lesser tiles. */
-const PLAIN_GUESTS =
-  'violation("plain", S) :- blocked(S), depth(S, 2). violation("full", S) :- depth(S, 3), loop(L, S, 0), loop_name(L, "i"), (!fully_tiled(S) ; !jammed(L, _)).';
+/** So short a product would get lesser tiles. */
+const FULL_HOST =
+  'violation("full", S) :- depth(S, 3), loop(L, S, 0), loop_name(L, "i"), (!fully_tiled(S) ; !jammed(L, _)).';
+/** The sizes of `JOIN` would force tiles on the guests too. */
+const PLAIN_GUESTS = `violation("plain", S) :- blocked(S), depth(S, 2). ${FULL_HOST}`;
 const join = (name, body, says, rules = "") => ({
   file: "joins",
   name,
@@ -190,6 +192,16 @@ export const FUSION_PROBES = [
     "a statement outside the tiles",
     plane("C[i, j] = 1.0;") + plane(`C[i, j] = D[i, j] C[i, j]; ${SUMS}`),
     NO_GUEST,
+  ),
+  {
+    ...join("a guest with tiles of its own", PRODUCT + plane("D[i, j] = C[i, j] A[j, i];"), NO_GUEST),
+    rules: FULL_HOST,
+  },
+  join(
+    "a guest that the user's rules refuse",
+    PRODUCT + plane(EPILOGUE),
+    NO_GUEST,
+    'violation("never", S) :- depth(S, 2), !sweep(_, S).',
   ),
   join(
     "two products in one nest",
