@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { buildSync } from "esbuild";
 import peggy from "peggy";
 
@@ -26,6 +27,18 @@ const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cl
 // Tests give the first of these other machines to read, and run under the settings of the second.
 modules.push("cli/host.ts", "cli/tune.ts");
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
+
+const { parsedAhead, pathOfParsed } = await import("../dist/passes/rules/parsed.js");
+for (const file of readdirSync("rules", { recursive: true }).filter((name) => name.endsWith(".dl"))) {
+  const name = join("rules", file);
+  const path = pathOfParsed("rules", name);
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(path, JSON.stringify(parsedAhead({ name, text: readFileSync(name, "utf8") })));
+  } catch {
+    // Each run parses such a file, and reports its error or reads its numbers that are too large for JSON.
+  }
+}
 
 // This patches the text of logic-solver's minisat.js. All other use of its internals is in src/select/minisat.ts.
 // Without its "use asm", MiniSat is plain JavaScript that the bundle and its code cache can hold.

@@ -34,7 +34,7 @@ export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[
     if (!job.splitInputFile || accounts.length === 0) return undefined;
   }
   accounts.sort((a, b) => a.decision.line - b.decision.line);
-  if (raisings?.length && !accounts.some(({ nest }) => isAsked(nest.op.span))) return [];
+  if (raisings?.length && !accounts.some(({ root }) => isAsked(root.span))) return [];
   return at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
 }
 

@@ -1,13 +1,11 @@
 /** Reading the input and writing the output. */
-import { existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { reasonOf } from "../passes/rules.js";
 import { formatDiagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 
 export async function readInput(path = "-"): Promise<Source> {
   try {
-    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
+    const bytes = path === "-" ? Buffer.concat(await process.stdin.toArray()) : readFileSync(path);
     return { name: path === "-" ? "<stdin>" : path, text: bytes.toString() };
   } catch (error) {
     throw new UserError(`cannot read '${path}': ${reasonOf(error)}`);

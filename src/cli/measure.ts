@@ -132,7 +132,7 @@ function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subje
   const accounts = all.filter(({ invocation }) => invocation.given === all[0].invocation.given);
   const asked = at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
   return (subject) =>
-    asked.filter(({ nest }) => subject.reaches(nest.op)).map((account) => ordersOf(account, accounts, job.source));
+    asked.filter(({ root }) => subject.reaches(root)).map((account) => ordersOf(account, accounts, job.source));
 }
 
 /** What to try for a function that the passes leave as it is. */

@@ -20,8 +20,14 @@ export type Include = (path: string, from: Source) => Source;
 
 const BUILTIN_TYPES = ["number", "symbol", "any"];
 
-export function loadProgram(files: readonly RuleFile[], include: Include): Program {
-  const loader = new Loader(include);
+type Parse = (source: Source) => readonly DocumentedItem[];
+
+interface PlacedItem extends DocumentedItem {
+  readonly source: Source;
+}
+
+export function loadProgram(files: readonly RuleFile[], include: Include, parse: Parse = parseFile): Program {
+  const loader = new Loader(include, parse);
   loader.add(
     files.flatMap(({ source, user }) => (user ? [] : source)),
     0,
@@ -44,7 +50,10 @@ class Loader {
   readonly overridden = new Set<string>();
   private readonly seen = new Set<string>();
 
-  constructor(private readonly include: Include) {}
+  constructor(
+    private readonly include: Include,
+    private readonly parse: Parse,
+  ) {}
 
   /** Among the files of one rank, a name may be used before it is declared. */
   add(sources: readonly Source[], rank: number): void {
@@ -61,13 +70,12 @@ class Loader {
     for (const { item, source, doc } of items) if (item.kind === "rule") this.addRule(item, source, doc, rank);
   }
 
-  private read(source: Source): DocumentedItem[] {
+  private read(source: Source): PlacedItem[] {
     if (this.seen.has(source.name)) return [];
     this.seen.add(source.name);
-    return parseFile(source).flatMap((documented) => {
-      const { item } = documented;
-      return item.kind === "include" ? this.read(this.find(item.path, { source, offset: item.at })) : documented;
-    });
+    return this.parse(source).flatMap(({ item, doc }) =>
+      item.kind === "include" ? this.read(this.find(item.path, { source, offset: item.at })) : { item, doc, source },
+    );
   }
 
   private find(path: string, position: Position): Source {
@@ -78,7 +86,7 @@ class Loader {
     }
   }
 
-  private declare({ item, source, doc }: DocumentedItem, rank: number): void {
+  private declare({ item, source, doc }: PlacedItem, rank: number): void {
     if (item.kind !== "relation" && item.kind !== "functor") return;
     const position = { source, offset: item.at };
     if (item.kind === "functor") {

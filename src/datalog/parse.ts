@@ -5,7 +5,6 @@ import type { Item, Literal } from "./syntax.js";
 
 export interface DocumentedItem {
   readonly item: Item;
-  readonly source: Source;
   readonly doc: string;
 }
 
@@ -19,7 +18,7 @@ export function parseFile(source: Source): DocumentedItem[] {
   const { items, end } = parseFrom("StartFile", source) as ParsedFile;
   return items.map(({ gap, item }, index) => {
     const beside = /^[ \t]*\/\/\/ ?(.*)/.exec(items[index + 1]?.gap ?? end);
-    return { item, source, doc: beside?.[1] ?? docAbove(gap, index === 0) };
+    return { item, doc: beside?.[1] ?? docAbove(gap, index === 0) };
   });
 }
 

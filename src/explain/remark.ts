@@ -12,11 +12,11 @@ import { Coverage, unexaminedLine } from "./unexamined.js";
 import { View } from "./view.js";
 
 export function remarkOf(account: Account, source: Source): Diagnostic {
-  const { decision, judgement, nest } = account;
+  const { decision, judgement, root } = account;
   // Only a nest that was judged and left needs the rules again, to name what is in the way. One past a limit has its reason.
   const needsRules = judgement && judgement.kind !== "too hard" && decision.status !== "changed";
   const outcome = needsRules ? explain(account, source) : decision;
-  return diagnostic("remark", printable(verdictOf(outcome)), { source, offset: nest.op.span?.start ?? 0 });
+  return diagnostic("remark", printable(verdictOf(outcome)), { source, offset: root.span?.start ?? 0 });
 }
 
 /** Holds the remarks back until all nests are known, to give the costliest first. */

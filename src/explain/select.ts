@@ -12,7 +12,7 @@ export function holdsLine(span: Span | undefined, line: number, source: Source):
 
 /** The accounts of the innermost nest that holds the line. Each pass gives one, or several. */
 export function accountsAt(accounts: readonly Account[], line: number, source: Source): Account[] {
-  const around = accounts.filter(({ nest }) => holdsLine(nest.op.span, line, source));
+  const around = accounts.filter(({ root }) => holdsLine(root.span, line, source));
   const start = Math.max(...around.map(({ decision }) => decision.line));
   if (around.length > 0) return accounts.filter(({ decision }) => decision.line === start);
   const starts = [...new Set(accounts.map(({ decision }) => decision.line))];
@@ -25,7 +25,8 @@ export function accountsAt(accounts: readonly Account[], line: number, source: S
 export function accountsWith(accounts: readonly Account[], loops: readonly string[], source: Source): Account[] {
   const found = accounts.filter((account) => demandsOf(account.study().nest, loops, source));
   if (found.length > 0) return found;
-  const chains = accounts.flatMap(({ nest }) => {
+  const chains = accounts.flatMap((account) => {
+    const { nest } = account.study();
     const names = loopNames(nest, source);
     return nest.statements
       .filter((each) => each.loops.length > 1)

@@ -1,7 +1,7 @@
 /** A text that is the same for ops which differ only in the names and places of what they hold and use. */
-import type { Attribute, Op, Type, Value } from "./ir.js";
+import type { Attribute, Op, Value } from "./ir.js";
 import type { Definitions } from "./ops.js";
-import { inline } from "./spell.js";
+import { byPosition, inline, spellExpr } from "./spell.js";
 
 export interface Fingerprint {
   readonly text: string;
@@ -12,11 +12,13 @@ export interface Fingerprint {
 /** Ops whose values come by a longer chain have no fingerprint. */
 const LONGEST_CHAIN = 32;
 
-const spellings = new WeakMap<Attribute | Type, string>();
-
-function spelled<T extends Attribute | Type>(thing: T, spell: (thing: T) => string): string {
-  let text = spellings.get(thing);
-  if (text === undefined) spellings.set(thing, (text = spell(thing)));
+/** Nearly all attributes of a nest are of the first three kinds, which are spelled here without their ornaments. */
+function brief(attribute: Attribute): string {
+  if (attribute.kind === "integers") return attribute.values.join();
+  if (attribute.kind === "integer") return `${attribute.value}${inline.type(attribute.type)}`;
+  if (attribute.kind !== "map") return inline.attribute(attribute);
+  let text = `${attribute.map.dims}`;
+  for (const expr of attribute.map.results) text += `,${spellExpr(expr, byPosition)}`;
   return text;
 }
 
@@ -31,7 +33,7 @@ export function fingerprintOf(
 
   function define(value: Value): void {
     numbers.set(value, numbers.size);
-    text += value.type ? `:${spelled(value.type, (type) => inline.type(type))}` : ":";
+    text += value.type ? `:${inline.type(value.type)}` : ":";
   }
 
   function use(value: Value, chain: number): void {
@@ -46,8 +48,7 @@ export function fingerprintOf(
     if (!isKnown) return;
     text += `(${op.name}`;
     for (const operand of op.operands) use(operand, chain);
-    for (const [name, attribute] of op.attributes)
-      text += ` ${name}=${spelled(attribute, (each) => inline.attribute(each))}`;
+    for (const [name, attribute] of op.attributes) text += ` ${name}=${brief(attribute)}`;
     for (const { blocks } of op.regions) {
       text += "{";
       for (const { args, ops } of blocks) {

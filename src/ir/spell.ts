@@ -10,7 +10,7 @@ const isSubtracted = (value: bigint): boolean => value < 0n && value !== LEAST;
 type Variable = Extract<AffineExpr, { position: number }>;
 type NameVariable = (variable: Variable) => string;
 
-const byPosition: NameVariable = ({ kind, position }) => `${kind === "dim" ? "d" : "s"}${position}`;
+export const byPosition: NameVariable = ({ kind, position }) => `${kind === "dim" ? "d" : "s"}${position}`;
 
 export function spellExpr(expr: AffineExpr, name: NameVariable): string {
   const tight = (operand: AffineExpr): string =>

@@ -41,7 +41,8 @@ export const MOST_ORDERS = 120;
  * no orders to compare, a sentence that says why.
  */
 export function ordersOf(account: Account, accounts: readonly Account[], source: Source): Orders | string {
-  const { nest, judgement, variant, decision: outcome } = account;
+  const { judgement, variant, decision: outcome } = account;
+  const { nest } = account.study();
   const depths = nest.statements.map(({ loops }) => loops.length);
   const deepest = depths.indexOf(Math.max(...depths));
   const none = `The nest on line ${outcome.line} has no table of orders, since`;

@@ -46,7 +46,9 @@ interface Course {
   readonly hint?: () => Hint | undefined;
 }
 
-export interface Account extends Course {
+export interface Account extends Omit<Course, "nest"> {
+  /** The outermost loop of the nest that was judged. */
+  readonly root: Op;
   readonly decision: NestDecision;
   readonly invocation: Invocation;
   /** The steps that were taken after the nest was judged, such as fusion. Its study knows nothing of them. */
@@ -59,8 +61,8 @@ export interface Account extends Course {
 }
 
 /** The loop as it stands in the account's module. */
-export function sourceLoopOf({ variant, nest }: Course): Op {
-  return (variant?.source.nest ?? nest).op;
+export function sourceLoopOf({ variant, root }: Account): Op {
+  return variant?.source.nest.op ?? root;
 }
 
 export function accountOf(
@@ -80,7 +82,7 @@ export function accountOf(
     ...(variant && writtenAs(variant, source)),
     ...(steps.length > 0 && { steps }),
   };
-  const account = { ...course, decision, invocation: { pass, given, enabled } };
+  const account = { ...course, root: nest.op, decision, invocation: { pass, given, enabled } };
   if (judgement?.unfinished) {
     const message = `the nest on line ${decision.line} is left as it is: ${judgement.unfinished.message}`;
     return { ...account, warning: { ...judgement.unfinished, severity: "warning", message } };

@@ -22,7 +22,7 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
       inner !== undefined && spans.some(({ start, end }) => start <= inner.start && inner.start < end);
     const done = pass(module, {
       ...context,
-      record: (account) => isReached(account.nest.op.span) && record(account),
+      record: (account) => isReached(account.root.span) && record(account),
       recordChange: recordChange && ((change) => isReached(change.study.nest.op.span) && recordChange(change)),
       recordRaised: recordRaised && ((func) => isReached(func.span) && recordRaised(func)),
       recordRaising: recordRaising && ((raising, span) => isReached(span) && recordRaising(raising, span)),

@@ -18,8 +18,8 @@ export interface Fused {
 }
 
 /** What stands for the nest in the function. */
-export function opsOf({ rewritten, nest }: Account): readonly Op[] {
-  return rewritten ?? [nest.op];
+export function opsOf({ rewritten, root }: Account): readonly Op[] {
+  return rewritten ?? [root];
 }
 
 /** The rules have not refused the nest, so later steps may change it. */

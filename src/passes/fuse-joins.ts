@@ -13,7 +13,7 @@ import { examineParty, FUSE, type Member, type Setting } from "./fuse-steps.js";
 export function joinTiles({ op, accounts: given }: Fused, setting: Setting): Fused {
   const hosts = new Set(given.filter((account) => isWhole(account) && rowsOf(account, "offers_strip").length > 0));
   if (hosts.size === 0 || given.length === 1) return { op, accounts: given };
-  const positions = new Map(given.flatMap((account, at) => (isWhole(account) ? [[account.nest.op, at] as const] : [])));
+  const positions = new Map(given.flatMap((account, at) => (isWhole(account) ? [[account.root, at] as const] : [])));
 
   // The rules see each of these nests as it stood before its own edits, which are made again together with the join.
   const undone = new Map<Op, readonly Op[]>();
@@ -86,7 +86,7 @@ function rowsOf(account: Account, relation: string): Member["strips"] {
 }
 
 function memberOf(account: Account): Member {
-  const { nest, change } = account;
+  const [{ nest }, { change }] = [account.study(), account];
   const edits = (change?.edits ?? []).flatMap((edit): ScheduleEdit[] => (isStorage(edit) ? [] : [edit]));
   const isParallel = nest.statements.some(({ loops }) => loops.some(({ parallel }) => parallel));
   return {

@@ -147,7 +147,7 @@ function examine(
       choice,
       recordChange,
     );
-    if (solved[choice].length === 0) known?.leave(own, true);
+    if (solved[choice].length === 0) known?.keep(own, true);
     const outcome = { ...solved, ...facts };
     return {
       study,

@@ -1,6 +1,7 @@
 /** `-affine-loop-optimize`, and interchange with options: the same journey, for each variant of a nest that is on offer. */
 import type { Op } from "../ir/ir.js";
 import { withTemporaries } from "../edits/storage/temporaries.js";
+import { once } from "../once.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf, type Account } from "./account.js";
 import { Analysis, type Study } from "./analysis.js";
@@ -60,9 +61,10 @@ export function optimize(module: Op, context: PassContext): Op {
   function rewrite(loop: Op, functionName: string): readonly Op[] {
     if (context.isClaimed?.(loop)) return [loop];
     const known = repeats?.caseOf([loop], settingOf(analysis.around(loop)));
-    if (known?.outcome) {
-      waiting.push(repeated(known.outcome, loop, functionName));
-      return [loop];
+    const again = known?.outcome && repeated(known.outcome, loop, functionName);
+    if (again) {
+      waiting.push(again);
+      return again.rewritten ?? [loop];
     }
     const { search, rewritten, change, fault } = attempt(loop, functionName);
     const { source, best } = search;
@@ -77,15 +79,19 @@ export function optimize(module: Op, context: PassContext): Op {
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
     const account = accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context);
     waiting.push(account);
-    if (!rewritten && !account.warning && search.tried.length === 0) known?.leave(source.study, account);
+    if (!account.warning && search.tried.length === 0) known?.keep(source.study, account);
     return rewritten ?? [loop];
   }
 
-  /** Fusion may still ask about a nest that was not judged itself. */
-  function repeated(account: Account, loop: Op, functionName: string): Account {
+  /** A nest that gets the decision of an earlier one. Fusion may still ask about it. */
+  function repeated(account: Account, loop: Op, functionName: string): Account | undefined {
     const edited = { before: [], root: loop, after: [] };
-    const study = (): Study => studyOf({ analysis, functionName, loop, edited, steps: [], fine: false });
-    return { ...account, nest: analysis.nestAt(loop), study };
+    const study = once(() => studyOf({ analysis, functionName, loop, edited, steps: [], fine: false }));
+    if (!account.rewritten) return { ...account, root: loop, study };
+    const change = changeFor(study(), decisionIn(account.judgement));
+    if ("kind" in change) return undefined;
+    context.recordChange?.(change);
+    return { ...account, root: loop, study, change, rewritten: change.ops };
   }
 
   // Once the nests of a function are done, fuse neighbouring loops and tile time loops.

@@ -1,6 +1,6 @@
 /**
- * A model repeats a few nests a thousand times, and most are best as they stand. Once the rules have found that of some
- * loops, equal loops need no facts of their own, provided that their buffers overlap in the same way.
+ * A model repeats a few nests a thousand times, and most are best as they stand. Once the rules have decided for some
+ * loops, equal loops need no solve of their own, provided that their buffers overlap in the same way.
  */
 import type { Database } from "../datalog/database.js";
 import { bufferId } from "../facts/entities.js";
@@ -8,11 +8,14 @@ import { annotationsOf } from "../ir/dialects/annotations.js";
 import { fingerprintOf, type Fingerprint } from "../ir/fingerprint.js";
 import type { Op } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
+import { once } from "../once.js";
 import type { Analysis, Study } from "./analysis.js";
 import { LINK } from "./judge.js";
 
 interface Precedent<T> {
   readonly study: Study;
+  /** The rules with all facts of the study but the link. */
+  readonly unlinked: () => Database;
   /** The study's buffers, by their places among the values of the fingerprint. */
   readonly buffers: readonly number[];
   /** The relations through which the module has borne on it, and their rows. */
@@ -23,10 +26,10 @@ interface Precedent<T> {
 
 /** What is known of some loops so far. */
 export interface Case<T> {
-  /** Present if equal loops were left as they are. */
+  /** Present if equal loops have been decided. */
   readonly outcome?: T;
-  /** Says that these are left as they are. */
-  readonly leave: (study: Study, outcome: T) => void;
+  /** Keeps what was decided for these. */
+  readonly keep: (study: Study, outcome: T) => void;
 }
 
 const MOST_REMEMBERED = 500;
@@ -40,29 +43,30 @@ export class Repeats<T> {
   caseOf(roots: readonly Op[], setting: string): Case<T> {
     const { definitions, isPure } = this.analysis;
     const print = fingerprintOf(roots, definitions, isPure);
-    if (!print) return { leave: () => undefined };
+    if (!print) return { keep: () => undefined };
     const key = `${setting}\n${print.text}`;
     const precedent = this.precedents.get(key);
     if (precedent && this.overlapsIn(precedent, print) === precedent.overlaps)
-      return { outcome: precedent.outcome, leave: () => undefined };
+      return { outcome: precedent.outcome, keep: () => undefined };
     return {
-      leave: (study, outcome) => {
+      keep: (study, outcome) => {
         const buffers = study.buffers.map((buffer) => print.values.indexOf(buffer));
         const readers = study.database.program.relations.get(LINK)?.readers ?? [];
         // What depends on the choices has no rows to compare.
         if (study.place.isRead || buffers.includes(-1) || readers.some((each) => each.dependsOnChoices)) return;
         const links = readers.filter((each) => study.database.hasRead(each)).map(({ declaration }) => declaration.name);
         if (this.precedents.size === MOST_REMEMBERED) this.precedents.clear();
-        this.precedents.set(key, { study, buffers, links, overlaps: rowsOf(links, study.database), outcome });
+        const { facts, functors } = study.facts.layer;
+        const unlinked = once(() => study.module.extend({ facts: { ...facts, [LINK]: [] }, functors }));
+        this.precedents.set(key, { study, unlinked, buffers, links, overlaps: rowsOf(links, study.database), outcome });
       },
     };
   }
 
   /** The rows of the links, if the precedent had these loops' buffers. Nothing, if finding them has read its names. */
-  private overlapsIn({ study, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
-    const { facts, functors } = study.facts.layer;
+  private overlapsIn({ study, unlinked, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
     const standsFor = buffers.map((place, at) => [bufferId(at), this.analysis.idOf(values[place]) ?? bufferId(at)]);
-    const rows = rowsOf(links, study.module.extend({ facts: { ...facts, [LINK]: standsFor }, functors }));
+    const rows = rowsOf(links, unlinked().extend({ facts: { [LINK]: standsFor } }));
     return study.place.isRead ? undefined : rows;
   }
 }

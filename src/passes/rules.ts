@@ -12,6 +12,7 @@ import { checkInterface, legalityWarnings } from "./rules/base.js";
 import { readSource, withPlainLines, type Texts } from "./rules/files.js";
 import { checkNumbers, emptyRelationWarnings, nameWarnings, SETTINGS } from "./rules/mistakes.js";
 import { isOutdated, lineageOf, RECORD, type Lineage } from "./rules/origin.js";
+import { itemsOf } from "./rules/parsed.js";
 import { checkPromisesAhead } from "./rules/promises.js";
 import { innerWarnings, relationsReadByUsers, shadowWarnings } from "./rules/stability.js";
 import { ownStage } from "./stages.js";
@@ -105,6 +106,7 @@ function load(entry: string, files: readonly Source[], read: (path: string) => S
   return loadProgram(
     [{ source: read(entry), user: false }, ...files.map((source) => ({ source: withPlainLines(source), user: true }))],
     (path, from) => read(isAbsolute(path) ? normalize(path) : join(dirname(from.name), path)),
+    (source) => itemsOf(source, BUILT_IN_RULES),
   );
 }
 

@@ -88,7 +88,7 @@ export function runScript(
     }
     const done = workspace.finish();
     for (const account of accountsOf(current, workspace.made, workspace.analysis, script.source, context)) {
-      traces.left.push(...[account.variant?.source.nest.op.span ?? account.nest.op.span ?? []].flat());
+      traces.left.push(...[account.variant?.source.nest.op.span ?? account.root.span ?? []].flat());
       context.record(account);
     }
     return done;

@@ -53,7 +53,10 @@ export function sectionOf(
     ...rivalOf(explanation, view, { source, whyNot }),
   ];
   const drawn = sides.filter((side) => undrawn(side) === undefined);
-  const orderings = drawn.map((side) => ({ ...side, placements: placementsOf(account.nest, side.view.decision) }));
+  const orderings = drawn.map((side) => ({
+    ...side,
+    placements: placementsOf(account.study().nest, side.view.decision),
+  }));
   const picture = (draw: (pictures: Pictures) => Content): Content => [
     sides.map(undrawn),
     drawn.length > 0 && withinLimit(() => draw(new Pictures(view.study, source, orderings))),
@@ -117,7 +120,7 @@ function columnsOf({ status, source, chosen, runnerUp, blocked, whyNot }: Explan
 export function ordersIn({ status, loops, order, source, chosen }: Explanation): Markup {
   const before = markup`<span class="source">${code(source?.label ?? loops.join(", "))}</span>`;
   return status === "changed"
-    ? markup`${before} → <span class="chosen">${code(chosen?.label ?? order.join(", "))}</span>`
+    ? markup`${before} &rarr; <span class="chosen">${code(chosen?.label ?? order.join(", "))}</span>`
     : before;
 }
 
