@@ -1,6 +1,13 @@
 /** Has an operand of a register tile copied ahead, in the order in which the tiles read it. */
-import type { Op } from "../ir/ir.js";
-import { isStripLoop, stripOf, type Head, type Leaf, type RegistersHead, type Region } from "../region/tree.js";
+import {
+  isStripLoop,
+  stripOf,
+  type Head,
+  type Leaf,
+  type PackHead,
+  type RegistersHead,
+  type Region,
+} from "../region/tree.js";
 import { chainOf, nameOf } from "./chain.js";
 import { Unsupported, type LoopRef } from "./edit.js";
 
@@ -20,7 +27,11 @@ export function pack(region: Region, buffer: string, along: LoopRef): Region {
 }
 
 /** Rows are packed for each of their tiles, and lanes for each cache block, once the stream's block is known. */
-export function packedLeaf(leaf: Leaf, tile: RegistersHead, side: "rows" | "lanes", loads: ReadonlySet<Op>): Leaf {
+export function packedLeaf(
+  leaf: Leaf,
+  tile: RegistersHead,
+  { side, loads, values }: Pick<PackHead, "side" | "loads" | "values">,
+): Leaf {
   const { statement, path } = leaf;
   const [own, other] = side === "rows" ? [tile.rows, tile.lanes] : [tile.lanes, tile.rows];
   const stream = tile.stream && stripOf(path, tile.stream);
@@ -44,6 +55,7 @@ export function packedLeaf(leaf: Leaf, tile: RegistersHead, side: "rows" | "lane
     kind: "pack",
     statement: statement.position,
     loads,
+    values,
     side,
     stream,
     across,

@@ -4,7 +4,7 @@
  *
  *     for i_tile { for i, unrolled { for k { for j { S } } } }      for i_tile { for k { tile { for i { for j { S } } } } }
  */
-import type { Op } from "../ir/ir.js";
+import type { Op, Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Space } from "../region/space.js";
 import { isPointLoop, isStripLoop, leavesOf, sharedDepth, stripOf, treeFrom } from "../region/tree.js";
@@ -15,9 +15,15 @@ import { packedLeaf } from "./pack.js";
 
 export type Shape = Pick<RegistersHead, "rows" | "stream" | "lanes">;
 
+/** The side of the tile along which a load may be packed, and the values that its copy would hold. */
+export interface Packable {
+  readonly side: "rows" | "lanes";
+  readonly values: readonly Value[];
+}
+
 /** What the rules allow in a tile of that shape. */
 export interface Allowance extends Omit<RegistersHead, "kind" | keyof Shape> {
-  readonly packable: ReadonlyMap<Op, "rows" | "lanes">;
+  readonly packable: ReadonlyMap<Op, Packable>;
   /** If there is any, the tile may not be generated. */
   readonly faults: readonly string[];
 }
@@ -122,7 +128,7 @@ function withPacks(
     );
     const loads = asked.flatMap(({ buffer }) => {
       const own = region.accesses.filter(
-        (access) => access.buffer?.name === buffer && packable.get(access.op) === side,
+        (access) => access.buffer?.name === buffer && packable.get(access.op)?.side === side,
       );
       if (own.length > 0) return own.map(({ op }) => op);
       const along = tile[side] ? nameOf(tile[side].loop) : side;
@@ -131,7 +137,8 @@ function withPacks(
       );
     });
     if (loads.length === 0) return all;
-    const { path } = packedLeaf(all[at], tile, side, new Set(loads));
+    const values = new Set(loads.flatMap((load) => packable.get(load)?.values ?? []));
+    const { path } = packedLeaf(all[at], tile, { side, loads: new Set(loads), values });
     const depth = sharedDepth(path, all[at].path);
     return all.map((leaf) =>
       leaf.path[depth - 1] === path[depth - 1] ? { ...leaf, path: leaf.path.toSpliced(depth, 0, path[depth]) } : leaf,

@@ -126,6 +126,8 @@ export interface Finding {
   readonly line?: number;
   /** Where the rule that says so stands. */
   readonly rule?: { readonly file: string; readonly line: number };
+  /** The reason is a user's name for a violation, and need not follow "it". */
+  readonly custom?: true;
   /** What the user could do. */
   readonly advice?: string;
   readonly dependence?: DependenceReport;

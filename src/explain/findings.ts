@@ -63,7 +63,10 @@ function advised(
 function tracedFinding(view: View, relation: string, [reason, subject]: Tuple): Finding {
   const proof = prove(view.database, relation, [reason, subject]);
   const rule = proof.position && { file: shortPath(proof.position.source.name), line: lineOf(proof.position) };
-  const finding = { ...findingOf(view, reason, subject), rule };
+  const isCustom =
+    relation === "violation" &&
+    view.database.program.rules.some(({ rank, position }) => rank > 0 && position === proof.position);
+  const finding: Finding = { ...findingOf(view, reason, subject), rule, ...(isCustom && { custom: true }) };
   const premises = proof.children().flatMap((step) => (step.kind === "input" ? [step] : []));
   const [guard, bound, flow] = ["guarded", "bound_reads", "value_flows"].map(
     (name) => premises.find((step) => step.relation === name)?.tuple,

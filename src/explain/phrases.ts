@@ -79,8 +79,15 @@ export function editVerdict({ verdict, reason }: EditVerdict): string {
   return phrases[verdict];
 }
 
+/** The reason of a finding, to follow "it". */
+export function reasonOf({ reason, custom }: Finding): string {
+  return custom ? `has the violation "${reason}"` : reason;
+}
+
 /** A finding on one line, to follow "it". */
-export function findingLine({ reason, subject, line, dependence, value }: Finding): string {
+export function findingLine(finding: Finding): string {
+  const { subject, line, dependence, value } = finding;
+  const reason = reasonOf(finding);
   if (value)
     return `${reason}: %${value.name}, defined at line ${value.line}, for the statement at line ${value.usedAt}`;
   if (!dependence)

@@ -5,30 +5,26 @@ import { subtract, variable, type Linear, type System } from "../presburger/line
 import { maySolve } from "../presburger/omega.js";
 import { elementOf, isAffineAccess } from "../region/accesses.js";
 import { iterationsOf } from "../region/domain.js";
+import type { Nest } from "../region/nest.js";
 import { accessedBy } from "../ir/ops.js";
 import { formKey, type Space } from "../region/space.js";
-import { derivedValues, isContiguous } from "../region/straight.js";
-import { accessId, loopId, positionsIn, statementId, type Entities } from "./entities.js";
+import { isContiguous } from "../region/straight.js";
+import { accessId, loopId, positionsIn, statementId, valueId, type Entities } from "./entities.js";
 import { Meetings, second } from "./meeting.js";
+import { numberingOf } from "./ops.js";
 import { lazily, type FactTable } from "./table.js";
 
-const RELATIONS = [
-  "convex",
-  "scaled",
-  "memref_depth",
-  "contiguous",
-  "reversed",
-  "own_arithmetic",
-  "named_element",
-  "element_family",
-];
+const RELATIONS = ["convex", "scaled", "memref_depth", "contiguous", "reversed", "named_element", "element_family"];
 
 export function blockFacts(entities: Entities): Layer {
   const { nest, accesses } = entities;
   const meetings = new Meetings(entities);
   const domainOf = (statement: number): System => iterationsOf(nest.statements[statement], nest.space);
   return {
-    facts: lazily(RELATIONS, (facts) => nest.statements.forEach((_, at) => addStatement(facts, entities, at))),
+    facts: {
+      ...lazily(RELATIONS, (facts) => nest.statements.forEach((_, at) => addStatement(facts, entities, at))),
+      ...lazily(["invariant_value"], (facts) => addInvariants(facts, nest)),
+    },
     functors: {
       apart: (s, t) => !maySolve([s, t].flatMap((id) => domainOf(positionsIn(id)[0]))),
       meet_in_box: (from, to, compared, band) => {
@@ -63,6 +59,13 @@ export function blockFacts(entities: Entities): Layer {
   };
 }
 
+function addInvariants(facts: FactTable, nest: Nest): void {
+  const { space, floating, depths } = nest;
+  for (const [value, number] of numberingOf(nest).values)
+    if (!depths.has(value) || (floating.has(value) && space.variation([space.formOf(value)]).invariant))
+      facts.add("invariant_value", valueId(number));
+}
+
 function addStatement(facts: FactTable, { nest, accesses }: Entities, position: number): void {
   const { space, depths } = nest;
   const [statement, id] = [nest.statements[position], statementId(position)];
@@ -72,8 +75,6 @@ function addStatement(facts: FactTable, { nest, accesses }: Entities, position: 
   statement.loops.forEach(({ variable: name }, depth) => {
     if (forms.some(({ terms }) => (terms.get(name) ?? 1n) ** 2n > 1n)) facts.add("scaled", loopId(position, depth));
   });
-  const uses = new Map<Op, number>();
-  for (const load of derivedValues(nest, statement).values()) uses.set(load, (uses.get(load) ?? 0) + 1);
   const [elements, families] = [new Map<string, number>(), new Map<string, number>()];
   accesses.forEach(({ op, statement: owner }, index) => {
     if (owner !== position || !isAffineAccess(op)) return;
@@ -85,7 +86,6 @@ function addStatement(facts: FactTable, { nest, accesses }: Entities, position: 
     if (family) facts.add("element_family", accessId(index), numberIn(families, family));
     const memref = accessedBy(op);
     facts.add("memref_depth", accessId(index), (memref && depths.get(memref)) ?? 0);
-    if ((uses.get(op) ?? 0) > 1) facts.add("own_arithmetic", accessId(index));
     statement.loops.forEach((loop, depth) => {
       if (isContiguous(op, loop, space)) facts.add("contiguous", accessId(index), loopId(position, depth));
       if (isContiguous(op, loop, space, -1n)) facts.add("reversed", accessId(index), loopId(position, depth));

@@ -5,7 +5,7 @@
 import type { Layer } from "../datalog/database.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Access, Subscript } from "../region/accesses.js";
-import { liesWithin, partOf, readingsOf, type Reading } from "../region/rows.js";
+import { liesWithin, partOf, readingsOf, type Limits, type Reading } from "../region/rows.js";
 import { formKey } from "../region/space.js";
 import { motionOf } from "./accesses.js";
 import { accessId, bufferId, loopId, positionsIn, type Entities } from "./entities.js";
@@ -36,8 +36,15 @@ type Parts = readonly (readonly Subscript[])[];
 const readings = new WeakMap<readonly Access[], readonly Reading[]>();
 const taken = new WeakMap<readonly Access[], ReadonlyMap<Access, Parts>>();
 
-function readingsIn({ nest, accesses }: Entities): readonly Reading[] {
-  if (!readings.has(accesses)) readings.set(accesses, readingsOf(nest, accesses));
+function readingsIn({ nest, accesses, concluded }: Entities): readonly Reading[] {
+  const most = (parameter: string): number =>
+    Number(concluded("parameter").find(([name]) => name === parameter)?.[1] ?? 0);
+  const limits = (): Limits => ({
+    lengths: most("most_row_lengths"),
+    factors: most("most_row_factors"),
+    readings: most("most_readings"),
+  });
+  if (!readings.has(accesses)) readings.set(accesses, readingsOf(nest, accesses, limits));
   return readings.get(accesses) ?? [];
 }
 

@@ -87,13 +87,22 @@ export function surveyOf(root: Op, source: Source): Survey {
   });
 
   const lines = {
-    surveyed_line: (): Tuple[] => loops.map((loop, number) => [number, lineOfOp(source, loop)]),
+    surveyed_line: (): Tuple[] => loops.map((loop, number) => [number, lineOfOp(source, firstWritten(loop))]),
     loose_op_line: (): Tuple[] => {
-      const rows = loose.map(({ loop, place, op }) => [loop, place, effectName(op), lineOfOp(source, op)]);
+      const rows = loose
+        .filter(({ op }) => op.span)
+        .map(({ loop, place, op }) => [loop, place, effectName(op), lineOfOp(source, op)]);
       return [...new Map(rows.reverse().map((row) => [row.slice(0, -1).join(), row])).values()];
     },
   };
   return { loops, layer: { facts: { ...facts.rows, surveyed_dialect: [...dialects], ...lines } } };
+}
+
+/** The loop or, if an earlier step has made it, the first op inside that the source has. */
+function firstWritten(loop: Op): Op {
+  let first: Op | undefined;
+  walk(loop, (op) => (first ??= op.span && op));
+  return first ?? loop;
 }
 
 function bufferUsers(loop: Op): Op[] {

@@ -33,7 +33,7 @@ export interface Orders {
 }
 
 /** All orders of five loops. */
-export const MOST_ORDERS = 120;
+const MOST_ORDERS = 120;
 
 /**
  * The orders are those of the deepest statement, after the enabling steps that the pass took, each with the cheapest

@@ -3,9 +3,10 @@ import type { Value } from "../datalog/values.js";
 import type { Defaults } from "../edits/apply.js";
 import { nameOf, positionOf } from "../edits/chain.js";
 import { Unsupported, type LoopRef } from "../edits/edit.js";
-import type { Allowance, Shape } from "../edits/registers.js";
+import type { Allowance, Packable, Shape } from "../edits/registers.js";
 import { passingPoint } from "../facts/distances.js";
 import { loopId, positionsIn, statementId } from "../facts/entities.js";
+import { numberingOf } from "../facts/ops.js";
 import { embeddingOf } from "../facts/placement.js";
 import type { Op } from "../ir/ir.js";
 import type { Loop, LoopPosition } from "../region/nest.js";
@@ -37,6 +38,11 @@ export function allowanceFor(
     asked.rows(relation).flatMap(([tile, ...rest]) => (tile === TILE ? [rest] : []));
   const opOf = (access: Value): Op => accesses[positionsIn(access)[0]].op;
   const opsIn = (relation: string): Set<Op> => new Set(about(relation).map(([access]) => opOf(access)));
+  const packable = ([access, side]: Value[]): [Op, Packable] => {
+    const numbered = [...numberingOf(nest).values.keys()];
+    const values = asked.match("value_to_pack", [access, undefined]).map(([, id]) => numbered[positionsIn(id)[0]]);
+    return [opOf(access), { side: side === "rows" ? side : "lanes", values }];
+  };
   const narrow = about("narrow_lanes").at(0);
   return {
     faults: about("unfit").map(String),
@@ -45,7 +51,7 @@ export function allowanceFor(
     steady: opsIn("steady"),
     held: opsIn("held"),
     transposed: opsIn("transposed"),
-    packable: new Map(about("packable").map(([access, side]) => [opOf(access), side === "rows" ? side : "lanes"])),
+    packable: new Map(about("packable").map(packable)),
   };
 }
 

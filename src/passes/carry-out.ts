@@ -21,7 +21,7 @@ export type Fault =
   /** A row of `broken`. */
   | { readonly kind: "illegal"; readonly row: Tuple; readonly region: Region }
   | { readonly kind: "unwritable"; readonly reason: string; readonly subject: Tuple[number] }
-  | { readonly kind: "unsupported"; readonly reason: string; readonly lost?: string };
+  | { readonly kind: "unsupported"; readonly reason: string };
 
 export function summaryOf(fault: Fault): string {
   if (fault.kind === "illegal") return "its schedule would break a dependence";
@@ -29,7 +29,8 @@ export function summaryOf(fault: Fault): string {
 }
 
 export type Outcome =
-  { readonly ops: readonly Op[]; readonly fault?: undefined } | { readonly ops?: undefined; readonly fault: Fault };
+  | { readonly ops: readonly Op[]; readonly region: Region; readonly fault?: undefined }
+  | { readonly ops?: undefined; readonly region?: undefined; readonly fault: Fault };
 
 export interface Tested {
   readonly region: Region;
@@ -44,10 +45,14 @@ export function carryOut(study: Study, edits: readonly ScheduleEdit[], bare = fa
   const { region, database } = tested;
   const made = generate(region.nest, withoutOverflowFlags(region.tree, wrappingOps(study, database)), bare);
   if (!made) return { fault: { kind: "unsupported", reason: "its new bounds are too hard to derive" } };
-  const lost = lostAnnotation(rootsOf(study.nest), made);
-  if (lost !== undefined)
-    return { fault: { kind: "unsupported", reason: `it would lose the attribute '${lost}'`, lost } };
-  return { ops: [...region.before, ...made] };
+  const fault = lossOf(study, made);
+  return fault ? { fault } : { ops: [...region.before, ...made], region };
+}
+
+/** The fault of ops that would take the nest's place without one of its annotations. */
+export function lossOf({ nest }: Study, ops: readonly Op[]): Fault | undefined {
+  const lost = lostAnnotation(rootsOf(nest), ops);
+  return lost === undefined ? undefined : { kind: "unsupported", reason: `it would lose the attribute '${lost}'` };
 }
 
 /** The study's region after the edits, legal or not. It throws `Unsupported`. */

@@ -1,14 +1,13 @@
 /** Changes of a function's IR, each with the edits that it comes from. A script is printed from these. */
 import type { ScheduleEdit } from "../edits/apply.js";
-import { isStorage, Unsupported, type Edit, type LoopEdit, type StorageEdit } from "../edits/edit.js";
+import { isStorage, type Edit, type LoopEdit, type StorageEdit } from "../edits/edit.js";
 import { generated, type Edited } from "../edits/storage/editor.js";
 import { blockFacts } from "../facts/blocks.js";
 import { stepFacts } from "../facts/steps.js";
-import { lostAnnotation } from "../generate/annotations.js";
 import type { Op } from "../ir/ir.js";
 import { addDefinitions } from "../ir/ops.js";
 import type { Analysis, Study } from "./analysis.js";
-import { carryOut, orUnsupported, type Fault } from "./carry-out.js";
+import { carryOut, lossOf, orUnsupported, type Fault } from "./carry-out.js";
 import { applyStorage, type Ask } from "./storage.js";
 
 /** A change that is made of loops which an earlier one has changed already takes the place of that one. */
@@ -30,18 +29,12 @@ export interface Site {
   readonly fine?: boolean;
 }
 
-/** Reads sibling loops as one region, and carries out the edits that `editsFor` gives for it. */
-export function changeLoops(
-  site: Site,
-  roots: readonly Op[],
-  editsFor: (study: Study) => readonly ScheduleEdit[],
-): Change | Fault {
-  const study = studyLoops(site, roots);
-  const edits = editsFor(study);
+export function changeOf(study: Study, edits: readonly ScheduleEdit[]): Change | Fault {
   const { ops, fault } = carryOut(study, edits);
   return fault ?? { study, edits, ops };
 }
 
+/** Reads sibling loops as one region. */
 export function studyLoops({ analysis, functionName, place, fine }: Site, roots: readonly Op[]): Study {
   for (const root of roots) addDefinitions(analysis.definitions, root);
   return analysis.study(analysis.nestAt(roots, fine), functionName, (entities) => [
@@ -59,9 +52,7 @@ export function stepped(study: Study, edit: LoopEdit | StorageEdit, ask: Ask): E
   }
   return orUnsupported(() => {
     const edited = applyStorage(study, edit, ask);
-    const lost = lostAnnotation([study.nest.op], opsOf(edited));
-    if (lost !== undefined) throw new Unsupported(`it would lose the attribute '${lost}'`);
-    return edited;
+    return lossOf(study, opsOf(edited)) ?? edited;
   });
 }
 

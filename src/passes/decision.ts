@@ -7,8 +7,8 @@ import type { Decision } from "../select/decide.js";
 import type { Study } from "./analysis.js";
 import { arrangement } from "./arrange.js";
 import { planOf, type Plan } from "./blocks.js";
-import { carryOut, edited, orUnsupported, type Fault } from "./carry-out.js";
-import type { Change } from "./change.js";
+import { edited, orUnsupported, type Fault } from "./carry-out.js";
+import { changeOf, type Change } from "./change.js";
 import type { Judgement, NestStage } from "./judge.js";
 import { reorder } from "./placements.js";
 
@@ -37,9 +37,7 @@ export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): 
 /** What takes the nest's place under a decision that is not empty, or why nothing does. */
 export function changeFor(study: Study, decision: Decision): Change | Fault {
   const edits = orUnsupported(() => editsOf(study, decision));
-  if ("kind" in edits) return edits;
-  const { ops, fault } = carryOut(study, edits);
-  return fault ?? { study, edits, ops };
+  return "kind" in edits ? edits : changeOf(study, edits);
 }
 
 /** The decision as edits: order and distribution, then tiles, then threads. */

@@ -16,7 +16,7 @@ import { isLoop } from "../region/extract.js";
 import type { Decision } from "../select/decide.js";
 import type { Analysis, Study } from "./analysis.js";
 import { summaryOf, type Fault } from "./carry-out.js";
-import { changeLoops, type Change } from "./change.js";
+import { changeOf, studyLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
 import { isUsersRule } from "./judge.js";
 import { Names } from "./names.js";
@@ -67,7 +67,7 @@ export function examineRun(loops: readonly Op[], setting: Setting): Examined | u
       shifts,
       strip: window > 1n ? window : undefined,
     };
-    return { row, first, last, made: changeLoops(setting, members, () => [edit]) };
+    return { row, first, last, made: changeOf(studyLoops(setting, members), [edit]) };
   });
 }
 
@@ -88,7 +88,7 @@ export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefine
       ),
       ...(threads > 1n && { threads, lead: numberIn(database, "thread_lead", ...row) }),
     };
-    return { row, ...all, made: changeLoops(setting, [loop], () => [edit]) };
+    return { row, ...all, made: changeOf(studyLoops(setting, [loop]), [edit]) };
   });
 }
 
@@ -113,7 +113,7 @@ export function examineParty(nests: readonly Member[], setting: Setting): Examin
     const join: FusionEdit = { kind: "fuse", loops: loopsIn("rows"), pairs: [loopsIn("lanes")] };
     const roots = members.map(({ root }) => root);
     const place = members.find(({ strips }) => strips.length > 0)?.place;
-    const made = changeLoops({ ...setting, place }, roots, () => [...members.flatMap(({ edits }) => edits), join]);
+    const made = changeOf(studyLoops({ ...setting, place }, roots), [...members.flatMap(({ edits }) => edits), join]);
     return { row, first, last, made };
   };
   const frame = framed(nests.map(({ root }) => root));
@@ -201,7 +201,7 @@ function refOf(loop: Op): LoopRef {
 }
 
 /** A loop of one iteration around sibling loops, which makes them one nest. */
-function framed(loops: readonly Op[]): Op {
+export function framed(loops: readonly Op[]): Op {
   const [lower, upper] = [0n, 1n].map((value) => ({
     map: { dims: 0, symbols: 0, results: [{ kind: "constant", value } as const] },
     operands: [],

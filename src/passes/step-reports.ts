@@ -35,8 +35,12 @@ export function reportsOf(search: Search, judge: Judge, { source }: PassContext)
   const passedOver = rivals.steps.map((step) => ({ ...step, reason: names?.inText(step.reason) ?? step.reason }));
   return {
     steps: [...enabling.steps, ...stageReports(search.best, judge, source), ...passedOver],
-    stages: [...enabling.stages, ...rivals.stages],
+    stages: [...enabling.stages, ...rivals.stages, ...searchStages(search)],
   };
+}
+
+function searchStages({ source, course }: Search): StageResult[] {
+  return course ? [{ name: "search", study: () => source.study, facts: course }] : [];
 }
 
 /** The steps that lead to the best variant, as declined for want of the options that the advice names. */

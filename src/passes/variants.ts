@@ -37,6 +37,8 @@ export interface Search {
   readonly source: Variant;
   readonly best: Variant;
   readonly tried: readonly Attempt[];
+  /** The inputs of rules/enable/agenda.dl. Absent if no step was worth trying. */
+  readonly course?: Decision;
 }
 
 export type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
@@ -77,25 +79,31 @@ export function searchVariants(
   };
   if (!costsOf(source) || worthTrying(source).length === 0) return { source, best: source, tried: [] };
   const most = judge.limit(source.study, "most_variants");
-  const preparing = judge.ask(source.study, {}, "prepares").flat();
   const tried: Attempt[] = [];
-  let [best, prepared] = [source, [] as Variant[]];
-  for (const step of stepsInOrder(source.study, judge)) {
-    for (const base of new Set([best, ...prepared])) {
+  const variants = [source];
+  const [rounds, made]: Tuple[][] = [[], []];
+  const course = (): Decision => ({ search_round: [...rounds], made_variant: [...made] });
+  let best = source;
+  for (const [round, step] of stepsInOrder(source.study, judge).entries()) {
+    rounds.push([round, step.name, variants.indexOf(best)]);
+    const bases = judge.ask(source.study, course(), "extended").filter((row) => row[0] === round);
+    for (const [, , number] of bases.sort((a, b) => Number(a[3]) - Number(b[3]))) {
+      const base = variants.at(Number(number));
+      if (!base || !worthTrying(base).includes(step.name)) continue;
       const ask: Ask = (relation) => judge.ask(base.study, {}, relation);
-      const rows = worthTrying(base).includes(step.name) ? ask(step.relation) : [];
+      const rows = ask(step.relation);
       for (const offer of rows.length > 0 ? step.offers(rows, base.study, ask) : []) {
         const variant = tried.length < most ? take(base, step, offer) : undefined;
         if (!variant) continue;
         const finished = isFinished(variant, judge);
         tried.push({ step, offer, offeredIn: base.study, variant, finished });
+        made.push([variants.push(variant) - 1, number, round]);
         if (finished && contest({ source, holder: best, challenger: variant }, "wins", judge).length > 0)
           best = variant;
-        if (preparing.includes(step.name)) prepared = [...prepared.filter((each) => each !== base), variant];
       }
     }
   }
-  return { source, best, tried };
+  return { source, best, tried, course: course() };
 }
 
 export function stepsInOrder(study: Study, judge: Judge): Step[] {

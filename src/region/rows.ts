@@ -20,13 +20,15 @@ export interface Reading {
   readonly parts: ReadonlyMap<Access, readonly Linear[]>;
 }
 
-/** These bound the search. */
-const MOST_LENGTHS = 4;
-const MOST_FACTORS = 6;
-const MOST_READINGS = 64;
+/** These bound the search, for one dimension of a buffer. */
+export interface Limits {
+  readonly lengths: number;
+  readonly factors: number;
+  readonly readings: number;
+}
 
 /** Of each buffer whose subscripts hold products, plainest first. */
-export function readingsOf(nest: Nest, accesses: readonly Access[]): Reading[] {
+export function readingsOf(nest: Nest, accesses: readonly Access[], limits: () => Limits): Reading[] {
   if (![...nest.space.variables.values()].some(({ kind }) => kind === "nonlinear")) return [];
   return [...new Set(accesses.flatMap((access) => access.buffer ?? []))].flatMap((buffer) => {
     const own = accesses.filter((access) => access.buffer === buffer && access.subscripts);
@@ -34,6 +36,7 @@ export function readingsOf(nest: Nest, accesses: readonly Access[]): Reading[] {
       divisionsOf(
         nest,
         own.flatMap((access) => access.subscripts?.[dim].form ?? []),
+        limits(),
       ).map(({ lengths, parts }) => ({
         buffer,
         dim,
@@ -77,16 +80,17 @@ interface Division {
   readonly parts: readonly (readonly Linear[])[];
 }
 
-function divisionsOf(nest: Nest, forms: readonly Linear[]): Division[] {
+function divisionsOf(nest: Nest, forms: readonly Linear[], most: Limits): Division[] {
   const found = new Map<string, Division>();
   for (const opensHoisted of [false, true]) {
     const products = new Products(nest.space, opensHoisted);
     const whole = forms.map((form) => products.expand(form));
     for (const rests of [whole, withoutBase(nest, whole)]) {
       const start = { lengths: [], parts: forms.map(() => []) };
-      for (const division of divisionsBy(rests, products.factors.slice(0, MOST_FACTORS), start)) {
+      for (const division of divisionsBy(rests, products.factors.slice(0, most.factors), most.lengths, start)) {
+        if (found.size >= most.readings) return [...found.values()];
         const key = [division.lengths, ...division.parts].map((each) => each.map(formKey).join()).join(";");
-        if (found.set(key, division).size === MOST_READINGS) return [...found.values()];
+        found.set(key, division);
       }
     }
   }
@@ -103,15 +107,20 @@ function withoutBase({ space }: Nest, polynomials: readonly Polynomial[]): Polyn
   return polynomials.map((polynomial) => sum(polynomial, new Map(shared), -1n));
 }
 
-/** The ways to go on from `taken`, which has left `rests`, until no product remains. */
-function* divisionsBy(rests: readonly Polynomial[], factors: readonly Linear[], taken: Division): Generator<Division> {
+/** The ways to go on from `taken`, which has left `rests`, until no product remains, with at most so many lengths. */
+function* divisionsBy(
+  rests: readonly Polynomial[],
+  factors: readonly Linear[],
+  most: number,
+  taken: Division,
+): Generator<Division> {
   const partsWith = (next: readonly Polynomial[]): Linear[][] =>
     taken.parts.map((parts, at) => [...parts, linearOf(next[at])]);
   if (rests.every(isLinear)) {
     yield { lengths: taken.lengths, parts: partsWith(rests) };
     return;
   }
-  for (const length of taken.lengths.length < MOST_LENGTHS ? factors : []) {
+  for (const length of taken.lengths.length < most ? factors : []) {
     const divided = rests.map((rest) => divide(rest, length));
     const remainders = divided.map(({ remainder }) => remainder);
     if (!remainders.every(isLinear)) continue;
@@ -119,6 +128,7 @@ function* divisionsBy(rests: readonly Polynomial[], factors: readonly Linear[], 
     yield* divisionsBy(
       divided.map(({ quotient }) => quotient),
       factors,
+      most,
       next,
     );
   }

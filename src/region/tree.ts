@@ -64,6 +64,8 @@ export interface PackHead {
   readonly kind: "pack";
   readonly statement: number;
   readonly loads: ReadonlySet<Op>;
+  /** What the copy holds of them, each in a buffer of its own. */
+  readonly values: ReadonlySet<Value>;
   readonly side: "rows" | "lanes";
   readonly stream: Strip;
   readonly across: Strip;

@@ -1,13 +1,14 @@
 /** What is reported of the nests that a script has changed, and the facts by which queries see its edits. */
 import type { Tuple } from "../datalog/values.js";
-import { accessId, loopId } from "../facts/entities.js";
+import { accessId, loopAt, loopId } from "../facts/entities.js";
+import { FactTable } from "../facts/table.js";
 import type { Op } from "../ir/ir.js";
 import { accountOf, type Account } from "../passes/account.js";
 import type { Analysis } from "../passes/analysis.js";
 import { rewriteNests } from "../passes/nests.js";
 import type { PassContext } from "../passes/pass.js";
 import { studyOf } from "../passes/studies.js";
-import { rootsOf, sourcePlacements, type Loop } from "../region/nest.js";
+import { rootsOf, sourcePlacements, type Loop, type Nest } from "../region/nest.js";
 import { isPointLoop, isStripLoop, leavesOf, sharedDepth, type Leaf, type Region } from "../region/tree.js";
 import type { Decision } from "../select/decide.js";
 import { lineOf, type Source } from "../source.js";
@@ -85,7 +86,8 @@ export function accountsOf(
           statements: statements.map(({ position }) => position),
         };
       });
-    return { ...accountOf(course, functionName, context), stages };
+    const derivations = own.flatMap(({ derivation }) => derivation ?? []);
+    return { ...accountOf(course, functionName, context), stages: [...stages, ...derivations] };
   }
 
   return accounts;
@@ -102,65 +104,69 @@ function factsOf({ region, lines, facts }: Made, script: Source): Decision {
 
 /** The tree in the terms of a decision, for the loops that it has kept. */
 function decisionOf({ nest, accesses, tree, packs }: Region): Decision {
-  const rows: Record<string, Tuple[]> = {
-    swapped: [],
-    cut: [],
-    made_fused: [],
-    made_tiled: [],
-    made_jammed: [],
-    made_vectorized: [],
-  };
+  const facts = new FactTable();
   const leaves = leavesOf(tree);
-  const idOf = ({ statement: { position } }: Leaf, { value }: Loop): string[] => {
-    const depth = nest.statements[position].loops.findIndex((loop) => loop.value === value);
-    return depth < 0 ? [] : [loopId(position, depth)];
-  };
-  /** For each node that stands for one loop of a statement, that loop. */
-  const standing = (leaf: Leaf): (string | undefined)[] => {
-    const { loops } = nest.statements[leaf.statement.position];
-    return leaf.path.map((head) => {
-      if (head.kind !== "loop" || loops.some(({ value }) => value === head.loop.value)) return undefined;
-      const tied = leaf.statement.domain.filter(({ constraints }) =>
-        constraints[0]?.expr.terms.has(head.loop.variable),
-      );
-      const own = loops.find(
-        ({ variable }) =>
-          tied.some(({ constraints }) => constraints[0].expr.terms.has(variable)) ||
-          leaf.path.some(
-            (each) => each.kind === "let" && each.loop.variable === variable && each.form.terms.has(head.loop.variable),
-          ),
-      );
-      return own && idOf(leaf, own)[0];
-    });
-  };
+  const placements = sourcePlacements(nest);
   for (const leaf of leaves) {
     const { position } = leaf.statement;
-    const { loops, shared } = sourcePlacements(nest)[position];
+    const { loops, shared } = placements[position];
     const points = leaf.path.filter(isPointLoop);
-    const at = ({ value }: Loop): number => points.findIndex(({ loop }) => loop.value === value);
-    loops.forEach((loop, depth) => {
-      for (const inner of loops.slice(depth + 1))
-        if (at(inner) >= 0 && at(inner) < at(loop)) rows.swapped.push([...idOf(leaf, loop), ...idOf(leaf, inner)]);
-      const before = leaves.find(({ statement }) => statement.position === position - 1);
-      if (depth < shared && at(loop) >= 0 && !before?.path.includes(points[at(loop)])) rows.cut.push(idOf(leaf, loop));
+    const places = loops.map(({ value }) => points.findIndex(({ loop }) => loop.value === value));
+    const before = leaves.find(({ statement }) => statement.position === position - 1);
+    places.forEach((place, depth) => {
+      places.forEach((other, inner) => {
+        if (inner > depth && other >= 0 && other < place)
+          facts.add("swapped", loopId(position, depth), loopId(position, inner));
+      });
+      if (depth < shared && place >= 0 && !before?.path.includes(points[place]))
+        facts.add("cut", loopId(position, depth));
     });
     for (const { strips, purpose = "tile" } of leaf.path.filter(isStripLoop))
-      for (const { loop, size } of strips)
-        for (const id of idOf(leaf, loop)) rows[BY_PURPOSE[purpose]].push([id, Number(size)]);
-    for (const other of leaves.filter(({ statement }) => statement.position > position)) {
-      const [mine, theirs] = [leaf, other].map((each) => standing(each).slice(0, sharedDepth(leaf.path, other.path)));
-      const loopOf = ({ statement }: Leaf, id: string): Loop =>
-        nest.statements[statement.position].loops[Number(id.split(".L")[1])];
-      mine.forEach((id, depth) => {
-        const partner = theirs[depth];
-        if (id && partner && loopOf(leaf, id) !== loopOf(other, partner)) rows.made_fused.push([id, partner]);
-      });
-    }
+      for (const { loop, size } of strips) {
+        const depth = loops.findIndex(({ value }) => value === loop.value);
+        if (depth >= 0) facts.add(BY_PURPOSE[purpose], loopId(position, depth), Number(size));
+      }
   }
   const packed = accesses.flatMap(({ op, buffer, statement }, index) =>
     op.results.length > 0 && packs.some((pack) => pack.statement === statement && pack.buffer === buffer?.name)
       ? [[accessId(index)]]
       : [],
   );
-  return { ...rows, made_packed: packed };
+  const none = Object.fromEntries(["swapped", "cut", ...Object.values(BY_PURPOSE)].map((name) => [name, []]));
+  return { ...none, ...facts.rows, made_fused: fusedIn(nest, leaves), made_packed: packed };
+}
+
+/** The pairs of different loops for which one node stands. */
+function fusedIn(nest: Nest, leaves: readonly Leaf[]): Tuple[] {
+  const standing = leaves.map((leaf) => standingFor(nest, leaf));
+  const loopOf = (id: string): Loop => {
+    const { statement, depth } = loopAt(id);
+    return nest.statements[statement].loops[depth];
+  };
+  return leaves.flatMap((leaf, mine) =>
+    leaves.flatMap((other, theirs) => {
+      if (other.statement.position <= leaf.statement.position) return [];
+      return standing[mine].slice(0, sharedDepth(leaf.path, other.path)).flatMap((id, depth) => {
+        const partner = standing[theirs][depth];
+        return id && partner && loopOf(id) !== loopOf(partner) ? [[id, partner]] : [];
+      });
+    }),
+  );
+}
+
+/** For each node of the path that stands for one loop of the statement, the id of that loop. */
+function standingFor(nest: Nest, { statement: { position, domain }, path }: Leaf): (string | undefined)[] {
+  const { loops } = nest.statements[position];
+  return path.map((head) => {
+    if (head.kind !== "loop" || loops.some(({ value }) => value === head.loop.value)) return undefined;
+    const tied = domain.filter(({ constraints }) => constraints[0]?.expr.terms.has(head.loop.variable));
+    const depth = loops.findIndex(
+      ({ variable }) =>
+        tied.some(({ constraints }) => constraints[0].expr.terms.has(variable)) ||
+        path.some(
+          (each) => each.kind === "let" && each.loop.variable === variable && each.form.terms.has(head.loop.variable),
+        ),
+    );
+    return depth < 0 ? undefined : loopId(position, depth);
+  });
 }

@@ -1,18 +1,17 @@
 /** The lines of a script that fuse loops, or tile a time loop. */
 import type { FusionEdit } from "../edits/edit.js";
 import { withLoops } from "../edits/edit.js";
-import { positionsIn } from "../facts/entities.js";
 import type { Op } from "../ir/ir.js";
-import type { Study } from "../passes/analysis.js";
-import { edited, test, type Fault } from "../passes/carry-out.js";
-import { changeLoops } from "../passes/change.js";
+import { carryOut } from "../passes/carry-out.js";
+import { studyLoops } from "../passes/change.js";
 import { isLoop } from "../region/extract.js";
 import { lineOfOp } from "../facts/nest.js";
 import { Refusal } from "./faults.js";
 import { chainTo, Misnamed, refOf, type Listed, type LoopNames } from "./loops.js";
 import { printName } from "./print.js";
 import { pathTo, siblingsOf } from "./program.js";
-import type { Line, Name } from "./syntax.js";
+import { completed } from "./shifts.js";
+import type { Name } from "./syntax.js";
 import type { Site, Workspace } from "./workspace.js";
 
 export function fuseLine(edit: FusionEdit<Name>, site: Site): void {
@@ -26,13 +25,12 @@ export function fuseLine(edit: FusionEdit<Name>, site: Site): void {
     workspace,
   );
   const given = withLoops(edit, (name) => refOf(listed.one(name)));
-  let asked: Study | undefined;
-  const made = changeLoops({ analysis: workspace.analysis, functionName }, roots, (study) => [
-    leastLegal((asked = study), given, line),
-  ]);
-  if (!("kind" in made))
-    return workspace.replace(roots, { ...made, lines: [line], region: edited(made.study, made.edits as FusionEdit[]) });
-  if (asked) throw new Refusal(line, asked, made);
+  const place = { analysis: workspace.analysis, functionName };
+  const study = studyLoops(place, roots);
+  const { edit: whole, derivation } = completed(given, study, place, line);
+  const { ops, region, fault } = carryOut(study, [whole]);
+  if (fault) throw new Refusal(line, study, fault);
+  workspace.replace(roots, { study, lines: [line], ops, region, derivation });
 }
 
 function hasTiles(loops: readonly Name[], names: LoopNames): boolean {
@@ -101,64 +99,4 @@ function stretchOf(given: readonly Name[], loops: readonly Listed[], workspace: 
     );
   }
   return stretch.filter(isLoop);
-}
-
-/** Fills in the shifts and the skew that a line leaves open. Each grows only while a dependence asks for it. */
-function leastLegal(study: Study, edit: FusionEdit, line: Line): FusionEdit {
-  const most = BigInt(study.database.match("parameter", ["greatest_shift", undefined]).at(0)?.[1] ?? 0);
-  const capped = (amount: bigint): bigint => (amount < most ? amount : most);
-  const depth = edit.kind === "fuse" ? 0 : 1;
-  const sweepOf = (statement: number): unknown => study.nest.statements[statement].loops[depth]?.value;
-  const sweeps: unknown[] =
-    edit.kind === "fuse"
-      ? edit.loops.map(({ value }) => value)
-      : [...new Set(study.nest.statements.map((_, at) => sweepOf(at)))];
-
-  function failsAgain(farthest: FusionEdit | undefined, fault: Fault): boolean {
-    const again = farthest && test(study, [farthest]);
-    const pairOf = (each: Fault): string => (each.kind === "illegal" ? each.row.slice(0, 2).join() : "");
-    return again !== undefined && "kind" in again && pairOf(again) === pairOf(fault);
-  }
-
-  /** `raise` is given the sweep that runs too early, and gives the edit with so much more, as far as the limit allows. */
-  function search<E extends FusionEdit>(
-    first: E,
-    what: string,
-    raise: (edit: E, sweep: number, by: bigint) => E | undefined,
-  ): E {
-    const failure = test(study, [first]);
-    if (!("kind" in failure)) return first;
-    const refusal = new Refusal(
-      line,
-      study,
-      failure,
-      failure.kind === "illegal" ? `no ${what} up to ${most} helps` : undefined,
-    );
-    let [tried, tested]: [E, ReturnType<typeof test>] = [first, failure];
-    while ("kind" in tested) {
-      const sweep: number =
-        tested.kind === "illegal"
-          ? sweeps.indexOf(sweepOf(study.accesses[positionsIn(tested.row[1])[0]].statement))
-          : -1;
-      const next: E | undefined = raise(tried, sweep, 1n);
-      // Most dependences that one step does not mend, no number of steps does.
-      if (!next || (tried !== first && failsAgain(raise(tried, sweep, most), tested))) throw refusal;
-      [tried, tested] = [next, test(study, [next])];
-    }
-    return tried;
-  }
-
-  const unshifted = { ...edit, shifts: sweeps.slice(1).map(() => 0n) };
-  const probe = unshifted.kind === "fuse" ? unshifted : { ...unshifted, steps: 1n, window: 1n, skew: 0n, threads: 1n };
-  const { shifts } = edit.shifts
-    ? edit
-    : search(probe, "shift", (tried, sweep, by) =>
-        sweep > 0 && tried.shifts[sweep - 1] < most
-          ? { ...tried, shifts: tried.shifts.with(sweep - 1, capped(tried.shifts[sweep - 1] + by)) }
-          : undefined,
-      );
-  if (edit.kind === "fuse" || edit.skew !== undefined) return { ...edit, shifts };
-  return search({ ...edit, shifts, skew: 0n }, "skew", (tried, _, by) =>
-    tried.skew < most ? { ...tried, skew: capped(tried.skew + by) } : undefined,
-  );
 }

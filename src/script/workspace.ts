@@ -12,6 +12,7 @@ import { Analysis, type Study } from "../passes/analysis.js";
 import { carryOut, orUnsupported, test, type Fault } from "../passes/carry-out.js";
 import { opsOf, stepped, withRootsReplaced } from "../passes/change.js";
 import type { PassContext } from "../passes/pass.js";
+import type { StageResult } from "../passes/stages.js";
 import { studyOf, type Lineage } from "../passes/studies.js";
 import { rootsOf } from "../region/nest.js";
 import { regionOf, type Region } from "../region/tree.js";
@@ -30,6 +31,8 @@ export interface Made {
   /** More facts about it, for queries. */
   readonly facts?: Readonly<Record<string, readonly (readonly string[])[]>>;
   readonly variant?: Variant;
+  /** Where the rules have filled in what the line leaves open. */
+  readonly derivation?: StageResult;
 }
 
 /** A nest that steps have made, and its ops in the module. */

@@ -35,6 +35,16 @@ test("an edit that a user's rule forbids names the rule", (t) => {
   t.like(whyNot, { edit: { verdict: "forbidden" }, violations: [{ reason: "scalar j", rule: { line: 1 } }] });
 });
 
+test("a user's violation is quoted, and a built-in one reads on from 'it'", (t) => {
+  const rules = join(temporaryFolder(t), "scalar.dl");
+  writeFileSync(rules, 'violation("scalar j", L) :- vectorized(L, _), loop_name(L, "j").');
+  const said = (...flags) => loopwright(["explain", "--rules", rules, ...flags]).stdout;
+  const forbidden = ["-affine-loop-optimize", "--why-not", "vectorize j 4", "examples/matmul.mlir"];
+  t.regex(said(...forbidden), /it has the violation "scalar j": loop j/);
+  t.regex(said(...forbidden, "--html", "-"), /It has the violation \S+scalar j/);
+  t.regex(said("--why-not", "i,j", "examples/wavefront.mlir"), /it reverses a dependence/);
+});
+
 test("lines are judged together, an order as an order, and a stale name gets the nearest", (t) => {
   t.deepEqual(
     nestsFor("fuse y@4, y@12; contract tmp", BLUR).map(({ whyNot }) => whyNot.edit.verdict),

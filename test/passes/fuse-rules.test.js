@@ -138,6 +138,17 @@ test("a query says why two loops were not examined", (t) => {
   t.deepEqual(reasons(FIRST + over("y", "C[@, j] = C[@, j];")), ["no two of the loops share a buffer"]);
 });
 
+test("an op that an earlier step has made is not given a line of the source", (t) => {
+  // The product's packed operand is allocated between loops.
+  const text = kernel(GRIDS, "for i 0 n { for j 0 n { for k 0 n { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }");
+  const goal = "not_considered(_, Line, Why)";
+  const { stdout } = loopwright(["query", "-affine-loop-optimize", "-", goal, "--json"], { input: text });
+  const [{ answers }] = JSON.parse(stdout).nests;
+  const said = answers.map(({ values }) => `line ${values.Line}: ${values.Why}`).join("\n");
+  t.regex(said, /which an earlier step has made, stands in the way/);
+  t.notRegex(said, /line 1\b/);
+});
+
 test("the page shows fused and time-tiled loops as they are emitted", (t) => {
   for (const text of [CHAIN, JACOBI]) {
     const { stdout } = loopwright(["explain", `--pass-pipeline=${PLAIN}`, "-", "--at", "2", "--html", "-"], {

@@ -132,6 +132,65 @@ test("with room for one variant, the step with the greater expected gain gets it
   t.deepEqual(weighed(ruleFile('expected_gain("split", 99).')), ["split"]);
 });
 
+const CARRIED_SUMS = kernel(
+  { A: "600x600xf64", B: "600xf64" },
+  `for i 0 600 { \`%zero = arith.constant 0.0 : f64
+    %sum = affine.for %j = 0 to 600 iter_args(%s = %zero) -> f64 {
+    %a = affine.load %A[%j, %i] : memref<600x600xf64>
+    %next = arith.addf %s, %a : f64
+    affine.yield %next : f64 }
+    affine.store %sum, %B[%i] : memref<600xf64>\` }`,
+);
+
+test("a rule says which variants a later step extends", (t) => {
+  // If each step is tried on the source alone, no step can follow another.
+  const rulesDir = editedRules(
+    t,
+    "enable/agenda.dl",
+    /^extended\([^]*/m,
+    "extended(R, Step, 0, 0) :- search_round(R, Step, _).\n",
+  );
+  const stepsUnder = (more) =>
+    takenIn(optimized(CARRIED_SUMS, { passes: "affine-loop-interchange{reductions}", ...more }));
+  t.deepEqual(stepsUnder({}), ["iter_args to cells", "expand"]);
+  t.false(stepsUnder({ rulesDir }).includes("expand"));
+  const prepared = proofOf(t, CARRIED_SUMS, 'extended(_, "expand", 1, 1)', "-affine-loop-interchange=reductions");
+  t.regex(prepared, /made_variant\(1, 0, \d+\)[^]*prepares\("iter_args to cells"\)/);
+});
+
+const SCALED_PRODUCT = kernel(
+  { A: "12x12xf64", B: "12x12xf64", C: "12x12xf64" },
+  `for i 0 12 { for j 0 12 { for k 0 12 { \`%a = affine.load %A[%i, %k] : memref<12x12xf64>
+    %b = affine.load %B[%k, %j] : memref<12x12xf64>
+    %c = affine.load %C[%i, %j] : memref<12x12xf64>
+    %scaled = arith.divf %a, %three : f64
+    %p = arith.mulf %scaled, %b : f64
+    %s = arith.addf %c, %p : f64
+    affine.store %s, %C[%i, %j] : memref<12x12xf64>\` } } }`,
+  { before: "%three = arith.constant 3.0 : f64" },
+);
+
+test("a rule says which values the copy of an operand holds", (t) => {
+  const script = "order i, k, j\ntile j 8, k 4 outside i\njam i 2\nvectorize j 4\npack A along i";
+  const file = join(temporaryFolder(t), "packed.sched");
+  writeFileSync(file, script);
+  const proof = proofOf(t, SCALED_PRODUCT, "packed(A), value_to_pack(A, V)", "--schedule", file);
+  t.regex(proof, /V = "V\d+" \(%scaled\)[^]*invariant_value\("V\d+" \(%three\)\)/);
+  const rulesDir = editedRules(
+    t,
+    "block/packed-values.dl",
+    "fills_bytes(V)",
+    'fills_bytes(V), !op(O, _, "arith.divf")',
+  );
+  const [builtIn, edited] = [{}, { rulesDir }].map(
+    (more) => optimized(SCALED_PRODUCT, { schedule: { name: "s", text: script }, ...more }).output,
+  );
+  const storesQuotient = /(%\S+) = arith\.divf .*\n *affine\.store \1, /;
+  t.regex(builtIn, storesQuotient);
+  t.notRegex(edited, storesQuotient);
+  for (const output of [builtIn, edited]) t.is(changeInResults(SCALED_PRODUCT, output, {}), undefined);
+});
+
 test("a cheap nest gets no variant and no plan", (t) => {
   const stepsAt = (least) => optimized(summedInCell(""), { ...OPTIMIZE, parameters: { least_executions: least } });
   t.true(["expand", "jam"].every((step) => takenIn(stepsAt(64 ** 3)).includes(step)));
@@ -160,6 +219,14 @@ test("without the rule that lets a part borrow a row, rows that are walked backw
   const rulesDir = editedRules(t, "enable/readings.dl", "may_borrow(1).", "");
   t.deepEqual(orders(BACKWARD_ROWS, { passes }), ["i,j"]);
   t.deepEqual(orders(BACKWARD_ROWS, { passes, rulesDir }), ["j,i"]);
+});
+
+test("parameters bound the search for readings", (t) => {
+  const under = (parameters) => orders(BACKWARD_ROWS, { passes: "affine-loop-interchange{delinearize}", parameters });
+  for (const name of ["most_readings", "most_row_lengths", "most_row_factors"]) {
+    t.deepEqual(under({ [name]: 0 }), ["j,i"], name);
+    t.deepEqual(under({ [name]: 2 }), ["i,j"], name);
+  }
 });
 
 const FACTOR = kernel(

@@ -1,6 +1,6 @@
 /** The parts of an explanation that are words and tables. */
 import type { AccessName, Candidate, DependenceReport, Explanation, Finding, Integer } from "../explanation.js";
-import { comparisonOf, editVerdict, isSame, plural } from "../phrases.js";
+import { comparisonOf, editVerdict, isSame, plural, reasonOf } from "../phrases.js";
 import { drawWitness } from "./draw-witness.js";
 import { clipped, markup, type Content, type Markup } from "./markup.js";
 
@@ -40,7 +40,8 @@ export function findings(list: readonly Finding[], role: string): Content {
         .map(([name, value]) => `${name} = ${value}`)
         .join(", "),
     );
-  const shown = list.slice(0, MOST_FINDINGS).map(({ reason, subject, line, advice, dependence, witness, value }) => {
+  const shown = list.slice(0, MOST_FINDINGS).map((finding) => {
+    const { subject, line, advice, dependence, witness, value } = finding;
     const about = dependence
       ? markup`${dependence.kind}, from ${access(dependence.from)} to ${access(dependence.to)}, with ${direction(dependence)}`
       : markup`${clipped(subject, 120)}${line !== undefined && ` (line ${line})`}`;
@@ -51,7 +52,7 @@ export function findings(list: readonly Finding[], role: string): Content {
       dependence?.doubt && `It is not proved: ${clipped(dependence.doubt, 400)}.`,
       advice && sentence(advice),
     ];
-    return markup`<div class="callout ${role}"><p>It ${clipped(reason, 400)}: ${about}.</p>${details.map((detail) => detail && markup`<p>${detail}</p>`)}${dependence && witness && drawWitness(dependence, witness)}</div>`;
+    return markup`<div class="callout ${role}"><p>It ${clipped(reasonOf(finding), 400)}: ${about}.</p>${details.map((detail) => detail && markup`<p>${detail}</p>`)}${dependence && witness && drawWitness(dependence, witness)}</div>`;
   });
   return [shown, rest(list.length - shown.length)];
 }

@@ -1,15 +1,14 @@
 /**
  * Copies an operand into a buffer, in the order in which register tiles read it (Goto and van de Geijn, "Anatomy of
- * high-performance matrix multiplication", 2008). What is computed from the operand alone, such as `alpha * A[i, k]`,
- * is computed here, once. Only whole tiles are packed, and only where the source reads them.
+ * high-performance matrix multiplication", 2008). The values that rules/block/packed-values.dl names are computed
+ * here, once. Only whole tiles are packed, and only where the source reads them.
  */
 import { integer } from "../../ir/attributes.js";
-import type { Op, Value } from "../../ir/ir.js";
+import type { Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import { add, constant, scale, subtract, variable, type Linear, type System } from "../../presburger/linear.js";
 import { inequalities } from "../../region/domain.js";
 import { limitsOf, spanning } from "../../region/extent.js";
-import { derivedValues } from "../../region/straight.js";
 import type { Statement } from "../../region/nest.js";
 import { stripMine } from "../../region/strips.js";
 import { restricted, type PackHead, type Strip } from "../../region/tree.js";
@@ -33,11 +32,9 @@ export function withPacked(
   const { writer, packed: outer } = place;
   const { side, stream, across, size, other } = head;
   const [statement] = statements.filter(({ position }) => position === head.statement);
-  const derived = derivedValues(writer.nest, statement);
-  const isPacked = (value: Value): boolean => head.loads.has(derived.get(value) as Op);
-  const values = [
-    ...new Set(statement.ops.filter(({ results }) => !isPacked(results[0])).flatMap(({ operands }) => operands)),
-  ].filter(isPacked);
+  const values = [...new Set(statement.ops.flatMap(({ operands }) => operands))].filter((value) =>
+    head.values.has(value),
+  );
   if (values.length === 0) return writeInside(place);
 
   const buffers = values.map(({ type = INDEX }) => {

@@ -8,10 +8,10 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 
 const FUSION_READS =
   `fusion_candidate join_candidate offers_strip paired time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
-  thread_lead sweep_report`.split(/\s+/);
+  thread_lead sweep_report line_shift line_skew`.split(/\s+/);
 
 const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place
-  merged_rank`.split(/\s+/);
+  merged_rank extended`.split(/\s+/);
 
 const OUTPUT_READS =
   "declared_fork forked_op fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
@@ -28,6 +28,7 @@ const READ_BY_NAME = new Set([
   "wave_loop",
   "shared_tile_loop",
   "packed_in_blocks",
+  "value_to_pack",
   "stage_order",
   "steps_aside",
   "effectless",
@@ -41,7 +42,7 @@ const READ_BY_NAME = new Set([
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|emit|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|texts|costs))\.dl)/;
+  /^(schema|memory|order|tree|enable|emit|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|shifts|texts|costs))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
