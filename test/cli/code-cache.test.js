@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlink
 import { join, resolve } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const ARGS = ["-affine-loop-interchange", resolve("examples/matmul.mlir")];
 const EXPECTED = { status: 0, stdout: loopwright(ARGS).stdout, stderr: "" };
@@ -28,7 +29,7 @@ function installed(t) {
   return { folder, run, caches };
 }
 
-test("a missing cache is made by the first run, and kept by the next", (t) => {
+slow("a missing cache is made by the first run, and kept by the next", (t) => {
   const { folder, run, caches } = installed(t);
   for (const cache of caches) rmSync(cache);
   t.like(run(ARGS), EXPECTED);
@@ -47,7 +48,7 @@ test("a damaged cache is replaced", (t) => {
   t.like(run(ARGS, SPY), { ...EXPECTED, stderr: "cached\n" });
 });
 
-test("a cache that can be neither read nor written is done without", (t) => {
+slow("a cache that can be neither read nor written is done without", (t) => {
   const { run, caches } = installed(t);
   for (const cache of caches) {
     rmSync(cache);
@@ -56,12 +57,12 @@ test("a cache that can be neither read nor written is done without", (t) => {
   t.like(run(ARGS), EXPECTED);
 });
 
-test("the cache of another build of Node never reaches V8", (t) => {
+slow("the cache of another build of Node never reaches V8", (t) => {
   const patched = 'Object.defineProperty(process.versions, "v8", { value: process.versions.v8 + "1" });';
   t.like(installed(t).run(["--version"], patched + SPY), { status: 0, stderr: "compiled\n" });
 });
 
-test("the cache of another bundle of the same length is not used", (t) => {
+slow("the cache of another bundle of the same length is not used", (t) => {
   const { folder, run } = installed(t);
   const bundle = join(folder, "bundle.js");
   writeFileSync(bundle, readFileSync(bundle, "utf8").replace("Optimize the affine", "OPTIMIZE THE AFFINE"));

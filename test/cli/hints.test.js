@@ -2,17 +2,18 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { sampled, slow } from "../support/suites.js";
 
 const FILE = "examples/matmul.mlir";
 
-test("--remarks with no pass warns, and still prints", (t) => {
+slow("--remarks with no pass warns, and still prints", (t) => {
   const { status, stdout, stderr } = loopwright(["--remarks", FILE]);
   t.deepEqual([status, stdout], [0, loopwright([FILE]).stdout]);
   t.regex(stderr, /warning: --remarks .* no pass.*-affine-loop-interchange/);
   t.notRegex(loopwright(["--remarks", "-affine-loop-interchange", FILE]).stderr, /warning/);
 });
 
-for (const [args, hint] of [
+for (const [index, [args, hint]] of [
   [["explain", FILE, "--why", "j,i,k"], /unknown flag 'why'.*did you mean 'why-not'/],
   [["--preserve", FILE], /did you mean 'preserve-source'/],
   [["explain", FILE, "k.dl"], /--rules k.dl/],
@@ -25,8 +26,8 @@ for (const [args, hint] of [
   [["explain", "affine-raise", FILE], /run: loopwright explain -affine-raise examples/],
   [["mesure", FILE], /run: loopwright measure examples/],
   [["--html", "page.html", FILE], /goes with 'loopwright explain/],
-]) {
-  test(`loopwright ${args.join(" ")} gets a hint`, (t) => {
+].entries()) {
+  sampled(index, 3)(`loopwright ${args.join(" ")} gets a hint`, (t) => {
     const { status, stderr } = loopwright(args);
     t.is(status, 1);
     t.regex(stderr, hint);
@@ -37,7 +38,7 @@ test("rules --help says what a name may be", (t) => {
   t.regex(loopwright(["rules", "--help"]).stdout, /NAME .*relation.*term.*parameter/s);
 });
 
-test("an extension that disagrees with --emit gets a warning, and the file is still written", (t) => {
+slow("an extension that disagrees with --emit gets a warning, and the file is still written", (t) => {
   const cwd = temporaryFolder(t);
   // A file may have the name of a verb.
   copyFileSync(FILE, join(cwd, "optimize"));

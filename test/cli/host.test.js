@@ -6,6 +6,7 @@ import { hostTarget } from "#dist/cli/host.js";
 import { optimize } from "#dist/index.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
 import { kernel } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const FILE = "examples/matmul.mlir";
 const CACHE = "sys/devices/system/cpu/cpu0/cache";
@@ -79,14 +80,14 @@ for (const [name, files, reason] of [
   });
 }
 
-test("--target host is the file that 'host' prints, or fails as it does", (t) => {
+slow("--target host is the file that 'host' prints, or fails as it does", (t) => {
   const host = loopwright(["host"]);
   const ask = (target) => loopwright(["query", FILE, "parameter(Name, N)", "--target", target]);
   const saved = join(folderOf(t, { "saved.dl": host.stdout }), "saved.dl");
   t.like(ask("host"), { status: host.status, stderr: host.stderr, stdout: host.status ? "" : ask(saved).stdout });
 });
 
-test("--rules overrules the target, and --set both", (t) => {
+slow("--rules overrules the target, and --set both", (t) => {
   const cwd = folderOf(t, { "target.dl": 'parameter("cores", 3).', "own.dl": 'parameter("cores", 5).' });
   const cores = (...flags) => loopwright(["rules", "cores", ...flags, "--target", "target.dl"], { cwd }).stdout;
   t.regex(cores(), /cores +3 +target.dl:1/);
@@ -94,7 +95,7 @@ test("--rules overrules the target, and --set both", (t) => {
   t.regex(cores("--set", "cores=7", "--rules", "own.dl"), /cores +7 /);
 });
 
-test("the command and the library decide for the target", (t) => {
+slow("the command and the library decide for the target", (t) => {
   // Four columns fill two vectors only if those are short.
   const text = 'parameter("vector_bytes", 16).';
   const input = kernel(

@@ -11,6 +11,7 @@ import {
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { sampled, slow } from "../support/suites.js";
 
 const PASS = "-affine-loop-interchange";
 const READ = ["own.mlir", "own.dl", "included.dl", "machine.dl"];
@@ -28,7 +29,7 @@ function workplace(t) {
   return { at, run, contents: () => READ.map((name) => readFileSync(at(name), "utf8")) };
 }
 
-for (const [line, message] of [
+for (const [index, [line, message]] of [
   ["explain own.mlir --html own.mlir", /the page to 'own.mlir' would replace the input/],
   ["explain own.mlir --html soft", /would replace the input/],
   ["explain --html own.mlir", /explain --html OUT.html own.mlir/],
@@ -37,8 +38,8 @@ for (const [line, message] of [
   [`${PASS} own.mlir --rules own.dl -o included.dl`, /the rule file 'included.dl'/],
   ["own.mlir --rules own.dl -o included.dl", /the rule file 'included.dl'/],
   ["explain own.mlir --target machine.dl --html machine.dl", /the rule file 'machine.dl'/],
-]) {
-  test(`loopwright ${line} is refused, and loses nothing`, (t) => {
+].entries()) {
+  sampled(index, 5)(`loopwright ${line} is refused, and loses nothing`, (t) => {
     const { run, contents } = workplace(t);
     const before = contents();
     const { status, stderr } = run(line);
@@ -48,14 +49,14 @@ for (const [line, message] of [
   });
 }
 
-test("a file on standard input is an input too", (t) => {
+slow("a file on standard input is an input too", (t) => {
   const { at, run } = workplace(t);
   const input = openSync(at("own.mlir"));
   t.teardown(() => closeSync(input));
   t.regex(run("--emit=c -o own.mlir", { input: undefined, stdio: [input] }).stderr, /would replace the input/);
 });
 
-test("MLIR may replace its input", (t) => {
+slow("MLIR may replace its input", (t) => {
   const { run, contents } = workplace(t);
   const { stdout } = run(`${PASS} own.mlir`);
   t.like(run(`${PASS} own.mlir -o soft`), { status: 0, stderr: "" });

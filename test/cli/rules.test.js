@@ -24,7 +24,7 @@ function edit(path, from, to) {
   writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
 }
 
-test("two lines keep k innermost, however the file is saved", (t) => {
+slow("two lines keep k innermost, however the file is saved", (t) => {
   t.notRegex(orderIn(loopwright(MATMUL)), /k$/);
   for (const text of [KEEP_K, `\uFEFF// Café\r\n${KEEP_K.replaceAll("\n", "\r\n").trimEnd()}`]) {
     const result = loopwright([...MATMUL, "--rules", saved(t, text)]);
@@ -48,18 +48,18 @@ test("the listing has relations, and the weights and parameters in force with th
   t.notRegex(stdout, /^ +carried_outside\(/m);
 });
 
-test("the listing drops the built-in weights with their terms", (t) => {
+slow("the listing drops the built-in weights with their terms", (t) => {
   const { stdout } = loopwright(["rules", "--rules", saved(t, `.override charge\n${KEEP_K}`)]);
   t.regex(stdout, /keep k inside/);
   t.deepEqual(stdout.match(/\w+(?= +\d+ +\d+ +rules\/weights\.dl)/g), ["cut", "swap"]);
 });
 
-test("a relation is shown with its rules, or else the nearest name", (t) => {
+slow("a relation is shown with its rules, or else the nearest name", (t) => {
   t.regex(loopwright(["rules", "innermost"]).stdout, /^innermost\(L\) :- .*\/\/ rules\/.*\.dl:\d+$/m);
   t.regex(loopwright(["rules", "innermots"]).stderr, /did you mean 'innermost'/);
 });
 
-test("an export acts as the built-in rules do, and an edit of it takes effect", (t) => {
+slow("an export acts as the built-in rules do, and an edit of it takes effect", (t) => {
   const folder = exported(t);
   t.like(loopwright([...MATMUL, "--rules-dir", folder]), { stdout: loopwright(MATMUL).stdout, stderr: "" });
   appendFileSync(join(folder, "weights.dl"), KEEP_K);
@@ -68,7 +68,7 @@ test("an export acts as the built-in rules do, and an edit of it takes effect", 
   t.regex(orderIn(result), /k$/);
 });
 
-test("an export writes nothing if it would replace an edit, until forced", (t) => {
+slow("an export writes nothing if it would replace an edit, until forced", (t) => {
   const folder = exported(t);
   const [weights, main] = [join(folder, "weights.dl"), join(folder, "main.dl")];
   writeFileSync(weights, "// mine\n");
@@ -82,7 +82,7 @@ test("an export writes nothing if it would replace an edit, until forced", (t) =
   t.regex(loopwright(["rules", "--export", weights]).stderr, /cannot export/);
 });
 
-test("a rule base that weakens legality gets a warning, from whichever file", (t) => {
+slow("a rule base that weakens legality gets a warning, from whichever file", (t) => {
   const [dropped, added] = [exported(t), exported(t)];
   edit(join(dropped, "order/legality.dl"), /^violation\("reverses a dependence".*/m, "");
   t.regex(loopwright([...MATMUL, "--rules-dir", dropped]).stderr, /warning: 'violation' differs.*may now be wrong/);
@@ -99,7 +99,7 @@ for (const [file, rule, relation] of [
   ["block/threads.dl", /^violation\("runs a dependence in parallel".*/m, "violation"],
   ["fuse/shifts.dl", /^held_back\(First, J,.*/m, "held_back"],
 ]) {
-  test(`a rule base that lacks a rule of ${file} gets a warning`, (t) => {
+  slow(`a rule base that lacks a rule of ${file} gets a warning`, (t) => {
     const folder = exported(t);
     edit(join(folder, file), rule, "");
     const { stderr } = loopwright(["-affine-loop-optimize", "examples/matmul.mlir", "--rules-dir", folder]);
@@ -107,7 +107,7 @@ for (const [file, rule, relation] of [
   });
 }
 
-test("a rule base that only prices threads in another way gets no warning", (t) => {
+slow("a rule base that only prices threads in another way gets no warning", (t) => {
   const folder = exported(t);
   edit(join(folder, "block/threads.dl"), "Ops / 32", "Ops / 16");
   t.like(loopwright(["-affine-loop-optimize", "examples/matmul.mlir", "--rules-dir", folder]), {
@@ -127,7 +127,7 @@ slow("a rule base that is missing, lacks a relation or never finishes says so", 
   t.regex(loopwright([...MATMUL, "--rules-dir", folder]).stderr, /error: the rules in .* lack '\w+'/);
 });
 
-test("only a plain run leaves optimize.dl unread, and a rule base need not have one", (t) => {
+slow("only a plain run leaves optimize.dl unread, and a rule base need not have one", (t) => {
   const folder = exported(t);
   const base = ["--rules-dir", folder];
   appendFileSync(join(folder, "optimize.dl"), "not a rule");
@@ -139,7 +139,7 @@ test("only a plain run leaves optimize.dl unread, and a rule base need not have 
   t.like(loopwright([...MATMUL, ...base, "--set", "cores=2"]), { status: 0, stderr: "" });
 });
 
-test("a mistaken setting is an error", (t) => {
+slow("a mistaken setting is an error", (t) => {
   const mistakes = {
     "core=2": /error: no rule reads the parameter 'core'; did you mean 'cores'/,
     "cores=0": /error: the parameter 'cores' is 0, but must be at least 1/,
@@ -152,7 +152,7 @@ test("a mistaken setting is an error", (t) => {
   }
 });
 
-test("rules NAME looks up terms and parameters too", (t) => {
+slow("rules NAME looks up terms and parameters too", (t) => {
   t.regex(
     loopwright(["rules", "keep k inside", "--rules", saved(t, KEEP_K)]).stdout,
     /keep k inside +0 +1 .*mine.dl:2/,

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import test from "ava";
 import { COMMAND, loopwright, temporaryFolder } from "../support/command.js";
-import { slow } from "../support/suites.js";
+import { sampled, slow } from "../support/suites.js";
 
 const PASS = "-affine-loop-interchange";
 const FILE = "examples/matmul.mlir";
@@ -11,7 +11,7 @@ const TEXT = readFileSync(FILE, "utf8");
 const BAD = "func.func @f() {\n  affine.load %nothing[0] : memref<4xf32>\n  return\n}\n";
 const REORDERED = /to 1000 \{\s+affine.for %arg4 = 0 to 1200 \{\s+affine.for %arg5 = 0 to 1100/;
 
-for (const args of [
+for (const [index, args] of [
   [PASS, FILE],
   [FILE, `-${PASS}`],
   [PASS, "-"],
@@ -20,8 +20,8 @@ for (const args of [
   [PASS, "-mlir-disable-threading", "-verify-each=false", "-split-input-file=true", "--remarks=0"],
   ["-pass-pipeline=builtin.module(func.func(affine-loop-interchange))"],
   ["--pass-pipeline", "builtin.module(func.func(affine-loop-interchange{}, affine-loop-interchange))"],
-]) {
-  test(`loopwright ${args.join(" ")} reorders the nest`, (t) => {
+].entries()) {
+  sampled(index, 4)(`loopwright ${args.join(" ")} reorders the nest`, (t) => {
     const { status, stdout, stderr } = loopwright(args, { input: TEXT });
     t.deepEqual([status, stderr], [0, ""]);
     t.regex(stdout, REORDERED);
@@ -32,7 +32,7 @@ test("with no pass, the nest stays", (t) => {
   t.regex(loopwright([FILE]).stdout, /to 1000 \{\s+affine.for %arg4 = 0 to 1100/);
 });
 
-for (const [args, message] of [
+for (const [index, [args, message]] of [
   [["-canonicalize", FILE], /no pass or flag named 'canonicalize'.*\| mlir-opt -canonicalize/],
   [["-affine-loop-interchang", FILE], /did you mean 'affine-loop-interchange'/],
   [["--preserve-sorce", FILE], /did you mean 'preserve-source'/],
@@ -44,8 +44,8 @@ for (const [args, message] of [
   [[PASS, "examples"], /cannot read 'examples'/],
   [[PASS, FILE, "-o", "missing/out.mlir"], /cannot write 'missing\/out.mlir'/],
   [[PASS, FILE, FILE], /too many arguments/],
-]) {
-  test(`loopwright ${args.join(" ")} says what is wrong`, (t) => {
+].entries()) {
+  sampled(index, 2)(`loopwright ${args.join(" ")} says what is wrong`, (t) => {
     const { status, stdout, stderr } = loopwright(args);
     t.deepEqual([status, stdout], [1, ""]);
     t.regex(stderr, /^loopwright: error: /);
@@ -65,7 +65,7 @@ test("bad input gets a position and a caret, and leaves the output file as it wa
   t.is(readFileSync(old, "utf8"), "precious");
 });
 
-test("the output may be the input, behind a link, and keeps its mode", (t) => {
+slow("the output may be the input, behind a link, and keeps its mode", (t) => {
   const folder = temporaryFolder(t);
   const [file, link] = [join(folder, "a file.mlir"), join(folder, "link.mlir")];
   writeFileSync(file, TEXT);
@@ -99,16 +99,18 @@ test("--preserve-source changes only the lines of the loops that moved", (t) => 
   );
 });
 
-for (const [variant, input] of Object.entries({
+let clean;
+
+for (const [index, [variant, input]] of Object.entries({
   "CRLF line ends": TEXT.replaceAll("\n", "\r\n"),
   "a byte order mark": `\uFEFF${TEXT}`,
   tabs: TEXT.replaceAll("  ", "\t"),
   "a comment in Greek": `// πίνακες\n${TEXT}`,
   "a comment in Latin-1": Buffer.from(`// déjà vu\n${TEXT}`, "latin1"),
   "one line": TEXT.replace(/\/\/.*/, "").replaceAll("\n", " "),
-})) {
-  test(`a file with ${variant} gives the same output as a clean one`, (t) => {
-    t.is(loopwright([PASS], { input }).stdout, loopwright([PASS, FILE]).stdout);
+}).entries()) {
+  sampled(index, 6)(`a file with ${variant} gives the same output as a clean one`, (t) => {
+    t.is(loopwright([PASS], { input }).stdout, (clean ??= loopwright([PASS, FILE]).stdout));
   });
 }
 
@@ -125,7 +127,7 @@ test("linalg ops with no loops get a note on how to lower them", (t) => {
   t.regex(stderr, /^<stdin>:2:3: note: .*-convert-linalg-to-affine-loops/);
 });
 
-test("a closed pipe ends the run quietly", (t) => {
+slow("a closed pipe ends the run quietly", (t) => {
   const input = Array.from({ length: 500 }, (_, index) => TEXT.replace("@matmul", `@f${index}`)).join("");
   const { status, stderr } = spawnSync(
     "bash",

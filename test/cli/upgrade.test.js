@@ -12,6 +12,7 @@ import { dirname, join, resolve } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const contentsOf = (folder) =>
   Object.fromEntries(
@@ -64,7 +65,7 @@ const REVERSES = /^violation\("reverses a dependence".*/m;
 const SWAP = /^weight\("swap".*/m;
 const CUT = /^weight\("cut".*/m;
 
-test("an old base gets one warning, and one more for a legality rule that its user edited", (t) => {
+slow("an old base gets one warning, and one more for a legality rule that its user edited", (t) => {
   const earlier = edited(TODAY, ["weights.dl", undefined, "// A later release drops this comment.\n"]);
   const plain = workplace(t, exportOf(earlier)).use();
   t.is(plain.status, 0);
@@ -75,7 +76,7 @@ test("an old base gets one warning, and one more for a legality rule that its us
   t.regex(weakened[1], /'violation' differs.*may now be wrong/);
 });
 
-test("an old base that lacks what the tool now reads is refused, with the command that mends it", (t) => {
+slow("an old base that lacks what the tool now reads is refused, with the command that mends it", (t) => {
   const { use, upgrade } = workplace(t, RELEASED);
   const refused = use();
   t.is(refused.status, 1);
@@ -84,7 +85,7 @@ test("an old base that lacks what the tool now reads is refused, with the comman
   t.like(use(), { status: 0, stderr: "" });
 });
 
-test("a base owes only the public relations that it was exported with", (t) => {
+slow("a base owes only the public relations that it was exported with", (t) => {
   const names = /\bloop_function\(/g;
   const without = Object.fromEntries(
     Object.entries(TODAY).map(([name, text]) => [name, text.replace(names, "owner_of(")]),
@@ -95,7 +96,7 @@ test("a base owes only the public relations that it was exported with", (t) => {
   t.regex(list({ ...exportOf(older), ...without }).stderr, /error: .*lack 'loop_function'.*--upgrade base/);
 });
 
-test("an unedited base becomes today's export, however it was saved, and a second upgrade changes nothing", (t) => {
+slow("an unedited base becomes today's export, however it was saved, and a second upgrade changes nothing", (t) => {
   const saved = Object.fromEntries(
     Object.entries(RELEASED).map(([name, text]) => [name, `\uFEFF${text.replaceAll("\n", "\r\n")}`]),
   );
@@ -137,7 +138,7 @@ test("edits and own files are carried over, and a conflict costs no neighbour", 
   t.false(existsSync(at("base/README.md")));
 });
 
-test("an edit follows its rule to another file, and a file that is no longer built in goes", (t) => {
+slow("an edit follows its rule to another file, and a file that is no longer built in goes", (t) => {
   const origin = edited(
     TODAY,
     ["weights.dl", SWAP, ""],
@@ -150,7 +151,7 @@ test("an edit follows its rule to another file, and a file that is no longer bui
   t.false(existsSync(at("base/ties.dl")));
 });
 
-test("changes to distant lines of one rule both apply, and a new doc comment stays on its declaration", (t) => {
+slow("changes to distant lines of one rule both apply, and a new doc comment stays on its declaration", (t) => {
   const [name, rule] = Object.entries(TODAY)
     .map(([file, text]) => [file, /^\w.* :-\n {2}.*,\n {2}.*,\n {2}.*\.$/m.exec(text)?.[0]])
     .find(([file, found]) => found && file.endsWith(".dl"));
@@ -164,7 +165,7 @@ test("changes to distant lines of one rule both apply, and a new doc comment sta
   t.deepEqual([read(name), read(other)], [expected[name], expected[other]]);
 });
 
-test("an edit that reads a relation which is gone is named, and the next one is carried", (t) => {
+slow("an edit that reads a relation which is gone is named, and the next one is carried", (t) => {
   const origin = edited(TODAY, ["machine.dl", "", ".decl gone(n: number)\ngone(1).\n"]);
   const files = exportOf(origin, ["weights.dl", "", 'refusal("a", N) :- gone(N).\nweight("mine", 1, 2).\n']);
   const { upgrade, read } = workplace(t, files);
@@ -175,7 +176,7 @@ test("an edit that reads a relation which is gone is named, and the next one is 
   t.is(read("weights.dl"), `${TODAY["weights.dl"]}weight("mine", 1, 2).\n`);
 });
 
-test("an upgrade that cannot give a working base changes nothing", (t) => {
+slow("an upgrade that cannot give a working base changes nothing", (t) => {
   for (const [files, message] of [
     [
       edited(RELEASED, ["main.dl", "", '.include "own.dl"\n'], ["own.dl", "", "\nnothing(1).\n"]),
@@ -196,7 +197,7 @@ test("an upgrade that cannot give a working base changes nothing", (t) => {
   }
 });
 
-test("an upgrade does not write through a link", (t) => {
+slow("an upgrade does not write through a link", (t) => {
   const { at, upgrade, read } = workplace(t, RELEASED);
   renameSync(at("base/cost"), at("shared"));
   symlinkSync("../shared", at("base/cost"));
@@ -214,6 +215,6 @@ test("a base of a newer format is refused, whatever its rules look like", (t) =>
   }
 });
 
-test("a plain copy of today's rules is not taken for an old export", (t) => {
+slow("a plain copy of today's rules is not taken for an old export", (t) => {
   t.like(workplace(t, TODAY).use(), { status: 0, stderr: "" });
 });

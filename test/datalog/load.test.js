@@ -2,6 +2,7 @@ import test from "ava";
 import { Database } from "#dist/datalog/database.js";
 import { ground } from "#dist/datalog/ground.js";
 import { UserError } from "#dist/source.js";
+import { slow } from "../support/suites.js";
 import { load, show } from "./support.js";
 
 const BASE = `
@@ -87,7 +88,8 @@ for (const [what, rule] of Object.entries({
   operands: `r(min(${"1, ".repeat(50_000)}1)).`,
   conditions: `r(1) :- ${"r(1), ".repeat(50_000)}r(1).`,
 })) {
-  test(`a rule with too many ${what} is an error, not a crash`, (t) => {
+  const declare = what === "operators" ? slow : test;
+  declare(`a rule with too many ${what} is an error, not a crash`, (t) => {
     t.throws(() => load(`.decl r(x: number) ${rule}`), { instanceOf: UserError });
   });
 }

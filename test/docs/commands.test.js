@@ -1,8 +1,12 @@
 import test from "ava";
 import { checkSteps, firstMissing, pagesWithCommands, stepsOf } from "../support/manual.js";
+import { slow } from "../support/suites.js";
+
+const IN_FIRST_SUITE = ["README.md", "docs/scripts.md"];
 
 for (const { page, steps } of pagesWithCommands({ llvm: false })) {
-  test(`the commands in ${page} print what it shows`, (t) => checkSteps(t, steps, { llvm: false }));
+  const declare = IN_FIRST_SUITE.includes(page) ? test : slow;
+  declare(`the commands in ${page} print what it shows`, (t) => checkSteps(t, steps, { llvm: false }));
 }
 
 test("shown lines may differ in figures and spacing, but not in words, order or other numbers", (t) => {

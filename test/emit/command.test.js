@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const emit = (input, ...flags) => loopwright(["--emit=c", ...flags], { input });
 
@@ -26,7 +27,7 @@ test("the pragma stands on the outermost loop that carries no dependence", (t) =
   t.deepEqual(threadedIn(emit(copy("%B[%j, %i - 1]"), "--set", "arguments_may_alias=1")), []);
 });
 
-test("a loop with little work gets no pragma, unless it is declared parallel", (t) => {
+slow("a loop with little work gets no pragma, unless it is declared parallel", (t) => {
   const inner = copy("%B[%i - 1, %j]");
   t.deepEqual(threadedIn(emit(inner)), []);
   t.deepEqual(threadedIn(emit(copy("%A[%i, %j]").replaceAll("to 800", "to 8"))), []);
@@ -35,7 +36,7 @@ test("a loop with little work gets no pragma, unless it is declared parallel", (
   t.deepEqual(threadedIn(emit(declared(copy("%A[%i, %j]")))), ["j"]);
 });
 
-test("where sizes are open, the pragma asks whether there is enough work", (t) => {
+slow("where sizes are open, the pragma asks whether there is enough work", (t) => {
   const open = (from) => copy(from).replace("%B:", "%n: index, %B:").replaceAll("1 to 800", "0 to %n");
   const pragmas = (text) => emit(text, "--set", "least_forked_ops=20000").stdout.match(/#pragma omp.*/g);
   const expected = ["#pragma omp parallel for if ((double)(n) * (double)(n) >= 10000)"];
@@ -44,13 +45,13 @@ test("where sizes are open, the pragma asks whether there is enough work", (t) =
   t.is(pragmas(open("%B[%i - 1, %j]")), null);
 });
 
-test("register tiles get threads only from the pass", (t) => {
+slow("register tiles get threads only from the pass", (t) => {
   const tiled = (options) => loopwright([`-affine-loop-optimize=${options}`, "--emit=c", "examples/matmul.mlir"]);
   t.deepEqual(threadedIn(tiled("threads=1")), []);
   t.not(threadedIn(tiled("threads=2")).length, 0);
 });
 
-test("arguments are restrict only while they are taken to be distinct", (t) => {
+slow("arguments are restrict only while they are taken to be distinct", (t) => {
   const text = copy("%A[%i, %j]");
   const caller = `func.func @same(%A: ${M}) { func.call @copy(%A, %A) : (${M}, ${M}) -> ()\n return }`;
   t.regex(emit(text).stdout, /void copy\(double \*restrict A, double \*restrict B\)/);
@@ -58,7 +59,7 @@ test("arguments are restrict only while they are taken to be distinct", (t) => {
   t.regex(emit(text + caller).stdout, /void copy\(double \*A, double \*B\)/);
 });
 
-test("a threaded body is a function, whose pointers are restrict unless one may come from another", (t) => {
+slow("a threaded body is a function, whose pointers are restrict unless one may come from another", (t) => {
   const headWith = (line, ...flags) => {
     const text = copy("%T[%i, %j]").replace(") {", `, %c: i1) {\n%T = ${line} : ${M}`);
     const { stdout } = emit(text.replace("for %i = 1 to 800", "parallel (%i) = (1) to (800)"), ...flags);
@@ -70,12 +71,12 @@ test("a threaded body is a function, whose pointers are restrict unless one may 
   t.is(headWith("arith.select %c, %A, %B"), "double *B, double *T");
 });
 
-test("a memref has one more parameter for each thing that its type leaves open", (t) => {
+slow("a memref has one more parameter for each thing that its type leaves open", (t) => {
   const { stdout } = emit("func.func @f(%A: memref<?x8xf32, strided<[?, 1], offset: ?>>) { return }");
   t.regex(stdout, /f\(float \*restrict A, int64_t A_offset, int64_t A_size0, int64_t A_stride0\)/);
 });
 
-test("names and messages stay text", (t) => {
+slow("names and messages stay text", (t) => {
   const file = join(temporaryFolder(t), "a\n#error\\");
   writeFileSync(file, String.raw`func.func @"f(); int g"(%int: i1) { cf.assert %int, "\22); ??/\0A"` + "\n return }");
   const { stdout } = loopwright(["--emit=c", file]);

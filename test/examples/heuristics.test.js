@@ -5,7 +5,7 @@ import { loadRules, readSource } from "#dist/passes/rules.js";
 import { atomsIn } from "#dist/passes/rules/mistakes.js";
 import { checkTransform } from "../support/compare.js";
 import { kernel, optimized, orders, permutations, studies } from "../support/kernel.js";
-import { long, scaled } from "../support/suites.js";
+import { long, scaled, some } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const source = (name) => readSource(`examples/${name}.dl`);
@@ -42,8 +42,8 @@ for (const file of readdirSync("examples").filter((name) => name.endsWith(".dl")
   });
 }
 
-test("force-order gives its order from any other", (t) => {
-  for (const order of permutations(["i", "j", "k"]))
+long("force-order gives its order from any other", (t) => {
+  for (const order of some(permutations(["i", "j", "k"])))
     t.deepEqual(orders(product(order), using("force-order")), ["k,i,j"]);
 });
 
@@ -90,11 +90,11 @@ function loopCosts(text) {
   return { lines, elementsInLine: line / 8, database };
 }
 
-test("carr-mckinley-tseng counts a product's lines by the paper's formula, and sorts its loops by them", (t) => {
+long("carr-mckinley-tseng counts a product's lines by the paper's formula, and sorts its loops by them", (t) => {
   const { lines, elementsInLine } = loopCosts(product(["i", "j", "k"]));
   const [invariant, consecutive, other] = [500 ** 2, 500 ** 3 / elementsInLine, 500 ** 3];
   t.deepEqual(lines, { i: 2 * other + invariant, k: other + consecutive + invariant, j: 2 * consecutive + invariant });
-  for (const order of permutations(["i", "j", "k"])) {
+  for (const order of some(permutations(["i", "j", "k"]))) {
     t.deepEqual(orders(product(order), using("carr-mckinley-tseng")), ["i,k,j"]);
   }
 });

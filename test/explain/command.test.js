@@ -2,12 +2,13 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { sampled, slow } from "../support/suites.js";
 
 const MATMUL = "examples/matmul.mlir";
 const input = [MATMUL, "examples/wavefront.mlir"].map((path) => readFileSync(path, "utf8")).join("");
 const json = (args, options) => JSON.parse(loopwright([...args, "--json"], options).stdout).nests;
 
-test("a file of many nests opens with a summary, and --at picks one by any of its lines", (t) => {
+slow("a file of many nests opens with a summary, and --at picks one by any of its lines", (t) => {
   t.regex(loopwright(["explain"], { input }).stdout, /^<stdin>: 2 nests: 1 changed, 1 kept, 0 skipped/);
   const nests = json(["explain", "--at", "22"], { input });
   t.is(nests.length, 1);
@@ -20,12 +21,12 @@ test("--why-not sets a legal order's costs beside the chosen one's", (t) => {
   t.notRegex(stdout, /wavefront/);
 });
 
-test("the reason for a forced stage is its option", (t) => {
+slow("the reason for a forced stage is its option", (t) => {
   const [{ reason }] = json(["explain", "-affine-loop-optimize=tile=force", MATMUL]);
   t.regex(reason, /: an option forces it$/);
 });
 
-for (const [args, message] of [
+for (const [index, [args, message]] of [
   [["explain", "--at", "1"], /holds line 1; the nearest starts at line 3/],
   [["explain", "--at", "x"], /--at takes a line number/],
   [["explain", "--why-not", "i,i"], /two or more different loop names/],
@@ -35,15 +36,15 @@ for (const [args, message] of [
   [["query", "innermost(L)", MATMUL], /the file comes before the goal/],
   [["query", "-", "innermost"], /each column of innermost\(loop: Loop\)/],
   [["query", "-", "innermots(L)"], /<goal>:1:1: error: .*did you mean 'innermost'/],
-]) {
-  test(`${args.join(" ")} is an error that says what is wrong`, (t) => {
+].entries()) {
+  sampled(index, 4)(`${args.join(" ")} is an error that says what is wrong`, (t) => {
     const { status, stdout, stderr } = loopwright(args, { input });
     t.deepEqual([status, stdout], [1, ""]);
     t.regex(stderr, message);
   });
 }
 
-test("--remarks gives one located line a nest, and leaves the output alone", (t) => {
+slow("--remarks gives one located line a nest, and leaves the output alone", (t) => {
   const { stdout, stderr } = loopwright(["-affine-loop-interchange", "--remarks"], { input });
   t.is(stdout, loopwright(["-affine-loop-interchange"], { input }).stdout);
   t.regex(
@@ -56,7 +57,7 @@ test("a query sees the chosen decision, with names beside ids", (t) => {
   t.deepEqual(json(["query", MATMUL, "innermost(L)"])[0].answers, [{ values: { L: "S0.L1" }, names: { L: "j" } }]);
 });
 
-test("a buffer that is named like an id is not taken for one", (t) => {
+slow("a buffer that is named like an id is not taken for one", (t) => {
   const options = { input: readFileSync(MATMUL, "utf8").replaceAll("%A", "%A1") };
   const [{ names, proof }] = json(["query", "-", 'buffer_name("M0", N)', "--proof"], options)[0].answers;
   t.deepEqual([names, proof[0].text], [{}, 'buffer_name("M0" (A1), "A1")']);
@@ -73,17 +74,17 @@ test("a proof cites the line of each rule, and opens aggregates down to facts", 
   t.true(steps.some(({ kind, text }) => kind === "input" && text === 'subscript("A1" (B[k, j]), 0, "S0.L2" (k), 1)'));
 });
 
-test("a goal with no answer gives the condition that failed", (t) => {
+slow("a goal with no answer gives the condition that failed", (t) => {
   const { status, stdout } = loopwright(["query", MATMUL, 'loop_name(L, "k"), innermost(L)']);
   t.is(status, 0);
   t.regex(stdout, /no answer[^]*fails at !outside\("S0.L2" \(k\), _\) +\[rules\/order\/choices.dl:\d+\]/);
 });
 
-test("a goal that reads no nest is answered once", (t) => {
+slow("a goal that reads no nest is answered once", (t) => {
   t.is(loopwright(["query", "-", 'parameter("cores", N)', "--set", "cores=7"], { input }).stdout, "N = 7\n");
 });
 
-test("a rule base that lacks the inner relations which explain reads still gets an explanation", (t) => {
+slow("a rule base that lacks the inner relations which explain reads still gets an explanation", (t) => {
   const folder = temporaryFolder(t);
   cpSync("rules", folder, { recursive: true });
   const names = /\b(remedy|depends|precedence|named_dependence|ill_formed)\(/g;
@@ -99,16 +100,16 @@ test("a rule base that lacks the inner relations which explain reads still gets 
   t.regex(asked.stdout, /reverses a dependence: the statement at line 5/);
 });
 
-test("--why-not takes an order as explain prints it, or with spaces", (t) => {
+slow("--why-not takes an order as explain prints it, or with spaces", (t) => {
   for (const order of ["(k, j, i)", "k j i"])
     t.is(json(["explain", MATMUL, "--why-not", order])[0].whyNot.label, "k, j, i");
 });
 
-test("a goal may start with Prolog's prompt", (t) => {
+slow("a goal may start with Prolog's prompt", (t) => {
   t.deepEqual(json(["query", MATMUL, "?- innermost(L)."])[0].answers[0].names, { L: "j" });
 });
 
-test("a name in the place of an id gets a warning, in a goal and in a rule", (t) => {
+slow("a name in the place of an id gets a warning, in a goal and in a rule", (t) => {
   t.regex(loopwright(["query", MATMUL, 'access_buffer(A, "B")']).stderr, /:1:18: warning: .*buffer_name\(M, "B"\)/);
   t.is(loopwright(["query", MATMUL, 'innermost("S0.L1"), access_buffer(_, "M0")']).stderr, "");
   const path = join(temporaryFolder(t), "mine.dl");
@@ -116,17 +117,17 @@ test("a name in the place of an id gets a warning, in a goal and in a rule", (t)
   t.regex(loopwright(["explain", MATMUL, "--rules", path]).stderr, /mine.dl:1:33: warning: .*loop_name\(L, "k"\)/);
 });
 
-test("in JSON, a goal with no answer has its failures", (t) => {
+slow("in JSON, a goal with no answer has its failures", (t) => {
   t.like(json(["query", MATMUL, 'loop_name(L, "z")']), [{ answers: [], failures: [{ kind: "failed" }] }]);
 });
 
-test("a query reads doubts, and gets no warning for a relation that is not public", (t) => {
+slow("a query reads doubts, and gets no warning for a relation that is not public", (t) => {
   const { stdout, stderr } = loopwright(["query", "examples/activation.mlir", "doubt(_, Reason)"]);
   t.regex(stdout, /Reason = "unknown effect"/);
   t.is(stderr, "");
 });
 
-test("a remark says when the dependence in the way is only assumed", (t) => {
+slow("a remark says when the dependence in the way is only assumed", (t) => {
   const input = `func.func @scatter(%A: memref<1000x1000xf64>, %H: memref<1000xf64>) {
     affine.for %j = 0 to 1000 { affine.for %i = 0 to 1000 {
       %x = affine.load %A[%i, %j] : memref<1000x1000xf64>

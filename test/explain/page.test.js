@@ -10,7 +10,7 @@ import { run } from "#dist/passes/run.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
 import { randomProgram, render } from "../support/generator.js";
 import { kernel } from "../support/kernel.js";
-import { long, scaled } from "../support/suites.js";
+import { long, scaled, slow } from "../support/suites.js";
 
 const rules = loadRules({ files: [], parameters: {} });
 const example = (name) => readFileSync(`examples/${name}.mlir`, "utf8");
@@ -99,7 +99,7 @@ long("random programs get a sound page, with no reversed arrow in the source's o
   t.true(arrows > 0);
 });
 
-test("a file of many nests gets a page of bounded size, which shows each kind of nest", (t) => {
+slow("a file of many nests gets a page of bounded size, which shows each kind of nest", (t) => {
   const copy = (name) => kernel({ A: "900x900xf64" }, "for i 0 900 { for j 0 900 { A[j, i] = A[j, i]; } }", { name });
   const {
     nests: [common, rare],
@@ -113,7 +113,7 @@ test("a file of many nests gets a page of bounded size, which shows each kind of
   checkLinks(t, larger);
 });
 
-test("--html writes a file or standard output, and leaves no file after an error", (t) => {
+slow("--html writes a file or standard output, and leaves no file after an error", (t) => {
   const path = join(temporaryFolder(t), "page.html");
   t.is(loopwright(["explain", "--html", path], { input: "func.func @f( {" }).status, 1);
   t.false(existsSync(path));

@@ -1,8 +1,8 @@
 /** `query --proof` answers for every step that `explain` lists. */
 import { readFileSync } from "node:fs";
-import test from "ava";
 import { loopwright } from "../support/command.js";
 import { kernel } from "../support/kernel.js";
+import { sampled } from "../support/suites.js";
 
 const M = "300x300xf64";
 const DOT_PRODUCTS = readFileSync("examples/dot-products.mlir", "utf8");
@@ -51,8 +51,8 @@ const OFFERS = {
 
 const textsOf = (outlines) => outlines.flatMap(({ text, children = [] }) => [text, ...textsOf(children)]);
 
-for (const [name, [input, flags, expected]] of Object.entries(CASES)) {
-  test(`each step has an answer with a proof: ${name}`, (t) => {
+for (const [index, [name, [input, flags, expected]]] of Object.entries(CASES).entries()) {
+  sampled(index, 8)(`each step has an answer with a proof: ${name}`, (t) => {
     const nestsOf = (...args) => JSON.parse(loopwright([...args, "--json", ...flags], { input }).stdout).nests;
     const answered = ["declined", "taken"].map((verb) => nestsOf("query", "--proof", "-", `${verb}_step(Step, Why)`));
     const listed = nestsOf("explain", "-").flatMap(({ steps = [] }, nest) => steps.map((step) => ({ ...step, nest })));

@@ -1,4 +1,3 @@
-import test from "ava";
 import { prove } from "#dist/datalog/prove.js";
 import { explain } from "#dist/explain/explain.js";
 import { renderText } from "#dist/explain/text.js";
@@ -7,7 +6,7 @@ import { allDecisions, compareCosts, conflicts, evaluate } from "../support/deci
 import { only, randomProgram, render } from "../support/generator.js";
 import { permutations, studies } from "../support/kernel.js";
 import { proofChecker } from "../support/proofs.js";
-import { enough, long, scaled } from "../support/suites.js";
+import { enough, long, scaled, slow } from "../support/suites.js";
 import { accounted, chainsExplained, chainsIn } from "./support.js";
 
 const programs = (count, features) => Array.from({ length: count }, (_, seed) => render(randomProgram(seed, features)));
@@ -21,7 +20,7 @@ long("the explained order is the one in the output, and the text shows no id", (
   }
 });
 
-test("the chosen order and the runner-up cost what enumeration finds", (t) => {
+slow("the chosen order and the runner-up cost what enumeration finds", (t) => {
   let runnersUp = 0;
   for (const { text } of programs(25, only("imperfect", "ssaFlow"))) {
     const { source, accounts } = accounted(text);
@@ -75,7 +74,7 @@ long("execution confirms each pair of iterations that --why-not gives", (t) => {
   t.true(confirmed > enough(20), `only ${confirmed} pairs`);
 });
 
-test("each step of each proof about a nest follows from its rule", (t) => {
+slow("each step of each proof about a nest follows from its rule", (t) => {
   const kinds = new Set();
   for (const { text } of programs(4, { imperfect: true })) {
     const { source, accounts } = accounted(text);

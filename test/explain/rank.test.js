@@ -3,6 +3,7 @@ import { explain } from "#dist/explain/explain.js";
 import { renderPage } from "#dist/explain/page/page.js";
 import { loopwright } from "../support/command.js";
 import { kernel } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 import { accounted, explained } from "./support.js";
 
 const input = `func.func private @g(memref<99xf64>)
@@ -20,7 +21,7 @@ func.func @f(%A: memref<99xf64>, %B: memref<900x900xf64>, %t: tensor<4xf32>) {
 }`;
 const json = (...flags) => JSON.parse(loopwright(["explain", "--json", ...flags], { input }).stdout);
 
-test("--rank orders changed, skipped and single loops by their shares, and the default order stays", (t) => {
+slow("--rank orders changed, skipped and single loops by their shares, and the default order stays", (t) => {
   const [plain, ranked] = [json(), json("--rank")];
   t.like(plain.nests, [{ line: 4 }, { line: 5 }, { line: 6 }]);
   t.like(ranked.nests, [{ status: "changed" }, { status: "skipped" }, { reason: "it has a single loop" }]);
@@ -34,7 +35,7 @@ test("--rank orders changed, skipped and single loops by their shares, and the d
   t.like(json("--at", "4").nests, [{ cycles: plain.nests[0].cycles, share: undefined }]);
 });
 
-test("text, remarks and the page rank alike, and name what was not examined", (t) => {
+slow("text, remarks and the page rank alike, and name what was not examined", (t) => {
   const text = loopwright(["explain", "--rank"], { input }).stdout;
   t.regex(text, /^<stdin>: not examined: 2 func.call @g, .*\d% +line 5 .*\d% +line 6 .*\d% +line 4 /s);
   const { stderr } = loopwright(["-affine-loop-interchange", "--remarks", "--rank"], { input });

@@ -70,7 +70,7 @@ slow("a nest that needs several options gets one command, which works", (t) => {
   }
 });
 
-test("advice keeps the options that were given, prefers an exact one, and warns of any other", (t) => {
+slow("advice keeps the options that were given, prefers an exact one, and warns of any other", (t) => {
   const exact = explained(flatProduct("%m").replaceAll(" * symbol(%m)", ""), "-affine-loop-interchange=raise=1");
   t.deepEqual(commandsIn(exact), ["-affine-loop-interchange=raise=1 delinearize=1"]);
   t.notRegex(exact, /may change the results/);
@@ -78,7 +78,7 @@ test("advice keeps the options that were given, prefers an exact one, and warns 
   t.regex(inexact, /'reassociate=1', which may change the results/);
 });
 
-test("a step that is on and saves too little leaves the nest kept, and gives its saving and the threshold", (t) => {
+slow("a step that is on and saves too little leaves the nest kept, and gives its saving and the threshold", (t) => {
   const flags = ["-affine-loop-optimize", "--set", "least_saving=99"];
   const text = readFileSync("examples/dot-products.mlir", "utf8");
   t.like(nestOf(text, ...flags), { status: "kept", hindrances: [] });
@@ -93,7 +93,7 @@ test("most_variants bounds the search", (t) => {
   t.is(nestOf(SOLVE, "-affine-loop-optimize", "--set", "most_variants=0").variant, undefined);
 });
 
-test("after enabling steps, the source is still the source", (t) => {
+slow("after enabling steps, the source is still the source", (t) => {
   const { source, chosen, loops, variant } = nestOf(FACTOR, MERGING);
   const plain = nestOf(FACTOR, "-affine-loop-interchange=non-rectangular", "--set", "most_variants=0").source;
   t.like(source, { label: "i (l, kl; u, ku)", steps: [] });
@@ -105,7 +105,7 @@ test("after enabling steps, the source is still the source", (t) => {
   t.regex(stderr, /changed \(i, l, kl; i, u, ku\) to .*; steps taken: merge, jam[\w, ]*(; \d+ steps? not taken)?\n/);
 });
 
-test("tiles are not drawn as plain loops, and plans are named by their loops", (t) => {
+slow("tiles are not drawn as plain loops, and plans are named by their loops", (t) => {
   const file = join(temporaryFolder(t), "page.html");
   explained(FACTOR, MERGING, "--html", file);
   const page = readFileSync(file, "utf8");
@@ -116,7 +116,7 @@ test("tiles are not drawn as plain loops, and plans are named by their loops", (
   t.regex(stdout, /after merge\n.*\(register tiles of rows \w+, stream \w+, lanes \w+\)/);
 });
 
-test("what fusion does after a nest is judged is not passed off as its order", (t) => {
+slow("what fusion does after a nest is judged is not passed off as its order", (t) => {
   const sweep = (to) => `affine.for %i = 0 to 600 { affine.for %j = 0 to 600 {
     %a = affine.load %A[%j, %i] : ${M}
     affine.store %a, ${to}[%j, %i] : ${M}
@@ -129,7 +129,7 @@ test("what fusion does after a nest is judged is not passed off as its order", (
   t.is(readFileSync(file, "utf8").match(/<figcaption>Chosen /), null);
 });
 
-test("a long sum in iter_args is not said to be too short for tiles", (t) => {
+slow("a long sum in iter_args is not said to be too short for tiles", (t) => {
   const text = explained(SOLVE, "-affine-loop-optimize=reductions=0");
   t.regex(text, /tile not taken: the statement at line 5 stores nothing/);
 });

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { slow } from "../support/suites.js";
 
 const [MATMUL, BLUR] = ["examples/matmul.mlir", "examples/blur.mlir"];
 const ask = (edit, ...args) => loopwright(["explain", "-affine-loop-optimize", "--why-not", edit, ...args]);
@@ -21,21 +22,21 @@ test("a legal edit is priced as a decision that makes the like", (t) => {
   t.true(whyNot.steps.includes("jam"));
 });
 
-test("each line of the pass's own script is said to be made", (t) => {
+slow("each line of the pass's own script is said to be made", (t) => {
   const [, ...lines] = loopwright(["schedule", "-affine-loop-optimize", MATMUL]).stdout.trim().split("\n");
   const edits = lines.filter((line) => !line.includes("order"));
   t.true(edits.some((line) => line.includes("pack")));
   for (const line of edits) t.is(nestsFor(line, MATMUL)[0].whyNot.edit.verdict, "made", line);
 });
 
-test("an edit that a user's rule forbids names the rule", (t) => {
+slow("an edit that a user's rule forbids names the rule", (t) => {
   const rules = join(temporaryFolder(t), "scalar.dl");
   writeFileSync(rules, 'violation("scalar j", L) :- vectorized(L, _), loop_name(L, "j").');
   const [{ whyNot }] = nestsFor("vectorize j 4", MATMUL, "--rules", rules);
   t.like(whyNot, { edit: { verdict: "forbidden" }, violations: [{ reason: "scalar j", rule: { line: 1 } }] });
 });
 
-test("a user's violation is quoted, and a built-in one reads on from 'it'", (t) => {
+slow("a user's violation is quoted, and a built-in one reads on from 'it'", (t) => {
   const rules = join(temporaryFolder(t), "scalar.dl");
   writeFileSync(rules, 'violation("scalar j", L) :- vectorized(L, _), loop_name(L, "j").');
   const said = (...flags) => loopwright(["explain", "--rules", rules, ...flags]).stdout;
@@ -45,7 +46,7 @@ test("a user's violation is quoted, and a built-in one reads on from 'it'", (t) 
   t.regex(said("--why-not", "i,j", "examples/wavefront.mlir"), /it reverses a dependence/);
 });
 
-test("lines are judged together, an order as an order, and a stale name gets the nearest", (t) => {
+slow("lines are judged together, an order as an order, and a stale name gets the nearest", (t) => {
   t.deepEqual(
     nestsFor("fuse y@4, y@12; contract tmp", BLUR).map(({ whyNot }) => whyNot.edit.verdict),
     ["legal", "legal"],

@@ -9,6 +9,7 @@ import { loadRules } from "#dist/passes/rules.js";
 import { catalogOf } from "#dist/passes/rules/catalog.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
 import { kernel } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 import { accounted } from "./support.js";
 
 function told(text, { rules, whyNot } = {}) {
@@ -42,7 +43,7 @@ test("the page gives the meaning of built-in terms and of the user's", (t) => {
   t.regex(page, /class="meaning"><td[^>]*>Loads that step from one element to the next\. Unit/);
 });
 
-test("an order that wins only a tie is said to take the same time", (t) => {
+slow("an order that wins only a tie is said to take the same time", (t) => {
   const changed = told(ROWS, { rules: TIMELESS + outer("taste", "i", 97) });
   t.regex(changed.explanation.reason, /takes the same time as the source order, and wins the tie on "taste"$/);
   t.regex(changed.text, /\(i, j\) takes the same time, and loses the tie on "taste"/);
@@ -70,7 +71,7 @@ test("a broken dependence is drawn, though it is longer than a picture's window"
   t.deepEqual(points, [[i, j], later, later, [i, j]]);
 });
 
-test("a shell reads the user's flags back from a suggested command", (t) => {
+slow("a shell reads the user's flags back from a suggested command", (t) => {
   const folder = temporaryFolder(t);
   const [file, rules] = ["it's $HOME.mlir", "a b;*.dl"].map((name) => join(folder, name));
   writeFileSync(file, ROWS);

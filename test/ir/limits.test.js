@@ -47,7 +47,7 @@ test("aliases that double at each step are refused before they are expanded", (t
   t.regex(faultOf(`#a0 = 1\n${lines(60, (n) => `#a${n + 1} = [#a${n}, #a${n}]`)}`), /aliases expand to more than/);
 });
 
-test("an input has at most 2^28 characters", (t) => {
+slow("an input has at most 2^28 characters", (t) => {
   t.regex(faultOf(" ".repeat(2 ** 28 + 1)), /^1:1: the input has more than 268435456 characters/);
 });
 

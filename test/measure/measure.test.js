@@ -6,6 +6,7 @@ import { verdictOf } from "#dist/measure/findings.js";
 import { entriesOf, Subject } from "#dist/measure/subject.js";
 import { loadRules } from "#dist/passes/rules.js";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { sampled, slow } from "../support/suites.js";
 
 const { database } = loadRules({ files: [], parameters: {}, stages: true });
 
@@ -52,7 +53,7 @@ test("scf loops are measured, with shapes that fit their accesses", (t) => {
   t.deepEqual(spellSizes(argumentsOf(readFileSync(SCF, "utf8"), "20")), ["A=19x1000", "m=20", "n=20"]);
 });
 
-test("with nothing to compare, it names what would do more, and says why there are no orders", (t) => {
+slow("with nothing to compare, it names what would do more, and says why there are no orders", (t) => {
   t.regex(loopwright(["measure", SCF]).stdout, /-affine-loop-interchange='raise=1'.*\n-affine-loop-optimize/);
   const { stdout } = loopwright(["measure", "--all-orders"], { input: sweep("?x?xf64", "%i, %j") });
   t.regex(stdout, /line 3 has no table of orders, since it holds a guard/);
@@ -122,7 +123,7 @@ test("on a busy machine the verdict is unclear, unless the gain dwarfs the noise
 
 const STRIDED = sweep("?x50xf64", "%i, %j").replace(/affine\.if.*\n(.*)\n.*/, "$1");
 
-test("with no compiler it says so, and with nothing to compare it needs none", (t) => {
+slow("with no compiler it says so, and with nothing to compare it needs none", (t) => {
   const env = { PATH: temporaryFolder(t) };
   const absent = loopwright(["measure"], { input: STRIDED, env });
   t.is(absent.status, 1);
@@ -133,7 +134,7 @@ test("with no compiler it says so, and with nothing to compare it needs none", (
   t.regex(kept.stdout, /^@f: the passes leave it as it is/);
 });
 
-for (const [flags, message] of [
+for (const [index, [flags, message]] of [
   ["--size big", /--size takes a whole number/],
   ["--size nn=4", /'nn', which is no argument/],
   ["--size m=4", /did you mean 'n'/],
@@ -147,8 +148,8 @@ for (const [flags, message] of [
   ["--runs 0", /--runs takes/],
   ["--time-limit soon", /--time-limit takes/],
   ["--at 3", /--at picks a nest for --all-orders/],
-]) {
-  test(`measure ${flags} is refused`, (t) => {
+].entries()) {
+  sampled(index, 8)(`measure ${flags} is refused`, (t) => {
     const { status, stderr } = loopwright(["measure", ...flags.split(" ")], { input: STRIDED });
     t.is(status, 1);
     t.regex(stderr, message);

@@ -1,7 +1,7 @@
 import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
-import { long, scaled } from "../support/suites.js";
+import { long, sampled, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const SQUARE = "?x?xf64";
@@ -33,8 +33,8 @@ const KERNELS = {
   "relaxation in place": "for i 1 n { for j 1 n { A[i, j] = A[i - 1, j + 1] A[i, j - 1] A[i + 1, j]; } }",
 };
 
-for (const [name, body] of Object.entries(KERNELS)) {
-  test(`${name}: small tiles keep the bits, from no iteration to one more than two tiles`, (t) => {
+for (const [index, [name, body]] of Object.entries(KERNELS).entries()) {
+  sampled(index, 4)(`${name}: small tiles keep the bits, from no iteration to one more than two tiles`, (t) => {
     for (const threads of [1, 2]) {
       const { taken } = checked(
         t,
@@ -47,7 +47,7 @@ for (const [name, body] of Object.entries(KERNELS)) {
     }
   });
 
-  test(`${name}: the model's own tiles keep the bits`, (t) => {
+  sampled(index, 2)(`${name}: the model's own tiles keep the bits`, (t) => {
     t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 7, 8, 9, 27]).taken.includes("jam"));
   });
 }
@@ -81,7 +81,7 @@ test("tiles alone hold plain loops", (t) => {
   t.deepEqual(checked(t, PRODUCT, "jam=0 vectorize=0 tile-size=3", [2, 3, 4, 7]).taken, ["tile"]);
 });
 
-test("more registers give a larger tile", (t) => {
+slow("more registers give a larger tile", (t) => {
   t.regex(
     checked(t, PRODUCT, "", [35], { parameters: { vector_bytes: 64, vector_registers: 32 } }).output,
     /vector<32xf64>/,
@@ -108,7 +108,7 @@ test("threads take the outermost loop that is parallel, and none that has too li
   t.notRegex(lines(10), /affine\.parallel/);
 });
 
-test("a nest with no parallel loop runs as a wavefront of blocks", (t) => {
+slow("a nest with no parallel loop runs as a wavefront of blocks", (t) => {
   t.true(checked(t, kernel(MATRICES, KERNELS.factorization), "threads=2", [9]).taken.includes("wavefront"));
 });
 
@@ -156,7 +156,7 @@ test("an op that is kept as text is given no vectors", (t) => {
   t.notRegex(optimized(text, { passes: `affine-loop-optimize{${SMALL}}` }).output, /vector/);
 });
 
-test("no guess of trips and no parameter makes a block wrong", (t) => {
+slow("no guess of trips and no parameter makes a block wrong", (t) => {
   for (const value of [-3, 0, 1, 2, 3]) {
     const parameters = { streams: value, square_side: value, least_executions: value, least_packed_reuse: value };
     const rules = ruleFile(`trips(L, ${value === 3 ? 500 : value}) :- loop_name(L, "k").`);
@@ -171,7 +171,8 @@ for (const [index, options] of [
   "tile-size=3 time-tile-size=2 jam-factor=4 vector-width=4",
   "threads=2",
 ].entries()) {
-  long(`random programs keep their results under ${options}`, (t) => {
+  const declare = index === 1 ? long : slow;
+  declare(`random programs keep their results under ${options}`, (t) => {
     const { changed, failure } = checkTransform(transformer(`affine-loop-optimize{${options}}`), {
       count: scaled(100),
       first: 5000 * index,
@@ -187,7 +188,7 @@ test("a product whose rows are short enough for registers still gets a register 
   t.deepEqual(checked(t, text, "", []).taken.slice(0, 2), ["jam", "vectorize"]);
 });
 
-test("a tile that gathers its sums lane by lane gives way to a compact one that is nearly as fast", (t) => {
+slow("a tile that gathers its sums lane by lane gives way to a compact one that is nearly as fast", (t) => {
   const bytes = "?x?xi8";
   const text = kernel(
     { n: "index", A: bytes, B: bytes, C: bytes },

@@ -3,6 +3,7 @@ import test from "ava";
 import { loopwright } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const GRID = "?x?xf64";
 const GRIDS = { n: "index", A: GRID, B: GRID, C: GRID };
@@ -47,7 +48,7 @@ test("each nest answers for its own loops that were fused", (t) => {
   t.regex(JSON.stringify(nests[0][0].proof), /fuses\(0, 2\)/);
 });
 
-test("a goal that names no later stage is answered from the nest alone", (t) => {
+slow("a goal that names no later stage is answered from the nest alone", (t) => {
   t.deepEqual(
     ask(CHAIN, "loop(L, S, D)").map(({ length }) => length),
     [2, 2, 2],
@@ -60,12 +61,12 @@ test("a goal that names no later stage is answered from the nest alone", (t) => 
   );
 });
 
-test("a loop that was fused is not among those that were not", (t) => {
+slow("a loop that was fused is not among those that were not", (t) => {
   const names = ask(CHAIN, "loop_name(L, N), !fused(L, _)").map((answers) => answers.map(({ values }) => values.N));
   t.deepEqual(names, [["j"], ["j"], ["j"]]);
 });
 
-test("every step that is reported has a proof", (t) => {
+slow("every step that is reported has a proof", (t) => {
   for (const text of [CHAIN, TRANSPOSED, JACOBI]) {
     const { decisions } = optimized(text, { passes: PLAIN });
     for (const taken of [true, false]) {
@@ -82,12 +83,12 @@ test("every step that is reported has a proof", (t) => {
   }
 });
 
-test("a time loop is tiled by the steps of its output", (t) => {
+slow("a time loop is tiled by the steps of its output", (t) => {
   const [[{ values }]] = ask(JACOBI, 'tiled(L, Steps), loop_name(L, "t")');
   t.regex(optimized(JACOBI, { passes: PLAIN }).output, new RegExp(` step ${values.Steps} `));
 });
 
-test("a violation keeps loops apart, and is named", (t) => {
+slow("a violation keeps loops apart, and is named", (t) => {
   const all = under(t, 'violation("apart", A) :- fused(A, _).');
   t.is(loopsIn(all.output), 6);
   t.regex(all.said, /has the violation "apart"/);
@@ -95,7 +96,7 @@ test("a violation keeps loops apart, and is named", (t) => {
   t.regex(under(t, 'violation("whole", L) :- tiled(L, _).', JACOBI).said, /time loop .* the violation "whole"/);
 });
 
-test("a charge counts for fusion and against it", (t) => {
+slow("a charge counts for fusion and against it", (t) => {
   const against = under(t, 'charge("mine", A, 1) :- fused(A, _). weight("mine", 0, 3).');
   t.is(loopsIn(against.output), 6);
   t.regex(against.said, /costs more in "mine": 6 against 0/);
@@ -105,14 +106,14 @@ test("a charge counts for fusion and against it", (t) => {
     t.is(loopsIn(under(t, `${rule} weight("mine", 0, 1).`, CHAIN, small).output), 4);
 });
 
-test("a demand for fusion fuses nothing that is illegal, and leaves the order to its own solve", (t) => {
+slow("a demand for fusion fuses nothing that is illegal, and leaves the order to its own solve", (t) => {
   const demand = 'violation("alone", L) :- loop_name(L, "x"), !fused(L, _).';
   t.is(loopsIn(under(t, demand, CHAIN, { assumed_size: 20 }).output), 5);
   const columns = kernel(GRIDS, over("x", "B[j, @] = A[j, @];") + over("y", "C[@, j] = B[j, @] B[@, j];"));
   t.is(under(t, demand, columns).output, under(t, "", columns).output);
 });
 
-test("a rule about the order leaves fusion as it is", (t) => {
+slow("a rule about the order leaves fusion as it is", (t) => {
   const rule = 'violation("inside", L) :- outermost(L), loop_name(L, ""). charge("mine", L, 1) :- loop(L, _, _).';
   t.is(under(t, `${rule} weight("mine", 0, 1).`).output, under(t, "").output);
 });
@@ -131,7 +132,7 @@ test("an illegal fusion names two accesses, and two iterations in which they mee
   t.true(x - y > 16);
 });
 
-test("a query says why two loops were not examined", (t) => {
+slow("a query says why two loops were not examined", (t) => {
   const reasons = (body) =>
     ask(kernel(GRIDS, body), 'not_considered("fuse", Line, Why)')[0].map(({ values }) => values.Why);
   t.regex(reasons(`${FIRST} B[0, 0] = A[1, 1]; ${FIRST}`).join(), /'affine.store' at line \d+ stands in the way/);
@@ -149,7 +150,7 @@ test("an op that an earlier step has made is not given a line of the source", (t
   t.notRegex(said, /line 1\b/);
 });
 
-test("the page shows fused and time-tiled loops as they are emitted", (t) => {
+slow("the page shows fused and time-tiled loops as they are emitted", (t) => {
   for (const text of [CHAIN, JACOBI]) {
     const { stdout } = loopwright(["explain", `--pass-pipeline=${PLAIN}`, "-", "--at", "2", "--html", "-"], {
       input: text,

@@ -3,6 +3,7 @@ import test from "ava";
 import { loopwright } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { sampled, slow } from "../support/suites.js";
 
 const PASSES = "affine-loop-optimize";
 /** Caches in which a product of a few dozen rows needs several blocks, and leaves some of each unfilled. */
@@ -35,12 +36,12 @@ const inTiles = (result) =>
   fusionsIn(result).map((steps) => steps.some(({ taken, reason }) => taken && /in the tiles/.test(reason)));
 const outermostIn = ({ output }) => output.match(/^ {4}affine\.(for|parallel)/gm).length;
 
-for (const [name, shape] of Object.entries({
+for (const [index, [name, shape]] of Object.entries({
   f64: {},
   f32: { type: "f32", steps: 36 },
   transposed: { operand: "B[j, k]" },
-})) {
-  test(`${name}: a fill, a product and two epilogues become one nest with the same bits`, (t) => {
+}).entries()) {
+  sampled(index, 3)(`${name}: a fill, a product and two epilogues become one nest with the same bits`, (t) => {
     const text = layer(shape);
     const result = optimized(text, SMALL);
     t.deepEqual(inTiles(result), [true, true, true, true]);
@@ -52,7 +53,7 @@ for (const [name, shape] of Object.entries({
 
 const LARGE = layer({ rows: 512, lanes: 512, steps: 512 });
 
-test("under default options, the loops are both tiled and fused", (t) => {
+slow("under default options, the loops are both tiled and fused", (t) => {
   const goal = 'tiled(A, Size), fused(A, B), loop_name(A, "j")';
   const { stdout } = loopwright(["query", `-${PASSES}`, "-", goal, "--json"], { input: LARGE });
   const { nests } = JSON.parse(stdout);
@@ -69,7 +70,7 @@ test("the guests run on the threads of their host", (t) => {
   t.is(outermostIn(result), 1);
 });
 
-test("a violation keeps a nest out of the tiles, and leaves the tiles in place", (t) => {
+slow("a violation keeps a nest out of the tiles, and leaves the tiles in place", (t) => {
   const under = (rule) => optimized(LARGE, { passes: PASSES, ...ruleFile(rule) });
   const apart = under('violation("apart", A) :- fused(A, _).');
   t.is(apart.output, optimized(LARGE, { passes: `${PASSES}{fuse=0}` }).output);
@@ -88,7 +89,7 @@ test("an epilogue that reads another tile stays outside, with a witness", (t) =>
   t.is(changeInResults(text, result.output, {}), undefined);
 });
 
-test("the page shows the one nest that is emitted", (t) => {
+slow("the page shows the one nest that is emitted", (t) => {
   const { stdout } = loopwright(["explain", `-${PASSES}`, "-", "--at", "2", "--html", "-"], { input: LARGE });
   t.regex(/After, with the nests[^]*?<\/pre>/.exec(stdout)[0], /vector\.broadcast/);
 });

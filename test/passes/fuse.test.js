@@ -1,7 +1,7 @@
 import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
-import { long, scaled } from "../support/suites.js";
+import { long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const GRID = "?x?xf64";
@@ -57,7 +57,7 @@ const bothStages = (sweeps) => [
   [kernel(GRIDS, `for t 0 3 { ${sweeps} }`), "fuse=0 time-tile=force threads=2"],
 ];
 
-test("a joint loop keeps to every bound of its sweeps", (t) => {
+slow("a joint loop keeps to every bound of its sweeps", (t) => {
   const floored = (size) => `max affine_map<()[s] -> (${-(2 ** 40)}, s)>()[%${size}] to 8`;
   for (const sweeps of [
     pair(`0 to ${capped(2 ** 40, "n")}`, `0 to ${capped(2 ** 40, "m")}`),
@@ -77,7 +77,7 @@ test("the sweeps of a tile are fused within that tile", (t) => {
   t.regex(output, /affine\.for .* to min /);
 });
 
-test("sweeps that may lie far apart stay apart", (t) => {
+slow("sweeps that may lie far apart stay apart", (t) => {
   const empty = `${2 ** 40} to ${2 ** 40}`;
   for (const sweeps of [pair("0 to 4", empty), pair("0 to 2", "%n to %m")]) {
     for (const [text, options] of bothStages(sweeps)) t.regex(checked(t, text, options).declined, /far more iter/);
@@ -112,19 +112,19 @@ test("a store between two loops keeps them apart", (t) => {
   t.is(checked(t, kernel(GRIDS, `${PRODUCER} B[0, 0] = A[1, 1]; ${CONSUMER}`), "fuse=force").taken, "");
 });
 
-test("innermost loops take turns in strips", (t) => {
+slow("innermost loops take turns in strips", (t) => {
   const text = kernel(ROWS, "for i 0 n { B[i] = A[i]; } for i 0 n { C[i] = B[i + 1] A[i]; }");
   t.regex(checked(t, text, "", { parameters: { assumed_size: 1e7 } }).taken, /in strips of \d+ with a shift of 1/);
   t.regex(checked(t, text, "fuse=force time-tile-size=3").taken, /in strips of 3/);
 });
 
-test("data that stays in the cache is no reason to fuse", (t) => {
+slow("data that stays in the cache is no reason to fuse", (t) => {
   const { taken, declined } = checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "", { parameters: { assumed_size: 50 } });
   t.is(taken, "");
   t.regex(declined, /stays in the cache/);
 });
 
-test("no shift makes up for a transposed read, or for buffers that may overlap", (t) => {
+slow("no shift makes up for a transposed read, or for buffers that may overlap", (t) => {
   const transposed = kernel(GRIDS, PRODUCER + over("C[i, j] = B[j, i] B[i, j] A[i, j];"));
   t.regex(checked(t, transposed, "fuse=force").declined, /would reverse a dependence/);
   const aliased = checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "fuse=force", {
@@ -150,7 +150,7 @@ test("parallel loops are fused only into a parallel loop", (t) => {
   t.regex(declined(behind), /parallel loop carry a dependence/);
 });
 
-test("a nest that a user's rule refuses is not fused", (t) => {
+slow("a nest that a user's rule refuses is not fused", (t) => {
   const refusing = ruleFile('refusal("is mine", M) :- buffer_name(M, "C").');
   t.is(checked(t, kernel(GRIDS, PRODUCER + CONSUMER), "fuse=force", refusing).taken, "");
 });
@@ -176,7 +176,7 @@ for (const size of [1, 2, 3]) {
   });
 }
 
-test("on several threads, blocks of steps run as a pipeline", (t) => {
+slow("on several threads, blocks of steps run as a pipeline", (t) => {
   for (const options of ["threads=2", "threads=2 time-tile-size=2", "threads=3 time-tile-size=1"]) {
     const { taken, output } = checked(t, kernel(GRIDS, JACOBI), options);
     t.regex(taken, /on \d threads/);
@@ -204,7 +204,7 @@ test("loops over two views of one buffer are fused", (t) => {
   t.regex(checked(t, text).taken, /^fusing/);
 });
 
-test("vector accesses, allocations and iter_args are declined with a reason", (t) => {
+slow("vector accesses, allocations and iter_args are declined with a reason", (t) => {
   for (const ops of [
     `%w = affine.vector_load %B[%i, %j] : memref<${GRID}>, vector<1xf64>
      affine.vector_store %w, %C[%i, %j] : memref<${GRID}>, vector<1xf64>`,

@@ -18,7 +18,8 @@ for (const [reason, body] of [
   [/^it has more than 2000 accesses$/, loads(2001)],
   [/^it is past the work limit/, columns(repeat(1000, (n) => `A[i + ${n}, j] = 1.0;`))],
 ]) {
-  test(`a nest past a limit is left whole: ${reason.source}`, (t) => {
+  const declare = reason.source.includes("work limit") ? slow : test;
+  declare(`a nest past a limit is left whole: ${reason.source}`, (t) => {
     const text = kernel(A, body);
     const { output, decisions } = optimized(text, { preserveSource: true });
     t.is(output, text);
@@ -27,7 +28,7 @@ for (const [reason, body] of [
   });
 }
 
-test("a nest as deep as the limit is reordered", (t) => {
+slow("a nest as deep as the limit is reordered", (t) => {
   t.like(optimized(kernel(A, deep(32))).decisions, [{ status: "changed" }]);
 });
 
@@ -60,7 +61,7 @@ slow("a rule of a user's that is past the work limit does no harm where nothing 
   t.regex(optimize(nest("special"), ruleFile(rules)).diagnostics[0].message, /did not finish/);
 });
 
-test("a chain of thousands of calls is followed to its end", (t) => {
+slow("a chain of thousands of calls is followed to its end", (t) => {
   const link = (at) => `func.func @f${at}() { func.call @f${at + 1}() : () -> ()\nreturn }\n`;
   const orderWith = (last) => {
     const after = `${repeat(3000, link)} func.func private @f3000() ${last}`;

@@ -2,6 +2,7 @@ import test from "ava";
 import { loopwright } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { sampled, slow } from "../support/suites.js";
 
 const OPEN = "?x?xf64";
 const product = (end, buffers) =>
@@ -12,7 +13,7 @@ const outputUnder = (rules, text = LARGE, options = "") =>
   optimized(text, { passes: `affine-loop-optimize{${options}}`, ...ruleFile(rules) }).output;
 const stepsIn = (output) => [...output.matchAll(/ step (\d+)/g)].map(([, step]) => Number(step));
 
-test("the public relations say what the output does", (t) => {
+slow("the public relations say what the output does", (t) => {
   const goal = 'tiled(K, Block), jammed(I, Factor), vectorized(J, Lanes), packed(A), loop_name(K, "k")';
   const { stdout } = loopwright(["query", "-affine-loop-optimize", "-", goal, "--json"], { input: LARGE });
   const [{ values, names }] = JSON.parse(stdout).nests[0].answers;
@@ -30,7 +31,7 @@ test("a violation or a charge steers each stage", (t) => {
   t.regex(outputUnder(""), /memref\.alloc/);
 });
 
-test("tile_size replaces the built-in size of each loop, and only in the nest that it names", (t) => {
+slow("tile_size replaces the built-in size of each loop, and only in the nest that it names", (t) => {
   const sizes = { i: 90, j: 48, k: 37 };
   for (const [name, size] of Object.entries(sizes)) {
     t.false(stepsIn(outputUnder("")).includes(size));
@@ -55,8 +56,8 @@ const BODIES = {
   relaxation: "for i 1 n { for j 1 n { A[i, j] = A[i - 1, j] A[i, j - 1] A[i + 1, j]; } }",
 };
 
-for (const [name, body] of Object.entries(BODIES)) {
-  test(`${name}: no tile_size changes a bit`, (t) => {
+for (const [index, [name, body]] of Object.entries(BODIES).entries()) {
+  sampled(index, 6)(`${name}: no tile_size changes a bit`, (t) => {
     const text = kernel({ n: "index", A: OPEN, B: OPEN, C: OPEN }, body);
     for (const [size, threads] of [
       [-1, 1],

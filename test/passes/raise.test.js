@@ -5,6 +5,7 @@ import { loopwright, temporaryFolder } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { CASES } from "../support/raise-cases.js";
 import { narrowProgram, raised } from "../support/raising.js";
+import { enough, long, scaled, slow } from "../support/suites.js";
 
 const EXAMPLE = "examples/column-sums-scf.mlir";
 
@@ -23,8 +24,8 @@ for (const { name, text, calls, left: expected } of CASES) {
   });
 }
 
-test("random i8 arithmetic keeps its results, whether it wraps or not", (t) => {
-  const outputs = Array.from({ length: 150 }, (_, seed) => {
+long("random i8 arithmetic keeps its results, whether it wraps or not", (t) => {
+  const outputs = Array.from({ length: scaled(150) }, (_, seed) => {
     const text = narrowProgram(seed);
     const { output, left } = raised(text);
     for (const n of [-128, 5, 127]) t.is(changeInResults(text, output, { args: [n] }), undefined, text);
@@ -32,7 +33,7 @@ test("random i8 arithmetic keeps its results, whether it wraps or not", (t) => {
     return output;
   });
   for (const op of ["affine.if", "scf.if", "affine.load", "memref.load", "scf.for", "floordiv"])
-    t.true(outputs.filter((output) => output.includes(op)).length >= 10, op);
+    t.true(outputs.filter((output) => output.includes(op)).length >= enough(10), op);
 });
 
 test("an unsigned loop is raised only between bounds that are not negative", (t) => {
@@ -72,14 +73,14 @@ test("the option raises before interchange, and leaves no index arithmetic", (t)
   t.deepEqual(raised(text, { pipeline: "affine-loop-optimize{raise=0}" }).decisions, []);
 });
 
-test("plain explain names the option", (t) => {
+slow("plain explain names the option", (t) => {
   t.regex(loopwright(["explain", EXAMPLE]).stdout, /line 6 .*raise=1/);
   const { nests, raising } = JSON.parse(loopwright(["explain", "--json", "--at", "9", EXAMPLE]).stdout);
   t.deepEqual(nests, []);
   t.like(raising, [{ op: "scf.for", line: 6, status: "skipped", option: "raise" }]);
 });
 
-test("remarks, JSON, the page and queries tell what stays", (t) => {
+slow("remarks, JSON, the page and queries tell what stays", (t) => {
   const run = (command, ...args) => loopwright([...command, "-affine-loop-optimize", EXAMPLE, ...args]);
   t.regex(run([], "--remarks").stderr, /:21:5: remark: memref.store stays: .*%k.*line 19/);
   const { raising } = JSON.parse(run(["explain"], "--json").stdout);

@@ -1,6 +1,6 @@
 import { checkTransform } from "../support/compare.js";
 import { whim } from "../support/eager.js";
-import { enough, long, scaled } from "../support/suites.js";
+import { enough, long, scaled, some } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 long("random nests keep their results, and a second run changes none", (t) => {
@@ -12,7 +12,7 @@ long("random nests keep their results, and a second run changes none", (t) => {
 });
 
 long("random nests keep their results under rules that want every kind of change", (t) => {
-  for (let seed = 0; seed < 5; seed++) {
+  for (const seed of some([0, 1, 2, 3, 4])) {
     const transform = transformer("affine-loop-interchange", { files: whim(seed).rules });
     const { changed, failure } = checkTransform(transform, { count: scaled(200), first: 10_000 + 200 * seed });
     t.is(failure, undefined);

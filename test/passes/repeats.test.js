@@ -4,6 +4,7 @@ import { optimize } from "#dist/index.js";
 import { parsePipeline } from "#dist/passes/pipeline.js";
 import { loadRules } from "#dist/passes/rules.js";
 import { run } from "#dist/passes/run.js";
+import { slow } from "../support/suites.js";
 
 const TYPE = "memref<300x300xf64>";
 const PASSES = "affine-loop-optimize";
@@ -51,12 +52,12 @@ test("nests that differ only in a constant from outside", (t) => {
   check(t, program(byColumns("A", "B", undefined, "%one"), byColumns("A", "B")));
 });
 
-test("equal nests that a rule tells apart by a name", (t) => {
+slow("equal nests that a rule tells apart by a name", (t) => {
   const text = program(byColumns("A", "B", ["row", "column"]), byColumns("A", "B"));
   check(t, text, 'refusal("is mine", L) :- loop_name(L, "row").');
 });
 
-test("equal nests that a promise tells apart by a name", (t) => {
+slow("equal nests that a promise tells apart by a name", (t) => {
   const more = `%R = func.call @any() : () -> ${TYPE}`;
   check(t, program(more, byColumns("P", "Q"), byColumns("P", "R")), 'distinct_buffers("f", "P", "R").');
 });

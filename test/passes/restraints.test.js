@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const OPTIMIZE = { passes: "affine-loop-optimize" };
 const SQUARE = "400x400xf64";
@@ -17,7 +18,7 @@ const annotation = (fields) => `{loop_annotation = #llvm.loop_annotation<${field
 const stepsOf = (text) => optimized(text, OPTIMIZE).decisions[0].steps;
 const takenIn = (text) => stepsOf(text).flatMap(({ step, taken }) => (taken ? step : []));
 
-test("no statement inside a loop that says so gets vectors, however that is spelled", (t) => {
+slow("no statement inside a loop that says so gets vectors, however that is spelled", (t) => {
   const off = annotation("vectorize = <disable = true>");
   const aliases = `#scalar = #llvm.loop_vectorize<disable = true>\n#hints = #llvm.loop_annotation<vectorize = #scalar>\n`;
   const counts = "%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index";

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import test from "ava";
 import { optimize } from "#dist/index.js";
 import { ruleFile } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const INPUT = ["matmul", "activation"].map((name) => readFileSync(`examples/${name}.mlir`, "utf8")).join("");
 const CHARGE = 'charge("mine", L, 1) :- innermost(L)';
@@ -36,7 +37,7 @@ test(reports, `${CHARGE}. ${WEIGHT}\n^weight("mine", 1, 1).`, /error: .*twice/);
 test(reports, 'parameter("cores", 2) :- ^innermost(_).', /error: .*depends on itself/);
 test(reports, 'refusal("no", L) :- ^innermost(L).', /error: .*cannot depend on a choice/);
 test(reports, '^parameter("cores", 0).', /error: .*at least 1/);
-test(reports, '.decl n(n: number) n(0). ^n(X + 1) :- n(X). refusal("no", X) :- n(X).', /error: .*did not finish/);
+slow(reports, '.decl n(n: number) n(0). ^n(X + 1) :- n(X). refusal("no", X) :- n(X).', /error: .*did not finish/);
 
 test(reports, `${CHARGE}. ${WEIGHT} weight(^"mien", 0, 2).`, /warning: no rule charges .*did you mean 'mine'/);
 test(reports, 'parameter(^"line_byte", 32).', /warning: no rule reads .*did you mean 'line_bytes'/);
@@ -49,14 +50,14 @@ test(reports, ".decl ^stride(n: number) stride(1).", /warning: this hides the pu
 test(reports, 'refusal("no", L) :- ^movable(L). refusal("nor", L) :- movable(L).', /warning: 'movable' is not public/);
 
 test(reports, '^pure("affine.store").', /error: .*'affine.store' is pure and also writes memory/);
-test(reports, '^pure("memref.load").', /error: .*reads memory/);
-test(reports, '^pure("memref.alloc").', /error: .*allocates/);
-test(reports, '^pure_dialect("vector").', /error: .*'vector\.\w+' is pure/);
-test(reports, '^views("affine.store").', /error: .*writes memory/);
-test(reports, '^views("memref.load").', /error: .*what it loads/);
-test(reports, '^allocates("memref.get_global").', /error: .*allocates/);
-test(reports, '^allocates("memref.reshape").', /error: .*gives a view/);
-test(reports, '^pure("my.put"). writes_operand("my.put", 0).', /error: .*writes memory/);
+slow(reports, '^pure("memref.load").', /error: .*reads memory/);
+slow(reports, '^pure("memref.alloc").', /error: .*allocates/);
+slow(reports, '^pure_dialect("vector").', /error: .*'vector\.\w+' is pure/);
+slow(reports, '^views("affine.store").', /error: .*writes memory/);
+slow(reports, '^views("memref.load").', /error: .*what it loads/);
+slow(reports, '^allocates("memref.get_global").', /error: .*allocates/);
+slow(reports, '^allocates("memref.reshape").', /error: .*gives a view/);
+slow(reports, '^pure("my.put"). writes_operand("my.put", 0).', /error: .*writes memory/);
 
 test("a promise that is false only of this module is refused too", (t) => {
   const { output, diagnostics } = optimize(INPUT, ruleFile("pure(Op) :- used_by(_, Op, _)."));

@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized } from "../support/kernel.js";
+import { sampled, slow } from "../support/suites.js";
 
 const threaded = (text, options = "") =>
   optimized(text, { passes: `affine-loop-optimize{threads=2 ${options}}` }).output;
@@ -14,8 +15,8 @@ function wave(size, type, after) {
   );
 }
 
-for (const after of ["B[i] =", "A[i, 0] =", "B[0] = B[0]"]) {
-  test(`a wavefront gets a parallel loop, though '${after} ...' reads each row's end`, (t) => {
+for (const [index, after] of ["B[i] =", "A[i, 0] =", "B[0] = B[0]"].entries()) {
+  sampled(index, 3)(`a wavefront gets a parallel loop, though '${after} ...' reads each row's end`, (t) => {
     for (const [size, type] of [
       [500, "i32"],
       [4000, "f32"],
@@ -30,7 +31,7 @@ for (const after of ["B[i] =", "A[i, 0] =", "B[0] = B[0]"]) {
   });
 }
 
-test("a wavefront gets a parallel loop, though each row's end is changed before the next row reads it", (t) => {
+slow("a wavefront gets a parallel loop, though each row's end is changed before the next row reads it", (t) => {
   const text = wave("n", "i32", "A[i, n - 1] = B[i]");
   t.regex(threaded(wave(2000, "f64", "A[i, 1999] = B[i]")), /affine\.parallel/);
   const output = threaded(text, "tile-size=4");

@@ -8,7 +8,7 @@ import { EAGER } from "../support/eager.js";
 import { Random } from "../support/generator/random.js";
 import { HAZARDS } from "../support/hazards.js";
 import { kernel, orders, ruleFile } from "../support/kernel.js";
-import { enough, long, scaled } from "../support/suites.js";
+import { enough, long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const { database } = loadRules({ files: [], parameters: {} });
@@ -131,7 +131,7 @@ test("a false promise does change a result", (t) => {
   t.notDeepEqual(broken('distinct_buffers(F, "A", "V") :- loop_function(_, F).'), []);
 });
 
-test("declaring every relation again, empty, hides nothing from the built-in rules", (t) => {
+slow("declaring every relation again, empty, hides nothing from the built-in rules", (t) => {
   const readByEager = ["written_outside", "swapped", "charge", "weight"];
   const hidden = DECLARATIONS.filter((each) => !readByEager.includes(each.name));
   t.deepEqual(broken(hidden.map(redeclaring).join("\n")), []);
@@ -150,7 +150,7 @@ test("every relation that legality reads is sealed, or a promise, or a number", 
   t.false(program.declarations.get("violation").replaceable);
 });
 
-test("a value of the wrong type, smuggled through a column of any type, is an error", (t) => {
+slow("a value of the wrong type, smuggled through a column of any type, is an error", (t) => {
   const smuggled = '.decl box(value: any)\nbox("text").';
   const attempts = [
     'charge("mine", L, X) :- box(X), innermost(L). weight("mine", 0, 1).',
@@ -163,7 +163,7 @@ test("a value of the wrong type, smuggled through a column of any type, is an er
   }
 });
 
-test("with the built-in terms off, ties go to the fewest cuts, then the fewest swaps", (t) => {
+slow("with the built-in terms off, ties go to the fewest cuts, then the fewest swaps", (t) => {
   const text = kernel({ A: "8x8x8xf64" }, "for i 0 8 { for j 0 8 { for k 0 8 { A[i, j, k] = 1.0; }}}");
   const wanting = (condition) =>
     ruleFile(`.override charge\ncharge("mine", L, 1) :- ${condition}. weight("mine", 7, 1).`);

@@ -1,6 +1,7 @@
 import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
+import { sampled, slow } from "../support/suites.js";
 
 const OPEN = "?x?xf64";
 const PRODUCT = "for i 0 n { for j 0 n { for k 0 n { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }";
@@ -28,13 +29,13 @@ const AGAINST = {
 };
 
 // An operand is packed for a tile that has rows, lanes and blocks, so packing goes with any of those.
-for (const [stage, left] of [
+for (const [index, [stage, left]] of [
   ["vectorize", ["jam", "tile"]],
   ["jam", ["tile", "vectorize"]],
   ["tile", ["jam", "vectorize"]],
   ["pack", ["jam", "tile", "vectorize"]],
-]) {
-  test(`a rule against ${stage} leaves a product ${left.join(" and ")}`, (t) => {
+].entries()) {
+  sampled(index, 4)(`a rule against ${stage} leaves a product ${left.join(" and ")}`, (t) => {
     const { taken, output } = under(AGAINST[stage]);
     t.deepEqual(taken, left);
     t.is(/vector</.test(output), stage !== "vectorize");
@@ -43,13 +44,13 @@ for (const [stage, left] of [
   });
 }
 
-test("rules against jamming and vectors together leave the tiles", (t) => {
+slow("rules against jamming and vectors together leave the tiles", (t) => {
   const { taken, output } = under(`${AGAINST.jam} violation("scalar", L) :- vectorized(L, _).`);
   t.deepEqual(taken, ["tile"]);
   keepsBits(t, output);
 });
 
-test("a rule against the blocks of one loop leaves those of the other", (t) => {
+slow("a rule against the blocks of one loop leaves those of the other", (t) => {
   const { output } = under('violation("whole k", L) :- tiled(L, _), loop_name(L, "k").');
   const steps = (text) =>
     new Set([...text.matchAll(/ step (\d+)/g)].map(([, step]) => Number(step)).filter((step) => step > 32));
@@ -66,7 +67,7 @@ test("a rule that keeps k inside leaves a product its tiles and vectors", (t) =>
   keepsBits(t, output);
 });
 
-test("the points of a tile can take every order, with the same bits", (t) => {
+slow("the points of a tile can take every order, with the same bits", (t) => {
   const body = "for i 0 n { for j 0 n { for k (i + 1) n { B[i, j] = A[k, i] B[k, j] B[i, j]; } } }";
   for (const [first, last] of ["ik", "jk", "ji", "ki", "kj"]) {
     const rules = `violation("order", L) :- (loop_name(L, "${first}"), !outermost(L) ; loop_name(L, "${last}"), !innermost(L)).`;
@@ -79,7 +80,7 @@ test("the points of a tile can take every order, with the same bits", (t) => {
   keepsBits(t, under('violation("order", L) :- loop_name(L, "k"), !innermost(L).', { body, options }).output, body);
 });
 
-test("what is waived keeps its threads, and its bits", (t) => {
+slow("what is waived keeps its threads, and its bits", (t) => {
   for (const rules of Object.values(AGAINST)) {
     const { output } = under(rules, { options: "threads=2" });
     t.regex(output, /affine\.parallel/);
@@ -87,7 +88,7 @@ test("what is waived keeps its threads, and its bits", (t) => {
   }
 });
 
-test("a rule that reads the outcome and forbids nothing changes nothing", (t) => {
+slow("a rule that reads the outcome and forbids nothing changes nothing", (t) => {
   const rules = `violation("never", L) :-
     (tiled(L, _) ; jammed(L, _) ; vectorized(L, _) ; innermost(L) ; packed(A), access(A, S, _), loop(L, S, _)), loop_line(L, 0).`;
   for (const body of [PRODUCT, "for i 0 n { for j 0 n { A[i, j] = B[j, i]; } }"])

@@ -1,11 +1,12 @@
 import test from "ava";
 import fc from "fast-check";
 import { implies, range, samplePoint } from "#dist/presburger/bounds.js";
+import { long } from "../support/suites.js";
 import { cases, check, constraints, evaluate, form, forms, holds, HUGE, lowBudgets, NAMES, system } from "./support.js";
 
 const ascending = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 
-test("implies agrees with brute force", (t) => {
+long("implies agrees with brute force", (t) => {
   check(cases, constraints(NAMES), ({ system, points }, constraint) => {
     const always = points.every((point) => holds([constraint], point));
     t.is(implies(system, constraint), always);
@@ -18,7 +19,7 @@ test("implies reasons over the integers, and is false when it cannot tell", (t) 
   t.false(implies(premises, conclusion, 0));
 });
 
-test("range gives the least and greatest values that brute force finds", (t) => {
+long("range gives the least and greatest values that brute force finds", (t) => {
   check(cases, forms(NAMES), ({ system, points }, form) => {
     const values = points.map((point) => evaluate(form, point)).sort(ascending);
     t.deepEqual(range(system, form), values.length > 0 ? { min: values[0], max: values.at(-1) } : "empty");
@@ -37,7 +38,7 @@ test("range respects a huge stride", (t) => {
   t.deepEqual(range(strided, form("x")), { min: HUGE + 5n, max: 2n * HUGE + 5n });
 });
 
-test("over budget, range still holds every value", (t) => {
+long("over budget, range still holds every value", (t) => {
   check(cases, forms(NAMES), lowBudgets, ({ system, points }, form, budget) => {
     const found = range(system, form, budget);
     const outside = (value) => found === "empty" || value < (found.min ?? value) || value > (found.max ?? value);
@@ -45,7 +46,7 @@ test("over budget, range still holds every value", (t) => {
   });
 });
 
-test("samplePoint gives the point nearest zero, variable by variable", (t) => {
+long("samplePoint gives the point nearest zero, variable by variable", (t) => {
   const rank = (value) => (value > 0n ? 2n * value - 1n : -2n * value);
   check(cases, fc.shuffledSubarray(NAMES, { minLength: 3 }), ({ system, points }, order) => {
     const compare = (p, q) => order.reduce((sign, name) => sign || ascending(rank(p.get(name)), rank(q.get(name))), 0);
@@ -61,7 +62,7 @@ test("samplePoint gives a value to each variable, listed or not, however far awa
   t.deepEqual(Object.fromEntries(point), { free: 0n, i: HUGE, N: HUGE + 1n });
 });
 
-test("over budget, samplePoint gives a true point or none", (t) => {
+long("over budget, samplePoint gives a true point or none", (t) => {
   t.is(samplePoint(system("0 <= i < j < 9"), ["i"], 1), undefined);
   check(cases, fc.nat(1000), ({ system }, budget) => {
     const point = samplePoint(system, NAMES, budget);

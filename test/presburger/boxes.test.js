@@ -1,6 +1,7 @@
 import test from "ava";
 import fc from "fast-check";
 import { NEGATIVE, POSITIVE, signBoxes, ZERO } from "#dist/presburger/boxes.js";
+import { long } from "../support/suites.js";
 import { cases, check, evaluate, form, forms, grid, holds, HUGE, lowBudgets, NAMES, small, system } from "./support.js";
 
 const ANY = NEGATIVE | ZERO | POSITIVE;
@@ -49,11 +50,11 @@ const distanceLists = fc.array(fc.oneof(forms(NAMES, small(1), small(2)), forms(
   maxLength: 4,
 });
 
-test("covers exactly the sign vectors that brute force finds", (t) => {
+long("covers exactly the sign vectors that brute force finds", (t) => {
   check(cases, distanceLists, ({ system, points }, distances) => assertExact(t, system, distances, points));
 });
 
-test("is exact for loops that share a bounded size", (t) => {
+long("is exact for loops that share a bounded size", (t) => {
   const all = grid(["i", "i'", "j", "j'", "N"], 0, 3);
   const sizes = ["0 <= N <= 3", "N = 1", "N = 2", "1 <= 2N <= 5", "2 <= N <= 1", "2N = 3"];
   const extras = ["i = i' + 1", "i = j'", "j = 2j'", "i + i' = N", "N <= j + 1", "j <= i", "N <= 2", "3 <= i + N"];
@@ -100,7 +101,7 @@ test("a caller may change the boxes without changing later answers", (t) => {
   t.deepEqual(show(ask()), ["+"]);
 });
 
-test("over budget it widens, and drops nothing", (t) => {
+long("over budget it widens, and drops nothing", (t) => {
   check(cases, distanceLists, lowBudgets, ({ system, points }, distances, budget) => {
     assertCovers(t, signBoxes(system, distances, budget), distances, points);
   });

@@ -2,16 +2,17 @@ import test from "ava";
 import fc from "fast-check";
 import { add, constant, offset, scale, variable } from "#dist/presburger/linear.js";
 import { feasibility } from "#dist/presburger/omega.js";
+import { long } from "../support/suites.js";
 import { cases, check, constraints, grid, holds, HUGE, lowBudgets, NAMES, small, system } from "./support.js";
 
 const verdict = (feasible) => (feasible ? "feasible" : "infeasible");
 const PUGH = system("27 <= 11x + 13y <= 45", "-10 <= 7x - 9y <= 4");
 
-test("agrees with brute force", (t) => {
+long("agrees with brute force", (t) => {
   check(cases, ({ system, points }) => void t.is(feasibility(system), verdict(points.length > 0)));
 });
 
-test("agrees with brute force on thin triangles, where only splinters can tell", (t) => {
+long("agrees with brute force on thin triangles, where only splinters can tell", (t) => {
   const all = grid(["x", "y"], -8, 8);
   // Corners are in tenths, so that a triangle often slips between the integer points.
   const corner = fc.tuple(small(80), small(80));
@@ -28,7 +29,7 @@ test("agrees with brute force on thin triangles, where only splinters can tell",
   });
 });
 
-test("finds a point planted far away in an unbounded system", (t) => {
+long("finds a point planted far away in an unbounded system", (t) => {
   check(fc.array(constraints(NAMES, small(9), fc.bigInt(0n, 2n)), { maxLength: 6 }), small(HUGE), (around, far) => {
     const moved = around.map(({ expr, equality }) => {
       const atFar = [...expr.terms.values()].reduce((sum, coefficient) => sum + coefficient * far, 0n);
@@ -61,7 +62,7 @@ test("decides systems without variables", (t) => {
   t.is(feasibility([{ expr: constant(1n), equality: true }]), "infeasible");
 });
 
-test("over budget it says unknown, and never the wrong answer", (t) => {
+long("over budget it says unknown, and never the wrong answer", (t) => {
   t.is(feasibility(PUGH, 5), "unknown");
   check(cases, lowBudgets, ({ system, points }, budget) => {
     t.not(feasibility(system, budget), verdict(points.length === 0));

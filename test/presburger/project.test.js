@@ -2,12 +2,13 @@ import test from "ava";
 import fc from "fast-check";
 import { implies } from "#dist/presburger/bounds.js";
 import { project, simplify } from "#dist/presburger/project.js";
+import { long } from "../support/suites.js";
 import { cases, check, constraints, grid, holds, HUGE, lowBudgets, NAMES, system, unitCases } from "./support.js";
 
 const eliminated = fc.subarray(NAMES);
 const mentions = (constraints, names) => constraints.some(({ expr }) => names.some((name) => expr.terms.has(name)));
 
-test("a projection holds every point and no eliminated variable, at any budget", (t) => {
+long("a projection holds every point and no eliminated variable, at any budget", (t) => {
   check(cases, eliminated, fc.option(lowBudgets, { nil: undefined, freq: 2 }), ({ system, points }, names, budget) => {
     const projection = project(system, names, budget);
     t.false(mentions(projection, names));
@@ -15,7 +16,7 @@ test("a projection holds every point and no eliminated variable, at any budget",
   });
 });
 
-test("a projection stays within the bounds of the system", (t) => {
+long("a projection stays within the bounds of the system", (t) => {
   check(cases, ({ names, system, points }) => {
     const shadow = project(system, names.slice(1));
     const values = grid(["x"], -9, 9).filter((point) => holds(shadow, point));
@@ -39,7 +40,7 @@ test("keeps a bound that the eliminated variables imply only through divisibilit
   t.true(implies(projection, system("x <= 4")[0]));
 });
 
-test("eliminating a variable with unit coefficients is exact", (t) => {
+long("eliminating a variable with unit coefficients is exact", (t) => {
   const plane = grid(["x", "y"], -5, 5);
   const key = (point) => `${point.get("x")},${point.get("y")}`;
   check(unitCases, ({ system, points }) => {
@@ -68,14 +69,14 @@ test("a system with no integer point projects to a contradiction", (t) => {
 const around = grid(NAMES, -4, 4);
 const contexts = fc.array(constraints(NAMES), { maxLength: 2 });
 
-test("simplify keeps the points within the context, at any budget", (t) => {
+long("simplify keeps the points within the context, at any budget", (t) => {
   check(unitCases, contexts, fc.option(lowBudgets, { nil: undefined, freq: 2 }), ({ system }, context, budget) => {
     const kept = simplify(system, context, budget);
     t.true(around.every((point) => !holds(context, point) || holds(kept, point) === holds(system, point)));
   });
 });
 
-test("each constraint that simplify keeps excludes a point of its own", (t) => {
+long("each constraint that simplify keeps excludes a point of its own", (t) => {
   const cube = system(...NAMES.map((name) => `-4 <= ${name} <= 4`));
   check(fc.array(constraints(NAMES), { maxLength: 6 }), (system) => {
     const kept = simplify(system, cube);

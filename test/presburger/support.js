@@ -1,5 +1,6 @@
 // Systems written as text, random systems, and brute force over them.
 import fc from "fast-check";
+import { scaled } from "../support/suites.js";
 import { add, atLeast, constant, equal, offset, variable } from "#dist/presburger/linear.js";
 
 /** `form("2i - j + 3")` */
@@ -88,5 +89,5 @@ export const cases = fc.oneof(
 export const lowBudgets = fc.nat(200);
 
 export function check(...args) {
-  fc.assert(fc.property(...args), { numRuns: 400 });
+  fc.assert(fc.property(...args), { numRuns: scaled(400) });
 }

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import test from "ava";
 import { optimize } from "loopwright";
 import { loopwright, temporaryFolder } from "../support/command.js";
+import { sampled, slow } from "../support/suites.js";
 import { errorsOf, printed, RELEASES } from "./releases.js";
 
 function unpack(t, release, additions) {
@@ -32,21 +32,21 @@ function usable(t, release, additions) {
 for (const release of RELEASES) {
   const { ADDITIONS, USES, CALL } = release.module("rule-base.js");
 
-  for (const { passes, input, expect } of USES) {
-    test(`${release.name}: its edited rule base decides ${input} under ${passes}`, (t) => {
+  for (const [index, { passes, input, expect }] of USES.entries()) {
+    sampled(index, USES.length)(`${release.name}: its edited rule base decides ${input} under ${passes}`, (t) => {
       const result = optimize(release.source(input).text, { passes, rulesDir: usable(t, release, ADDITIONS) });
       t.deepEqual(errorsOf(result), []);
       expect(t, result);
     });
   }
 
-  test(`${release.name}: its edited rule base keeps all its edits through an upgrade`, (t) => {
+  slow(`${release.name}: its edited rule base keeps all its edits through an upgrade`, (t) => {
     const folder = unpack(t, release, ADDITIONS);
     t.like(loopwright(["rules", "--upgrade", folder]), { status: 0, stderr: "" });
     CALL.expect(t, JSON.parse(printed(release, { args: [...CALL.args, "--rules-dir", folder] })));
   });
 
-  test(`${release.name}: the command explains by its edited rule base`, (t) => {
+  slow(`${release.name}: the command explains by its edited rule base`, (t) => {
     const args = [...CALL.args, "--rules-dir", usable(t, release, ADDITIONS)];
     CALL.expect(t, JSON.parse(printed(release, { args })));
   });

@@ -1,5 +1,5 @@
-import test from "ava";
 import { optimize } from "loopwright";
+import { sampled } from "../support/suites.js";
 import { errorsOf, RELEASES } from "./releases.js";
 
 /** The library has no queries, so this makes a nest be skipped, with a reason of ours, just if the goal holds. */
@@ -9,9 +9,9 @@ const probe = (goal) => ({
 });
 
 for (const release of RELEASES) {
-  for (const use of release.module("rule-files.js").USES) {
+  for (const [index, use] of release.module("rule-files.js").USES.entries()) {
     const { rules, target, input, passes = "affine-loop-interchange", holds, decision } = use;
-    test(`${release.name}: ${rules ?? target} has its effect under ${passes}`, (t) => {
+    sampled(index, 4)(`${release.name}: ${rules ?? target} has its effect under ${passes}`, (t) => {
       const result = optimize(release.source(input).text, {
         passes,
         target: target && release.source(target),

@@ -1,6 +1,7 @@
 import test from "ava";
 import fc from "fast-check";
 import { kernel, optimized, orders, permutations, ruleFile } from "../support/kernel.js";
+import { enough, long, scaled } from "../support/suites.js";
 
 const ELEMENTS = ["i8", "i16", "i32", "i64", "f16", "f32", "f64"];
 
@@ -48,7 +49,7 @@ function isContiguous({ target, sources }, loop) {
   return using.length > 0 && using.every((subscripts) => subscripts.at(-1) === loop);
 }
 
-test("a loop that walks every access contiguously, or leaves it still, ends innermost wherever that is legal", (t) => {
+long("a loop that walks every access contiguously, or leaves it still, ends innermost wherever that is legal", (t) => {
   const counts = { moved: 0, stayed: 0, illegal: 0 };
   const property = fc.property(nests, (nest) => {
     const endsWell = (order) => isContiguous(nest, order.at(-1));
@@ -57,8 +58,11 @@ test("a loop that walks every access contiguously, or leaves it still, ends inne
     counts[!possible ? "illegal" : endsWell(nest.order) ? "stayed" : "moved"]++;
     return isLegal(nest, chosen) && endsWell(chosen) === possible;
   });
-  fc.assert(property, { seed: 11, numRuns: 400 });
-  t.true(counts.moved > 100 && counts.stayed > 100 && counts.illegal > 0, JSON.stringify(counts));
+  fc.assert(property, { seed: 11, numRuns: scaled(400) });
+  t.true(
+    counts.moved > enough(100) && counts.stayed > enough(100) && counts.illegal >= enough(1),
+    JSON.stringify(counts),
+  );
 });
 
 /** A product of two arrays of these sizes, with its loops in this order. */
@@ -140,7 +144,7 @@ test("a loop that leaves no gaps counts as contiguous, though it does not step b
   }
 });
 
-test("a second run changes nothing, also where short loops are unrolled and accesses are transposed", (t) => {
+long("a second run changes nothing, also where short loops are unrolled and accesses are transposed", (t) => {
   const loops = ["i", "j", "k", "l"];
   const short = fc.oneof(fc.integer({ min: 2, max: 16 }), fc.integer({ min: 1, max: 70 }));
   const transposed = fc.record({
@@ -161,7 +165,7 @@ test("a second run changes nothing, also where short loops are unrolled and acce
   t.true(settles(kernel(buffers, "for i 0 3 { for j 0 8 { for k 0 5 { A[k, j, i] = B[i, k] c[j] A[k, j, i]; }}}")));
   fc.assert(
     fc.property(transposed, (nest) => settles(textOf(nest))),
-    { seed: 5, numRuns: 200 },
+    { seed: 5, numRuns: scaled(200) },
   );
-  t.true(changed > 50);
+  t.true(changed > enough(50));
 });

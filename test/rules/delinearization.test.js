@@ -3,7 +3,7 @@ import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER } from "../support/eager.js";
 import { kernel, optimized, orders, studies } from "../support/kernel.js";
-import { enough, long, scaled } from "../support/suites.js";
+import { enough, long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 const DELINEARIZE = { passes: "affine-loop-interchange{delinearize}" };
@@ -119,7 +119,7 @@ test("strides and reuse are those of the array with two subscripts", (t) => {
   );
 });
 
-test("explain names the option where it would help, and query proves the conclusion", (t) => {
+slow("explain names the option where it would help, and query proves the conclusion", (t) => {
   const explained = (input, ...flags) => loopwright(["explain", ...flags], { input }).stdout;
   t.regex(explained(PROVED["whole rows"]), /'delinearize=1'/);
   t.notRegex(explained(NEAR_MISSES["a bound past the row"]), /delinearize/);

@@ -2,6 +2,7 @@ import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { kernel, optimized, orders } from "../support/kernel.js";
+import { slow } from "../support/suites.js";
 
 const M = "8x8xf64";
 const T = `memref<${M}>`;
@@ -22,7 +23,7 @@ test("the results are distinct, even where arguments may alias", (t) => {
   }
 });
 
-test("a result is a view of its own operand, and of no other", (t) => {
+slow("a result is a view of its own operand, and of no other", (t) => {
   t.deepEqual(orders(after(distinct("%A, %other"), same("%B", "%X")), EAGER[0]), ["j,i"]);
   t.deepEqual(orders(after(distinct("%A, %other"), same("%B", "%Y")), EAGER[0]), ["i,j"]);
   t.deepEqual(orders(after(distinct("%A, %other"), same("%B", "%Y")), MAY_ALIAS), ["j,i"]);

@@ -1,9 +1,8 @@
 /** Each legality rule of rules/fuse is needed: without it, the rules decide wrongly for some probe. */
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import test from "ava";
 import { Database } from "#dist/datalog/database.js";
-import { loadProgram } from "#dist/datalog/load.js";
 import { parseFile } from "#dist/datalog/parse.js";
 import { VECTOR_FUNCTORS } from "#dist/facts/directions.js";
 import { parsePipeline } from "#dist/passes/pipeline.js";
@@ -13,6 +12,7 @@ import { lineOf } from "#dist/source.js";
 import { changeInResults } from "../support/compare.js";
 import { FUSION_PROBES } from "../support/fusion-probes.js";
 import { slow } from "../support/suites.js";
+import { programWithout } from "../support/teeth.js";
 
 const FILES = ["candidates", "sweeps", "shifts", "support", "legality", "joins"];
 
@@ -20,15 +20,7 @@ const sourceOf = (name) => ({ name, text: readFileSync(name, "utf8") });
 
 /** The rule base, with the text from `start` to `end` of one file left out, and a user's file on top. */
 function rulesWithout(file, start, end, text) {
-  const include = (path, from) => {
-    const source = sourceOf(join(dirname(from.name), path));
-    return source.name === file ? { ...source, text: source.text.slice(0, start) + source.text.slice(end) } : source;
-  };
-  const files = [
-    { source: sourceOf("rules/optimize.dl"), user: false },
-    { source: { name: "probe.dl", text }, user: true },
-  ];
-  const program = loadProgram(files, include);
+  const program = programWithout("optimize.dl", { file, start, end }, text);
   return {
     database: Database.create(program).extend({ ...ownStage(program), functors: VECTOR_FUNCTORS }),
     warnings: [],

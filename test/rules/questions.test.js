@@ -6,6 +6,7 @@ import { loopwright, temporaryFolder } from "../support/command.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel, optimized, orders, ruleFile } from "../support/kernel.js";
 import { editedRules, proofOf, takenIn } from "../support/questions.js";
+import { sampled, slow } from "../support/suites.js";
 
 const columnTotal = (op) =>
   kernel(
@@ -23,7 +24,7 @@ test("a reduction is proved from its ops", (t) => {
   t.regex(proofOf(t, columnTotal("arith.shli"), "folds(_, _, _, _)"), /no answer[^]*combiner\(/);
 });
 
-test("a new row among the combiners makes a new kind of reduction", (t) => {
+slow("a new row among the combiners makes a new kind of reduction", (t) => {
   // Shifting by a and then by b is shifting by b and then by a.
   const [text, passes] = [columnTotal("arith.shrui"), "affine-loop-interchange{reductions}"];
   const rows = 'combiner("arith.shrui", "shift", "integer"). total_operand("arith.shrui", 0).\n';
@@ -48,7 +49,7 @@ const productThrough = (op) =>
       affine.store %s, %C[%i, %j] : memref<64x64xf64>\` } } }`,
   );
 
-test("the op that keeps a statement from being straight, or from having vectors, is named with its line", (t) => {
+slow("the op that keeps a statement from being straight, or from having vectors, is named with its line", (t) => {
   const why = (op, goal) => proofOf(t, productThrough(op), goal, "-affine-loop-optimize");
   const rounded = why("math.round %p : f64", "not_elementwise(_, Op, Reason), op_line(Op, Line)");
   t.regex(rounded, /Reason = "has no form for vectors.*\(math\.round at line 9\), Line = 9/);
@@ -57,14 +58,14 @@ test("the op that keeps a statement from being straight, or from having vectors,
   t.regex(atomic, /no answer[^]*not_straight\(.*\(memref\.atomic_rmw at line 9\), "has an effect/);
 });
 
-test("an op that is added to the table gets vectors", (t) => {
+slow("an op that is added to the table gets vectors", (t) => {
   const text = productThrough("math.round %p : f64");
   t.false(takenIn(optimized(text, OPTIMIZE)).includes("vectorize"));
   const rulesDir = editedRules(t, "enable/straight.dl", /$/, 'lanewise("math.round").\n');
   t.regex(optimized(text, { ...OPTIMIZE, rulesDir }).output, /math\.round %\S+ : vector<4xf64>/);
 });
 
-test("a statement that is past the limit on ops is not copied", (t) => {
+slow("a statement that is past the limit on ops is not copied", (t) => {
   const text = productThrough("math.absf %p : f64");
   t.true(takenIn(optimized(text, OPTIMIZE)).includes("jam"));
   t.false(takenIn(optimized(text, { ...OPTIMIZE, parameters: { most_straight_ops: 6 } })).includes("jam"));
@@ -86,8 +87,8 @@ const LIVENESS = {
   "a view of it is taken": ["`%u = memref.cast %t : memref<f64> to memref<f64>`", true],
 };
 
-for (const [name, [after, isRead]] of Object.entries(LIVENESS)) {
-  test(`a cell is ${isRead ? "live" : "dead"} after a loop if ${name}`, (t) => {
+for (const [index, [name, [after, isRead]]] of Object.entries(LIVENESS).entries()) {
+  sampled(index, 5)(`a cell is ${isRead ? "live" : "dead"} after a loop if ${name}`, (t) => {
     const text = summedInCell(after);
     const goal = 'buffer_name(M, "t"), loop_name(L, "j"), read_after(M, L)';
     const proof = proofOf(t, text, goal, "-affine-loop-interchange=guards", "--at", "3");
@@ -97,7 +98,7 @@ for (const [name, [after, isRead]] of Object.entries(LIVENESS)) {
   });
 }
 
-test("a rule that keeps a cell live keeps its last value", (t) => {
+slow("a rule that keeps a cell live keeps its last value", (t) => {
   const [text, passes] = [summedInCell(""), "affine-loop-interchange{reductions=force}"];
   const rulesDir = editedRules(t, "enable/liveness.dl", /$/, 'escapes(M, "a debugger") :- buffer_name(M, "t").\n');
   t.notRegex(optimized(text, { passes }).output, /affine\.store %\S+, %alloca\[\]/);
@@ -107,7 +108,7 @@ test("a rule that keeps a cell live keeps its last value", (t) => {
 /** Both skewing and reversal would free the inner loop. */
 const BACKWARD = kernel({ A: "600x600xf64" }, "for i 1 599 { for j 1 599 { A[j, i] = A[j + 1, i - 1]; } }");
 
-test("steps are tried by their expected gain, each after those that prepare it", (t) => {
+slow("steps are tried by their expected gain, each after those that prepare it", (t) => {
   const orderUnder = (rules) => {
     const file = join(temporaryFolder(t), "gains.dl");
     writeFileSync(file, rules);
@@ -121,7 +122,7 @@ test("steps are tried by their expected gain, each after those that prepare it",
   t.deepEqual(sortingFirst.slice(4), ["expand", "split", "sort", "merge", "reverse", "skew", "peel"]);
 });
 
-test("with room for one variant, the step with the greater expected gain gets it", (t) => {
+slow("with room for one variant, the step with the greater expected gain gets it", (t) => {
   const text = kernel(
     { A: "600x600xf64", B: "600x600xf64" },
     "for i 1 599 { for j 1 599 { A[j, i] = A[j + 1, i - 1]; B[i, j] = B[i, j]; } }",
@@ -142,7 +143,7 @@ const CARRIED_SUMS = kernel(
     affine.store %sum, %B[%i] : memref<600xf64>\` }`,
 );
 
-test("a rule says which variants a later step extends", (t) => {
+slow("a rule says which variants a later step extends", (t) => {
   // If each step is tried on the source alone, no step can follow another.
   const rulesDir = editedRules(
     t,
@@ -170,7 +171,7 @@ const SCALED_PRODUCT = kernel(
   { before: "%three = arith.constant 3.0 : f64" },
 );
 
-test("a rule says which values the copy of an operand holds", (t) => {
+slow("a rule says which values the copy of an operand holds", (t) => {
   const script = "order i, k, j\ntile j 8, k 4 outside i\njam i 2\nvectorize j 4\npack A along i";
   const file = join(temporaryFolder(t), "packed.sched");
   writeFileSync(file, script);
@@ -191,7 +192,7 @@ test("a rule says which values the copy of an operand holds", (t) => {
   for (const output of [builtIn, edited]) t.is(changeInResults(SCALED_PRODUCT, output, {}), undefined);
 });
 
-test("a cheap nest gets no variant and no plan", (t) => {
+slow("a cheap nest gets no variant and no plan", (t) => {
   const stepsAt = (least) => optimized(summedInCell(""), { ...OPTIMIZE, parameters: { least_executions: least } });
   t.true(["expand", "jam"].every((step) => takenIn(stepsAt(64 ** 3)).includes(step)));
   const cheap = stepsAt(64 ** 3 + 1);
@@ -204,7 +205,7 @@ const BACKWARD_ROWS = kernel(
   "for j 0 n { for i 0 m { A[i * n + n - 1 - j] = A[i * n + n - 1 - j] A[i * n + j]; } }",
 );
 
-test("the reading of a flat subscript is proved by integer tests", (t) => {
+slow("the reading of a flat subscript is proved by integer tests", (t) => {
   const proof = proofOf(
     t,
     BACKWARD_ROWS,
@@ -214,7 +215,7 @@ test("the reading of a flat subscript is proved by integer tests", (t) => {
   t.regex(proof, /may_borrow\(1\)[^]*@lies_within_row\(0, .*, 0, 0, 1\)[^]*valid_reading\(0\)/);
 });
 
-test("without the rule that lets a part borrow a row, rows that are walked backward stay flat", (t) => {
+slow("without the rule that lets a part borrow a row, rows that are walked backward stay flat", (t) => {
   const passes = "affine-loop-interchange{delinearize}";
   const rulesDir = editedRules(t, "enable/readings.dl", "may_borrow(1).", "");
   t.deepEqual(orders(BACKWARD_ROWS, { passes }), ["i,j"]);
@@ -236,13 +237,13 @@ const FACTOR = kernel(
     for u i 40 { for v 0 i { A[i, u] = A[i, v] A[v, u] A[i, u]; } } }`,
 );
 
-test("the place of a statement in a merged nest is proved from the heights of loops", (t) => {
+slow("the place of a statement in a merged nest is proved from the heights of loops", (t) => {
   const goal = 'loop_name(L, "i"), merged_place(L, S, Height, "after", K)';
   const proof = proofOf(t, FACTOR, goal, "-affine-loop-interchange=guards");
   t.regex(proof, /S = "S1".*Height = 1, K = "S0.L2" \(k\)[^]*loop_height\(/);
 });
 
-test("an edited placement is tested against the dependences", (t) => {
+slow("an edited placement is tested against the dependences", (t) => {
   const passes = "affine-loop-interchange{non-rectangular=force}";
   const edited = (piece, replacement) =>
     optimized(FACTOR, { passes, rulesDir: editedRules(t, "enable/placement.dl", piece, replacement) });
@@ -264,7 +265,7 @@ const DOUBLING = kernel(
 );
 const emitted = (...flags) => loopwright(["--emit=c", ...flags], { input: DOUBLING }).stdout;
 
-test("an OpenMP pragma is proved, and goes if its rule does", (t) => {
+slow("an OpenMP pragma is proved, and goes if its rule does", (t) => {
   t.regex(proofOf(t, DOUBLING, "fork_threshold(L, Least)"), /inferred_fork\("S0.L0" \(i\)\)[^]*worth_forking\(/);
   t.regex(emitted(), /#pragma omp parallel for if/);
   const rulesDir = editedRules(
@@ -276,14 +277,14 @@ test("an OpenMP pragma is proved, and goes if its rule does", (t) => {
   t.notRegex(emitted("--rules-dir", rulesDir), /#pragma omp/);
 });
 
-test("restrict is proved, and a rule can withhold it", (t) => {
+slow("restrict is proved, and a rule can withhold it", (t) => {
   t.regex(proofOf(t, DOUBLING, 'restrict_argument("@kernel", 1)'), /!shares_memory\("@kernel", 1, _\)/);
   t.regex(emitted(), /void kernel\(double \*restrict A.* double \*restrict B/);
   const rulesDir = editedRules(t, "emit/restrict.dl", /$/, 'shares_memory("@kernel", 1, "a device").\n');
   t.regex(emitted("--rules-dir", rulesDir), /void kernel\(double \*restrict A.* double \*B/);
 });
 
-test("that an op is not examined is proved, and a rule can drop it from the list", (t) => {
+slow("that an op is not examined is proved, and a rule can drop it from the list", (t) => {
   const input = kernel(
     { A: "8xf64", B: "8xf64" },
     "`memref.copy %A, %B : memref<8xf64> to memref<8xf64>` for i 0 8 { A[i] = 1.0; }",

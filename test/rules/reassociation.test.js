@@ -3,7 +3,7 @@ import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER, whim } from "../support/eager.js";
 import { kernel, optimized, orders, studies } from "../support/kernel.js";
-import { enough, long, scaled } from "../support/suites.js";
+import { enough, long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
 /** A walk down the columns of A, whose body has `%t = A[j, i]` and `%u = B[j, i]`. */
@@ -120,7 +120,7 @@ const NEAR_MISSES = {
 /** The other order, with no regard for legality. */
 const swapped = (text) => text.replace(/(affine.for %i .*)(\s+)(affine.for %j .*)/, "$3$2$1");
 
-test("reductions leaves what does not commute, even when the rules want a swap", (t) => {
+slow("reductions leaves what does not commute, even when the rules want a swap", (t) => {
   for (const [name, text] of Object.entries(NEAR_MISSES))
     t.deepEqual(orders(text, { ...REDUCTIONS, ...EAGER[0] }), ["i,j"], name);
   const shown = Object.values(NEAR_MISSES).filter((text) => changeInResults(text, swapped(text), {}));
@@ -161,7 +161,7 @@ test("statements that add to one cell may be parted", (t) => {
   t.deepEqual(orders(text("muli"), REDUCTIONS), ["i,j"]);
 });
 
-test("explain names the option that would allow the better order", (t) => {
+slow("explain names the option that would allow the better order", (t) => {
   const explained = (input) => loopwright(["explain"], { input }).stdout;
   t.regex(explained(EXACT.addi), /'reductions=1'/);
   t.regex(explained(NEAR_MISSES["a float sum"]), /'reassociate=1'/);

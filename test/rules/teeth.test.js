@@ -5,7 +5,7 @@ import { BLOCK_PROBES } from "../support/block-probes.js";
 import { changeInResults } from "../support/compare.js";
 import { EAGER } from "../support/eager.js";
 import { PROBES } from "../support/probes.js";
-import { long, slow } from "../support/suites.js";
+import { sampled } from "../support/suites.js";
 import { firstFault, rulesIn } from "../support/teeth.js";
 
 /** Whether a statement shares a loop with the one before it, inside a loop that it does not share. No tree is like that. */
@@ -51,7 +51,7 @@ const ORDER_PROBES = EAGER.flatMap(({ rules: wishes }, wish) =>
 
 /**
  * Each subject has its files of legality, and probes. `except` lists the relations in those files that no legality reads.
- * The first suite leaves out one rule in `every`, and the second each.
+ * The first suite leaves out one rule in `every`, and the second each of the others.
  */
 const SUBJECTS = [
   {
@@ -66,7 +66,7 @@ const SUBJECTS = [
     ],
     except: ["dependence", "direction", "named_dependence", "from_argument", "assumption", "innermost", "outermost"],
     probes: ORDER_PROBES,
-    every: 1,
+    every: 30,
   },
   {
     name: "blocks",
@@ -76,7 +76,7 @@ const SUBJECTS = [
     ),
     except: ["charge", "blocked", "in_kernel", "fully_tiled", "waiver_cost"],
     probes: BLOCK_PROBES,
-    every: 30,
+    every: 60,
   },
 ];
 
@@ -87,8 +87,7 @@ for (const subject of SUBJECTS) {
 
   const rules = subject.files.flatMap(rulesIn).filter(({ relation }) => !subject.except.includes(relation));
   for (const [index, rule] of rules.entries()) {
-    const declare = subject.every === 1 ? test : index % subject.every === 0 ? long : slow;
-    declare(`a probe goes wrong without the rule at ${rule.place}`, (t) => {
+    sampled(index, subject.every)(`a probe goes wrong without the rule at ${rule.place}`, (t) => {
       t.truthy(firstFault(subject, rule), rule.text);
     });
   }

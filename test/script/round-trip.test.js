@@ -1,7 +1,7 @@
 import { randomProgram, render } from "../support/generator.js";
 import { roundTrip } from "../support/round-trip.js";
 import { programFor } from "../support/scripts/programs.js";
-import { long, scaled } from "../support/suites.js";
+import { long, scaled, slow } from "../support/suites.js";
 
 const SMALL = "tile-size=4 jam-factor=2 vector-width=2 time-tile-size=2";
 const STEPS = "non-rectangular=force reductions=force expand-scalars=force split-statements=force";
@@ -21,7 +21,8 @@ const PIPELINES = [
 ];
 
 for (const [index, [pipeline, ...files]] of PIPELINES.entries()) {
-  long(`the script of ${pipeline}${files.length > 0 ? " for a target" : ""} yields the same bytes`, (t) => {
+  const declare = index % 4 === 1 ? long : slow;
+  declare(`the script of ${pipeline}${files.length > 0 ? " for a target" : ""} yields the same bytes`, (t) => {
     const trip = roundTrip(pipeline, files);
     let scripts = 0;
     for (let count = 0, seed = 1000 * index; count < scaled(40) || (scripts === 0 && count < 40); count++, seed++) {

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Database } from "#dist/datalog/database.js";
-import { loadProgram } from "#dist/datalog/load.js";
 import { parseFile } from "#dist/datalog/parse.js";
 import { VECTOR_FUNCTORS } from "#dist/facts/directions.js";
 import { failed, run } from "#dist/passes/run.js";
@@ -9,6 +8,7 @@ import { readScript } from "#dist/script/read.js";
 import { scriptPass } from "#dist/script/run.js";
 import { lineOf } from "#dist/source.js";
 import { long, slow } from "../support/suites.js";
+import { programWithout } from "../support/teeth.js";
 import { REFUSED } from "./refused.js";
 import { EDITS } from "./support.js";
 
@@ -24,11 +24,7 @@ const sourceOf = (name) => ({ name, text: readFileSync(name, "utf8") });
 
 /** The rule base, with the text from `start` to `end` of one file left out. */
 function rulesWithout(file, start, end) {
-  const include = (path, from) => {
-    const { name, text } = sourceOf(join(dirname(from.name), path));
-    return { name, text: name === file ? text.slice(0, start) + text.slice(end) : text };
-  };
-  const program = loadProgram([{ source: sourceOf("rules/optimize.dl"), user: false }], include);
+  const program = programWithout("optimize.dl", { file, start, end });
   return { database: Database.create(program).extend({ facts: {}, functors: VECTOR_FUNCTORS }), warnings: [] };
 }
 

@@ -2,7 +2,7 @@ import test from "ava";
 import fc from "fast-check";
 import { Circuit } from "#dist/datalog/circuit.js";
 import { minimize } from "#dist/select/minimize.js";
-import { long, scaled } from "../support/suites.js";
+import { long, scaled, slow } from "../support/suites.js";
 import { combinations, menuProblem, nestDecisions, nestProblem } from "./nests.js";
 import { anyProblem, bruteForce, isLess, score } from "./problems.js";
 
@@ -13,7 +13,7 @@ long("finds what brute force finds on any circuit", (t) => {
   );
 });
 
-test("a capped answer is allowed, no worse than all-false, and no worse with more calls", (t) => {
+slow("a capped answer is allowed, no worse than all-false, and no worse with more calls", (t) => {
   const kinds = new Set();
   fc.assert(
     fc.property(anyProblem, (problem) => {
@@ -119,7 +119,7 @@ test("a choice that is not listed stays false", (t) => {
   );
 });
 
-test("stays exact with more choices and terms than it groups", (t) => {
+slow("stays exact with more choices and terms than it groups", (t) => {
   const circuit = new Circuit();
   const choices = Array.from({ length: 7000 }, () => circuit.choice());
   const [cheap, dear] = choices.slice(-2);

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import test from "ava";
 import { buildSync } from "esbuild";
 import { ALWAYS, Sat } from "#dist/select/sat.js";
+import { slow } from "../support/suites.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -31,7 +32,7 @@ test("a bundle loads MiniSat only once there is something to solve", (t) => {
   t.deepEqual(output, { stdout: "0 false\n1 true\n", stderr: "" });
 });
 
-test("running out of memory caps the search in silence, and the next problem is solved", (t) => {
+slow("running out of memory caps the search in silence, and the next problem is solved", (t) => {
   const output = runBundled(`
     const many = Array.from({ length: 1_000_000 }, () => circuit.choice());
     const huge = { ...charging(-choices[0]), choices: [...many, ...choices] };

@@ -2,7 +2,7 @@ import test from "ava";
 import { FEATURES, only, randomProgram, render, shrink } from "./generator.js";
 import { parse, run } from "./interpreter.js";
 import { difference, isFiniteOutcome } from "./outcome.js";
-import { enough, long, scaled } from "./suites.js";
+import { enough, long, scaled, slow } from "./suites.js";
 
 const seeds = (count) => [...new Array(count).keys()];
 
@@ -77,7 +77,7 @@ function reordersDependence(before, after, call) {
   return historyOf(before) !== historyOf(after);
 }
 
-test("an interchange often reverses a dependence, and the bits nearly always show it", (t) => {
+slow("an interchange often reverses a dependence, and the bits nearly always show it", (t) => {
   const swaps = seeds(200).map((seed) => {
     const { text, call } = render(randomProgram(seed, only("inductionValues")));
     const swapped = text.replace(/(affine.for %i .*)(\s+)(affine.for %j .*)/, "$3$2$1");

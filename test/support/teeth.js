@@ -21,8 +21,16 @@ export function rulesIn(name) {
   });
 }
 
-/** The rule base from `entry` on, without the rule, and with a user's file. */
-function rulesWithout(entry, rule, user) {
+const itemsByText = new Map();
+
+/** All files but one are the same from one load to the next. */
+function parseOnce(source) {
+  if (!itemsByText.has(source.text)) itemsByText.set(source.text, parseFile(source));
+  return itemsByText.get(source.text);
+}
+
+/** The rule base from `entry` on, without the text from `start` to `end` of `file`, and with a user's file. */
+export function programWithout(entry, rule, user = "") {
   const include = (path, from) => {
     const { name, text } = sourceOf(join(dirname(from.name), path));
     return { name, text: name === rule?.file ? text.slice(0, rule.start) + text.slice(rule.end) : text };
@@ -31,20 +39,31 @@ function rulesWithout(entry, rule, user) {
     { source: sourceOf(join("rules", entry)), user: false },
     { source: { name: "probe.dl", text: user }, user: true },
   ];
-  return { database: databaseOf(loadProgram(files, include)), warnings: [] };
+  return loadProgram(files, include, parseOnce);
 }
+
+const rulesWithout = (entry, rule, user) => ({ database: databaseOf(programWithout(entry, rule, user)), warnings: [] });
+
+/** By file of rules: the probe that last went wrong. Neighbouring rules often need the same one, so it is tried first. */
+const lastWrong = new Map();
 
 /** What goes wrong first without the rule. A probe has a `name`, a `fault` under some rules, and may have `rules` of its own. */
 export function firstFault({ entry, probes }, rule) {
   const loaded = new Map();
-  for (const { name, fault, rules = "" } of probes) {
+  const faultOf = ({ fault, rules = "" }) => {
     try {
       if (!loaded.has(rules)) loaded.set(rules, rulesWithout(entry, rule, rules));
-      const found = fault(loaded.get(rules));
-      if (found) return `${name}: ${found}`;
+      return fault(loaded.get(rules));
     } catch (error) {
-      return `${name}: ${error.message}`;
+      return error.message;
     }
+  };
+  const likely = lastWrong.get(rule?.file);
+  for (const probe of probes.toSorted((a, b) => (b === likely) - (a === likely))) {
+    const found = faultOf(probe);
+    if (!found) continue;
+    lastWrong.set(rule?.file, probe);
+    return `${probe.name}: ${found}`;
   }
   return undefined;
 }
