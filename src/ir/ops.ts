@@ -6,11 +6,12 @@ import type { AffineMap, Block, MemrefType, Op, Value } from "./ir.js";
 export function walk(op: Op, visit: (op: Op) => void): void {
   visit(op);
   if (op.regions.length === 0) return;
-  for (const { blocks } of op.regions) for (const { ops } of blocks) ops.forEach((inner) => walk(inner, visit));
+  for (const { blocks } of op.regions) for (const { ops } of blocks) for (const inner of ops) walk(inner, visit);
 }
 
 /** Replaces each op directly in the regions of `op`. What does not change stays the same object. */
 export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op {
+  if (op.regions.length === 0) return op;
   let changed = false;
   const regions = op.regions.map((region) => ({
     blocks: region.blocks.map((block) => {

@@ -7,7 +7,7 @@
  *       memref.store %x, %A[%k]
  */
 import type { Database, Tuple, Value as Datum } from "../datalog/database.js";
-import { subscriptsFrom, type RaiseFacts } from "../facts/raise.js";
+import { hasCandidate, subscriptsFrom, type RaiseFacts } from "../facts/raise.js";
 import { denseIntegers, integer } from "../ir/attributes.js";
 import type { Attribute, Op, Region, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
@@ -26,10 +26,11 @@ export function raiseFunction(func: Op, facts: RaiseFacts, database: Database): 
   const replaced = new Map<Value, Value>();
   const blocks = func.regions[0].blocks.map((block) => {
     const raiser = new Raiser(facts, database, { raised, uses, replaced });
-    for (const op of block.ops) raiser.symbols.append(raiser.rewrite(op));
+    for (const op of block.ops) raiser.symbols.append(hasCandidate(op) ? raiser.rewrite(op) : op);
     return { ...block, ops: raiser.symbols.ops };
   });
-  return sweep({ ...func, regions: [{ blocks }] }, replaced, (value) => uses.has(value));
+  const unchanged = new Set(replaced.size > 0 ? [] : func.regions[0].blocks.flatMap(({ ops }) => ops));
+  return sweep({ ...func, regions: [{ blocks }] }, replaced, (value) => uses.has(value), unchanged);
 }
 
 interface Shared {

@@ -4,8 +4,16 @@ import { isAnnotated } from "../ir/dialects/annotations.js";
 import type { Block, Op, Value } from "../ir/ir.js";
 import { countUses } from "../ir/ops.js";
 
-/** Only arithmetic that `wasUsed` is removed: what was dead in the source is the user's, as what is annotated is. */
-export function sweep(func: Op, replaced: ReadonlyMap<Value, Value>, wasUsed: (value: Value) => boolean): Op {
+/**
+ * Only arithmetic that `wasUsed` is removed: what was dead in the source is the user's, as what is annotated is. It does
+ * not look into the ops that are `unchanged`.
+ */
+export function sweep(
+  func: Op,
+  replaced: ReadonlyMap<Value, Value>,
+  wasUsed: (value: Value) => boolean,
+  unchanged: ReadonlySet<Op>,
+): Op {
   const uses = countUses(func);
 
   // From the last op to the first, so that an op is seen after all that use it.
@@ -15,7 +23,7 @@ export function sweep(func: Op, replaced: ReadonlyMap<Value, Value>, wasUsed: (v
       const isDead = isArithmetic(op) && op.results.some(wasUsed) && !op.results.some((result) => uses.get(result));
       if (isDead && !isAnnotated(op))
         for (const operand of op.operands) uses.set(operand, (uses.get(operand) ?? 1) - 1);
-      else ops.push(sweepOp(op));
+      else ops.push(unchanged.has(op) ? op : sweepOp(op));
     }
     ops.reverse();
     return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at]) ? block : { ...block, ops };
