@@ -14,7 +14,12 @@ Section
 Directive
   = kind:("raise" / "then") { return { kind }; }
   / "keep" loops:(__ @Loops)? { return { kind: "keep", loops: loops ?? [] }; }
-  / "contract" __ buffer:Named { return { kind: "contract", buffer }; }
+  / kind:("lower" / "flatten" / "unroll" / "inline" / "drop" / "contract") __ names:Loops {
+      return { kind, subjects: names.map((name) => ({ name })) };
+    }
+  / "move" __ subjects:(name:Named __ "to" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "move", subjects }; }
+  / "reuse" __ subjects:(name:Named __ "for" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "reuse", subjects }; }
+  / "chunk" __ items:Sized|1.., Comma| { return { kind: "chunk", subjects: items.map(([name, size]) => ({ name, size })) }; }
 
 Edit
   = "order" __ loops:Named|2.., Comma| { return { kind: "order", loops }; }
@@ -25,9 +30,9 @@ Edit
   / "version" __ items:Sized|1.., Comma| { return { kind: "version", ...sized(items) }; }
   / "pack" __ buffer:Value __ "along" __ loop:Named { return { kind: "pack", loops: [loop], buffer }; }
   / "parallel" __ strips:(@Strips __ "of" __)? loop:Named { return given({ kind: "parallel", loops: [loop], strips }); }
-  / "fuse" __ loops:Named|2.., Comma| pairs:(__ "and" __ @Named|2.., Comma|)* shifts:Shifts? strip:(__ "strip" __ @Size)?
+  / "fuse" __ loops:Named|2.., Comma| pairs:(__ "and" __ @Named|2.., Comma|)* shifts:Shifts? paces:(__ "pace" __ @Size|2.., Comma|)? strip:(__ "strip" __ @Size)?
     inTiles:(__ "in" __ "tiles" { return true; })? {
-      return given({ kind: "fuse", loops, pairs: pairs.length > 0 ? pairs : null, shifts, strip, inTiles });
+      return given({ kind: "fuse", loops, pairs: pairs.length > 0 ? pairs : null, shifts, paces, strip, inTiles });
     }
   / "time-tile" __ loop:Named __ steps:Size __ "window" __ window:Size skew:(__ "skew" __ @Natural)? shifts:Shifts?
     pinned:(__ "pin" __ @Counts)? threads:(__ "threads" __ @Size)? lead:(__ "lead" __ @Size)? {

@@ -44,6 +44,8 @@ export type FusionEdit<L = LoopRef> =
   | (Of<"fuse", L> & {
       readonly shifts?: readonly bigint[];
       readonly strip?: bigint;
+      /** How many iterations each loop takes at a time. */
+      readonly paces?: readonly bigint[];
       /** Says outright that the loops join the tiles of one of them. */
       readonly inTiles?: boolean;
       /** Where loops join the tiles of one of them: more loops that go together, one from each nest. */

@@ -7,10 +7,11 @@
  *
  * In strips, each keeps its loop, cut down to the strip.
  */
-import { offset, variable } from "../presburger/linear.js";
-import { isStripLoop, leavesOf, restricted, treeFrom, type Head, type Leaf, type Region } from "../region/tree.js";
+import { variable } from "../presburger/linear.js";
+import { isStripLoop, leavesOf, restricted, treeFrom, type Leaf, type Region } from "../region/tree.js";
 import { headOf } from "./chain.js";
 import { Unsupported, type FusionEdit } from "./edit.js";
+import { atPace, positionsOf } from "./pace.js";
 import { join } from "./join.js";
 import { headsOf, inStrips, shiftsFor, windowLoop, type Member } from "./windows.js";
 
@@ -25,18 +26,20 @@ export function fuse(region: Region, edit: FusionEdit & { kind: "fuse" }): Regio
     return { head, leaves: all.filter(({ path }) => path[0] === head), shift: shifts[at] };
   });
   if (members.some(({ leaves }) => leaves.length === 0)) throw new Unsupported("these loops do not stand side by side");
-  const { strip = 1n } = edit;
-  const { before, loop } = windowLoop(nest, members, strip);
+  const { strip = 1n, paces = members.map(() => 1n) } = edit;
+  if (paces.length !== members.length)
+    throw new Unsupported(`it needs a pace for each loop: ${members.length}, and not ${paces.length}`);
+  if (edit.paces && strip > 1n) throw new Unsupported("it takes paces or a strip, and not both");
+  const spanned = edit.paces ? members.map((member, at) => positionsOf(nest, member, paces[at])) : members;
+  const { before, loop } = windowLoop(nest, spanned, strip, 0n, edit.paces && "strip");
   const { heads, conditions } = headsOf([loop]);
-  const position = variable(loop.variable);
-  const merged = ({ head, leaves, shift }: Member): Leaf[] => {
-    const own: Head = { kind: "let", loop: head.loop, form: offset(position, -shift) };
-    return leaves.map(({ statement, path }) => ({
+  const merged = (member: Member, at: number): Leaf[] =>
+    atPace(nest, member, paces[at], loop).map(({ statement, path }) => ({
       statement: restricted(statement, conditions),
-      path: [...heads, own, ...path.slice(1)],
+      path: [...heads, ...path],
     }));
-  };
-  const fused = strip > 1n ? inStrips(members, heads, conditions, position, strip) : members.flatMap(merged);
+  const fused =
+    strip > 1n ? inStrips(members, heads, conditions, variable(loop.variable), strip) : members.flatMap(merged);
   // The fused loop stands where the last one stood, and so after other loops between them.
   const end = 1 + all.findLastIndex(({ path }) => members.some(({ head }) => head === path[0]));
   const others = all.slice(0, end).filter(({ path }) => !members.some(({ head }) => head === path[0]));

@@ -25,9 +25,12 @@ import type { Head, Leaf, Region } from "../region/tree.js";
 import { boundsAt, contextIn, headOf, nameOf, statementsAt } from "./chain.js";
 import { Unsupported, type FusionEdit } from "./edit.js";
 
-export function join(region: Region, { loops, pairs = [], shifts, strip }: FusionEdit & { kind: "fuse" }): Region {
+export function join(
+  region: Region,
+  { loops, pairs = [], shifts, strip, paces }: FusionEdit & { kind: "fuse" },
+): Region {
   const { nest } = region;
-  if (shifts?.some((shift) => shift !== 0n) || strip)
+  if (shifts?.some((shift) => shift !== 0n) || strip || paces)
     throw new Unsupported("loops join tiles with no shift, and in the tiles' own strips");
   const leaves = leavesOf(region.tree);
   const groups = [loops, ...pairs].map((group) => group.map((ref) => headOf(nest, leaves, ref)));

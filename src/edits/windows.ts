@@ -37,6 +37,7 @@ export function windowLoop(
   members: readonly Member[],
   window: bigint,
   beyond = 0n,
+  given?: string,
 ): { before: Op[]; loop: Loop } {
   const sweeps = members.map(({ head: { loop }, pin }) => ({ loop, pin }));
   if (!canSpan(nest, sweeps)) throw new Unsupported("bounds that hold all the loops cannot be computed ahead of them");
@@ -61,7 +62,7 @@ export function windowLoop(
   const upper = joined(ends, "affine.min", "affine.max").map((form) => offset(form, beyond));
   const { loop: like } = sweeps.find(({ pin }) => !pin) ?? sweeps[0];
   const parallel = sweeps.every(({ loop }) => loop.parallel);
-  const name = window > 1n ? "window" : like.value.name;
+  const name = given ?? (window > 1n ? "window" : like.value.name);
   return { before, loop: { ...loopLike(nest, like, name), lower, upper, step: window, parallel } };
 }
 

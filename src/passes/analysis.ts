@@ -11,7 +11,7 @@ import { accessesOf } from "../region/accesses.js";
 import { enclosuresIn } from "../region/enclosure.js";
 import { extractNest, type Surroundings } from "../region/extract.js";
 import type { Nest } from "../region/nest.js";
-import { addDefinitions, bodyOf, effectName, originalOf } from "../ir/ops.js";
+import { addDefinitions, bodyOf, effectName, originalOf, textOf } from "../ir/ops.js";
 import type { Source } from "../source.js";
 import { checkPromises } from "./rules/promises.js";
 
@@ -54,6 +54,17 @@ export class Analysis implements Surroundings {
 
   /** What the facts of the module call a buffer. */
   readonly idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
+
+  /** The globals that a function can name. Edits keep its span. */
+  globalsFor({ span }: Op): Map<string, Op> {
+    const holdsIt = (op: Op): boolean =>
+      op.name === "builtin.module" &&
+      (op.span?.start ?? 0) <= (span?.start ?? 0) &&
+      (span?.end ?? 0) <= (op.span?.end ?? 0);
+    let { ops } = bodyOf(this.module);
+    for (let inner = ops.find(holdsIt); inner; inner = ops.find(holdsIt)) ({ ops } = bodyOf(inner));
+    return new Map(ops.filter(({ name }) => name === "memref.global").map((op) => [textOf(op, "sym_name") ?? "", op]));
+  }
 
   /** A loop, or several siblings. */
   nestAt(roots: Op | readonly Op[], fine = false): Nest {

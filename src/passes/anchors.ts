@@ -16,7 +16,7 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
   if (path.length === 0) return pass;
 
   return (module, context) => {
-    const { record, recordChange, recordRaised, recordRaising } = context;
+    const { record, recordChange, recordFunctionEdit, recordRaised, recordRaising } = context;
     const spans = reached(module, path).flatMap(({ span }) => span ?? []);
     const isReached = (inner: Span | undefined): boolean =>
       inner !== undefined && spans.some(({ start, end }) => start <= inner.start && inner.start < end);
@@ -24,6 +24,7 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
       ...context,
       record: (account) => isReached(account.root.span) && record(account),
       recordChange: recordChange && ((change) => isReached(change.study.nest.op.span) && recordChange(change)),
+      recordFunctionEdit: recordFunctionEdit && ((made) => isReached(made.func.span) && recordFunctionEdit(made)),
       recordRaised: recordRaised && ((func) => isReached(func.span) && recordRaised(func)),
       recordRaising: recordRaising && ((raising, span) => isReached(span) && recordRaising(raising, span)),
     });

@@ -37,6 +37,9 @@ export const STAGES: OptionTable = {
   jam: { meaning: "unroll an outer loop and jam its copies, with values kept in registers", forcible: true },
   vectorize: { meaning: "write vector ops, for inner or outer loops", forcible: true },
   fuse: { meaning: "fuse neighbouring loops, with shifts", forcible: true },
+  inline: { meaning: "compute a temporary's elements where they are read; remove copies, views and dead stores" },
+  contract: { meaning: "fuse for temporaries, shrink them to what is live, and reuse their memory" },
+  unroll: { meaning: "write out short windows and channels, so that a long loop is innermost" },
   "time-tile": { meaning: "run several steps of a time loop over a moving window of rows", forcible: true },
   "tile-size": { meaning: "force tiling, with this many iterations a side", most: 2048 },
   "time-tile-size": {

@@ -4,6 +4,7 @@ import { didYouMean } from "../datalog/nearest.js";
 import type { Op } from "../ir/ir.js";
 import { UserError, type Source } from "../source.js";
 import { anchored } from "./anchors.js";
+import { editingFunctionsFirst } from "./function/stage.js";
 import { interchange } from "./interchange.js";
 import { optimize } from "./optimize.js";
 import { ABILITIES, EXACT, settingsOf, STAGES, type Option, type OptionTable, type Settings } from "./options.js";
@@ -34,7 +35,7 @@ export const PASSES: ReadonlyMap<string, PassDefinition> = new Map([
     "affine-loop-optimize",
     {
       summary: "all that keeps results bit for bit: the options above, and these",
-      run: raisingFirst(optimize),
+      run: raisingFirst(editingFunctionsFirst(optimize)),
       options: { ...ABILITIES, ...STAGES },
       defaults: EXACT,
     },

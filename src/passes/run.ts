@@ -29,7 +29,10 @@ export interface Job {
   readonly record?: (account: Account) => void;
   readonly recordRaising?: RaisingListener;
   /** Is told of each run of a pass, and may listen to its changes. */
-  readonly follow?: (pass: PassCall, module: Op) => Pick<PassContext, "recordChange" | "recordRaised">;
+  readonly follow?: (
+    pass: PassCall,
+    module: Op,
+  ) => Pick<PassContext, "recordChange" | "recordRaised" | "recordFunctionEdit" | "recordEdited">;
 }
 
 export interface Run {

@@ -127,7 +127,8 @@ function throughViews(buffer: Value, subscripts: readonly Subscript[], space: Sp
   return element;
 }
 
-function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space): Subscript[] | undefined {
+/** The subscripts on the operand of a `memref.subview`, for those on its result. */
+export function beneathSubview(op: Op, subscripts: readonly Subscript[], space: Space): Subscript[] | undefined {
   const [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map((name) =>
     integersOf(op, name),
   );

@@ -91,7 +91,7 @@ export function extractNest(roots: readonly Op[], { definitions, isPure }: Surro
   }
 
   function addLoop(op: Op, outer: readonly Loop[], outerDomain: readonly Condition[]): void {
-    const own = op.name === "affine.for" ? [sequentialLoop(op, space)] : parallelLoops(op, space);
+    const own = loopsOf(op, space);
     const loops = [...outer, ...own];
     const domain = [...outerDomain, ...own.flatMap(boundsOf)];
     const { args, ops } = bodyOf(op);
@@ -128,7 +128,8 @@ export function boundsOf({ variable: name, lower, upper, op }: Loop): Condition[
   return constraints.map((constraint) => ({ constraints: [constraint], negated: false, op }));
 }
 
-function constraintsOf(op: Op, space: Space): Constraint[] {
+/** The tests of an `affine.if`. */
+export function constraintsOf(op: Op, space: Space): Constraint[] {
   const condition = op.attributes.get("condition");
   if (condition?.kind !== "set") throw new Error("affine.if has no condition");
   const { dims, symbols, constraints } = condition.set;
@@ -144,6 +145,11 @@ function negation(constraints: readonly Constraint[], op: Op): Condition {
 function boundForms(op: Op, lowerName: string, upperName: string, space: Space): [Linear[], Linear[]] {
   const [lower, upper] = [mapOf(op, lowerName), mapOf(op, upperName)];
   return [space.formsOf(lower, op.operands), space.formsOf(upper, op.operands.slice(lower.dims + lower.symbols))];
+}
+
+/** It adds their variables to the space. */
+export function loopsOf(op: Op, space: Space): Loop[] {
+  return op.name === "affine.for" ? [sequentialLoop(op, space)] : parallelLoops(op, space);
 }
 
 function sequentialLoop(op: Op, space: Space): Loop {

@@ -1,6 +1,7 @@
 /** The line of text that means an edit. */
 import type { Edit, NamedForm } from "../edits/edit.js";
-import type { Name, Scope } from "./syntax.js";
+import { definitionOf } from "../passes/function/edits.js";
+import type { FunctionCommand, Name, Scope } from "./syntax.js";
 
 const STRIPS = { tile: "tiles", jam: "groups", vector: "vectors" };
 
@@ -10,6 +11,14 @@ export function printName({ name, line, column, copy }: Name): string {
 
 export function printScope({ name, line }: Scope): string {
   return (name === undefined ? "module" : `function ${word(name, "")}`) + clause("@", line);
+}
+
+export function printFunctionEdit({ kind, subjects }: FunctionCommand): string {
+  const between = ` ${definitionOf(kind).other} `;
+  const items = subjects.map(
+    ({ name, other, size }) => printName(name) + clause(" ", size) + clause(between, other && printName(other)),
+  );
+  return `${kind} ${items.join(", ")}`;
 }
 
 export function printEdit(edit: Edit<Name>): string {
@@ -37,7 +46,7 @@ export function printEdit(edit: Edit<Name>): string {
       return `parallel ${edit.strips ? `${STRIPS[edit.strips]} of ` : ""}${loops}`;
     case "fuse": {
       const pairs = (edit.pairs ?? []).map((group) => ` and ${group.map(printName).join(", ")}`).join("");
-      return `fuse ${loops}${pairs}${edit.inTiles ? " in tiles" : clause(" shift ", edit.shifts) + clause(" strip ", edit.strip)}`;
+      return `fuse ${loops}${pairs}${edit.inTiles ? " in tiles" : clause(" shift ", edit.shifts) + clause(" pace ", edit.paces) + clause(" strip ", edit.strip)}`;
     }
     case "time-tile": {
       const { steps, window, skew, shifts: shift, pinned: pin, threads, lead } = edit;

@@ -20,7 +20,7 @@ const FORMS: Readonly<Record<string, string>> = {
   pack: "pack BUFFER along LOOP",
   version: "version LOOP LENGTH, ...",
   parallel: "parallel [tiles of | groups of | vectors of] LOOP",
-  fuse: "fuse LOOP, LOOP, ... [and LOOP, LOOP, ...] [shift N, ...] [strip SIZE] [in tiles]",
+  fuse: "fuse LOOP, LOOP, ... [and LOOP, LOOP, ...] [shift N, ...] [pace N, N, ...] [strip SIZE] [in tiles]",
   "time-tile": "time-tile LOOP STEPS window SIZE [skew N] [shift N, ...] [pin N, ...] [threads N] [lead N]",
   reverse: "reverse LOOP",
   skew: "skew LOOP by [N *] LOOP",
@@ -34,14 +34,21 @@ const FORMS: Readonly<Record<string, string>> = {
   recompute: "recompute in LOOP",
   split: "split in LOOP",
   expand: "expand BUFFER in LOOP, ... [rank 2]",
-  contract: "contract BUFFER",
+  lower: "lower copy@LINE, ...",
+  flatten: "flatten BUFFER, ...",
+  unroll: "unroll LOOP, ...",
+  inline: "inline BUFFER, ...",
+  drop: "drop BUFFER, ...",
+  move: "move LOOP to LOOP, ...",
+  chunk: "chunk LOOP SIZE, ...",
+  contract: "contract BUFFER, ...",
+  reuse: "reuse BUFFER for BUFFER, ...",
 };
 
 /** What other tools call some edits. */
 const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ["interchange", "order"],
   ["reorder", "order"],
-  ["unroll", "jam"],
   ["fission", "distribute"],
 ]);
 

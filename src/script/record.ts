@@ -3,15 +3,17 @@ import { applyEdit } from "../edits/apply.js";
 import { positionOf } from "../edits/chain.js";
 import { isStorage, isTreeEdit, loopsOf, withLoops, type Edit, type LoopRef } from "../edits/edit.js";
 import type { Op, Value } from "../ir/ir.js";
-import { replaceInside } from "../ir/ops.js";
+import { replaceInside, symbolDefinedBy } from "../ir/ops.js";
 import { defaultsFor } from "../passes/allowances.js";
 import { withRootsReplaced, type Change } from "../passes/change.js";
+import type { FunctionChange } from "../passes/pass.js";
 import { run, type Job } from "../passes/run.js";
 import { rootsOf } from "../region/nest.js";
 import { isStripLoop, leavesOf, regionOf, type Region } from "../region/tree.js";
 import { lineOf, type Diagnostic, type Source } from "../source.js";
+import { commandFor } from "./function-edits.js";
 import { listLoops, LoopNames, type Listed } from "./loops.js";
-import { printEdit, printScope } from "./print.js";
+import { printEdit, printFunctionEdit, printScope } from "./print.js";
 import { functionsIn, holds, pathTo, siblingsOf, variablesOf, withSiblings } from "./program.js";
 import type { Name, Scope } from "./syntax.js";
 
@@ -20,6 +22,9 @@ interface Round {
   readonly module: Op;
   /** The functions that raising has changed, as it has left them. */
   readonly raised: Op[];
+  readonly functionChanges: FunctionChange[];
+  /** The module that those have left. The other changes start from it, in a round of their own. */
+  edited?: Op;
   readonly changes: Change[];
 }
 
@@ -31,12 +36,17 @@ export function scriptOf(job: Job): { readonly text: string; readonly diagnostic
     ...job,
     write: () => "",
     follow(pass, module) {
-      const round: Round = { module, raised: [], changes: [] };
+      const round: Round = { module, raised: [], functionChanges: [], changes: [] };
       rounds.get(pass)?.push(round);
-      return { recordChange: (change) => round.changes.push(change), recordRaised: (func) => round.raised.push(func) };
+      return {
+        recordChange: (change) => round.changes.push(change),
+        recordRaised: (func) => round.raised.push(func),
+        recordFunctionEdit: (made) => round.functionChanges.push(made),
+        recordEdited: (edited) => (round.edited = edited),
+      };
     },
   });
-  const texts = [...rounds].map(([{ script }, parts]) => {
+  const texts = [...rounds].flatMap(([{ script }, parts]) => {
     if (script) return script.source.text.replace(/\n?$/, "\n");
     const names = parts.flatMap(({ module }) => functionsIn(module).map(({ name }) => name));
     const repeated = new Set(names.toSorted().filter((name, at, sorted) => name === sorted[at + 1]));
@@ -44,7 +54,17 @@ export function scriptOf(job: Job): { readonly text: string; readonly diagnostic
       const needsLine = name === undefined ? parts.length > 1 : repeated.has(name);
       return { kind: "function", name, line: needsLine ? lineOf({ source, offset: span?.start ?? 0 }) : undefined };
     };
-    return parts.map((part) => printRound(part, source, scopeOf)).join("");
+    const halves = parts.map((part): Round[] =>
+      part.edited
+        ? [
+            { ...part, changes: [] },
+            { ...part, module: part.edited, raised: [], functionChanges: [] },
+          ]
+        : [part],
+    );
+    return [0, 1].map((half) =>
+      halves.flatMap((rounds) => (rounds[half] ? printRound(rounds[half], source, scopeOf) : [])).join(""),
+    );
   });
   return { text: texts.filter(Boolean).join("then\n"), diagnostics };
 }
@@ -63,6 +83,14 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
       ...(name !== undefined && unsaid.delete(op.span?.start) ? ["raise"] : []),
       ...lines,
     );
+  }
+
+  for (const made of round.functionChanges) {
+    const lines =
+      "edit" in made
+        ? [printFunctionEdit(commandFor(made.sites, made.edit, source))]
+        : linesOf(made.change, made.func, rootsOf(made.change.study.nest), source);
+    add(symbolDefinedBy(made.func), made.func, lines);
   }
 
   const variablesIn = ({ study }: Change): Value[] => rootsOf(study.nest).map((root) => variablesOf(root)[0]);

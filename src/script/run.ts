@@ -9,8 +9,8 @@ import type { PassCall } from "../passes/pipeline.js";
 import { raise } from "../passes/raise.js";
 import { lineOf, UserError, type Source } from "../source.js";
 import { accountsOf } from "./accounts.js";
-import { contractLine } from "./contraction.js";
 import { messageOf, Refusal } from "./faults.js";
+import { functionLine } from "./function-edits.js";
 import { fuseLine } from "./fusion.js";
 import { chainTo, listLoops, LoopNames, Misnamed, refOf, type Listed } from "./loops.js";
 import { printName, printScope } from "./print.js";
@@ -116,7 +116,7 @@ function runLine(site: Site, scope: () => Op, script: Source, left: Span[]): voi
       const kept = content.loops.map((name) => nestOf(names().one(name), workspace));
       return void left.push(...(kept.length > 0 ? kept : [scope()]).flatMap(({ span }) => span ?? []));
     }
-    if (content.kind === "contract") return contractLine(content.buffer, scope, site);
+    if ("subjects" in content) return functionLine(content, scope, site);
     if (content.kind === "fuse" || content.kind === "time-tile") return fuseLine(content, site);
     if (isTreeEdit(content)) return treeLine(content, site);
     workspace.settle();

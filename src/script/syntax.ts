@@ -1,5 +1,6 @@
 /** A schedule script as data. docs/scripts.md describes its text. */
 import type { Edit } from "../edits/edit.js";
+import type { FunctionEditKind } from "../passes/function/edits.js";
 import type { Source } from "../source.js";
 
 /** A loop or a buffer, as in `j`, `j@12`, `j@12:5` or `j@12#2`. */
@@ -20,9 +21,15 @@ export interface Scope {
   readonly line?: number;
 }
 
+/** An edit of a whole function. It is made for all its subjects at once. */
+export interface FunctionCommand {
+  readonly kind: FunctionEditKind;
+  readonly subjects: readonly { readonly name: Name; readonly other?: Name; readonly size?: bigint }[];
+}
+
 export type Command =
   | Edit<Name>
-  | { readonly kind: "contract"; readonly buffer: Name }
+  | FunctionCommand
   | { readonly kind: "keep"; readonly loops: readonly Name[] }
   | { readonly kind: "raise" };
 

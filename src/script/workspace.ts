@@ -18,6 +18,7 @@ import { rootsOf } from "../region/nest.js";
 import { regionOf, type Region } from "../region/tree.js";
 import { Refusal } from "./faults.js";
 import type { LoopNames } from "./loops.js";
+import type { Decision } from "../select/decide.js";
 import { holds, pathTo, siblingsOf, variablesOf, withSiblings } from "./program.js";
 import type { Line } from "./syntax.js";
 
@@ -29,7 +30,7 @@ export interface Made {
   /** Absent for an edit of storage or of loops. */
   readonly region?: Region;
   /** More facts about it, for queries. */
-  readonly facts?: Readonly<Record<string, readonly (readonly string[])[]>>;
+  readonly facts?: Decision;
   readonly variant?: Variant;
   /** Where the rules have filled in what the line leaves open. */
   readonly derivation?: StageResult;
