@@ -154,7 +154,7 @@ export function verdictOf(nest: Outcome): string {
           `${blocked && `${titleOf(blocked)} would ${isTie(blocked) ? "win a tie" : "be cheaper"}`}, but it ${findingLine(obstacle)}${doubt ? `, as ${doubt}` : ""}`,
         ]
       : []),
-    ...(taken.length > 0 ? [`steps taken: ${taken.join(", ")}`] : []),
+    ...(taken.length > 0 ? [`steps taken: ${[...new Set(taken)].join(", ")}`] : []),
     ...(taken.length < steps.length ? [`${plural(steps.length - taken.length, "step")} not taken`] : []),
   ].join("; ");
 }

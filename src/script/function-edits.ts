@@ -81,7 +81,8 @@ export function functionLine(
 
 /** The nests that the edit changes, each with a subject that bears on it. */
 function touchedBy({ sites }: FunctionSurvey, { kind, subjects }: FunctionEdit): { root: Op; place: number }[] {
-  return subjects.flatMap(({ place }) => {
+  const places = subjects.flatMap(({ place, other }) => (definitionOf(kind).other === "for" ? [place, other] : place));
+  return places.flatMap((place) => {
     const site = sites.at(place);
     const stores =
       definitionOf(kind).names === "allocation" ? sites.usersOf(site.op.results[0]).filter(isStore) : [site];

@@ -4,9 +4,10 @@
  *
  *     T = alloc n x m; for y { T[y, x] = ...; ... = T[y - 2, x] }      T = alloc 3 x m; T[y mod 3, x], T[(y - 2) mod 3, x]
  */
+import { combine } from "../../ir/affine.js";
 import { integers } from "../../ir/attributes.js";
 import type { Op, Value } from "../../ir/ir.js";
-import { copyOf, memrefOf } from "../../ir/ops.js";
+import { copyOf, mapOf, memrefOf } from "../../ir/ops.js";
 import { I32 } from "../../ir/types.js";
 import { constant, offset, subtract, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
@@ -52,7 +53,7 @@ export function contract(sites: Sites, contractions: readonly Contraction[], may
           folds.find((fold) => fold.dim === dim),
         ),
       );
-      patch.replace(access, (each) => [withForms(sites.space, each, forms)]);
+      patch.replace(access, (each) => [inRings(withForms(sites.space, each, forms), folds)]);
     }
     for (const user of users) patch.redirect(user, old, buffer);
     patch.replace(allocation, () => [op]);
@@ -73,10 +74,19 @@ export function contract(sites: Sites, contractions: readonly Contraction[], may
 function folded(sites: Sites, access: Site, form: Linear, fold: Fold | undefined): Linear {
   if (!fold) return form;
   if (fold.size === 1n) return constant(0n);
-  if (!fold.window) return sites.space.combine("mod", form, constant(fold.size));
+  if (!fold.window) return form;
   const span = spanOf(sites, access, fold.dim, fold.window.loop);
   if (!span) throw new Unsupported("a subscript has no window in the loop");
   return offset(subtract(form, span.origin), -fold.window.low);
+}
+
+function inRings(access: Op, folds: readonly Fold[]): Op {
+  const map = mapOf(access, "map");
+  const results = map.results.map((expr, dim) => {
+    const ring = folds.find((fold) => fold.dim === dim && !fold.window);
+    return ring ? combine("mod", expr, { kind: "constant", value: ring.size }) : expr;
+  });
+  return { ...access, attributes: new Map([...access.attributes, ["map", { kind: "map", map: { ...map, results } }]]) };
 }
 
 /** The allocation, with other sizes for some dimensions and a new result. */

@@ -8,7 +8,7 @@ import { hasLoopForm } from "../../region/function/copies.js";
 import { isCovered } from "../../region/function/coverage.js";
 import { fillsWhole, pointwiseOf, type Pointwise } from "../../region/function/pointwise.js";
 import { holds, isLoad, isStore, type Site, type Sites } from "../../region/function/sites.js";
-import { rangeOf, spanOf, TermKeys } from "../../region/function/spans.js";
+import { spanOf, TermKeys } from "../../region/function/spans.js";
 import { commonShapeOf } from "../../region/function/views.js";
 import type { BufferIds } from "./ids.js";
 
@@ -30,12 +30,6 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
 
   return {
     loops_around: (place) => sites.loopsTo(sites.at(place).parent).map(({ number }) => [number]),
-    trips_at(place) {
-      const loop = sites.counterAt(place);
-      const { length } = rangeOf(loop);
-      const trips = length !== undefined && (length > 0n ? (length + loop.step - 1n) / loop.step : 0n);
-      return trips === false ? [] : [[trips, Number(loop.lower.length + loop.upper.length === 2)]];
-    },
     counting_at: (place) => [[sites.counterAt(place).step, sites.counterAt(place).lower.length]],
     range_text: (place) => [[`${textOf(sites.counterAt(place).lower)} to ${textOf(sites.counterAt(place).upper)}`]],
     subscript_rate(place) {

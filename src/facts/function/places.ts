@@ -7,6 +7,7 @@ import { inline } from "../../ir/spell.js";
 import { isAffineAccess } from "../../region/accesses.js";
 import { isLoop } from "../../region/extract.js";
 import type { Site, Sites } from "../../region/function/sites.js";
+import { tripsOf } from "../../region/function/spans.js";
 import { bytesOf } from "../../region/layout.js";
 import type { Source } from "../../source.js";
 import { lineOfOp } from "../nest.js";
@@ -60,6 +61,8 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
         ?.every((each) => each === site || (each.op.regions.length === 0 && sites.isPure(each.op)));
       for (const loop of variablesOf(site)) {
         table.add("loop_at", loop, end, op.name);
+        const trips = tripsOf(sites, loop);
+        if (trips) table.add("trips_at", loop, trips.most, Number(trips.isExact));
         if (loop > site.number) table.add("loop_in", loop, loop - 1, 1);
         else if (parent && isLoop(parent.op))
           table.add("loop_in", loop, variablesOf(parent).at(-1) ?? 0, Number(isAlone));
@@ -80,7 +83,7 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
       copied_value: ids.copied,
       added_value: ids.added,
       ...lazily(["task_at", "block_in"], stateTasks),
-      ...lazily(["loop_at", "loop_in"], stateLoops),
+      ...lazily(["loop_at", "loop_in", "trips_at"], stateLoops),
     },
     functors: {
       buffer_size(id): Tuple[] {

@@ -27,16 +27,11 @@ export interface Note {
 /** What a goal reads, if it is about the edits of the function. */
 const SUBJECTS = ["considered_edit", "reported_edit", "used_at", "allocated_at", "loop_at", "task_at"];
 
-/** What is declined is told only once no more is to come. */
-export function notesOn(
-  survey: FunctionSurvey,
-  isLast: boolean,
-  outcomeAt: (place: number) => Outcome | undefined,
-): Note[] {
+export function notesOn(survey: FunctionSurvey, outcomeAt: (place: number) => Outcome | undefined): Note[] {
   const rows = withinLimit(() => survey.database.rows("function_report")) ?? [];
   return rows.flatMap(([step, place, about, taken, reason]) => {
     const offset = survey.sites.at(about).op.span?.start;
-    if (offset === undefined || !(taken === 1 || isLast)) return [];
+    if (offset === undefined) return [];
     const report = { step: String(step), taken: taken === 1, reason: withoutIds(reason) };
     return {
       offset,
@@ -87,7 +82,7 @@ export function withNotes(
       : "its loops are no longer needed";
     return { ...account, decision: { ...decision, reason }, fusedInto: host ? (host.fusedInto ?? opsOf(host)) : [] };
   });
-  return [...noted, ...gone];
+  return [...noted, ...gone].sort((a, b) => a.decision.line - b.decision.line);
 }
 
 /** For an offset, the innermost nest of the module that holds it, or else the offset itself. */

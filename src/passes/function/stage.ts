@@ -11,7 +11,7 @@ import { definitionOf, isFunctionEditKind, subjectsIn, type FunctionEdit } from 
 import { fusionFor, withChange, type Fusion } from "./fuse.js";
 import { notesOn, withNotes, type Note } from "./notes.js";
 import { objectionTo, outcomeOf, savingOf, type Outcome } from "./outcomes.js";
-import { asked, considering, surveyFunction, type FunctionSurvey } from "./survey.js";
+import { asked, considering, surveyFunction, type FunctionSurvey, type Subject } from "./survey.js";
 
 export function editingFunctionsFirst(pass: Pass): Pass {
   return (module, context) => {
@@ -41,44 +41,42 @@ export function editingFunctionsFirst(pass: Pass): Pass {
   };
 }
 
+type Facts = Readonly<Record<string, readonly Tuple[]>>;
+
 class FunctionEditor {
   readonly notes: Note[] = [];
+  /** A violation or a charge of the user's reads what these edits do. */
+  private readonly isSteered: boolean;
 
   constructor(
     private readonly analysis: Analysis,
     private readonly context: PassContext,
     private readonly agenda: readonly Tuple[],
-  ) {}
+  ) {
+    this.isSteered = OUTCOMES.some((relation) => isSteered(context.rules.program, relation));
+  }
 
   edit(func: Op): Op {
     if (this.context.isClaimed?.(func)) return func;
     const name = symbolDefinedBy(func) ?? "";
-    let survey = surveyFunction(func, name, this.analysis);
+    const surveyed = (op: Op): FunctionSurvey => surveyFunction(op, name, this.analysis, this.context.isClaimed);
+    let survey = surveyed(func);
     for (const [position, kind, rounds] of this.agenda) {
+      let facts: Facts = { agenda_position: [[position]] };
       for (let round = 0; round < Number(rounds); round++) {
         // A function that is past the work limit of one edit's rules may still get the others.
-        const made = withinLimit(() => this.round(survey, String(kind), position));
+        const made = withinLimit(() => this.round(survey, String(kind), facts));
         if (!made) break;
-        survey = surveyFunction(made, name, this.analysis);
+        survey = surveyed(made.func);
+        facts = { ...facts, later_round: [[]], reconsidered: made.again };
       }
     }
     return survey.sites.func;
   }
 
   /** Nothing, if no such edit is made. The rules are asked again for as long as one that they choose fails. */
-  private round(
-    given: FunctionSurvey,
-    kind: string,
-    position: Tuple[number],
-    failed: readonly Tuple[] = [],
-  ): Op | undefined {
-    const { isClaimed } = this.context;
-    const claimed = isClaimed ? given.sites.all.filter(({ op }) => isClaimed(op)).map(({ number }) => [number]) : [];
-    const survey = considering(given, kind, {
-      agenda_position: [[position]],
-      failed_edit: failed,
-      claimed_at: claimed,
-    });
+  private round(given: FunctionSurvey, kind: string, facts: Facts): { func: Op; again: readonly Tuple[] } | undefined {
+    const survey = considering(given, kind, facts);
     const subjects = subjectsIn(survey);
     const fusions = new Map<number, Fusion>();
     const failures = subjects.flatMap(({ place, other }) => {
@@ -90,11 +88,16 @@ class FunctionEditor {
     function outcomeAt(place: number): Outcome | undefined {
       return isFunctionEditKind(kind) ? outcomeOf(survey, kind, place) : fusions.get(place)?.outcome;
     }
-    if (failures.length > 0) return this.round(given, kind, position, [...failed, ...failures]);
+    if (failures.length > 0)
+      return this.round(given, kind, { ...facts, failed_edit: [...(facts.failed_edit ?? []), ...failures] });
 
-    if (this.context.explains) this.notes.push(...notesOn(survey, subjects.length === 0, outcomeAt));
+    if (this.context.explains) this.notes.push(...notesOn(survey, outcomeAt));
     if (subjects.length === 0) return undefined;
-    if (isFunctionEditKind(kind)) return this.make(survey, { kind, subjects });
+    const func = isFunctionEditKind(kind) ? this.make(survey, { kind, subjects }) : this.fuse(given, subjects, fusions);
+    return { func, again: survey.database.rows("reconsider") };
+  }
+
+  private fuse(given: FunctionSurvey, subjects: readonly Subject[], fusions: ReadonlyMap<number, Fusion>): Op {
     const moves = subjects.filter(({ place }) => fusions.get(place)?.needsMove);
     const moved =
       moves.length > 0
@@ -119,8 +122,7 @@ class FunctionEditor {
   }
 
   private objection(survey: FunctionSurvey, place: number, outcome: () => Outcome | undefined): string | undefined {
-    const { program } = survey.database;
-    const found = OUTCOMES.some((relation) => isSteered(program, relation)) ? outcome() : undefined;
+    const found = this.isSteered ? outcome() : undefined;
     return found && objectionTo(found, savingOf(survey, place));
   }
 }

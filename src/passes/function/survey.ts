@@ -24,11 +24,21 @@ export interface FunctionSurvey {
   readonly mayShare: MayShare;
 }
 
-export function surveyFunction(func: Op, functionName: string, analysis: Analysis): FunctionSurvey {
+/** No edit touches an op that `isClaimed`. */
+export function surveyFunction(
+  func: Op,
+  functionName: string,
+  analysis: Analysis,
+  isClaimed?: (op: Op) => boolean,
+): FunctionSurvey {
   const sites = new Sites(func, analysis.isPure);
   const ids = new BufferIds(sites, analysis.idOf);
   const { facts, functors } = placeFacts(sites, ids, analysis.source);
-  const database = analysis.database.extend({ facts, functors: { ...functors, ...geometryFunctors(sites, ids) } });
+  const claimed = isClaimed ? sites.all.filter(({ op }) => isClaimed(op)).map(({ number }) => [number]) : [];
+  const database = analysis.database.extend({
+    facts: { ...facts, claimed_at: claimed },
+    functors: { ...functors, ...geometryFunctors(sites, ids) },
+  });
 
   // An edit may ask about copies that it has just made.
   const byOriginal = new Map([...ids.values].map(([id, value]) => [originalOf(value), id]));

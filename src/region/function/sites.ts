@@ -38,6 +38,7 @@ export class Sites {
   private readonly byBlock = new Map<Block, Site[]>();
   private readonly users = new Map<Value, Site[]>();
   private readonly counters = new Map<Site, readonly Counter[]>();
+  private readonly chains = new Map<Site, readonly Counter[]>();
   private readonly forms = new Map<Site, readonly Linear[]>();
 
   constructor(
@@ -93,7 +94,11 @@ export class Sites {
 
   /** The loops around a site, outermost first, and then its own. */
   loopsTo(site: Site | undefined): readonly Counter[] {
-    return site ? [...this.loopsTo(site.parent), ...this.countersOf(site)] : [];
+    if (!site) return [];
+    if (!isLoop(site.op)) return this.loopsTo(site.parent);
+    let loops = this.chains.get(site);
+    if (!loops) this.chains.set(site, (loops = [...this.loopsTo(site.parent), ...this.countersOf(site)]));
+    return loops;
   }
 
   countersOf(site: Site): readonly Counter[] {

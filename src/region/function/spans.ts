@@ -4,7 +4,7 @@
  *     for y { for k in [0, 5) { T[2 * y + k + 1] } }      in y: from 2 * y + 1, to 2 * y + 5
  */
 import type { Value } from "../../ir/ir.js";
-import { integerOf } from "../../ir/ops.js";
+import { integerOf, mapOf } from "../../ir/ops.js";
 import { add, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import type { Loop } from "../nest.js";
 import type { Counter, Site, Sites } from "./sites.js";
@@ -27,6 +27,22 @@ export function rangeOf({ lower, upper }: Loop): { first: Linear; end: Linear; l
     }
   }
   return best;
+}
+
+/** How often the loop at a place runs. Most have plain numbers for bounds, and no form is made of those. */
+export function tripsOf(sites: Sites, place: number): { most: bigint; isExact: boolean } | undefined {
+  const { op } = sites.at(place);
+  const count = (length: bigint, step: bigint): bigint => (length > 0n ? (length + step - 1n) / step : 0n);
+  if (op.name === "affine.for") {
+    const [lower, upper] = [mapOf(op, "lowerBoundMap").results, mapOf(op, "upperBoundMap").results];
+    if (lower.length + upper.length === 2 && lower[0].kind === "constant" && upper[0].kind === "constant")
+      return { most: count(upper[0].value - lower[0].value, integerOf(op, "step") ?? 1n), isExact: true };
+  }
+  const loop = sites.counterAt(place);
+  const { length } = rangeOf(loop);
+  return length === undefined
+    ? undefined
+    : { most: count(length, loop.step), isExact: loop.lower.length + loop.upper.length === 2 };
 }
 
 /** With no loop, the span is that of all iterations. Nothing, if its width is not known to be a constant. */
