@@ -31,6 +31,7 @@ export function hostTarget(root = "/"): Source {
     l3_bytes: cacheBytes(third),
     vector_bytes: unit.bytes,
     vector_registers: unit.registers,
+    fused_multiply_add: Number(features.includes("fma") || features.includes("asimd")),
     cores: availableParallelism(),
   };
   const model = /^model name\s*: *(.+)/m.exec(processor)?.[1] ?? "A machine";

@@ -1,6 +1,6 @@
 /** Runs the versions of a function in turns, so that a slow spell of the machine falls on all of them. */
 import { printable } from "../explain/layout.js";
-import type { Reply } from "../measure/driver.js";
+import type { Difference, Reply } from "../measure/driver.js";
 import { middleOf, type Timing } from "../measure/findings.js";
 import type { Program } from "../measure/harness.js";
 import { UserError, type Position } from "../source.js";
@@ -45,6 +45,8 @@ export class Race {
     private readonly position: Position,
     /** As `--size` takes them. */
     private readonly sizes: readonly string[],
+    /** Whether `fast-math`, or the flags of the ops, allow other bits. */
+    private readonly mayRound: boolean,
   ) {}
 
   /** Compiles a version, runs it once and checks its results. Nothing, if it did not finish. */
@@ -81,9 +83,13 @@ export class Race {
     const delays = runner.replies.map(({ delay }) => delay).sort((a, b) => a - b);
     const timing = { seconds, threads: first.threads, delay: Math.max(1, middleOf(delays)) };
     if (!first.difference) return { ...timing, results: runner === this.reference ? "reference" : "same" };
-    const { output, element, expected, actual } = first.difference;
-    const values = `${expected} after ${this.reference?.label}, and ${actual} after ${runner.label}`;
-    return { ...timing, results: "different", difference: `element ${element} of ${outputs[output]} is ${values}` };
+    const spell = ({ output, element, expected, actual }: Difference): string =>
+      `element ${element} of ${outputs[output]} is ${expected} after ${this.reference?.label}, and ${actual} after ${runner.label}`;
+    const { greatest, difference } = first;
+    if (!this.mayRound || !greatest) return { ...timing, results: "different", difference: spell(difference) };
+    // No rounding is meant to make an infinity or a NaN of a number.
+    if (greatest.error === null) return { ...timing, results: "different", difference: spell(greatest) };
+    return { ...timing, results: "inexact", difference: spell(greatest), error: greatest.error };
   }
 
   private async run({ path, label, replies }: Runner, mode: "record" | "compare" | "time"): Promise<void> {

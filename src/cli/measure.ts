@@ -45,6 +45,7 @@ interface Plan {
   readonly transformed?: Op;
   readonly nests: readonly Orders[];
   readonly notes: readonly string[];
+  readonly mayRound: boolean;
 }
 
 const DAY = 86_400;
@@ -81,7 +82,9 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
         show({ function: subject.name, notes }, joined([line, ...notes]));
         continue;
       }
-      const plan = { subject, args: fitting(subject.argumentsFor(wishes), subject), transformed, nests, notes };
+      const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
+      const args = fitting(subject.argumentsFor(wishes), subject);
+      const plan = { subject, args, transformed, nests, notes, mayRound };
       const measurement = await measure(plan, (workshop ??= new Workshop(threads)), limits);
       show(measurement, renderMeasurement(measurement));
       if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
@@ -180,7 +183,7 @@ async function measure(plan: Plan, workshop: Workshop, limits: Limits, volatile 
   const orders = plan.nests.map(({ line, orders }) =>
     orders.map(({ label, module }) => versionOf(`the order ${label} of line ${line}`, module)),
   );
-  const race = new Race(workshop, limits, positionOf(subject), spellSizes(args));
+  const race = new Race(workshop, limits, positionOf(subject), spellSizes(args), plan.mayRound);
   const first = await race.enter(source);
   const returns = signatureOf(subject.entry.attributes).results.length > 0;
   if (first && !first.changes && !returns && !volatile) return measure(plan, workshop, limits, true);

@@ -14,13 +14,21 @@ export interface Reply {
   readonly changes: boolean;
   /** How many results are infinite or NaN. */
   readonly notFinite: number;
-  /** Where the results first differ from the file. Outputs are numbered as the harness shows them. */
-  readonly difference?: {
-    readonly output: number;
-    readonly element: number;
-    readonly expected: string;
-    readonly actual: string;
+  /** Where the results first differ from the file. */
+  readonly difference?: Difference;
+  /** Where they differ most. */
+  readonly greatest?: Difference & {
+    /** The distance, over the greatest finite magnitude that is expected of the output. Null if it is infinite. */
+    readonly error: number | null;
   };
+}
+
+/** Outputs are numbered as the harness shows them. */
+export interface Difference {
+  readonly output: number;
+  readonly element: number;
+  readonly expected: string;
+  readonly actual: string;
 }
 
 /** What the driver and a harness know of each other. A `type` is the width in bytes, negated for floats; 0 is `i1`. */
@@ -33,6 +41,7 @@ int lw_threads(void);`;
 export const DRIVER = String.raw`#define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +58,16 @@ static FILE *file;
 static uint64_t digest;
 static int64_t not_finite, seen;
 static int last_output = -1;
-static char difference[256];
+static double scale;
+
+typedef struct {
+  int output;
+  int64_t element;
+  char expected[32], actual[32];
+  double error;
+} Difference;
+// An error is 0 until a difference is found. That of this output is a distance, until the output has been seen whole.
+static Difference first, greatest, of_output;
 
 static void fail(const char *what) {
   perror(what);
@@ -90,30 +108,50 @@ static uint64_t bits_at(const void *data, int64_t i, int type) {
   return magnitude > infinity ? (uint64_t)0xfff << 51 : value.bits;
 }
 
-static const char *spell(char *text, uint64_t bits, int type) {
+static double value_of(uint64_t bits, int type) {
   union { uint64_t bits; double real; } value = {bits};
-  if (type < 0) snprintf(text, 32, "%.*g", type == -8 ? 17 : 9, value.real);
+  return type < 0 ? value.real : (double)(int64_t)bits;
+}
+
+static void spell(char *text, uint64_t bits, int type) {
+  if (type < 0) snprintf(text, 32, "%.*g", type == -8 ? 17 : 9, value_of(bits, type));
   else snprintf(text, 32, "%" PRId64, (int64_t)bits);
-  return text;
+}
+
+static void compare(int64_t element, uint64_t bits, const uint64_t *wanted, int type) {
+  double expected = wanted ? value_of(*wanted, type) : NAN;
+  if (isfinite(expected) && fabs(expected) > scale) scale = fabs(expected);
+  if (wanted && bits == *wanted) return;
+  // Zeros of either sign differ, though by nothing.
+  double distance = fabs(value_of(bits, type) - expected);
+  distance = isnan(distance) ? INFINITY : fmax(distance, 0x1p-1022);
+  if (distance <= of_output.error) return;
+  of_output = (Difference){last_output, element, "nothing", "", distance};
+  if (wanted) spell(of_output.expected, *wanted, type);
+  spell(of_output.actual, bits, type);
+  if (!first.error) first = of_output;
+}
+
+static void end_output(void) {
+  if (of_output.error && scale > 0) of_output.error = fmax(of_output.error / scale, 0x1p-1022);
+  if (of_output.error > greatest.error) greatest = of_output;
+  of_output.error = scale = seen = 0;
+  last_output = -1;
 }
 
 void lw_see(int output, const void *data, int64_t count, int type) {
   static uint64_t expected[CHUNK];
   size_t width = type ? abs(type) : 1;
-  if (output != last_output) last_output = output, seen = 0;
-  for (int64_t done = 0; done < count && !*difference; done += CHUNK) {
+  if (output != last_output) end_output(), last_output = output;
+  for (int64_t done = 0; done < count; done += CHUNK) {
     const char *chunk = (const char *)data + done * width;
     size_t length = count - done < CHUNK ? count - done : CHUNK;
     if (mode == RECORD && fwrite(chunk, width, length, file) != length) fail("cannot keep the results");
     size_t known = mode == COMPARE ? fread(expected, width, length, file) : 0;
-    for (size_t i = 0; i < length && !*difference; i++) {
-      uint64_t bits = bits_at(chunk, i, type), wanted = i < known ? bits_at(expected, i, type) : bits;
+    for (size_t i = 0; i < length; i++) {
+      uint64_t bits = bits_at(chunk, i, type), wanted = i < known ? bits_at(expected, i, type) : 0;
       digest = (digest ^ digest >> 29 ^ bits) * 0x9e3779b97f4a7c15u;
-      if (mode != COMPARE || (i < known && bits == wanted)) continue;
-      char before[32], after[32];
-      snprintf(difference, sizeof difference,
-               ", \"difference\": {\"output\": %d, \"element\": %" PRId64 ", \"expected\": \"%s\", \"actual\": \"%s\"}",
-               output, seen + done + (int64_t)i, i < known ? spell(before, wanted, type) : "nothing", spell(after, bits, type));
+      if (mode == COMPARE) compare(seen + done + (int64_t)i, bits, i < known ? &wanted : NULL, type);
     }
   }
   seen += count;
@@ -122,8 +160,15 @@ void lw_see(int output, const void *data, int64_t count, int type) {
 static uint64_t digest_of_memory(void) {
   digest = 0;
   lw_see_memory();
-  last_output = -1;
+  end_output();
   return digest;
+}
+
+static void print_difference(const char *name, Difference found) {
+  if (!found.error) return;
+  printf(", \"%s\": {\"output\": %d, \"element\": %" PRId64 ", \"expected\": \"%s\", \"actual\": \"%s\", \"error\": ", name,
+         found.output, found.element, found.expected, found.actual);
+  printf(isfinite(found.error) ? "%g}" : "null}", found.error);
 }
 
 static double now(void) {
@@ -166,6 +211,7 @@ static void *run(void *arguments) {
     mode = records ? RECORD : COMPARE;
     lw_see_memory();
     lw_see_results();
+    end_output();
     if (fclose(file)) fail("cannot keep the results");
   }
   for (double end = now() + span - seconds[0]; calls < MOST_CALLS && now() < end; calls++) {
@@ -175,8 +221,11 @@ static void *run(void *arguments) {
   // Some systems count processor time in steps of 10 ms.
   double delay = (now() - started) / (processor_time() - worked + 0.01);
   qsort(seconds, calls, sizeof *seconds, ascending);
-  printf("\n{\"seconds\": %.9f, \"threads\": %d, \"delay\": %.3f, \"changes\": %s, \"notFinite\": %" PRId64 "%s}\n",
-         seconds[(calls - 1) / 2], threads, delay, changes ? "true" : "false", not_finite, difference);
+  printf("\n{\"seconds\": %.9f, \"threads\": %d, \"delay\": %.3f, \"changes\": %s, \"notFinite\": %" PRId64,
+         seconds[(calls - 1) / 2], threads, delay, changes ? "true" : "false", not_finite);
+  print_difference("difference", first);
+  print_difference("greatest", greatest);
+  puts("}");
   return NULL;
 }
 

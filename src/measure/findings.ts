@@ -6,9 +6,12 @@ export interface Timing {
   readonly threads: number;
   /** The time of the median run over the processor time that it got, or 1 if it never waited for a processor. */
   readonly delay?: number;
-  /** Against the first version that finished, which is the source's if that did. */
-  readonly results: "reference" | "same" | "different" | "unknown";
+  /** Against the first version that finished, which is the source's if that did. "inexact" is a difference that was allowed. */
+  readonly results: "reference" | "same" | "inexact" | "different" | "unknown";
+  /** The first, or for inexact results the greatest. */
   readonly difference?: string;
+  /** The greatest of inexact results, as a share of the greatest magnitude in its buffer. */
+  readonly error?: number;
 }
 
 export interface TimedOrder extends Timing {

@@ -4,6 +4,7 @@ import { didYouMean } from "../datalog/nearest.js";
 import { emitC, type CFile } from "../emit/emit.js";
 import { hasBody, symbolName, Symbols } from "../emit/symbols.js";
 import { SCF_LOOPS } from "../facts/raise.js";
+import { fastmathOf } from "../ir/dialects/parts.js";
 import type { Op } from "../ir/ir.js";
 import { Analysis } from "../passes/analysis.js";
 import { raisedIfPossible } from "../passes/raise.js";
@@ -24,11 +25,7 @@ function holds(func: Op, test: (op: Op) => boolean): boolean {
   return found;
 }
 
-function isFast({ attributes }: Op): boolean {
-  const flags = attributes.get("fastmath");
-  return flags?.kind === "other" && !flags.text.includes("none");
-}
-
+const isFast = (op: Op): boolean => fastmathOf(op).length > 0;
 const isScfLoop = ({ name }: Op): boolean => SCF_LOOPS.has(name);
 const hasLoop = (func: Op): boolean => holds(func, (op) => isLoop(op) || isScfLoop(op));
 

@@ -41,8 +41,16 @@ function answerOf({ verdict }: Measurement): string {
 
 function resultsOf(measurement: Measurement): string[] {
   const timings = timingsIn(measurement);
-  const differences = new Set(timings.flatMap(({ difference }) => difference ?? []));
+  const differences = new Set(
+    timings.flatMap(({ results, difference }) => (results === "different" ? [difference] : [])),
+  );
   if (differences.size > 0) return [...differences].map((difference) => `The results DIFFER: ${difference}.`);
+  const worst = timings.toSorted((a, b) => (a.error ?? 0) - (b.error ?? 0)).at(-1);
+  if (worst?.error)
+    return [
+      `The results are not the same bits, as fast math allows. The greatest error is ${worst.error.toExponential(1)} of the largest value in its buffer:`,
+      ...indented([`${worst.difference}.`]),
+    ];
   const isCompared = timings.some(({ results }) => results === "same");
   if (timings.every(({ seconds }) => seconds.length > 0))
     return isCompared ? ["The results are the same, bit for bit."] : [];
@@ -57,7 +65,7 @@ function rankingOf({ line, orders, isComplete, after, without, regret }: Ranking
   const rows = orders.map((order) => {
     const seconds = median(order);
     const faster = orders.filter((other) => (median(other) ?? Infinity) < (seconds ?? Infinity));
-    const marks = [order.isChosen && "chosen", order.isSource && "source", order.difference && "DIFFERS"];
+    const marks = [order.isChosen && "chosen", order.isSource && "source", order.results === "different" && "DIFFERS"];
     return [
       order.order,
       marks.filter(Boolean).join(", "),

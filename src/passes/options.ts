@@ -40,6 +40,8 @@ export const STAGES: OptionTable = {
   inline: { meaning: "compute a temporary's elements where they are read; remove copies, views and dead stores" },
   contract: { meaning: "fuse for temporaries, shrink them to what is live, and reuse their memory" },
   unroll: { meaning: "write out short windows and channels, so that a long loop is innermost" },
+  relax: { meaning: "fuse products and sums, and approximate functions, where the ops' fastmath flags allow it" },
+  "fast-math": { meaning: "do so for all ops, and turn on reassociate; results may differ" },
   "time-tile": { meaning: "run several steps of a time loop over a moving window of rows", forcible: true },
   "tile-size": { meaning: "force tiling, with this many iterations a side", most: 2048 },
   "time-tile-size": {
@@ -53,7 +55,7 @@ export const STAGES: OptionTable = {
 
 /** The switches that keep every bit of a result. */
 export const EXACT: readonly string[] = Object.entries({ ...ABILITIES, ...STAGES })
-  .filter(([name, { most }]) => name !== "reassociate" && most === undefined)
+  .filter(([name, { most }]) => name !== "reassociate" && name !== "fast-math" && most === undefined)
   .map(([name]) => name);
 
 export interface Settings {
@@ -85,6 +87,7 @@ export function settingsOf(
     else if (forcible && value === "force") switches.set(name, "forced");
     else throw wrong(forcible ? "1, 0 or force" : "1 or 0");
   }
+  if (switches.has("fast-math") && !given.some(({ name }) => name === "reassociate")) switches.set("reassociate", "on");
   const enabled = [...switches.keys()];
   return { given, enabled, forced: enabled.filter((name) => switches.get(name) === "forced"), numbers };
 }

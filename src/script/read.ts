@@ -42,6 +42,9 @@ const FORMS: Readonly<Record<string, string>> = {
   move: "move LOOP to LOOP, ...",
   chunk: "chunk LOOP SIZE, ...",
   contract: "contract BUFFER, ...",
+  "fast-math": "fast-math LOOP, ...",
+  relax: "relax LOOP, ...",
+  "partial-sums": "partial-sums LOOP SIZE, ...",
   reuse: "reuse BUFFER for BUFFER, ...",
 };
 

@@ -18,7 +18,7 @@ import { functionsIn, pathTo, rootOf, type Function } from "./program.js";
 import type { Name, Scope, Script, Section } from "./syntax.js";
 import { Workspace, type Site } from "./workspace.js";
 
-/** A script may use all that keeps results bit for bit. It may regroup sums only where a pass beside it may. */
+/** A script may use all that keeps results bit for bit. It may change them only as a pass beside it may. */
 export function scriptPass(script: Script, passes: readonly PassCall[]): PassCall {
   const left: Span[] = [];
   const [found, seen] = [new Set<Section>(), new Set<string>()];

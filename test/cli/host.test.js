@@ -42,6 +42,7 @@ function factsOf(t, changes) {
 
 test("the host's facts are what Linux lists", (t) => {
   t.deepEqual(factsOf(t, Object.fromEntries(cache(3, 3, "Unified", "30720K"))), {
+    fused_multiply_add: 0,
     line_bytes: 128,
     page_bytes: 16384,
     l1_bytes: 48 * 1024,

@@ -1,6 +1,6 @@
 /** The groups and attribute specifications that definitions are made of. */
 import { DYNAMIC, integer, integersIn, integersOf, mapIn, UNIT } from "../attributes.js";
-import type { Attribute, Type } from "../ir.js";
+import type { Attribute, Op, Type } from "../ir.js";
 import { reject } from "../malformed.js";
 import { inline } from "../spell.js";
 import { containerOf, dimensionsOf, elementOf, I1, I64, INDEX, isOpaque, rankOf, sameType } from "../types.js";
@@ -124,7 +124,22 @@ function flagSet(prefix: string, flags: readonly string[], separator: string, al
   };
 }
 
-export const FASTMATH = flagSet("#arith.fastmath", "reassoc nnan ninf nsz arcp contract afn".split(" "), ",", "fast");
+const FAST = "reassoc nnan ninf nsz arcp contract afn".split(" ");
+
+/** The op's `fastmath` flags, with `fast` written out. */
+export function fastmathOf({ attributes }: Op): readonly string[] {
+  const attribute = attributes.get("fastmath");
+  const given = (attribute && flagsOf(attribute, "#arith.fastmath", [...FAST, "fast", "none"])) ?? [];
+  return given.includes("fast") ? FAST : given.filter((flag) => flag !== "none");
+}
+
+/** The attributes of an op that has these flags. */
+export function fastmathWith(flags: readonly string[]): Record<string, Attribute> {
+  const text = flags.length === FAST.length ? "fast" : flags.join();
+  return text ? { fastmath: { kind: "other", text: `#arith.fastmath<${text}>` } } : {};
+}
+
+export const FASTMATH = flagSet("#arith.fastmath", FAST, ",", "fast");
 export const OVERFLOW = flagSet("#arith.overflow", ["nsw", "nuw"], ", ");
 
 /** A version that lacks an attribute lets a user give the name any value. */

@@ -7,6 +7,8 @@ import { flatten } from "../../edits/function/flatten.js";
 import { inline } from "../../edits/function/inline.js";
 import { lower } from "../../edits/function/lower.js";
 import { move } from "../../edits/function/move.js";
+import { partialSums } from "../../edits/function/partial-sums.js";
+import { relax } from "../../edits/function/relax.js";
 import { reuse } from "../../edits/function/reuse.js";
 import { unroll } from "../../edits/function/unroll.js";
 import type { Op } from "../../ir/ir.js";
@@ -88,6 +90,22 @@ export const FUNCTION_EDITS = {
       return contract(sites, contractions, mayShare);
     },
   },
+  "fast-math": { names: "loop", apply: relaxed },
+  relax: { names: "loop", apply: relaxed },
+  "partial-sums": {
+    names: "loop",
+    other: "size",
+    apply({ sites, database }, subjects) {
+      const rows = subjects.map(({ place, other }) => ({
+        loop: sites.counterAt(place),
+        lanes: BigInt(other),
+        totals: database
+          .match("row_total", [place, _, _, _])
+          .map(([, start, end, kind]) => ({ start: Number(start), end: Number(end), kind: String(kind) })),
+      }));
+      return partialSums(sites, rows);
+    },
+  },
   reuse: {
     names: "allocation",
     other: "for",
@@ -116,6 +134,19 @@ export function subjectsIn({ database }: FunctionSurvey): Subject[] {
     .rows("function_edit")
     .map(([, place, other]) => ({ place: Number(place), other: Number(other) }));
   return subjects.sort((a, b) => a.place - b.place);
+}
+
+function relaxed({ sites, database }: FunctionSurvey, subjects: readonly Subject[]): Op {
+  const relaxations = subjects.map(({ place }) => ({
+    loop: sites.at(place),
+    sums: database
+      .match("fused_product", [place, _, _])
+      .map(([, sum, operand]) => ({ sum: Number(sum), operand: Number(operand) })),
+    functions: database
+      .match("approximated", [place, _, _])
+      .map(([, op, fused]) => ({ op: Number(op), isFused: fused === 1 })),
+  }));
+  return relax(sites, relaxations);
 }
 
 function sitesOf({ sites }: FunctionSurvey, subjects: readonly Subject[]): Site[] {

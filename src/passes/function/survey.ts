@@ -1,6 +1,7 @@
 /** A function with its facts, as one round of edits reads it. */
 import type { Database, Layer } from "../../datalog/database.js";
 import type { MayShare } from "../../edits/function/forward.js";
+import { arithmeticFunctors } from "../../facts/function/arithmetic.js";
 import { geometryFunctors } from "../../facts/function/geometry.js";
 import { BufferIds } from "../../facts/function/ids.js";
 import { placeFacts } from "../../facts/function/places.js";
@@ -37,7 +38,7 @@ export function surveyFunction(
   const claimed = isClaimed ? sites.all.filter(({ op }) => isClaimed(op)).map(({ number }) => [number]) : [];
   const database = analysis.database.extend({
     facts: { ...facts, claimed_at: claimed },
-    functors: { ...functors, ...geometryFunctors(sites, ids) },
+    functors: { ...functors, ...geometryFunctors(sites, ids), ...arithmeticFunctors(sites) },
   });
 
   // An edit may ask about copies that it has just made.
