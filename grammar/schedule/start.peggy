@@ -19,7 +19,7 @@ Directive
     }
   / "move" __ subjects:(name:Named __ "to" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "move", subjects }; }
   / "reuse" __ subjects:(name:Named __ "for" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "reuse", subjects }; }
-  / kind:("chunk" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
+  / kind:("chunk" / "cycle" / "widen" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
 
 Edit
   = "order" __ loops:Named|2.., Comma| { return { kind: "order", loops }; }
@@ -35,8 +35,8 @@ Edit
       return given({ kind: "fuse", loops, pairs: pairs.length > 0 ? pairs : null, shifts, paces, strip, inTiles });
     }
   / "time-tile" __ loop:Named __ steps:Size __ "window" __ window:Size skew:(__ "skew" __ @Natural)? shifts:Shifts?
-    pinned:(__ "pin" __ @Counts)? threads:(__ "threads" __ @Size)? lead:(__ "lead" __ @Size)? {
-      return given({ kind: "time-tile", loops: [loop], steps, window, skew, shifts, pinned, threads, lead });
+    pinned:(__ "pin" __ @Counts)? panel:Panel? threads:(__ "threads" __ @Size)? lead:(__ "lead" __ @Size)? {
+      return given({ kind: "time-tile", loops: [loop], steps, window, skew, shifts, pinned, panel, threads, lead });
     }
   / kind:("reverse" / "merge") __ loop:Named { return { kind, loops: [loop] }; }
   / "coalesce" __ loops:Named|2, Comma| { return { kind: "coalesce", loops }; }
@@ -52,6 +52,8 @@ Edit
 Spill = "spill" __ what:("iter_args" / "values") { return `spill ${what}`; }
 
 Strips = "tiles" { return "tile"; } / "groups" { return "jam"; } / "vectors" { return "vector"; }
+
+Panel = __ "panel" __ width:Size skew:(__ "skew" __ @Natural)? shifts:Shifts? { return given({ width, skew, shifts }); }
 
 Outside = __ "outside" __ @Named
 

@@ -39,6 +39,12 @@ export type TreeEdit<L = LoopRef> =
   | (Of<"pack", L> & { readonly buffer: string })
   | (Of<"parallel", L> & { readonly strips?: Purpose });
 
+export interface Panel {
+  readonly width: bigint;
+  readonly skew?: bigint;
+  readonly shifts?: readonly bigint[];
+}
+
 /** These make one loop of several. A shift is given for each loop but the first. */
 export type FusionEdit<L = LoopRef> =
   | (Of<"fuse", L> & {
@@ -58,6 +64,8 @@ export type FusionEdit<L = LoopRef> =
       readonly shifts?: readonly bigint[];
       /** The sweeps that run whole at the one row that they store to, counted from 1. */
       readonly pinned?: readonly number[];
+      /** The loops directly inside the sweeps are cut too. Threads then share those pieces, and not the blocks of steps. */
+      readonly panel?: Panel;
       readonly threads?: bigint;
       readonly lead?: bigint;
     });

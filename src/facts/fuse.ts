@@ -81,10 +81,22 @@ function positionFunctors(entities: Entities): NonNullable<Layer["functors"]> {
   const stretchOf = (first: Value, last: Value, pins: Value): Sweep[] =>
     sweepsUnder(pins).slice(Number(first), Number(last) + 1);
 
-  function leadOf(from: Value, to: Value, compared: Value, later: Value, pins: Value): Lead {
+  const along =
+    (pins: Value) =>
+    (statement: number): Linear =>
+      positionOf(sweepsUnder(pins)[numbers[statement]]);
+  const across = (statement: number): Linear => positionOf({ loop: nest.statements[statement].loops[2] });
+
+  function leadOf(
+    from: Value,
+    to: Value,
+    compared: Value,
+    later: Value,
+    positionIn: (statement: number) => Linear,
+  ): Lead {
     const [a, b] = [from, to].map((id) => accesses[positionsIn(id)[0]]);
     const { system, distances } = meetings.of(a, b, String(compared));
-    const [mine, theirs] = [a, b].map(({ statement }) => positionOf(sweepsUnder(pins)[numbers[statement]]));
+    const [mine, theirs] = [a, b].map(({ statement }) => positionIn(statement));
     const steps = { expr: offset(distances[0], -BigInt(later)), equality: later === 0 };
     return { system: [...system, steps], ahead: subtract(mine, meetings.formInSecond(theirs)) };
   }
@@ -97,20 +109,28 @@ function positionFunctors(entities: Entities): NonNullable<Layer["functors"]> {
   }
 
   const known = new Map<string, Tuple[]>();
+  /** Without `pins`, positions are those across the rows. */
+  function aheadBy(a: Value, b: Value, compared: Value, later: Value, pins?: Value): Tuple[] {
+    const key = [keys[positionsIn(a)[0]], keys[positionsIn(b)[0]], compared, later, pins].join("|");
+    const rows = known.get(key) ?? furthest(leadOf(a, b, compared, later, pins === undefined ? across : along(pins)));
+    known.set(key, rows);
+    return rows;
+  }
+
   return {
     one_span: (first, last, pins) => canSpan(nest, stretchOf(first, last, pins)),
     span_gap: (first, last, pins) => {
       const gap = gapOf(stretchOf(first, last, pins));
       return Number.isSafeInteger(gap) ? [[gap]] : [];
     },
-    ahead_by: (a, b, compared, later, pins) => {
-      const key = [keys[positionsIn(a)[0]], keys[positionsIn(b)[0]], compared, later, pins].join("|");
-      const rows = known.get(key) ?? furthest(leadOf(a, b, compared, later, pins));
-      known.set(key, rows);
-      return rows;
+    ahead_by: (a, b, compared, later, pins) => aheadBy(a, b, compared, later, pins),
+    ahead_across: (a, b, compared, later) => aheadBy(a, b, compared, later),
+    panel_gap: () => {
+      const inner = [...new Set(nest.statements.map(({ loops }) => loops[2]))].map((loop) => ({ loop }));
+      return canSpan(nest, inner) && Number.isSafeInteger(gapOf(inner)) ? [[gapOf(inner)]] : [];
     },
     meeting: (a, b, compared, later, pins, positions) => {
-      const { system, ahead } = leadOf(a, b, compared, later, pins);
+      const { system, ahead } = leadOf(a, b, compared, later, along(pins));
       const least = constant(BigInt(positions));
       const far = least.constant < 0n ? atLeast(least, ahead) : atLeast(ahead, least);
       return iterationsIn(entities, [...system, far], a, b, later === 0 ? 1 : 0);

@@ -37,7 +37,7 @@ export function stepFacts(entities: Entities, history: History): Layer {
       ...lazily(["stepped", "has_huge_constant", "several_bounds", "passes_other", "guard_depth"], (facts) =>
         addLoops(facts, entities),
       ),
-      ...lazily(["crossing", "scalar_crossing", "computed", "computed_from", "used_before"], (facts) =>
+      ...lazily(["crossing", "scalar_crossing", "computed", "computed_by", "computed_from", "used_before"], (facts) =>
         addCrossings(facts, entities),
       ),
     },
@@ -109,6 +109,7 @@ function addCrossings(facts: FactTable, { nest, accesses }: Entities): void {
     facts.add("crossing", id, statementId(from), statementId(to));
     if (isScalar(value)) facts.add("scalar_crossing", id);
     if (slice) facts.add("computed", id);
+    for (const name of new Set(slice?.map((op) => op.name))) facts.add("computed_by", id, name);
     accesses.forEach(({ op }, index) => slice?.includes(op) && facts.add("computed_from", id, accessId(index)));
     facts.add("used_before", id, accesses.filter(({ op }) => positionOf(op) < positionOf(users[0])).length);
   });

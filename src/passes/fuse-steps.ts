@@ -4,7 +4,7 @@ import type { Tuple } from "../datalog/values.js";
 import { withinLimit, WorkLimitError } from "../datalog/work.js";
 import type { ScheduleEdit } from "../edits/apply.js";
 import { refTo } from "../edits/chain.js";
-import type { FusionEdit, LoopRef } from "../edits/edit.js";
+import type { FusionEdit, LoopRef, Panel } from "../edits/edit.js";
 import { loopAt, type Entities } from "../facts/entities.js";
 import { partedAmong, sweepFacts } from "../facts/fuse.js";
 import { joinFacts, type Decided } from "../facts/joins.js";
@@ -86,6 +86,7 @@ export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefine
       pinned: Array.from({ length: all.last + 1 }, (_, at) => at + 1).filter(
         (count) => (pins >> BigInt(count - 1)) & 1n,
       ),
+      panel: panelOf(database, all.last),
       ...(threads > 1n && { threads, lead: numberIn(database, "thread_lead", ...row) }),
     };
     return { row, ...all, made: changeOf(studyLoops(setting, [loop]), [edit]) };
@@ -194,6 +195,12 @@ function reportsOf(study: Study, facts: Decision, { source }: Analysis): Examine
 /** Those of all sweeps but the first. */
 function shiftsOf(database: Database, { first, last }: Stretch): bigint[] {
   return Array.from({ length: last - first }, (_, at) => numberIn(database, "sweep_shift", first, first + at + 1));
+}
+
+function panelOf(database: Database, last: number): Panel | undefined {
+  if (database.rows("panel_width").length === 0) return undefined;
+  const [width, skew] = ["panel_width", "panel_skew"].map((relation) => numberIn(database, relation));
+  return { width, skew, shifts: Array.from({ length: last }, (_, at) => numberIn(database, "panel_shift", at + 1)) };
 }
 
 function refOf(loop: Op): LoopRef {

@@ -49,8 +49,12 @@ export function printEdit(edit: Edit<Name>): string {
       return `fuse ${loops}${pairs}${edit.inTiles ? " in tiles" : clause(" shift ", edit.shifts) + clause(" pace ", edit.paces) + clause(" strip ", edit.strip)}`;
     }
     case "time-tile": {
-      const { steps, window, skew, shifts: shift, pinned: pin, threads, lead } = edit;
-      const clauses = Object.entries({ window, skew, shift, pin, threads, lead });
+      const { steps, window, skew, shifts: shift, pinned: pin, panel, threads, lead } = edit;
+      const clauses = [
+        { window, skew, shift, pin },
+        { panel: panel?.width, skew: panel?.skew, shift: panel?.shifts },
+        { threads, lead },
+      ].flatMap((group) => Object.entries(group));
       return `time-tile ${loops} ${steps}${clauses.map(([key, value]) => clause(` ${key} `, value)).join("")}`;
     }
     case "skew":

@@ -30,7 +30,8 @@ export function completed(edit: FusionEdit, study: Study, { analysis, functionNa
     return "kind" in tested ? tested : undefined;
   };
   // Blocks of one step test the shifts apart from the skew.
-  const alone = edit.kind === "fuse" ? edit : { ...edit, steps: 1n, window: 1n, skew: 0n, threads: 1n };
+  const alone =
+    edit.kind === "fuse" ? edit : { ...edit, steps: 1n, window: 1n, skew: 0n, panel: undefined, threads: 1n };
   const unshifted = faultOf(edit.shifts ? edit : alone);
   if (unshifted && unshifted.kind !== "illegal") throw new Refusal(line, study, unshifted);
 

@@ -1,6 +1,6 @@
 /** The functors of rules/function/schema.dl that compute with bounds and subscripts. */
 import type { Layer, Tuple } from "../../datalog/database.js";
-import { accessedBy } from "../../ir/ops.js";
+import { accessedBy, bodyOf, mayBeBuffer } from "../../ir/ops.js";
 import { add, offset, variable, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
 import { isLoop } from "../../region/extract.js";
@@ -31,6 +31,12 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
   return {
     loops_around: (place) => sites.loopsTo(sites.at(place).parent).map(({ number }) => [number]),
     counting_at: (place) => [[sites.counterAt(place).step, sites.counterAt(place).lower.length]],
+    has_one_end: (place) => sites.counterAt(place).upper.length === 1,
+    passes_buffer(place) {
+      const { args, ops } = bodyOf(sites.at(place).op);
+      const [carried, yielded] = [args.slice(1), ops[ops.length - 1].operands];
+      return carried.flatMap((arg, at) => (mayBeBuffer(arg) ? [[at, carried.indexOf(yielded[at])]] : []));
+    },
     range_text: (place) => [[`${textOf(sites.counterAt(place).lower)} to ${textOf(sites.counterAt(place).upper)}`]],
     subscript_rate(place) {
       const access = sites.at(place);
@@ -42,6 +48,20 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
           moving.includes(name) ? [[number, dim, form.terms.get(name) ?? 0n]] : [],
         );
       });
+    },
+    subscript_period(place) {
+      const { space } = sites;
+      const access = sites.at(place);
+      return sites.subscriptsOf(access).flatMap((form) =>
+        [...form.terms.keys()].flatMap((name) => {
+          const term = space.get(name);
+          const loop = sites.loopsTo(access).find((each) => each.variable === term.loops[0]);
+          if (term.kind !== "division" || !loop) return [];
+          const start = add(loop.lower[0], variable(loop.variable), term.divisor);
+          const { loops } = space.variation([space.substitute(form, new Map([[loop.variable, start]]))]);
+          return loops.includes(loop.variable) ? [] : [[loop.number, term.divisor]];
+        }),
+      );
     },
     element_text(place) {
       const access = sites.at(place);

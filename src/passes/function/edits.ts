@@ -2,6 +2,7 @@
 import type { Tuple } from "../../datalog/values.js";
 import { chunk } from "../../edits/function/chunk.js";
 import { contract } from "../../edits/function/contract.js";
+import { cycle } from "../../edits/function/cycle.js";
 import { drop } from "../../edits/function/drop.js";
 import { flatten } from "../../edits/function/flatten.js";
 import { inline } from "../../edits/function/inline.js";
@@ -11,6 +12,7 @@ import { partialSums } from "../../edits/function/partial-sums.js";
 import { relax } from "../../edits/function/relax.js";
 import { reuse } from "../../edits/function/reuse.js";
 import { unroll } from "../../edits/function/unroll.js";
+import { widen } from "../../edits/function/widen.js";
 import type { Op } from "../../ir/ir.js";
 import type { Site } from "../../region/function/sites.js";
 import type { FunctionSurvey, Subject } from "./survey.js";
@@ -54,6 +56,29 @@ export const FUNCTION_EDITS = {
     names: "loop",
     other: "to",
     apply: (survey, subjects) => move(survey.sites, pairsOf(survey, subjects), survey.database.rows("delayed_release")),
+  },
+  cycle: {
+    names: "loop",
+    other: "size",
+    apply({ sites }, subjects) {
+      const loops = subjects.map(({ place, other }) => ({ site: sites.at(place), period: BigInt(other) }));
+      return cycle(sites, loops);
+    },
+  },
+  widen: {
+    names: "loop",
+    other: "size",
+    apply({ sites, database }, subjects) {
+      const widenings = subjects.map(({ place, other }) => {
+        const scratch = database.match("gets_columns", [place, _, _]).map(([, allocation, task]) => ({
+          allocation: sites.at(allocation),
+          task: sites.at(task),
+        }));
+        scratch.sort((a, b) => byPlace(a.allocation, b.allocation));
+        return { site: sites.at(place), size: BigInt(other), scratch };
+      });
+      return widen(sites, widenings);
+    },
   },
   chunk: {
     names: "loop",

@@ -8,7 +8,7 @@ import { diagnostic, lineOf, UserError, type Diagnostic } from "../../source.js"
 
 const FUSION_READS =
   `fusion_candidate join_candidate offers_strip paired time_candidate fusion_window sweep_shift pins last_sweep time_skew time_threads
-  thread_lead sweep_report line_shift line_skew`.split(/\s+/);
+  thread_lead panel_width panel_skew panel_shift sweep_report line_shift line_skew`.split(/\s+/);
 
 const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place
   merged_rank extended`.split(/\s+/);
@@ -38,6 +38,7 @@ const READ_BY_NAME = new Set([
   ...ENABLING_READS,
   ...OUTPUT_READS,
   "unraised",
+  "gets_columns",
 ]);
 
 /** The files of the built-in base that results depend on. */
