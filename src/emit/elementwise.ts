@@ -83,6 +83,11 @@ function wholeVector(op: Op, out: Body): string | undefined {
     return `__builtin_convertvector(${a}, ${type})`;
   }
   if (/^(extui|index_castui|uitofp)$/.test(name)) return `__builtin_convertvector(${asUnsigned(a)}, ${type})`;
+  if (op.name === "math.fma") return out.prelude.fma(to, args);
+  if (/^sh(li|rui)$/.test(name)) {
+    const count = `(${asUnsigned(b)} & ${bitsOf(elementOf(to)) - 1})`;
+    return cast(type, `${asUnsigned(a)} ${name === "shli" ? "<<" : ">>"} ${count}`);
+  }
   if (name === "bitcast") return cast(type, a);
   if (name === "absf") return cast(type, `${asUnsigned(a)} << 1 >> 1`);
   if (/^m..si$/.test(name)) return choose(`${a} ${beats} ${b}`, a, b);

@@ -21,6 +21,7 @@ import { canLinkTo, Names, spelledInC } from "./names.js";
 import { pragmasIn } from "./pragmas.js";
 import { Prelude } from "./prelude.js";
 import { fusibleIn } from "./products.js";
+import { inRegisters } from "./registers.js";
 import { slotsOf } from "./slots.js";
 import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
 import { comment, declaration } from "./text.js";
@@ -54,7 +55,13 @@ const LONGEST_REPEATED = 4096n;
 const ELEMENTS_A_LINE = 8;
 
 export function emitC(module: Op, source: Source, rules: Database, settings: Settings = {}): CFile {
-  return new FileWriter(module, new Analysis(rules, module, source), settings).write();
+  const [, registerBytes = 0] = rules.match("parameter", ["vector_bytes", undefined]).at(0) ?? [];
+  const cut = inRegisters(module, Number(registerBytes));
+  const [given, written] = [module, cut].map((each) => new Symbols(each).all);
+  const entry = settings.entry && written[given.indexOf(settings.entry)];
+  const file = new FileWriter(cut, new Analysis(rules, cut, source), { ...settings, entry }).write();
+  const originals = new Map(written.map((op, at) => [op, given[at]]));
+  return { ...file, names: new Map([...file.names].map(([op, name]) => [originals.get(op) ?? op, name])) };
 }
 
 class FileWriter {

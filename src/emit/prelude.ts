@@ -2,6 +2,7 @@
 import type { Type } from "../ir/ir.js";
 import { reject } from "../ir/malformed.js";
 import { inline } from "../ir/spell.js";
+import { elementOf } from "../ir/types.js";
 
 const HEADER = `#include <stddef.h>
 #include <stdint.h>
@@ -19,6 +20,21 @@ const UNFUSED = `// GCC's vectorizer would fuse some products in spite of the pr
 #else
 #define lw_unfused(x) (x)
 #endif`;
+
+/** No such function is called from another file, so it is no matter how its vectors are passed. */
+const VECTOR_CALLS = `#pragma GCC diagnostic ignored "-Wpsabi"
+#ifdef __has_builtin
+#if __has_builtin(__builtin_elementwise_fma)
+#define LW_ELEMENTWISE_FMA
+#endif
+#endif`;
+
+/** By the bytes of a vector, what GCC needs for x86's fused multiply-add, and the end of its call. `#` is `s` or `d`. */
+const X86_FMA: Readonly<Record<number, readonly [feature: string, call: string] | undefined>> = {
+  16: ["__FMA__", "vfmaddp#(a, b, c)"],
+  32: ["__FMA__", "vfmaddp#256(a, b, c)"],
+  64: ["__AVX512F__", "vfmaddp#512_mask(a, b, c, -1, 4)"],
+};
 
 /** Functions of `a` and `b`, for any one type. */
 const HELPERS = {
@@ -110,6 +126,28 @@ export class Prelude {
     const body = HELPERS[helper].includes("\n") ? `\n  ${HELPERS[helper]}\n` : ` ${HELPERS[helper]} `;
     this.need(`static inline ${type} ${name}(${type} a, ${type} b) {${body}}`);
     return `${name}(${a}, ${b})`;
+  }
+
+  /** Of vectors. Compilers seldom make one instruction of the loop over the lanes. */
+  fma(type: Type, args: readonly string[]): string {
+    const [vector, element, lanes] = [this.type(type), elementOf(type), lanesOf(type)];
+    const name = vector.replace("lw_", "lw_fma_");
+    const [feature, call] = X86_FMA[widthOf(element) * lanes] ?? [];
+    const builtin = call?.replace("#", widthOf(element) === 4 ? "s" : "d");
+    const lines = [
+      `static inline ${vector} ${name}(${vector} a, ${vector} b, ${vector} c) {`,
+      "#if defined(LW_ELEMENTWISE_FMA)",
+      "  return __builtin_elementwise_fma(a, b, c);",
+      ...(builtin ? [`#elif defined(${feature}) && !defined(__clang__)`, `  return __builtin_ia32_${builtin};`] : []),
+      "#else",
+      `  for (int i = 0; i < ${lanes}; i++) c[i] = ${this.math("fma", element, ["a[i]", "b[i]", "c[i]"])};`,
+      "  return c;",
+      "#endif",
+      "}",
+    ];
+    this.need(VECTOR_CALLS);
+    this.need(lines.join("\n"));
+    return `${name}(${args.join(", ")})`;
   }
 
   /** A scalar that is rounded before anything is added to it. */
