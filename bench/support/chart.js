@@ -1,7 +1,7 @@
 /** Speedups as an SVG dot plot: a row for each kernel, a mark for each column, and a logarithmic axis. */
-import { meanSpeedup, speedupOf } from "./table.js";
+import { covers, meanSpeedup, speedupOf } from "./table.js";
 
-const [WIDTH, LEFT, RIGHT, ROW, LEGEND_COLUMNS] = [820, 130, 790, 22, 3];
+const [WIDTH, LEFT, RIGHT, ROW, LEGEND_COLUMNS] = [860, 170, 830, 22, 3];
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart, each with a shape of its own. */
 const MARKS = [
@@ -10,6 +10,7 @@ const MARKS = [
   ["#009e73", "M0-5.5l5.5 10h-11z"],
   ["#cc79a7", "M0-6l6 6l-6 6l-6-6z"],
   ["#d55e00", "M0 5.5l5.5-10h-11z"],
+  ["#7d5bd0", "M5 0l-10 5.5v-11z"],
   ["#8a8f98", "M-2-5h4v3h3v4h-3v3h-4v-3h-3v-4h3z"],
 ];
 
@@ -33,21 +34,25 @@ function mark(series, x, y, hollow) {
   return `<path transform="translate(${x} ${y})" d="${shape}" ${paint}/>`;
 }
 
-export function chartOf(columns, rows) {
+export function chartOf(suite, columns, rows) {
   const series = columns.slice(1);
   const lines = [
     ...rows.map((row) => ({
       name: row.name,
       points: series.map((_, i) => row.cells[i + 1] && { ...row.cells[i + 1], speedup: speedupOf(row, i + 1) }),
     })),
-    { name: "Geometric mean", style: "strong", points: series.map((_, i) => ({ speedup: meanSpeedup(rows, i + 1) })) },
+    {
+      name: "Geometric mean",
+      style: "strong",
+      points: series.map((_, i) => covers(rows, i + 1) && { speedup: meanSpeedup(rows, i + 1) }),
+    },
   ];
   const powers = lines.flatMap(({ points }) => points.filter(Boolean).map(({ speedup }) => Math.log2(speedup)));
   const [least, most] = [Math.floor(Math.min(-1, ...powers)), Math.ceil(Math.max(1, ...powers))];
   const xOf = (speedup) => +(LEFT + ((Math.log2(speedup) - least) / (most - least)) * (RIGHT - LEFT)).toFixed(1);
   const top = 62 + 20 * Math.ceil(series.length / LEGEND_COLUMNS);
   const bottom = top + ROW * lines.length;
-  const title = "PolyBench: speedup over the untransformed kernel";
+  const title = `${suite}: speedup over the untransformed kernel`;
 
   const legend = series.flatMap((column, i) => {
     const [x, y] = [LEFT + 6 + 220 * (i % LEGEND_COLUMNS), 46 + 20 * Math.floor(i / LEGEND_COLUMNS)];

@@ -1,40 +1,85 @@
-/** From a kernel and a column of bench/polybench.js to an executable. */
+/** From a kernel and a column of bench/suites.js to an executable. */
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { callOf, compile } from "../../test/llvm/support/execute.js";
+import { libraries } from "../../test/llvm/support/execute.js";
+import { lower } from "../../test/llvm/support/lower.js";
 import { mlirOpt, runProgram, runTool } from "../../test/llvm/support/tools.js";
+import { callOf } from "../../test/support/call.js";
+import { harnessFor, openBlasHarnessFor } from "./harness.js";
 
 const COMMAND = fileURLToPath(new URL("../../dist/cli/loopwright.cjs", import.meta.url));
+const HERE = fileURLToPath(new URL(".", import.meta.url));
 
 export const CLANG_FLAGS = ["-O3", "-march=native", "-ffp-contract=off"];
 
-/** Resolves to `{name, key, run, dispose}`. Programs with one `key` are the same bytes, called in the same way. */
-export async function build(kernel, column, variant, keep) {
-  const { clang = [], symbolicRows } = column.variants?.[variant] ?? {};
-  const name = [kernel.name, column.name, ...(column.variants ? [variant + 1] : [])].join(".");
-  const flags = [...CLANG_FLAGS, ...clang];
-  const given = { text: await transform(kernel, column), call: callOf(kernel.text) };
-  const informed = column.informed ? withConstantSizes(given) : given;
-  const { text, call } = symbolicRows ? withSymbolicRows(informed) : informed;
-  if (keep) {
-    mkdirSync(keep, { recursive: true });
-    writeFileSync(join(keep, `${name}.mlir`), text);
+export class Builder {
+  #folder = mkdtempSync(join(tmpdir(), "loopwright-"));
+  #driver = join(this.#folder, "driver.o");
+  #hasDriver;
+  #built = new Map();
+  #keep;
+
+  /** `keep` is a folder for each program's MLIR and assembly. */
+  constructor({ keep }) {
+    this.#keep = keep;
+    if (keep) mkdirSync(keep, { recursive: true });
   }
-  const editIr = column.informed ? (ir) => withoutAliasing(ir, call) : undefined;
-  const { path, source, run, dispose } = await compile(text, call, { flags, threads: column.threads, editIr });
-  if (keep) await runTool("clang", [...flags, "-w", "-S", source, "-o", join(keep, `${name}.s`)]);
-  const bytes = readFileSync(path);
-  const threads = bytes.includes("__kmpc_") ? column.threads : 1;
-  const key = createHash("sha256").update(bytes).update(JSON.stringify({ call, threads })).digest("hex");
-  return { name, key, run, dispose };
+
+  dispose() {
+    rmSync(this.#folder, { recursive: true });
+  }
+
+  /** Resolves to `{name, key, path, threads}`. Programs with one `key` are the same bytes, run on as many threads. */
+  async build(kernel, column, variant) {
+    const { clang = [], symbolicRows } = column.variants?.[variant] ?? {};
+    const name = [kernel.name, column.name, ...(column.variants ? [variant + 1] : [])].join(".");
+    if (column.openBlas)
+      return { name, ...(await this.#link(name, openBlasHarnessFor(column.openBlas), ["-lopenblas"], 1)) };
+    const given = { text: await transform(kernel, column), call: callOf(kernel.text) };
+    const informed = column.informed ? withConstantSizes(given) : given;
+    const { text, call } = symbolicRows ? withSymbolicRows(informed) : informed;
+    const threads = text.includes(".parallel") || column.variants ? (column.threads ?? 1) : 1;
+    const recipe = JSON.stringify({ text, call, clang, threads });
+    if (!this.#built.has(recipe)) this.#built.set(recipe, this.#compile(name, text, call, clang, threads));
+    const { assembly, ...program } = await this.#built.get(recipe);
+    if (this.#keep) {
+      writeFileSync(join(this.#keep, `${name}.mlir`), text);
+      copyFileSync(assembly, join(this.#keep, `${name}.s`));
+    }
+    return { name, ...program };
+  }
+
+  async #compile(name, text, call, flags, threads) {
+    const { ir, signatures } = await lower([{ text, entry: call.entry }], { openmp: threads > 1 });
+    const assembly = join(this.#folder, `${name}.s`);
+    await runTool(
+      "clang",
+      [...CLANG_FLAGS, ...flags, "-w", "-S", "-x", "ir", "-", "-o", assembly],
+      withoutAliasing(ir, call),
+    );
+    const inputs = [assembly, ...libraries(ir), ...flags.filter((flag) => flag.startsWith("-l"))];
+    return { assembly, ...(await this.#link(name, harnessFor(signatures[0], call), inputs, threads)) };
+  }
+
+  async #link(name, harness, inputs, threads) {
+    await (this.#hasDriver ??= runTool("clang", [...CLANG_FLAGS, "-c", join(HERE, "driver.c"), "-o", this.#driver]));
+    const path = join(this.#folder, name);
+    const source = ["-x", "c", "-", "-x", "none"];
+    await runTool(
+      "clang",
+      [`-I${HERE}`, ...source, this.#driver, ...inputs, "-lm", "-pthread", "-s", "-o", path],
+      harness,
+    );
+    const bytes = readFileSync(path);
+    const used = bytes.includes("__kmpc_") ? threads : 1;
+    return { path, threads: used, key: createHash("sha256").update(bytes).update(String(used)).digest("hex") };
+  }
 }
 
-async function transform(
-  { path, text },
-  { command = COMMAND, passes, target, set = [], rules = [], mlirOpt: peerFlags },
-) {
+async function transform({ text }, { command = COMMAND, passes, target, set = [], rules = [], mlirOpt: peerFlags }) {
   if (peerFlags) return mlirOpt(text, peerFlags);
   if (passes === undefined) return text;
   const flags = [
@@ -43,7 +88,7 @@ async function transform(
     ...set.map((setting) => `--set=${setting}`),
     ...rules.map((file) => `--rules=${file}`),
   ];
-  return (await runProgram(process.execPath, [command, ...flags, path])).toString();
+  return (await runProgram(process.execPath, [command, ...flags], { input: text })).toString();
 }
 
 /** Each integer argument of the entry gives its name to a constant, and stays in the signature unused. */

@@ -1,67 +1,62 @@
-/** Times each distinct program once, and remembers its time and a hash of its results. */
+/** Times each distinct program once a round, and remembers its least time and its results. */
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { digest, isFiniteOutcome } from "../../test/llvm/support/execute.js";
+import { fileURLToPath } from "node:url";
+import { corpusPath, runProgram } from "../../test/llvm/support/tools.js";
 
-/** A program runs again while its runs fit in this time. */
-const BUDGET_SECONDS = 1.5;
-const MOST_RUNS = 30;
+const MOST_CALLS = "30";
 
-/** A record holds only for this processor, and for the code that makes the inputs and hashes the results. */
-function cacheFolder() {
-  const hash = createHash("sha256").update(cpus()[0].model);
-  for (const file of ["../../test/support/call.js", "../../test/support/outcome.js", "timer.js"]) {
-    hash.update(readFileSync(new URL(file, import.meta.url)));
-  }
-  return new URL(`../.cache/${hash.digest("hex").slice(0, 16)}/`, import.meta.url);
-}
-
-async function measure({ run }) {
-  const first = await run();
-  const repeat = Math.min(MOST_RUNS, Math.floor(BUDGET_SECONDS / first.seconds[0])) - 1;
-  const outcomes = repeat > 0 ? [first, await run({ repeat })] : [first];
-  return {
-    seconds: Math.min(...outcomes.flatMap(({ seconds }) => seconds)),
-    // A race may show in one process only. Both hashes are then kept, and equal no other program's.
-    digest: [...new Set(outcomes.map(digest))].join(),
-    finite: isFiniteOutcome(first),
-  };
-}
+/** A record holds only for this processor. The code that makes the inputs and hashes the results is in each program. */
+const CACHE = new URL(
+  `../.cache/${createHash("sha256").update(cpus()[0].model).digest("hex").slice(0, 16)}/`,
+  import.meta.url,
+);
 
 export class Timer {
-  #folder = cacheFolder();
   #timings = new Map();
-  #counts = { timed: 0, shared: 0, reused: 0 };
+  #names = new Set();
+  #reused = 0;
   #reuse;
+  #seconds;
 
-  constructor({ reuse }) {
+  /** A kernel is called again while its calls fit in `seconds`. */
+  constructor({ reuse, seconds }) {
     this.#reuse = reuse;
+    this.#seconds = seconds;
   }
 
-  /** Resolves to `{seconds, digest, finite}`: the very same object for programs with one key. */
-  async time(program) {
-    if (this.#timings.has(program.key)) this.#counts.shared++;
-    else this.#timings.set(program.key, await this.#recallOrMeasure(program));
-    return this.#timings.get(program.key);
-  }
-
-  async #recallOrMeasure(program) {
-    const record = new URL(`${program.key}.json`, this.#folder);
-    if (this.#reuse && existsSync(record)) {
-      this.#counts.reused++;
-      return JSON.parse(readFileSync(record, "utf8"));
+  /** Resolves to `{seconds, digests, samples, finite}`: the very same object for programs with one key. */
+  async time({ name, key, path, threads }, round) {
+    this.#names.add(name);
+    const record = new URL(`${key}.json`, CACHE);
+    if (!this.#timings.has(key) && this.#reuse && existsSync(record)) {
+      this.#reused++;
+      this.#timings.set(key, { ...JSON.parse(readFileSync(record, "utf8")), round: Infinity });
     }
-    const timing = await measure(program);
-    this.#counts.timed++;
-    mkdirSync(this.#folder, { recursive: true });
+    const timing = this.#timings.get(key) ?? { seconds: Infinity, digests: [] };
+    if (this.#timings.has(key) && (timing.round >= round || timing.seconds > this.#seconds)) return timing;
+
+    const env = { OMP_NUM_THREADS: String(threads), OMP_STACKSIZE: "256M", OPENBLAS_NUM_THREADS: "1" };
+    const found = JSON.parse(await runProgram(path, [String(this.#seconds), MOST_CALLS], { env }));
+    const digests = [...new Set([...timing.digests, ...found.digests])];
+    Object.assign(timing, { ...found, round, digests, seconds: Math.min(timing.seconds, found.seconds) });
+    this.#timings.set(key, timing);
+    mkdirSync(CACHE, { recursive: true });
     writeFileSync(record, JSON.stringify(timing));
     return timing;
   }
 
+  /** Resolves to the seconds of each of these kernels that the corpus has as array code, by name. */
+  async timeXla(python, names) {
+    const script = fileURLToPath(new URL("xla.py", import.meta.url));
+    const args = ["-B", script, corpusPath("beyond"), String(this.#seconds), MOST_CALLS, ...names];
+    return JSON.parse(await runProgram(python, args));
+  }
+
   summary() {
-    const { timed, shared, reused } = this.#counts;
-    const earlier = this.#reuse ? ` Taken from earlier runs: ${reused}.` : "";
+    const [timed, shared] = [this.#timings.size - this.#reused, this.#names.size - this.#timings.size];
+    const earlier = this.#reuse ? ` Taken from earlier runs: ${this.#reused}.` : "";
     return `Programs timed: ${timed}. Byte-identical to another, and given its time: ${shared}.${earlier}`;
   }
 }

@@ -68,7 +68,8 @@ async function build(programs, { threads = 1, flags = ["-O3", "-march=native"], 
   return { path, source, signatures, dispose };
 }
 
-function libraries(ir) {
+/** The flags that link what the LLVM IR calls. */
+export function libraries(ir) {
   const folder = join(dirname(tool("clang")), "..", "lib");
   return [
     ...["-lm", "-pthread", `-L${folder}`, `-Wl,-rpath,${folder}`],
