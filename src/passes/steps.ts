@@ -82,6 +82,23 @@ export const STEPS: readonly Step[] = [
       }),
   },
   {
+    name: "defer",
+    relation: "deferred",
+    offers: (rows, study) =>
+      byFirst(rows).map((deferred) => {
+        const [[id]] = deferred;
+        const loop = refOf(study, id);
+        const late = new Set(deferred.map(([, statement]) => positionsIn(statement)[0]));
+        const held = study.nest.statements.filter(({ loops }) => loops.some(({ value }) => value === loop.value));
+        const counts = (isLate: boolean): number[] =>
+          held.flatMap(({ position }, at) => (late.has(position) === isLate ? [at + 1] : []));
+        return {
+          what: `accumulating the single terms of ${nameOf(study, id)} after those of its inner loop`,
+          edit: { kind: "sort", loops: [loop], order: [...counts(false), ...counts(true)] },
+        };
+      }),
+  },
+  {
     name: "merge",
     relation: "merge",
     offers: (rows, study) =>

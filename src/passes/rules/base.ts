@@ -11,7 +11,7 @@ const FUSION_READS =
   thread_lead panel_width panel_skew panel_shift sweep_report line_shift line_skew`.split(/\s+/);
 
 const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_placement merge_host merged_place
-  merged_rank extended`.split(/\s+/);
+  merged_rank deferred extended`.split(/\s+/);
 
 const OUTPUT_READS =
   "declared_fork forked_op fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
