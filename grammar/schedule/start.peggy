@@ -19,7 +19,7 @@ Directive
     }
   / "move" __ subjects:(name:Named __ "to" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "move", subjects }; }
   / "reuse" __ subjects:(name:Named __ "for" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "reuse", subjects }; }
-  / kind:("chunk" / "cycle" / "widen" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
+  / kind:("chunk" / "transpose" / "cycle" / "widen" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
 
 Edit
   = "order" __ loops:Named|2.., Comma| { return { kind: "order", loops }; }

@@ -33,17 +33,19 @@ export function tile(region: Region, { loops, sizes, outside }: Tiling): Region 
 export function strip(region: Region, chain: Chain, at: number, size: bigint, purpose: Purpose): Region {
   const head = chain.heads[at];
   const outer = stripOf(chain.path, head.loop);
+  const start = outer?.origin ?? startOf(region, chain, head.loop);
+  const first = !outer ? start : outer.size % size === 0n ? outer.first : undefined;
   const {
     loop,
     strip: made,
     conditions,
   } = stripMine(region.nest.space, head.loop, {
-    start: outer?.origin ?? startOf(region, chain, head.loop),
+    start,
     size,
     length: outer?.size,
     role: purpose === "tile" ? "block" : "tile",
   });
-  return withStrips(region, chain, [head], [{ kind: "loop", loop, strips: [made], purpose }], conditions);
+  return withStrips(region, chain, [head], [{ kind: "loop", loop, strips: [{ ...made, first }], purpose }], conditions);
 }
 
 function depthOf({ heads, path }: Chain): number {

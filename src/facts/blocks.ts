@@ -5,16 +5,27 @@ import { subtract, variable, type Linear, type System } from "../presburger/line
 import { maySolve } from "../presburger/omega.js";
 import { elementOf, isAffineAccess } from "../region/accesses.js";
 import { iterationsOf } from "../region/domain.js";
+import { rangeOf } from "../region/function/spans.js";
 import type { Nest } from "../region/nest.js";
 import { accessedBy } from "../ir/ops.js";
 import { formKey, type Space } from "../region/space.js";
-import { isContiguous } from "../region/straight.js";
+import { stepInRow } from "../region/straight.js";
 import { accessId, loopId, positionsIn, statementId, valueId, type Entities } from "./entities.js";
 import { Meetings, second } from "./meeting.js";
 import { numberingOf } from "./ops.js";
 import { lazily, type FactTable } from "./table.js";
 
-const RELATIONS = ["convex", "scaled", "memref_depth", "contiguous", "reversed", "named_element", "element_family"];
+const RELATIONS = [
+  "convex",
+  "scaled",
+  "memref_depth",
+  "contiguous",
+  "reversed",
+  "spaced",
+  "full_trips",
+  "named_element",
+  "element_family",
+];
 
 export function blockFacts(entities: Entities): Layer {
   const { nest, accesses } = entities;
@@ -72,7 +83,10 @@ function addStatement(facts: FactTable, { nest, accesses }: Entities, position: 
   const forms = statement.domain.flatMap(({ constraints }) => constraints.map(({ expr }) => expr));
   if (statement.domain.every(({ negated }) => !negated) && forms.every((form) => isLinear(form, space)))
     facts.add("convex", id);
-  statement.loops.forEach(({ variable: name }, depth) => {
+  statement.loops.forEach((loop, depth) => {
+    const { variable: name, lower, step } = loop;
+    const { length = 0n } = rangeOf(loop);
+    if (lower.length === 1 && step === 1n && length > 0n) facts.add("full_trips", loopId(position, depth), length);
     if (forms.some(({ terms }) => (terms.get(name) ?? 1n) ** 2n > 1n)) facts.add("scaled", loopId(position, depth));
   });
   const [elements, families] = [new Map<string, number>(), new Map<string, number>()];
@@ -87,8 +101,10 @@ function addStatement(facts: FactTable, { nest, accesses }: Entities, position: 
     const memref = accessedBy(op);
     facts.add("memref_depth", accessId(index), (memref && depths.get(memref)) ?? 0);
     statement.loops.forEach((loop, depth) => {
-      if (isContiguous(op, loop, space)) facts.add("contiguous", accessId(index), loopId(position, depth));
-      if (isContiguous(op, loop, space, -1n)) facts.add("reversed", accessId(index), loopId(position, depth));
+      const step = stepInRow(op, loop, space) ?? 0n;
+      if (step === 1n) facts.add("contiguous", accessId(index), loopId(position, depth));
+      if (step === -1n) facts.add("reversed", accessId(index), loopId(position, depth));
+      if (step > 1n) facts.add("spaced", accessId(index), loopId(position, depth), step);
     });
   });
 }

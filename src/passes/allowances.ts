@@ -48,6 +48,8 @@ export function allowanceFor(
     faults: about("unfit").map(String),
     kernels: about("has_kernel").map(([statement]) => positionsIn(statement)[0]),
     narrow: narrow && BigInt(narrow[0]),
+    shortened: new Set(about("last_tile").map(([side]) => (side === "rows" ? side : "lanes"))),
+    interleaved: opsIn("deinterleaved"),
     steady: opsIn("steady"),
     held: opsIn("held"),
     transposed: opsIn("transposed"),

@@ -7,13 +7,19 @@ import { accessedBy, memrefOf } from "../ir/ops.js";
 import type { Space } from "./space.js";
 
 /** The loop takes a load or a store to the next element in memory, or the one before, and the memref's type says so. */
-export function isContiguous(op: Op, { variable }: Loop, space: Space, step: 1n | -1n = 1n): boolean {
+export function isContiguous(op: Op, loop: Loop, space: Space, step: 1n | -1n = 1n): boolean {
+  return stepInRow(op, loop, space) === step;
+}
+
+/** How many elements the loop takes the access along a row that is contiguous in memory, if that is all that it does. */
+export function stepInRow(op: Op, { variable }: Loop, space: Space): bigint | undefined {
   const memref = accessedBy(op);
   const type = memref && memrefOf(memref);
-  if (!type || stridesOf(type)?.at(-1) !== 1n) return false;
+  if (!type || stridesOf(type)?.at(-1) !== 1n) return undefined;
   const subscripts = subscriptsOf(op, space);
-  return subscripts.every(({ form: { terms } }, dim) => {
+  const staysInRow = subscripts.every(({ form: { terms } }, dim) => {
     const hidden = [...terms.keys()].some((name) => name !== variable && space.get(name).loops.includes(variable));
-    return !hidden && terms.get(variable) === (dim === subscripts.length - 1 ? step : undefined);
+    return !hidden && (dim === subscripts.length - 1 || !terms.has(variable));
   });
+  return staysInRow ? subscripts.at(-1)?.form.terms.get(variable) : undefined;
 }

@@ -15,6 +15,8 @@ export interface Strip {
   readonly loop: Loop;
   readonly origin: Linear;
   readonly size: bigint;
+  /** Present if each origin is this one plus a multiple of the size. */
+  readonly first?: Linear;
 }
 
 /** What a strip is for: the caches, the copies of unroll-and-jam, or the lanes of a vector. */
@@ -51,12 +53,16 @@ export interface RegistersHead {
   readonly kernels: readonly number[];
   /** The width of the tiles that fill what is left of a whole one, if there are any. */
   readonly narrow?: bigint;
+  /** The sides whose last tile, if the loop's length leaves it short, is a kernel of that size. */
+  readonly shortened: ReadonlySet<"rows" | "lanes">;
   /** Loads of what no store of the tile changes. */
   readonly steady: ReadonlySet<Op>;
   /** Loads and stores of elements that may live in registers while the tile runs. */
   readonly held: ReadonlySet<Op>;
   /** Accesses that are made in squares along the rows. */
   readonly transposed: ReadonlySet<Op>;
+  /** Loads whose lanes are shuffled out of whole vectors. */
+  readonly interleaved: ReadonlySet<Op>;
 }
 
 /** What some loads read is copied first, for one strip of the stream by one strip of the rows or the lanes. */

@@ -103,7 +103,13 @@ export function commandFor(sites: Sites, { kind, subjects }: FunctionEdit, sourc
   };
 }
 
-const NOUNS = { loop: "loop", allocation: "buffer", producer: "nest that stores to", copy: "memref.copy" };
+const NOUNS = {
+  loop: "loop",
+  allocation: "buffer",
+  producer: "nest that stores to",
+  copy: "memref.copy",
+  load: "affine.load from",
+};
 
 /** All that an edit of one kind could name, in the order of the text. */
 class Roster {
@@ -135,7 +141,9 @@ class Roster {
     if (found.length > 1)
       throw new Misnamed(given, `'${text}' fits more than one; write ${spelled(found).join(" or ")}`);
     const isArgument =
-      this.noun !== "loop" && this.sites.func.regions[0].blocks[0]?.args.some(({ name }) => name === given.name);
+      this.noun !== "loop" &&
+      this.noun !== "load" &&
+      this.sites.func.regions[0].blocks[0]?.args.some(({ name }) => name === given.name);
     if (isArgument)
       throw new Misnamed(
         given,
@@ -163,6 +171,7 @@ class Roster {
   private nameFor(site: Place): string | undefined {
     const { op, number, block, parent } = site;
     if (this.noun === "copy") return op.name === "memref.copy" ? "copy" : undefined;
+    if (this.noun === "load") return op.name === "affine.load" ? (op.operands[0].name ?? "") : undefined;
     if (this.noun === "allocation") return /^memref\.alloca?$/.test(op.name) ? nameAt(this.sites, number) : undefined;
     if (!isLoop(op)) return undefined;
     if (this.noun === "loop") return nameAt(this.sites, number);

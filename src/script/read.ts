@@ -45,6 +45,7 @@ const FORMS: Readonly<Record<string, string>> = {
   "fast-math": "fast-math LOOP, ...",
   relax: "relax LOOP, ...",
   "partial-sums": "partial-sums LOOP SIZE, ...",
+  transpose: "transpose BUFFER DIMENSION, ...",
   reuse: "reuse BUFFER for BUFFER, ...",
 };
 

@@ -94,6 +94,16 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
           : [];
       },
       size_of: (id, dim) => [typeOf(id)?.shape[Number(dim)] ?? []].flat().map((size) => [size]),
+      is_plain_array(id) {
+        const type = typeOf(id);
+        return Boolean(type && !type.space && isScalar({ type: type.element }) && !type.shape.includes(undefined));
+      },
+      defines(place, id) {
+        const buffer = ids.valueOf(id);
+        const isGivenBy = ({ results, regions }: Op): boolean =>
+          results.includes(buffer) || regions.some(({ blocks }) => blocks.some(({ args }) => args.includes(buffer)));
+        return sites.within(sites.at(place)).some(({ op }) => isGivenBy(op));
+      },
       allocation_text(place) {
         const { results, attributes } = opAt(place);
         const own = [...attributes].map(([name, value]) => `${name}=${inline.attribute(value)}`);

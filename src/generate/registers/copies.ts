@@ -5,49 +5,71 @@
 import type { Op, Value } from "../../ir/ir.js";
 import type { Statement } from "../../region/nest.js";
 import { copyOf } from "../../ir/ops.js";
+import { offset } from "../../presburger/linear.js";
 import { formKey } from "../../region/space.js";
 import { makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
-import { offsetsIn, pointOf, TileMemory, vectorOf } from "./memory.js";
+import { offsetsIn, pointOf, TileMemory, vectorOf, type Shuffled } from "./memory.js";
 import type { Tile } from "./box.js";
 
 /** What stands for the values of the statement in one row, where that is not what their ops give. */
 export type Given = (value: Value) => Value | undefined;
 
+/** The values that have been emitted, by the parts that went into each. */
+interface Made {
+  readonly ids: Map<unknown, number>;
+  known: Map<string, readonly Value[]>;
+}
+
 export class Copies {
   readonly memory: TileMemory;
   readonly rows: readonly bigint[];
-  private readonly ids = new Map<unknown, number>();
   private readonly definitions: ReadonlyMap<Value, Op>;
   private readonly loopsRead = new Map<Value, readonly Value[]>();
-  private known = new Map<string, readonly Value[]>();
 
   constructor(
     readonly writer: Writer,
-    { ops }: Statement,
+    private readonly statement: Statement,
     readonly tile: Tile,
-    transposed: ReadonlySet<Op> = new Set(),
+    private readonly shuffled: Shuffled = { transposed: new Set(), interleaved: new Set() },
+    /** The tile of which this one is a piece. */
+    readonly whole: Tile = tile,
+    private readonly made: Made = { ids: new Map(), known: new Map() },
   ) {
-    this.memory = new TileMemory(writer, tile, transposed);
+    this.memory = new TileMemory(writer, tile, shuffled, (parts, make) => this.once(parts, make));
     this.rows = offsetsIn(tile.rows);
-    const computed = ops.filter(({ results }) => !writer.nest.floating.has(results[0]));
+    const computed = statement.ops.filter(({ results }) => !writer.nest.floating.has(results[0]));
     this.definitions = new Map(computed.flatMap((op) => op.results.map((result) => [result, op])));
+  }
+
+  /** The lanes in powers of two, as 8 and 4 of 12. Compilers take any other vector apart where a loop passes it on. */
+  pieces(): Copies[] {
+    const { writer, statement, tile, shuffled, made } = this;
+    const { lanes } = tile;
+    if (!lanes) return [this];
+    const digits = [...lanes.size.toString(2)];
+    return digits.flatMap((digit, at) => {
+      const size = 1n << BigInt(digits.length - 1 - at);
+      const piece = { ...lanes, origin: offset(lanes.origin, lanes.size - (lanes.size % (2n * size))), size };
+      return digit === "1" ? new Copies(writer, statement, { ...tile, lanes: piece }, shuffled, tile, made) : [];
+    });
   }
 
   /** The ops that `write` emits, in a block of their own. */
   block(write: () => void): Op[] {
-    const outside = this.known;
-    this.known = new Map(outside);
+    const outside = this.made.known;
+    this.made.known = new Map(outside);
     const ops = this.writer.block(write, true);
-    this.known = outside;
+    this.made.known = outside;
     return ops;
   }
 
   once(parts: readonly unknown[], make: () => readonly Value[]): readonly Value[] {
-    const idOf = (part: unknown): number => this.ids.get(part) ?? this.ids.set(part, this.ids.size).size - 1;
+    const idOf = (part: unknown): number =>
+      this.made.ids.get(part) ?? this.made.ids.set(part, this.made.ids.size).size - 1;
     const key = parts.map(idOf).join();
-    const values = this.known.get(key) ?? make();
-    this.known.set(key, values);
+    const values = this.made.known.get(key) ?? make();
+    this.made.known.set(key, values);
     return values;
   }
 
@@ -85,7 +107,7 @@ export class Copies {
   /** The value as a vector, if the tile has lanes. */
   spread(value: Value): Value {
     if (!this.tile.lanes || value.type?.kind === "vector") return value;
-    return this.once(["spread", value], () => [
+    return this.once(["spread", value, this.tile.lanes.size], () => [
       this.writer.emit(makeOp("vector.broadcast", [value], [vectorOf(this.tile, value)])),
     ])[0];
   }

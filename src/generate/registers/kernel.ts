@@ -18,10 +18,15 @@ import type { RegistersHead } from "../../region/tree.js";
 /** Loads a packed value, or gives nothing for one that is not packed. */
 export type Packed = (copies: Copies, value: Value, row: bigint) => Value | undefined;
 
-/** An element in a register, with a store that names it. */
-interface Held {
-  readonly store: Op;
+/** One row of a tile, in one piece of its lanes. */
+interface Part {
+  readonly copies: Copies;
   readonly row: bigint;
+}
+
+/** An element in a register, with a store that names it. */
+interface Held extends Part {
+  readonly store: Op;
   value?: Value;
 }
 
@@ -32,42 +37,63 @@ export function writeKernel(
   limits: Limits,
   packed: Packed,
 ): void {
-  const copies = new Copies(writer, statement, tile, tile.transposed);
-  const { memory } = copies;
+  const whole = new Copies(writer, statement, tile, tile);
+  const pieces = whole.pieces();
+  const parts = whole.rows.flatMap((row) => pieces.map((copies) => ({ copies, row })));
   const accesses = statement.ops.filter(isAffineAccess);
-  const streams = (op: Op): boolean => memory.moves(op, tile.stream?.variable);
+  const unsteady = accesses.filter((op) => !tile.steady.has(op));
+  const streams = (op: Op): boolean => whole.memory.moves(op, tile.stream?.variable);
+  const keyOf = (op: Op, { copies, row }: Part): string => copies.memory.keyOf(op, row);
   const registers = new Map<string, Held>();
-  for (const row of copies.rows) {
+  for (const part of parts) {
     for (const store of accesses)
-      if (store.results.length === 0 && tile.held.has(store)) registers.set(memory.keyOf(store, row), { store, row });
+      if (store.results.length === 0 && tile.held.has(store)) registers.set(keyOf(store, part), { ...part, store });
   }
 
   /** Memory has a held element's old value until the end of the step. */
-  function read(op: Op, row: bigint): Value {
-    if (!tile.held.has(op)) return memory.load(op, row);
-    const next = registers.get(memory.keyOf(op, row + 1n));
-    return (
-      registers.get(memory.keyOf(op, row))?.value ?? copies.loadOnce(op, row, next !== undefined && next.row <= row)
-    );
+  function read(op: Op, part: Part): Value {
+    const { copies, row } = part;
+    if (!tile.held.has(op)) return copies.memory.load(op, row);
+    const next = registers.get(keyOf(op, { copies, row: row + 1n }));
+    return registers.get(keyOf(op, part))?.value ?? copies.loadOnce(op, row, next !== undefined && next.row <= row);
   }
 
-  function writeRow(row: bigint): void {
+  function writePart(part: Part): void {
+    const { copies, row } = part;
     const loaded = new Map<Value, Value>();
     const given = (value: Value): Value | undefined => loaded.get(value) ?? packed(copies, value, row);
-    for (const op of accesses.filter((each) => !tile.steady.has(each))) {
+    for (const op of unsteady) {
       if (op.results.length > 0) {
-        loaded.set(op.results[0], read(op, row));
+        loaded.set(op.results[0], read(op, part));
         continue;
       }
       const value = copies.spread(copies.value(op.operands[0], row, given));
-      const held = tile.held.has(op) && registers.get(memory.keyOf(op, row));
+      const held = tile.held.has(op) && registers.get(keyOf(op, part));
       if (held) held.value = value;
-      else memory.store(op, row, value);
+      else copies.memory.store(op, row, value);
+    }
+  }
+
+  /** All parts take the first term of a long sum, and then the next, so that the operands of one are live at a time. */
+  function writeTerms(): void {
+    const [load, store] = unsteady;
+    const isOwnSum = (part: Part): boolean =>
+      registers.has(keyOf(load, part)) && keyOf(load, part) === keyOf(store, part);
+    if (unsteady.length !== 2 || load.results.length === 0 || registers.size !== parts.length) return;
+    if (store.results.length > 0 || !tile.held.has(load) || !parts.every(isOwnSum)) return;
+    const sums = parts.map((part) => new Map([[load.results[0], read(load, part)]]));
+    for (const { operands, results } of statement.ops) {
+      if (results.length !== 1 || !operands.some((operand) => sums[0].has(operand))) continue;
+      parts.forEach(({ copies, row }, at) => {
+        const given = (value: Value): Value | undefined => sums[at].get(value) ?? packed(copies, value, row);
+        sums[at].set(results[0], copies.value(results[0], row, given));
+      });
     }
   }
 
   function spill(helds: readonly Held[]): void {
-    for (const { store, row, value } of helds) {
+    for (const { store, copies, row, value } of helds) {
+      const { memory } = copies;
       const square = memory.squareAround(store, row);
       const values = square?.flatMap(
         (other) => helds.find((held) => held.store === store && held.row === other)?.value ?? [],
@@ -79,16 +105,17 @@ export function writeKernel(
   }
 
   if (!tile.stream) {
-    copies.rows.forEach(writeRow);
+    parts.forEach(writePart);
     return spill([...registers.values()]);
   }
   for (const op of accesses.filter((each) => tile.steady.has(each) && !streams(each)))
-    for (const row of copies.rows) copies.value(op.results[0], row, () => undefined);
+    for (const { copies, row } of parts) copies.value(op.results[0], row, () => undefined);
   const carried = [...registers.values()].filter(({ store }) => !streams(store));
-  const initial = carried.map(({ store, row }) => memory.load(store, row));
-  const results = writeStream(copies, tile.stream, limits, initial, (values) => {
+  const initial = carried.map(({ store, copies, row }) => copies.memory.load(store, row));
+  const results = writeStream(whole, tile.stream, limits, initial, (values) => {
     carried.forEach((held, index) => (held.value = values[index]));
-    copies.rows.forEach(writeRow);
+    if (carried.length > 0) writeTerms();
+    parts.forEach(writePart);
     spill([...registers.values()].filter(({ store }) => streams(store)));
     return carried.map(({ value }, index) => value ?? values[index]);
   });

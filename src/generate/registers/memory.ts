@@ -1,14 +1,15 @@
-/** The loads and stores of a register tile: whole vectors, squares that are transposed, or one element at a time. */
+/** The loads and stores of a register tile: whole vectors, shuffles of them, or one element at a time. */
 import { integers } from "../../ir/attributes.js";
 import type { Op, Type, Value } from "../../ir/ir.js";
-import { offset, type Linear } from "../../presburger/linear.js";
+import { offset, subtract, type Linear } from "../../presburger/linear.js";
 import { elementOf } from "../../region/accesses.js";
 import { formKey } from "../../region/space.js";
-import { isContiguous } from "../../region/straight.js";
+import { isContiguous, stepInRow } from "../../region/straight.js";
 import { affineLoad, affineStore, madeFrom, makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
-import type { Strip } from "../../region/tree.js";
+import type { RegistersHead, Strip } from "../../region/tree.js";
 import type { Tile } from "./box.js";
+import { deinterleave } from "./interleave.js";
 import { transpose } from "./transpose.js";
 
 export function offsetsIn(strip: Strip | undefined): bigint[] {
@@ -27,19 +28,24 @@ export function pointOf({ rows, lanes }: Tile, row: bigint, lane: bigint): Map<s
   return point;
 }
 
+export type Shuffled = Pick<RegistersHead, "transposed" | "interleaved">;
+
 /** Each method takes a load or a store of the statement, for its memref and subscripts. */
 export class TileMemory {
   constructor(
     private readonly writer: Writer,
     private readonly tile: Tile,
-    private readonly transposed: ReadonlySet<Op>,
+    private readonly shuffled: Shuffled,
+    private readonly once: (parts: readonly unknown[], make: () => readonly Value[]) => readonly Value[],
   ) {}
 
   /** The same for accesses that name the same elements. */
   keyOf(op: Op, row: bigint): string {
     const { space } = this.writer.nest;
     const memref = space.formOf(elementOf(op, space).memref);
-    return `${[memref, ...this.formsAt(op, row, 0n)].map(formKey).join()} ${this.moves(op, this.tile.lanes?.loop.variable)}`;
+    const { lanes } = this.tile;
+    const width = this.moves(op, lanes?.loop.variable) ? lanes?.size : 0n;
+    return `${[memref, ...this.formsAt(op, row, 0n)].map(formKey).join()} ${width}`;
   }
 
   moves(op: Op, loop: string | undefined): boolean {
@@ -52,6 +58,7 @@ export class TileMemory {
     const { writer, tile } = this;
     if (!tile.lanes || !this.moves(op, tile.lanes.loop.variable)) return this.loadAt(op, row, 0n, false);
     if (isContiguous(op, tile.lanes.loop, writer.nest.space)) return this.loadAt(op, row, 0n, true);
+    if (this.shuffled.interleaved.has(op) && tile.lanes.size > 2n) return this.loadInterleaved(op, row, tile.lanes);
     const elements = offsetsIn(tile.lanes).map((lane) => this.loadAt(op, row, lane, false));
     return writer.emit(makeOp("vector.from_elements", elements, [vectorOf(tile, elements[0])]));
   }
@@ -70,7 +77,7 @@ export class TileMemory {
   /** For an access that is transposed, the rows that make a square with `row`, by rising address. */
   squareAround(op: Op, row: bigint): bigint[] | undefined {
     const { rows, lanes } = this.tile;
-    if (!rows || !lanes || !this.transposed.has(op)) return undefined;
+    if (!rows || !lanes || !this.shuffled.transposed.has(op)) return undefined;
     const square = offsetsIn(lanes).map((index) => row - (row % lanes.size) + index);
     return isContiguous(op, rows.loop, this.writer.nest.space) ? square : square.reverse();
   }
@@ -87,12 +94,33 @@ export class TileMemory {
     transpose(this.writer, values).forEach((value, lane) => this.storeAt(op, first, BigInt(lane), value));
   }
 
+  /** Loads that start within one step of each other, as `A[2 * j]` and `A[2 * j + 1]` do, share their vectors. */
+  private loadInterleaved(op: Op, row: bigint, lanes: Strip): Value {
+    const { space } = this.writer.nest;
+    const step = stepInRow(op, lanes.loop, space) ?? 1n;
+    const { memref, forms } = elementOf(op, space);
+    const starts = [...this.shuffled.interleaved].flatMap((other) => {
+      const element = elementOf(other, space);
+      const gaps = element.memref === memref ? element.forms.map((form, dim) => subtract(form, forms[dim])) : [];
+      const isInRow = gaps.every(
+        ({ terms, constant }, dim) => terms.size === 0 && (constant === 0n || dim === gaps.length - 1),
+      );
+      return isInRow ? gaps.slice(-1).map(({ constant }) => constant) : [];
+    });
+    const own = this.formsAt(op, row, 0n);
+    return deinterleave(this.writer, { step, lanes: lanes.size, starts }, (start) => {
+      const at = own.map((form, dim) => (dim === own.length - 1 ? offset(form, start) : form));
+      return this.once([memref, at.map(formKey).join(), lanes.size], () => [this.loadFrom(op, at, true)])[0];
+    });
+  }
+
   private loadAt(op: Op, row: bigint, lane: bigint, wide: boolean): Value {
+    return this.loadFrom(op, this.formsAt(op, row, lane), wide);
+  }
+
+  private loadFrom(op: Op, forms: readonly Linear[], wide: boolean): Value {
     const { writer, tile } = this;
-    const [memref, at] = [
-      writer.value(elementOf(op, writer.nest.space).memref),
-      writer.apply(this.formsAt(op, row, lane)),
-    ];
+    const [memref, at] = [writer.value(elementOf(op, writer.nest.space).memref), writer.apply(forms)];
     return writer.emit(
       madeFrom(op, affineLoad(memref, at, wide ? vectorOf(tile, op.results[0] ?? op.operands[0]) : undefined)),
     );

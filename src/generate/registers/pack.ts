@@ -78,11 +78,12 @@ export function withPacked(
     place.scan(place, loop, [inStrip], (inside) => pack(inside, inStrip, strip));
   }
   const packed: Packed = (copies, value, row) => {
-    const { tile } = copies;
+    const { tile, whole } = copies;
     const buffer = buffers[values.indexOf(value)] as Value | undefined;
-    if (!buffer || tile[side]?.size !== size) return outer(copies, value, row);
-    const [at, type] = side === "rows" ? [index(tile, row)] : [index(tile, 0n), vectorOf(tile, value)];
-    return copies.once([buffer, side === "rows" && row], () => [
+    if (!buffer || whole[side]?.size !== size) return outer(copies, value, row);
+    const lane = tile.lanes && whole.lanes ? subtract(tile.lanes.origin, whole.lanes.origin).constant : 0n;
+    const [at, type] = side === "rows" ? [index(whole, row)] : [index(whole, lane), vectorOf(tile, value)];
+    return copies.once([buffer, side === "rows" ? row : lane], () => [
       writer.emit(affineLoad(buffer, writer.apply([at]), type)),
     ])[0];
   };

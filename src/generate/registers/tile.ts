@@ -2,17 +2,63 @@
  * The body of a register tile. Where the tile lies wholly in the domain of a kernel, for some stretch of the stream, the
  * kernel runs that stretch, and plain loops run what comes before and after. Plain loops run any other tile.
  */
-import { atLeast, offset, variable, type Linear, type System } from "../../presburger/linear.js";
+import { atLeast, offset, subtract, variable, type Linear, type System } from "../../presburger/linear.js";
 import { maySolve } from "../../presburger/omega.js";
 import { inequalities } from "../../region/domain.js";
 import type { Condition, Statement } from "../../region/nest.js";
 import { conditionsOf, stripMine } from "../../region/strips.js";
-import { leavesOf, restricted, statementsUnder, treeFrom, type RegistersHead, type Tree } from "../../region/tree.js";
+import {
+  leavesOf,
+  restricted,
+  statementsUnder,
+  treeFrom,
+  type RegistersHead,
+  type Strip,
+  type Tree,
+} from "../../region/tree.js";
 import { emitIf, type Place } from "../place.js";
 import { boxOf, type Box } from "./box.js";
 import { writeKernel } from "./kernel.js";
 
+type Side = "rows" | "lanes";
+
 export function writeTile(place: Place, tile: RegistersHead, body: readonly Tree[]): void {
+  writeSides(place, tile, body, ["rows", "lanes"]);
+}
+
+/** Where a loop has a constant length, its last tile is told from the others by its origin, and has its own size. */
+function writeSides(place: Place, tile: RegistersHead, body: readonly Tree[], sides: readonly Side[]): void {
+  if (sides.length === 0) return writeSized(place, tile, body);
+  const { writer, context } = place;
+  const [side, ...others] = sides;
+  const strip = tile[side];
+  const last = strip && lastStrip(strip, context.known);
+  if (!strip || !last) return writeSides(place, tile, body, others);
+  const given = (facts: System, sized: RegistersHead): void =>
+    writeSides({ ...place, context: { ...context, known: [...context.known, ...facts] } }, sized, body, others);
+  const notAfter = atLeast(last.origin, strip.origin);
+  if (last.size === strip.size || !tile.shortened.has(side)) return given([notAfter], tile);
+
+  const [before, at] = [atLeast(offset(last.origin, -strip.size), strip.origin), atLeast(strip.origin, last.origin)];
+  const short = { ...tile, [side]: { ...strip, size: last.size }, ...(side === "lanes" && { narrow: undefined }) };
+  const writeLast = (): void => given([at, notAfter], short);
+  if (!maySolve([...context.known, before])) return writeLast();
+  const then = writer.block(() => given([before], tile), true);
+  emitIf(writer, [before], then, writer.block(writeLast, true));
+}
+
+/** The origin of the loop's last strip, and the iterations that are left for it. Nothing, if a later one may be run. */
+function lastStrip({ loop, origin, size, first }: Strip, known: System): Pick<Strip, "origin" | "size"> | undefined {
+  if (!first) return undefined;
+  const lengths = loop.upper.map((end) => subtract(end, first)).filter(({ terms }) => terms.size === 0);
+  const length = lengths.map(({ constant }) => constant).reduce((a, b) => (a > 0n && a < b ? a : b), 0n);
+  if (length <= 0n) return undefined;
+  const passed = ((length - 1n) / size) * size;
+  if (maySolve([...known, atLeast(origin, offset(first, passed + size))])) return undefined;
+  return { origin: offset(first, passed), size: length - passed };
+}
+
+function writeSized(place: Place, tile: RegistersHead, body: readonly Tree[]): void {
   const { writer, context, packed } = place;
   const { space } = writer.nest;
   const nodes = narrowed(place, body, []);
@@ -46,7 +92,7 @@ export function writeTile(place: Place, tile: RegistersHead, body: readonly Tree
     const rest = narrowed(place, nodes, conditions);
     if (rest.length > 0)
       place.scan(place, loop, rest.flatMap(statementsUnder), (inside) =>
-        writeTile(inside, { ...tile, lanes: strip }, rest),
+        writeSized(inside, { ...tile, lanes: strip }, rest),
       );
   }
 

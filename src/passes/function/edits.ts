@@ -11,6 +11,7 @@ import { move } from "../../edits/function/move.js";
 import { partialSums } from "../../edits/function/partial-sums.js";
 import { relax } from "../../edits/function/relax.js";
 import { reuse } from "../../edits/function/reuse.js";
+import { transpose } from "../../edits/function/transpose.js";
 import { unroll } from "../../edits/function/unroll.js";
 import { widen } from "../../edits/function/widen.js";
 import type { Op } from "../../ir/ir.js";
@@ -21,7 +22,7 @@ const _ = undefined;
 
 interface Definition {
   /** What stands at a subject's place. A producer is a nest, and goes by the name of the buffer that it stores to. */
-  readonly names: "loop" | "allocation" | "producer" | "copy";
+  readonly names: "loop" | "allocation" | "producer" | "copy" | "load";
   /** What `other` is, and for a second name, the word before it. */
   readonly other?: "size" | "to" | "for";
   /** The input that tells a nest's own rules of the edit, for the buffer that it is made of. */
@@ -129,6 +130,20 @@ export const FUNCTION_EDITS = {
           .map(([, start, end, kind]) => ({ start: Number(start), end: Number(end), kind: String(kind) })),
       }));
       return partialSums(sites, rows);
+    },
+  },
+  transpose: {
+    names: "load",
+    other: "size",
+    apply({ sites, database }, subjects) {
+      const placesIn = (relation: string, load: number): Site[] =>
+        database.match(relation, [load, _]).map(([, place]) => sites.at(place));
+      const transpositions = subjects.map(({ place, other }) => ({
+        nest: placesIn("copied_before", place)[0],
+        loads: placesIn("reads_alike", place).sort(byPlace),
+        dim: other - 1,
+      }));
+      return transpose(sites, transpositions);
     },
   },
   reuse: {

@@ -29,6 +29,8 @@ const READ_BY_NAME = new Set([
   "shared_tile_loop",
   "packed_in_blocks",
   "value_to_pack",
+  "last_tile",
+  "deinterleaved",
   "stage_order",
   "steps_aside",
   "effectless",
