@@ -14,12 +14,12 @@ Section
 Directive
   = kind:("raise" / "then") { return { kind }; }
   / "keep" loops:(__ @Loops)? { return { kind: "keep", loops: loops ?? [] }; }
-  / kind:("lower" / "flatten" / "unroll" / "inline" / "drop" / "fast-math" / "relax" / "contract") __ names:Loops {
+  / kind:("lower" / "flatten" / "unroll" / "inline" / "drop" / "fast-math" / "relax" / "contract" / "carry") __ names:Loops {
       return { kind, subjects: names.map((name) => ({ name })) };
     }
   / "move" __ subjects:(name:Named __ "to" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "move", subjects }; }
   / "reuse" __ subjects:(name:Named __ "for" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "reuse", subjects }; }
-  / kind:("chunk" / "transpose" / "cycle" / "widen" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
+  / kind:("chunk" / "pad" / "transpose" / "cycle" / "widen" / "partial-sums") __ items:Sized|1.., Comma| { return { kind, subjects: items.map(([name, size]) => ({ name, size })) }; }
 
 Edit
   = "order" __ loops:Named|2.., Comma| { return { kind: "order", loops }; }

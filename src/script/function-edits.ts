@@ -3,9 +3,10 @@ import { didYouMean } from "../datalog/nearest.js";
 import { withinLimit } from "../datalog/work.js";
 import { Unsupported } from "../edits/edit.js";
 import { withoutIds } from "../facts/function/ids.js";
-import { nameAt } from "../facts/function/places.js";
+import { isAllocation, nameAt } from "../facts/function/places.js";
 import type { Op } from "../ir/ir.js";
-import { replaceInside } from "../ir/ops.js";
+import { replaceInside, symbolDefinedBy } from "../ir/ops.js";
+import type { Analysis } from "../passes/analysis.js";
 import { studyLoops } from "../passes/change.js";
 import { definitionOf, type FunctionEdit, type FunctionEditKind } from "../passes/function/edits.js";
 import { nestAround, outcomeOf } from "../passes/function/outcomes.js";
@@ -16,18 +17,14 @@ import { locate, type Source } from "../source.js";
 import { Refusal } from "./faults.js";
 import { isAt, Misnamed } from "./loops.js";
 import { printName } from "./print.js";
+import { functionsIn } from "./program.js";
 import type { FunctionCommand, Name } from "./syntax.js";
 import type { Site } from "./workspace.js";
 
-export function functionLine(
-  { kind, subjects }: FunctionCommand,
-  func: () => Op,
-  { workspace, functionName, line }: Site,
-): void {
+export function functionLine({ kind, subjects }: FunctionCommand, scope: () => Op, { workspace, line }: Site): void {
   workspace.settle();
-  const given = surveyFunction(func(), functionName, workspace.analysis);
+  const { given, roster } = functionWith(subjects[0].name, kind, scope(), workspace.analysis);
   const { sites } = given;
-  const roster = new Roster(sites, kind, workspace.analysis.source);
   const places = subjects.map(({ name, other, size = 0n }) => ({
     place: roster.placeOf(name),
     other: other ? roster.placeOf(other) : Number(size),
@@ -54,7 +51,12 @@ export function functionLine(
     const reasons = survey.database
       .match("function_fault", [kind, place, undefined])
       .map(([, , reason]) => withoutIds(reason));
-    throw refuse(at, reasons.sort().at(0) ?? "the rules do not allow it there");
+    const { op } = sites.at(place);
+    const isOdd = definitionOf(kind).names === "allocation" && !isAllocation(op);
+    const otherwise = isOdd
+      ? "it has a layout of its own, a memory space, or elements that are no numbers"
+      : "the rules do not allow it there";
+    throw refuse(at, reasons.sort().at(0) ?? otherwise);
   });
 
   try {
@@ -77,6 +79,26 @@ export function functionLine(
   } catch (error) {
     throw error instanceof Unsupported ? refuse(0, error.message) : error;
   }
+}
+
+/** Under no `function` line, the edit is for the one function that has the name. */
+function functionWith(
+  name: Name,
+  kind: FunctionEditKind,
+  scope: Op,
+  analysis: Analysis,
+): { given: FunctionSurvey; roster: Roster } {
+  const functions = [scope, ...functionsIn(scope).map(({ op }) => op)].filter((op) => op.name === "func.func");
+  const all = functions.map((func) => {
+    const given = surveyFunction(func, symbolDefinedBy(func) ?? "", analysis);
+    return { given, roster: new Roster(given.sites, kind, analysis.source) };
+  });
+  const fitting = all.filter(({ roster }) => roster.fitting(name).length > 0);
+  if (fitting.length > 1)
+    throw new Misnamed(name, `several functions have '${printName(name)}'; say which, in a line 'function NAME'`);
+  const found = fitting.at(0) ?? all.findLast(({ given }) => given.sites.all.length > 0);
+  if (!found) throw new Misnamed(name, `'${kind}' is only for the loops and buffers of a func.func`);
+  return found;
 }
 
 /** The nests that the edit changes, each with a subject that bears on it. */
@@ -163,7 +185,7 @@ class Roster {
     return unique ?? { name, line, copy: this.fitting({ name, line }).indexOf(site) + 1 };
   }
 
-  private fitting(given: Name): Place[] {
+  fitting(given: Name): Place[] {
     const named = this.byName.get(given.name) ?? [];
     return given.line === undefined ? named : named.filter(({ op }) => isAt(given, this.source, op.span?.start ?? 0));
   }

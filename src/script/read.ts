@@ -46,6 +46,8 @@ const FORMS: Readonly<Record<string, string>> = {
   relax: "relax LOOP, ...",
   "partial-sums": "partial-sums LOOP SIZE, ...",
   transpose: "transpose BUFFER DIMENSION, ...",
+  pad: "pad BUFFER ELEMENTS, ...",
+  carry: "carry LOOP, ...",
   reuse: "reuse BUFFER for BUFFER, ...",
 };
 

@@ -47,7 +47,7 @@ export function tryEdits(text: string, job: Job, at?: number): Trials {
   )
     throw new UserError(`${FLAG} takes an edit, such as 'tile i 32', or several with ';' between them`);
 
-  const own = scriptOf(job).text.split("then\n")[0];
+  const rounds = scriptOf(job).text.split(/^then\n/m);
   const raises = job.passes.some(({ enabled, script }) => !script && enabled.includes(RAISE));
   const trials: Trial[] = [];
   const misses: NameError[] = [];
@@ -85,7 +85,11 @@ export function tryEdits(text: string, job: Job, at?: number): Trials {
         name,
         line: lineOf({ source: job.source, offset: op.span?.start ?? 0 }),
       } as const;
-      const made = linesUnder([printScope(scope), printScope({ ...scope, line: undefined })], own);
+      const headers = [printScope(scope), printScope({ ...scope, line: undefined })];
+      const made = rounds
+        .map((round) => linesUnder(headers, round))
+        .filter((some) => some.length > 0)
+        .flatMap((some, at) => (at > 0 ? ["then", ...some] : some));
       const position = made.indexOf(lines[0]);
       const isMade = position >= 0 && lines.every((line) => made.includes(line));
       // A line is tried on the source. If it has no meaning there, it may have one after the passes' own edits.

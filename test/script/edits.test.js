@@ -58,7 +58,7 @@ function setup
   for (const passes of ["", "affine-loop-interchange"]) {
     const { output } = scheduled(text, script, { passes });
     for (const entry of ["blur", "matmul", "setup"]) t.is(changeInResults(text, output, { entry }), undefined, entry);
-    t.regex(output, /memref<2x8xf32>[^]*for %k[^]*step 32[^]*step 64[^]*vector<8xf32>[^]*for %p[^]*for %q/);
+    t.regex(output, /memref<2x70xf32>[^]*for %k[^]*step 32[^]*step 64[^]*vector<8xf32>[^]*for %p[^]*for %q/);
   }
 });
 

@@ -170,13 +170,13 @@ export const REFUSED = [
     "contracting what another op reads",
     produced("`%x = memref.load %T[%n, %n] : memref<12x12xf64>`"),
     "contract T",
-    /^1: .*no affine load or store of T/,
+    /^1: .*T is also used by the memref.load at line/,
   ],
   [
     "contracting with a subscript that is not affine",
     produced("B[i, 0] = T[i mod n, 0];"),
     "contract T",
-    /^1: .*not affine/,
+    /^1: .*all of T may be live/,
   ],
   [
     "contracting a buffer with a layout",

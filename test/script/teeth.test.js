@@ -12,8 +12,8 @@ import { programWithout } from "../support/teeth.js";
 import { REFUSED } from "./refused.js";
 import { EDITS } from "./support.js";
 
-/** Only queries read these, and queries.test.js asks for them. */
-const FOR_USERS = ["contracted", "taken_step"];
+/** Only queries read this, and queries.test.js asks for it. */
+const FOR_USERS = ["taken_step"];
 
 /** The others are refused before any rule is asked. */
 const LEGALITY = REFUSED.filter(

@@ -18,6 +18,7 @@ export const SHRUNKEN = {
   iterations_per_shift: 2,
   least_chunked_accesses: 16,
   iterations_per_recomputed: 1,
+  least_padded_lines: 1,
   open_chunk: 3,
   least_reused_bytes: 16,
 };
@@ -58,6 +59,8 @@ export function randomFunctionScript(seed, { loops, outermost, buffers }) {
     () => `move ${neighbours().join(" to ")}`,
     () => `reuse ${random.pick(buffers)} for ${random.pick(buffers)}`,
     () => `chunk ${random.pick(loops)} ${random.integer(1, 5)}`,
+    () => `pad ${random.pick(buffers)} ${random.integer(1, 5)}`,
+    () => `carry ${random.pick(loops)}`,
     () => `contract ${some(buffers)}`,
     () => `${fusion()}\ncontract ${random.pick(buffers)}`,
     () => `${fusion()}\nchunk ${random.pick([...outermost, "strip"])} ${random.integer(1, 5)}`,

@@ -1,7 +1,7 @@
 /** The functors of rules/function/schema.dl that compute with bounds and subscripts. */
 import type { Layer, Tuple } from "../../datalog/database.js";
-import { accessedBy, bodyOf, mayBeBuffer } from "../../ir/ops.js";
-import { add, offset, variable, type Linear } from "../../presburger/linear.js";
+import { accessedBy, bodyOf, mapOf, mayBeBuffer } from "../../ir/ops.js";
+import { add, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
 import { isLoop } from "../../region/extract.js";
 import { hasLoopForm } from "../../region/function/copies.js";
@@ -67,6 +67,15 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
       const access = sites.at(place);
       const block = sites.blocks.get(access.block)?.[0].number;
       return [[`${block} ${ids.of(accessedBy(access.op) ?? {})}[${textOf(sites.subscriptsOf(access))}]`]];
+    },
+    in_ring: (place) => mapOf(sites.at(place).op, "map").results.some(({ kind }) => kind === "mod"),
+    one_step_behind(place, other, number) {
+      const { variable: name } = sites.counterAt(number);
+      const [own, theirs] = [place, other].map((each) => sites.subscriptsOf(sites.at(each)));
+      const before = theirs.map((form) => sites.space.substitute(form, new Map([[name, offset(variable(name), -1n)]])));
+      const gaps = theirs.map((form, dim) => subtract(form, before[dim]));
+      const isApart = gaps.some(({ terms, constant }) => terms.size === 0 && constant !== 0n);
+      return isApart && own.every((form) => sites.space.isAffine(form)) && textOf(own) === textOf(before);
     },
     span(place, dim, number): Tuple[] {
       const loop = sites.counterAt(number);

@@ -1,5 +1,6 @@
 /** The edits of a whole function. Each is made where `function_edit` has a row, and as the rules say. */
 import type { Tuple } from "../../datalog/values.js";
+import { carry, type Carrying } from "../../edits/function/carry.js";
 import { chunk } from "../../edits/function/chunk.js";
 import { contract } from "../../edits/function/contract.js";
 import { cycle } from "../../edits/function/cycle.js";
@@ -8,6 +9,7 @@ import { flatten } from "../../edits/function/flatten.js";
 import { inline } from "../../edits/function/inline.js";
 import { lower } from "../../edits/function/lower.js";
 import { move } from "../../edits/function/move.js";
+import { pad } from "../../edits/function/pad.js";
 import { partialSums } from "../../edits/function/partial-sums.js";
 import { relax } from "../../edits/function/relax.js";
 import { reuse } from "../../edits/function/reuse.js";
@@ -144,6 +146,27 @@ export const FUNCTION_EDITS = {
         dim: other - 1,
       }));
       return transpose(sites, transpositions);
+    },
+  },
+  pad: {
+    names: "allocation",
+    other: "size",
+    apply({ sites, database }, subjects) {
+      const paddings = subjects.map(({ place, other }) => [sites.at(place), BigInt(other)] as const);
+      return pad(sites, paddings, BigInt(database.rows("padded_alignment")[0][0]));
+    },
+  },
+  carry: {
+    names: "loop",
+    apply({ sites, database }, subjects) {
+      const pairsIn = (place: number): Carrying["pairs"] =>
+        database
+          .match("carried_load", [place, _, _])
+          .map(([, load, store]) => ({ load: sites.at(load), store: sites.at(store) }));
+      return carry(
+        sites,
+        subjects.map(({ place }) => ({ site: sites.at(place), pairs: pairsIn(place) })),
+      );
     },
   },
   reuse: {

@@ -80,7 +80,13 @@ export function withNotes(
     const reason = host
       ? `its work is now done by the nest at line ${host.decision.line}`
       : "its loops are no longer needed";
-    return { ...account, decision: { ...decision, reason }, fusedInto: host ? (host.fusedInto ?? opsOf(host)) : [] };
+    const afterwards = [...new Set(own.filter(({ report }) => report.taken).map(({ report }) => report.step))];
+    return {
+      ...account,
+      afterwards,
+      decision: { ...decision, reason },
+      fusedInto: host ? (host.fusedInto ?? opsOf(host)) : [],
+    };
   });
   return [...noted, ...gone].sort((a, b) => a.decision.line - b.decision.line);
 }
@@ -120,10 +126,7 @@ function withOwn(account: Account, all: readonly Note[]): Account {
   return {
     ...account,
     stages: [...stages, ...(account.stages ?? [])],
-    ...(taken.length > 0 && {
-      afterwards: [...new Set([...taken, ...(account.afterwards ?? [])])],
-      fusedInto: account.fusedInto ?? opsOf(account),
-    }),
+    ...(taken.length > 0 && { fusedInto: account.fusedInto ?? opsOf(account) }),
     decision: {
       ...decision,
       ...(isFirstChange && { status: "changed", reason: "its steps need no other order" }),

@@ -16,13 +16,16 @@ const ENABLING_READS = `step_order wrapping_op taken_reading within_row has_plac
 const OUTPUT_READS =
   "declared_fork forked_op fork_threshold fork_counts loop_hint restrict_argument unexamined opaque_body".split(" ");
 
+const FUNCTION_READS =
+  `function_agenda function_edit function_fault function_report reconsider edit_saving may_share fusion
+  inlined_into delayed_release chunk_owns stage_lead fold allocated_in padded_alignment carried_load`.split(/\s+/);
+
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
   ...FUSION_READS,
   "broken",
   "unwritable",
-  "contraction",
-  "uncontractible",
+  ...FUNCTION_READS,
   "unfit",
   "tile_loop",
   "wave_loop",
@@ -45,7 +48,7 @@ const READ_BY_NAME = new Set([
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|emit|raise|block|fuse)\b(?!.(agenda|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|shifts|texts|costs))\.dl)/;
+  /^(schema|memory|order|tree|enable|emit|raise|block|fuse|function)\b(?!.(agenda|fusion|grains|lengths|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|shifts|texts|costs))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
