@@ -3,6 +3,7 @@
  *
  *     npm run bench:random -- [--count 100000] [--first SEED] [--passes PIPELINE] [--set NAME=VALUE]...
  *
+ * With `--pipelines`, the programs are chains of nests with temporaries, and the machine is shrunken.
  * With `--scripts`, random schedule scripts take the place of the passes, and `--count` and `--first` count those.
  */
 import { once } from "node:events";
@@ -11,7 +12,8 @@ import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
 import { parsePipeline } from "#dist/passes/pipeline.js";
 import { loadRules } from "#dist/passes/rules.js";
-import { checkTransform } from "../test/support/compare.js";
+import { changeInResults, checkTransform } from "../test/support/compare.js";
+import { randomPipeline, SHRUNKEN } from "../test/support/pipelines.js";
 import { FAILURES, kindsIn, scriptTrial } from "../test/support/scripts.js";
 import { transformer, Unsettled } from "../test/support/transformer.js";
 
@@ -30,14 +32,17 @@ function readSettings() {
     options: {
       count: { type: "string", default: "100000" },
       first: { type: "string", default: "0" },
-      passes: { type: "string", default: INTERCHANGE },
+      passes: { type: "string" },
       scripts: { type: "boolean", default: false },
+      pipelines: { type: "boolean", default: false },
       set: { type: "string", multiple: true, default: [] },
     },
   });
-  const parameters = Object.fromEntries(
-    values.set.map((text) => text.split(/=(.*)/)).map(([name, value]) => [name, whole(value, `--set ${name}`)]),
-  );
+  const given = values.set
+    .map((text) => text.split(/=(.*)/))
+    .map(([name, value]) => [name, whole(value, `--set ${name}`)]);
+  const parameters = { ...(values.pipelines && SHRUNKEN), ...Object.fromEntries(given) };
+  values.passes ??= values.pipelines ? "affine-loop-optimize" : INTERCHANGE;
   // A wrong name is reported here, once, and not by each worker.
   loadRules({ files: [], parameters });
   const calls = parsePipeline(values.passes);
@@ -46,13 +51,14 @@ function readSettings() {
     first: whole(values.first, "--first", 0),
     passes: values.passes,
     scripts: values.scripts,
+    pipelines: values.pipelines,
     parameters,
     settles: calls.length === 1 && calls[0].name === INTERCHANGE && calls[0].enabled.length === 0,
   };
 }
 
 /** Gives a function that tries one seed, and returns `{decisions, failure}`. */
-function trial({ passes, parameters, settles }) {
+function trial({ passes, parameters, settles, pipelines }) {
   let runs;
   const onDecision = (decision) => runs.at(-1).decisions.push(decision);
   const transform = transformer(passes, { parameters, settles, onDecision });
@@ -68,11 +74,26 @@ function trial({ passes, parameters, settles }) {
   };
   return (seed) => {
     runs = [];
-    const { failure } = checkTransform(watched, { count: 1, first: seed });
+    const failure = pipelines
+      ? failureOfPipeline(watched, seed)
+      : checkTransform(watched, { count: 1, first: seed }).failure;
     // Later runs belong to shrinking.
     const [{ decisions, kind }] = runs;
     return { decisions, failure: failure && { seed, kind, report: failure } };
   };
+}
+
+function failureOfPipeline(transform, seed) {
+  const { text, call } = randomPipeline(seed);
+  const report = (problem) =>
+    `seed ${seed}: ${problem}\n// ARGS: ${call.args.join(" ")}\n// DIMS: ${call.dims.join(" ")}\n${text}`;
+  try {
+    const after = transform(text);
+    const problem = after && changeInResults(text, after, call);
+    return problem ? report(problem) : undefined;
+  } catch (error) {
+    return report(error.stack);
+  }
 }
 
 /** The same for scripts, with `{verdict, kinds, failure}`. */

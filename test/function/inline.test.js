@@ -85,6 +85,21 @@ test("a copy of a constant whose elements are alike is a fill", (t) => {
   t.notRegex(output, /load %G|memref\.alloc/);
 });
 
+test("a temporary stays in a function with branches, where another block may read it", (t) => {
+  const text = program(
+    `${all("x", "T[@, #] = A[@, #] B[@, #];")} \`cf.br ^next\n^next:\` ${all("y", "R[@, #] = T[@, #];")}`,
+  );
+  t.is(edited(t, text, DEFAULT).allocations.length, 1);
+});
+
+test("a loop that runs from the last element to the first, and so not at all, fills nothing", (t) => {
+  const text = withTemporaries(
+    { A: "8xf64", R: "8xf64", T: "8xf64" },
+    "for i 0 8 { T[i] = A[i]; } for j 7 1 { T[j] = 0.5; } for k 0 8 { R[k] = T[k]; }",
+  );
+  t.is(edited(t, text, DEFAULT).allocations.length, 1);
+});
+
 const KEPT = {
   "an input is overwritten first": [
     program(all("x", "T[@, #] = A[@, #] B[@, #];") + all("w", "A[@, #] = B[@, #];") + all("y", "R[@, #] = T[@, #];")),

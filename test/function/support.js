@@ -44,6 +44,6 @@ export function edited(t, text, { options = "", call = {}, rules = "", parameter
     decisions,
     taken: new Set(steps.filter(({ taken }) => taken).map(({ step }) => step)),
     declined: steps.flatMap(({ step, taken, reason }) => (taken ? [] : `${step}: ${reason}`)).join("\n"),
-    allocations: [...output.matchAll(/memref\.alloc\b.* (?:->|:) memref<(.*)>/g)].map(([, type]) => type),
+    allocations: [...output.matchAll(/%[TU]\w* = "?memref\.alloc\b.* (?:->|:) memref<(.*)>/g)].map(([, type]) => type),
   };
 }

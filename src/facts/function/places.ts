@@ -80,6 +80,7 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
       effect_at: [],
       allocated_at: [],
       ...facts.rows,
+      branching: sites.func.regions[0].blocks.length > 1 ? [[sites.all.at(-1)?.end ?? 0]] : [],
       copied_value: ids.copied,
       added_value: ids.added,
       ...lazily(["task_at", "block_in"], stateTasks),

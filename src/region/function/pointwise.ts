@@ -82,8 +82,9 @@ export function fillsWhole(sites: Sites, { store, loops }: Pointwise, keys: Term
       const { loop } = loops.find((each) => each.dim === dim) ?? {};
       if (!loop) return size.terms.size === 0 && size.constant === 1n;
       const at = (value: Linear): Linear => sites.space.substitute(forms[dim], new Map([[loop.variable, value]]));
-      const ends = [at(loop.lower[0]), at(offset(loop.upper[0], -1n))].map((end) => keys.whole(end));
-      return [constant(0n), offset(size, -1n)].every((end) => ends.includes(keys.whole(end)));
+      const ends = [at(loop.lower[0]), at(offset(loop.upper[0], -1n))];
+      const [first, last] = forms[dim].terms.get(loop.variable) === 1n ? ends : ends.toReversed();
+      return keys.whole(first) === keys.whole(constant(0n)) && keys.whole(last) === keys.whole(offset(size, -1n));
     })
   );
 }
