@@ -1,5 +1,5 @@
 /** Constructors of ops, in the generic form that the printer takes. */
-import { denseIntegers, integer, integers } from "./attributes.js";
+import { boolean, denseIntegers, integer, integers } from "./attributes.js";
 import { annotationsOf } from "./dialects/annotations.js";
 import {
   opOf,
@@ -93,6 +93,12 @@ export function affineLoad(memref: Value, { map, operands }: Applied, type?: Typ
 
 export function affineStore(value: Value, memref: Value, { map, operands }: Applied, name = "affine.store"): Op {
   return makeOp(name, [value, memref, ...operands], [], { map: { kind: "map", map } });
+}
+
+/** For reading, into the second cache. */
+export function affinePrefetch(memref: Value, { map, operands }: Applied): Op {
+  const hints = { isWrite: boolean(false), localityHint: integer(2n, I32), isDataCache: boolean(true) };
+  return makeOp("affine.prefetch", [memref, ...operands], [], { map: { kind: "map", map }, ...hints });
 }
 
 /** `sizes` has a value for each dimension of `shape` that is left open. */

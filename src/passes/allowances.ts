@@ -50,6 +50,7 @@ export function allowanceFor(
     narrow: narrow && BigInt(narrow[0]),
     shortened: new Set(about("last_tile").map(([side]) => (side === "rows" ? side : "lanes"))),
     interleaved: opsIn("deinterleaved"),
+    prefetched: new Map(about("prefetched").map(([access, elements]) => [opOf(access), BigInt(elements)])),
     steady: opsIn("steady"),
     held: opsIn("held"),
     transposed: opsIn("transposed"),

@@ -63,6 +63,8 @@ export interface RegistersHead {
   readonly transposed: ReadonlySet<Op>;
   /** Loads whose lanes are shuffled out of whole vectors. */
   readonly interleaved: ReadonlySet<Op>;
+  /** Stores whose elements in the next tile along the lanes are prefetched, one in so many. */
+  readonly prefetched: ReadonlyMap<Op, bigint>;
 }
 
 /** What some loads read is copied first, for one strip of the stream by one strip of the rows or the lanes. */

@@ -56,7 +56,7 @@ const PRODUCT = kernel(MATRICES, KERNELS.product);
 
 test("a product is tiled, packed, jammed and vectorized, with its sums in registers", (t) => {
   const { taken, output } = checked(t, PRODUCT, "", [13]);
-  t.deepEqual(taken.toSorted(), ["jam", "pack", "tile", "vectorize"]);
+  t.deepEqual(taken.toSorted(), ["jam", "pack", "prefetch", "tile", "vectorize"]);
   t.regex(output, /iter_args.*vector<8xf64>/);
   t.notRegex(output, /affine\.parallel/);
 });

@@ -12,7 +12,7 @@ function under(rules, { body = PRODUCT, options = "" } = {}) {
     passes: `affine-loop-optimize{${options}}`,
     ...ruleFile(rules),
   });
-  const taken = decisions[0].steps.flatMap(({ step, taken }) => (taken ? step : []));
+  const taken = decisions[0].steps.flatMap(({ step, taken }) => (taken && step !== "prefetch" ? step : []));
   return { output, taken: taken.toSorted(), order: decisions[0].order.join() };
 }
 

@@ -112,6 +112,10 @@ export function writeKernel(
     for (const { copies, row } of parts) copies.value(op.results[0], row, () => undefined);
   const carried = [...registers.values()].filter(({ store }) => !streams(store));
   const initial = carried.map(({ store, copies, row }) => copies.memory.load(store, row));
+  for (const store of accesses) {
+    const step = tile.prefetched.get(store);
+    if (step) for (const row of whole.rows) whole.memory.prefetchNext(store, row, step);
+  }
   const results = writeStream(whole, tile.stream, limits, initial, (values) => {
     carried.forEach((held, index) => (held.value = values[index]));
     if (carried.length > 0) writeTerms();

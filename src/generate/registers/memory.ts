@@ -5,7 +5,7 @@ import { offset, subtract, type Linear } from "../../presburger/linear.js";
 import { elementOf } from "../../region/accesses.js";
 import { formKey } from "../../region/space.js";
 import { isContiguous, stepInRow } from "../../region/straight.js";
-import { affineLoad, affineStore, madeFrom, makeOp } from "../../ir/build.js";
+import { affineLoad, affinePrefetch, affineStore, madeFrom, makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
 import type { RegistersHead, Strip } from "../../region/tree.js";
 import type { Tile } from "./box.js";
@@ -72,6 +72,14 @@ export class TileMemory {
       const element = writer.emit(makeOp("vector.extract", [value], [type], { static_position: integers([lane]) }));
       this.storeAt(op, row, lane, element);
     }
+  }
+
+  /** One in `step` of the elements that follow the tile's. They may lie past the buffer, which a prefetch allows. */
+  prefetchNext(op: Op, row: bigint, step: bigint): void {
+    const { writer, tile } = this;
+    const [memref, lanes] = [writer.value(elementOf(op, writer.nest.space).memref), tile.lanes?.size ?? 0n];
+    for (let lane = lanes; lane < 2n * lanes; lane += step)
+      writer.emit(madeFrom(op, affinePrefetch(memref, writer.apply(this.formsAt(op, row, lane)))));
   }
 
   /** For an access that is transposed, the rows that make a square with `row`, by rising address. */

@@ -33,6 +33,7 @@ const READ_BY_NAME = new Set([
   "packed_in_blocks",
   "value_to_pack",
   "last_tile",
+  "prefetched",
   "deinterleaved",
   "stage_order",
   "steps_aside",
@@ -48,7 +49,7 @@ const READ_BY_NAME = new Set([
 
 /** The files of the built-in base that results depend on. */
 const LEGALITY =
-  /^(schema|memory|order|tree|enable|emit|raise|block|fuse|function)\b(?!.(agenda|fusion|grains|lengths|costs|sizes|causes|menu|reports|footprints|obstacles|packing|rivals|traffic|[a-z]+-(sizes?|shifts|texts|costs))\.dl)/;
+  /^(schema|memory|order|tree|enable|emit|raise|block|fuse|function)\b(?!.(agenda|fusion|grains|lengths|costs|sizes|causes|menu|reports|footprints|obstacles|packing|prefetching|rivals|traffic|[a-z]+-(sizes?|shifts|texts|costs))\.dl)/;
 
 /** These only rank legal decisions, whichever file they stand in. */
 const CHARGE = /charge$/;
