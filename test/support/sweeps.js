@@ -6,7 +6,7 @@ import { kernel } from "./kernel.js";
 export const SMALL_MACHINE = {
   l1_bytes: 128,
   l2_bytes: 256,
-  l3_bytes: 512,
+  l3_bytes: 384,
   line_bytes: 16,
   assumed_size: 10,
   least_executions: 16,
@@ -14,6 +14,7 @@ export const SMALL_MACHINE = {
   least_reused_bytes: 16,
   open_chunk: 2,
   least_panel: 3,
+  short_row_vectors: 1,
   separate_lines: 2,
   adjacent_lines: 4,
 };
@@ -58,7 +59,7 @@ export function alternating({ steps = "0 m", period = 2 } = {}) {
   return kernel({ n: "index", m: "index", U: `${period}x10x10xf64` }, body);
 }
 
-const STAR = ["z - 1, y, x", "z + 1, y, x", "z, y - 1, x", "z, y + 1, x + 1"];
+const STAR = ["z - 1, y, x", "z + 1, y, x", "z, y - 1, x", "z, y + 1, x"];
 
 /** Each sweep is `[to, from, subscripts]`, and perhaps the bounds of `y`. */
 export function cube(
@@ -69,9 +70,9 @@ export function cube(
 ) {
   const nests = sweeps.map(
     ([to, from, subscripts, range = "2 n"]) =>
-      `for z 2 8 { for y ${range} { for x 0 3 { ${to}[z, y, x] = ${subscripts.map((at) => `${from}[${at}]`).join(" ")}; } } }`,
+      `for z 2 16 { for y ${range} { for x 0 8 { ${to}[z, y, x] = ${subscripts.map((at) => `${from}[${at}]`).join(" ")}; } } }`,
   );
-  return kernel({ n: "index", m: "index", A: "10x14x4xf64", B: "10x14x4xf64" }, `for t 0 m { ${nests.join(" ")} }`);
+  return kernel({ n: "index", m: "index", A: "18x14x9xf64", B: "18x14x9xf64" }, `for t 0 m { ${nests.join(" ")} }`);
 }
 
 /** A cell takes the best of a neighbour, and then of all ways to split it. Each choice is a branch that loads again. */
@@ -129,7 +130,7 @@ const KINDS = [
   (random) => {
     const near = () => `z + ${random.integer(-2, 2)}, y + ${random.integer(-2, 2)}, x + ${random.integer(0, 1)}`;
     const subscripts = () => random.several(1, 3, () => (random.chance(0.05) ? "z, 13 - y, x" : near()));
-    const range = () => random.pick(["2 n", "2 n", "3 n", "2 (n - 1)", "2 12", "z 12"]);
+    const range = () => random.pick(["2 n", "2 n", "3 n", "2 (n - 1)", "2 12", "z 12", "2 (z floordiv 2)"]);
     const buffers = () => random.pick(["AB", "BA", "AB", "BA", "AA"]);
     return cube(random.several(1, 3, () => [...buffers(), subscripts(), range()]));
   },
@@ -148,3 +149,9 @@ export function randomSweeps(seed) {
   const text = KINDS[seed % KINDS.length](random);
   return { text, call: { args: [`${random.pick([0, 1, 5, 9, 11, 12])}`, `${random.integer(0, 7)}`], dims: [] } };
 }
+
+/** Each cell needs the three before it. */
+export const TABLE = kernel(
+  { n: "index", m: "index", D: "40x40xi32" },
+  "for i 1 (n + 20) { for j 1 (m + 30) { D[i, j] = D[i, j - 1] D[i - 1, j] D[i - 1, j - 1] D[0, j]; } }",
+);

@@ -2,20 +2,20 @@
  * Cuts a loop into strips, and gives each iteration of a strip a column of its own in the loop's scratch arrays. The
  * iterations may then run side by side. See Feautrier, "Array expansion", 1988.
  *
- *     for y { for x { T[x] = ... }; for x { ... = T[n - x] } }
+ *     for y { for x { T[x] = A[y, x] }; for x { ... = T[n - x] } }
  *
- *     for s { for y in [16 * s, 16 * s + 16) { for x { T[x, y - 16 * s] = ... }; for x { ... = T[n - x, y - 16 * s] } } }
+ *     for s { for y in [0, 8) { for x { T[x, y] = A[8 * s + y, x] }; for x { ... = T[n - x, y] } } }
  */
-import { affineFor, deallocation, madeFrom, region, standingFor } from "../../ir/build.js";
+import { affineFor, deallocation, madeFrom, region, standingFor, type Range } from "../../ir/build.js";
 import type { Op, Value } from "../../ir/ir.js";
-import { copyOf, memrefOf } from "../../ir/ops.js";
+import { bodyOf, copyOf, memrefOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import { add, constant, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
 import { holds, type Site, type Sites } from "../../region/function/sites.js";
 import { rangeOf } from "../../region/function/spans.js";
 import { applyForms } from "../../region/maps.js";
-import { withForms } from "./instance.js";
+import { Instance, withForms } from "./instance.js";
 import { Patch } from "./patch.js";
 
 export interface Widening {
@@ -28,7 +28,11 @@ export interface Widening {
 export function widen(sites: Sites, widenings: readonly Widening[]): Op {
   const { space } = sites;
   const patch = new Patch(sites);
-  const apply = (...forms: Linear[]): ReturnType<typeof applyForms> => applyForms(space, forms);
+  const upTo = (ends: readonly Linear[]): Range => ({
+    lower: applyForms(space, [constant(0n)]),
+    upper: applyForms(space, ends),
+    step: 1n,
+  });
   const moved = new Set<Site>();
   for (const { site, size, scratch } of widenings) {
     const [loop] = sites.countersOf(site);
@@ -52,11 +56,14 @@ export function widen(sites: Sites, widenings: readonly Widening[]): Op {
     if (!isCut) continue;
     const counts = loop.upper.map((end) => space.divide(offset(subtract(end, first), size - 1n), size));
     const isWhole = loop.upper.length === 1 && length !== undefined && length % size === 0n;
-    const points = { lower: apply(start), upper: apply(offset(start, size), ...(isWhole ? [] : loop.upper)), step: 1n };
-    const strips = { lower: apply(constant(0n)), upper: apply(...counts), step: 1n };
+    const ends = [constant(size), ...(isWhole ? [] : loop.upper.map((end) => subtract(end, start)))];
+    const point = copyOf(loop.value);
+    for (const inner of sites.within(site)) sites.loopsTo(inner);
+    const instance = new Instance(space, new Map([[loop, add(start, variable(space.addLoop(point)))]]));
     patch.replace(site, (op) => {
-      const inner = standingFor(op, affineFor(points, op.regions[0]));
-      return [madeFrom(op, affineFor(strips, region([counter], [inner])))];
+      for (const inner of bodyOf(op).ops.slice(0, -1)) instance.add(inner);
+      const points = standingFor(op, affineFor(upTo(ends), region([point], instance.ops)));
+      return [madeFrom(op, affineFor(upTo(counts), region([counter], [points])))];
     });
   }
 
