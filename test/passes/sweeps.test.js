@@ -2,7 +2,16 @@ import test from "ava";
 import { changeInResults } from "../support/compare.js";
 import { roundTrip } from "../support/round-trip.js";
 import { long, scaled, slow } from "../support/suites.js";
-import { alternating, bestSplit, cube, lineSolve, randomSweeps, SMALL_MACHINE, swapping, TABLE } from "../support/sweeps.js";
+import {
+  alternating,
+  bestSplit,
+  cube,
+  lineSolve,
+  randomSweeps,
+  SMALL_MACHINE,
+  swapping,
+  TABLE,
+} from "../support/sweeps.js";
 import { transformer } from "../support/transformer.js";
 
 const CALLS = ["0 0", "11 1", "12 4", "7 5"].map((sizes) => ({ args: sizes.split(" "), dims: [] }));
@@ -78,7 +87,7 @@ test("a maximum over several statements is regrouped, and a maximum with a minim
 });
 
 test("rows of a table are in flight together", (t) => {
-  t.regex(optimizer("", { least_executions: 16 })(t, TABLE).taken.jam, /copies of i/);
+  t.regex(optimizer("", { least_executions: 16 })(t, TABLE).taken.jam, /3 copies/);
 });
 
 slow("the scripts of these edits give the pass's bytes", (t) => {

@@ -60,6 +60,8 @@ export function randomFunctionScript(seed, { loops, outermost, buffers }) {
     () => `reuse ${random.pick(buffers)} for ${random.pick(buffers)}`,
     () => `chunk ${random.pick(loops)} ${random.integer(1, 5)}`,
     () => `pad ${random.pick(buffers)} ${random.integer(1, 5)}`,
+    () => `widen ${random.pick(loops)} ${random.integer(1, 5)}`,
+    () => `cycle ${random.pick(loops)} ${random.integer(1, 4)}`,
     () => `carry ${random.pick(loops)}`,
     () => `contract ${some(buffers)}`,
     () => `${fusion()}\ncontract ${random.pick(buffers)}`,

@@ -72,7 +72,7 @@ export function cube(
     ([to, from, subscripts, range = "2 n"]) =>
       `for z 2 16 { for y ${range} { for x 0 8 { ${to}[z, y, x] = ${subscripts.map((at) => `${from}[${at}]`).join(" ")}; } } }`,
   );
-  return kernel({ n: "index", m: "index", A: "18x14x9xf64", B: "18x14x9xf64" }, `for t 0 m { ${nests.join(" ")} }`);
+  return kernel({ n: "index", m: "index", A: "18x14x8xf64", B: "18x14x8xf64" }, `for t 0 m { ${nests.join(" ")} }`);
 }
 
 /** A cell takes the best of a neighbour, and then of all ways to split it. Each choice is a branch that loads again. */
@@ -128,7 +128,8 @@ const KINDS = [
     }),
   (random) => alternating({ steps: random.pick(["0 m", "1 m", "0 6", "1 8", "n m"]), period: random.integer(2, 4) }),
   (random) => {
-    const near = () => `z + ${random.integer(-2, 2)}, y + ${random.integer(-2, 2)}, x + ${random.integer(0, 1)}`;
+    const near = () =>
+      `z + ${random.integer(-2, 2)}, y + ${random.integer(-2, 2)}, ${random.pick(["x", "x", "7 - x"])}`;
     const subscripts = () => random.several(1, 3, () => (random.chance(0.05) ? "z, 13 - y, x" : near()));
     const range = () => random.pick(["2 n", "2 n", "3 n", "2 (n - 1)", "2 12", "z 12", "2 (z floordiv 2)"]);
     const buffers = () => random.pick(["AB", "BA", "AB", "BA", "AA"]);

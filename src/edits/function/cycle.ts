@@ -63,8 +63,10 @@ export function cycle(sites: Sites, loops: readonly { site: Site; period: bigint
       patch.replace(site, () => [op]);
       continue;
     }
-    const starts = [add(lower[0], cycles, period), ...(isKnown ? [] : lower)];
-    const rest = madeFrom(site.op, affineFor(range(starts, upper), site.op.regions[0], values));
+    // The second end changes nothing, but tells how short the loop is.
+    const start = add(lower[0], cycles, period);
+    const left = isKnown ? range([start], upper) : range([start, ...lower], [...upper, offset(start, period - 1n)]);
+    const rest = madeFrom(site.op, affineFor(left, site.op.regions[0], values));
     patch.replace(site, () => [op, { ...rest, results: site.op.results }]);
   }
   return reading(patch.apply(), results);
