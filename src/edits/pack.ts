@@ -30,7 +30,7 @@ export function pack(region: Region, buffer: string, along: LoopRef): Region {
 export function packedLeaf(
   leaf: Leaf,
   tile: RegistersHead,
-  { side, loads, values }: Pick<PackHead, "side" | "loads" | "values">,
+  { side, loads, values, square }: Pick<PackHead, "side" | "loads" | "values" | "square">,
 ): Leaf {
   const { statement, path } = leaf;
   const [own, other] = side === "rows" ? [tile.rows, tile.lanes] : [tile.lanes, tile.rows];
@@ -56,6 +56,7 @@ export function packedLeaf(
     statement: statement.position,
     loads,
     values,
+    square,
     side,
     stream,
     across,

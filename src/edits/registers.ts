@@ -19,6 +19,8 @@ export type Shape = Pick<RegistersHead, "rows" | "stream" | "lanes">;
 export interface Packable {
   readonly side: "rows" | "lanes";
   readonly values: readonly Value[];
+  /** The side of the squares in which the copy is made, if it transposes. */
+  readonly square?: bigint;
 }
 
 /** What the rules allow in a tile of that shape. */
@@ -138,7 +140,9 @@ function withPacks(
     });
     if (loads.length === 0) return all;
     const values = new Set(loads.flatMap((load) => packable.get(load)?.values ?? []));
-    const { path } = packedLeaf(all[at], tile, { side, loads: new Set(loads), values });
+    const squares = loads.map((load) => packable.get(load)?.square);
+    const square = squares.every(Boolean) ? squares[0] : undefined;
+    const { path } = packedLeaf(all[at], tile, { side, loads: new Set(loads), values, square });
     const depth = sharedDepth(path, all[at].path);
     return all.map((leaf) =>
       leaf.path[depth - 1] === path[depth - 1] ? { ...leaf, path: leaf.path.toSpliced(depth, 0, path[depth]) } : leaf,

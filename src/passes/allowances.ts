@@ -41,7 +41,11 @@ export function allowanceFor(
   const packable = ([access, side]: Value[]): [Op, Packable] => {
     const numbered = [...numberingOf(nest).values.keys()];
     const values = asked.match("value_to_pack", [access, undefined]).map(([, id]) => numbered[positionsIn(id)[0]]);
-    return [opOf(access), { side: side === "rows" ? side : "lanes", values }];
+    const [, square] = about("packed_in_squares").find(([each]) => each === access) ?? [];
+    return [
+      opOf(access),
+      { side: side === "rows" ? side : "lanes", values, square: square ? BigInt(square) : undefined },
+    ];
   };
   const narrow = about("narrow_lanes").at(0);
   return {

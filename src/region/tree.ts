@@ -74,6 +74,8 @@ export interface PackHead {
   readonly loads: ReadonlySet<Op>;
   /** What the copy holds of them, each in a buffer of its own. */
   readonly values: ReadonlySet<Value>;
+  /** The loads are made in squares of this side along the stream, and transposed. */
+  readonly square?: bigint;
   readonly side: "rows" | "lanes";
   readonly stream: Strip;
   readonly across: Strip;

@@ -5,16 +5,27 @@
  */
 import { integer } from "../../ir/attributes.js";
 import type { Value } from "../../ir/ir.js";
+import { copyOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
-import { add, constant, scale, subtract, variable, type Linear, type System } from "../../presburger/linear.js";
+import {
+  add,
+  atLeast,
+  constant,
+  offset,
+  scale,
+  subtract,
+  variable,
+  type Linear,
+  type System,
+} from "../../presburger/linear.js";
 import { inequalities } from "../../region/domain.js";
-import { limitsOf, spanning } from "../../region/extent.js";
+import { limitsOf, spanning, type Limits } from "../../region/extent.js";
 import type { Statement } from "../../region/nest.js";
 import { stripMine } from "../../region/strips.js";
 import { restricted, type PackHead, type Strip } from "../../region/tree.js";
 import { inForce } from "../../region/bounds.js";
 import { emitIf, type Place } from "../place.js";
-import { affineLoad, affineStore, allocation, deallocation } from "../../ir/build.js";
+import { affineFor, affineLoad, affineStore, allocation, deallocation, madeFrom, region } from "../../ir/build.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
 import { vectorOf } from "./memory.js";
@@ -54,20 +65,51 @@ export function withPacked(
     const domain = inequalities(inForce(conditions, context.open), writer.nest.space);
     const box = boxOf(exactShadow(domain, other.variable), tile, context.known);
     if (!box) return;
-    const copies = new Copies(writer, statement, tile);
-    const ops = copies.block(() =>
-      writeStream(copies, stream.loop, box, [], () => {
-        values.forEach((value, at) => {
-          for (const row of copies.rows) {
-            const stored = copies.spread(copies.value(value, row, () => undefined));
-            const name = side === "lanes" ? "affine.vector_store" : "affine.store";
-            writer.emit(affineStore(stored, buffers[at], writer.apply([index(tile, row)]), name));
-          }
-        });
-        return [];
-      }),
-    );
-    emitIf(writer, box.test, ops, []);
+    const { square } = head;
+    const write = (): void => {
+      if (!square) return copySteps(tile, strip, box);
+      for (let lane = 0n; lane < size; lane += square)
+        copySquares(tile, { ...strip, origin: offset(strip.origin, lane), size: square }, box);
+    };
+    emitIf(writer, box.test, writer.block(write, true), []);
+  }
+
+  /** `part` is the tile's side, or some of its lanes. */
+  function copySteps(tile: Tile, part: Strip, limits: Limits): void {
+    const copies = new Copies(writer, statement, { ...tile, [side]: part });
+    const first = subtract(part.origin, (tile[side] ?? part).origin).constant;
+    writeStream(copies, stream.loop, limits, [], () => {
+      store(copies, (row) => index(tile, first + row));
+      return [];
+    });
+  }
+
+  /** The steps of the stream are the rows of a square. The last ones may fill none. */
+  function copySquares(tile: Tile, lanes: Strip, { lower, upper }: Limits): void {
+    const step = variable(stream.loop.variable);
+    const rows = { loop: stream.loop, origin: step, size: lanes.size };
+    const copies = new Copies(writer, statement, { rows, lanes }, { transposed: head.loads, interleaved: new Set() });
+    const first = subtract(lanes.origin, (tile.lanes ?? lanes).origin).constant;
+    const range = { lower: writer.apply(lower), upper: writer.apply(upper), step: lanes.size };
+    const counter = copyOf(stream.loop.value);
+    const body = writer.block(() => {
+      writer.bind(stream.loop.value, counter);
+      const whole = copies.block(() => store(copies, (row) => index(tile, first + row * size)));
+      const rest = writer.block(() => copySteps(tile, lanes, { lower: [step], upper }), true);
+      const fits = upper.map((end) => atLeast(end, offset(step, lanes.size)));
+      emitIf(writer, fits, whole, rest);
+    }, true);
+    writer.emit(madeFrom(stream.loop.op, affineFor(range, region([counter], body))));
+  }
+
+  function store(copies: Copies, indexOf: (row: bigint) => Linear): void {
+    const name = side === "lanes" ? "affine.vector_store" : "affine.store";
+    values.forEach((value, at) => {
+      for (const row of copies.rows) {
+        const stored = copies.spread(copies.value(value, row, () => undefined));
+        writer.emit(affineStore(stored, buffers[at], writer.apply([indexOf(row)]), name));
+      }
+    });
   }
 
   if (side === "rows") pack(place, statement, across);

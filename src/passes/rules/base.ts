@@ -32,6 +32,7 @@ const READ_BY_NAME = new Set([
   "shared_tile_loop",
   "packed_in_blocks",
   "value_to_pack",
+  "packed_in_squares",
   "last_tile",
   "prefetched",
   "deinterleaved",
