@@ -108,6 +108,12 @@ export function allocation(name: string, element: Type, shape: readonly Extent[]
   return { ...op, results: [{ name, type }] };
 }
 
+/** It is spelled in the generic form, since no custom form of an alignment is read by every version of MLIR. */
+export function aligned(allocation: Op, bytes: bigint): Op {
+  const attributes = new Map([...allocation.attributes, ["alignment", integer(bytes)]]);
+  return { ...allocation, attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } };
+}
+
 export function deallocation(memref: Value): Op {
   return makeOp("memref.dealloc", [memref]);
 }

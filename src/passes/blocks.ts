@@ -55,8 +55,18 @@ export function planOf(
     sizes: roles.map((role) => sides[role][kind === "tile" || kind === "wavefront" ? "block" : "size"]),
     ...(!around.some((role) => sides[role].loop.value === band[0].value) && { outside: band[0] }),
   });
-  const plain = blocks.filter((role) => !wave.includes(role));
+  const passed = about("hoisted_past").map(([loop]) => statement.loops[positionsIn(loop)[1]].value);
+  const outermost = loops.find(({ value }) => passed.includes(value));
+  const hoisted = outermost && blocks.includes("lanes") ? ["lanes"] : [];
+  const plain = blocks.filter((role) => !wave.includes(role) && !hoisted.includes(role));
   const edits: TreeEdit[] = wave.length > 0 ? [strips("wavefront", wave)] : [];
+  if (outermost && hoisted.length > 0)
+    edits.push({
+      kind: "tile",
+      loops: [sides.lanes.loop],
+      sizes: [sides.lanes.block],
+      outside: refTo(nest, outermost, statement),
+    });
   if (plain.length > 0) edits.push(strips("tile", plain));
   registers.forEach((role, at) =>
     edits.push(strips(role === "rows" ? "jam" : "vectorize", [role], registers.slice(0, at + 1))),

@@ -46,6 +46,7 @@ const FORMS: Readonly<Record<string, string>> = {
   relax: "relax LOOP, ...",
   "partial-sums": "partial-sums LOOP SIZE, ...",
   transpose: "transpose BUFFER DIMENSION, ...",
+  collapse: "collapse LOOP, ...",
   pad: "pad BUFFER ELEMENTS, ...",
   carry: "carry LOOP, ...",
   reuse: "reuse BUFFER for BUFFER, ...",

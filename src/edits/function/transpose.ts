@@ -3,7 +3,16 @@
  *
  *     for i, j, k { ... B[j, k] }      T = alloc; for k, j { T[k, j] = B[j, k] }; for i, j, k { ... T[k, j] }
  */
-import { affineFor, affineLoad, affineStore, allocation, deallocation, madeFrom, region } from "../../ir/build.js";
+import {
+  affineFor,
+  affineLoad,
+  affineStore,
+  aligned,
+  allocation,
+  deallocation,
+  madeFrom,
+  region,
+} from "../../ir/build.js";
 import type { Applied } from "../../ir/build.js";
 import type { Op, Value } from "../../ir/ir.js";
 import { memrefOf } from "../../ir/ops.js";
@@ -17,17 +26,20 @@ export interface Transposition {
   /** All of one buffer, whose type states its sizes. */
   readonly loads: readonly Site[];
   readonly dim: number;
+  /** The copy's last size, with any padding. */
+  readonly row: bigint;
+  readonly alignment: bigint;
 }
 
 export function transpose(sites: Sites, transpositions: readonly Transposition[]): Op {
   const patch = new Patch(sites);
-  for (const { nest, loads, dim } of transpositions) {
+  for (const { nest, loads, dim, row, alignment } of transpositions) {
     const moved = <T>(list: readonly T[]): T[] => [...list.toSpliced(dim, 1), list[dim]];
     const [{ op: first }] = loads;
     const [buffer] = first.operands;
     const type = memrefOf(buffer);
     if (!type) throw new Error(`%${buffer.name} is no memref`);
-    const made = allocation("transposed", type.element, moved(type.shape));
+    const made = aligned(allocation("transposed", type.element, moved(type.shape).with(-1, row)), alignment);
     const [copy] = made.results;
 
     const loops = type.shape.map((size = 0n, at) => ({ size, variable: { name: `d${at}`, type: INDEX } }));

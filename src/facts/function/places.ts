@@ -99,6 +99,7 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
         const type = typeOf(id);
         return Boolean(type && !type.space && isScalar({ type: type.element }) && !type.shape.includes(undefined));
       },
+      has_default_layout: (id) => typeOf(id)?.layout.kind === "identity",
       defines(place, id) {
         const buffer = ids.valueOf(id);
         const isGivenBy = ({ results, regions }: Op): boolean =>

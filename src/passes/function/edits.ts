@@ -2,6 +2,7 @@
 import type { Tuple } from "../../datalog/values.js";
 import { carry, type Carrying } from "../../edits/function/carry.js";
 import { chunk } from "../../edits/function/chunk.js";
+import { collapse } from "../../edits/function/collapse.js";
 import { contract } from "../../edits/function/contract.js";
 import { cycle } from "../../edits/function/cycle.js";
 import { drop } from "../../edits/function/drop.js";
@@ -144,8 +145,24 @@ export const FUNCTION_EDITS = {
         nest: placesIn("copied_before", place)[0],
         loads: placesIn("reads_alike", place).sort(byPlace),
         dim: other - 1,
+        row: BigInt(database.match("copy_row", [place, _])[0][1]),
+        alignment: BigInt(database.rows("copy_alignment")[0][0]),
       }));
       return transpose(sites, transpositions);
+    },
+  },
+  collapse: {
+    names: "loop",
+    apply(survey, subjects) {
+      const viewings = survey.database
+        .rows("collapsed_in")
+        .map(([nest, buffer]) => ({ nest: survey.sites.at(nest), buffer: survey.ids.valueOf(buffer) }));
+      const firstUse = ({ buffer }: (typeof viewings)[number]): number => survey.sites.usersOf(buffer)[0].number;
+      return collapse(
+        survey.sites,
+        sitesOf(survey, subjects),
+        viewings.sort((a, b) => firstUse(a) - firstUse(b)),
+      );
     },
   },
   pad: {

@@ -34,6 +34,7 @@ const READ_BY_NAME = new Set([
   "value_to_pack",
   "packed_in_squares",
   "last_tile",
+  "hoisted_past",
   "prefetched",
   "deinterleaved",
   "stage_order",
