@@ -10,7 +10,7 @@ import {
   randomSweeps,
   SMALL_MACHINE,
   swapping,
-  TABLE,
+  table,
 } from "../support/sweeps.js";
 import { transformer } from "../support/transformer.js";
 
@@ -86,8 +86,10 @@ test("a maximum over several statements is regrouped, and a maximum with a minim
   t.falsy(alone(t, bestSplit({ single: "sle" })).taken.defer);
 });
 
-test("rows of a table are in flight together", (t) => {
-  t.regex(optimizer("", { least_executions: 16 })(t, TABLE).taken.jam, /3 copies/);
+test("rows of a table are in flight together, and a total beside them stays right", (t) => {
+  const roomy = optimizer("", { least_executions: 16 });
+  for (const total of [undefined, "maxsi"]) t.regex(roomy(t, table({ total })).taken.jam, /3 copies/);
+  roomy(t, table({ total: "subi" }));
 });
 
 slow("the scripts of these edits give the pass's bytes", (t) => {
@@ -102,6 +104,6 @@ slow("the scripts of these edits give the pass's bytes", (t) => {
 long("random cousins keep their results", (t) => {
   for (let seed = 0; seed < scaled(100); seed++) {
     const { text, call } = randomSweeps(seed);
-    (seed % 2 === 0 ? alone : threaded)(t, text, [call]);
+    (seed % 5 < 3 ? alone : threaded)(t, text, [call]);
   }
 });

@@ -106,6 +106,19 @@ export function bestSplit({ neighbour = "%i, %j - 1", single = "sge", looped = "
   }`;
 }
 
+/** Each cell needs the three before it. `total` names an op that also folds every cell into one of B. */
+export function table({ total, cell = "0" } = {}) {
+  const folding = `%cell = affine.load %D[%i, %j] : memref<40x40xi32>
+    %old = affine.load %B[${cell}] : memref<40xi32>
+    %new = arith.${total} %cell, %old : i32
+    affine.store %new, %B[${cell}] : memref<40xi32>`;
+  const body = `D[i, j] = D[i, j - 1] D[i - 1, j] D[i - 1, j - 1] D[0, j]; ${total ? `\`${folding}\`` : ""}`;
+  return kernel(
+    { n: "index", m: "index", D: "40x40xi32", B: "40xi32" },
+    `for i 1 (n + 20) { for j 1 (m + 30) { ${body} } }`,
+  );
+}
+
 const KINDS = [
   (random) =>
     lineSolve({
@@ -142,6 +155,7 @@ const KINDS = [
       looped: random.pick(["sge", "sgt", "sle"]),
       from: random.pick(["0", "2"]),
     }),
+  (random) => table({ total: random.pick(["maxsi", "addi", "subi"]), cell: random.pick(["0", "0", "%j", "%i"]) }),
 ];
 
 /** Gives `{text, call}`. */
@@ -150,9 +164,3 @@ export function randomSweeps(seed) {
   const text = KINDS[seed % KINDS.length](random);
   return { text, call: { args: [`${random.pick([0, 1, 5, 9, 11, 12])}`, `${random.integer(0, 7)}`], dims: [] } };
 }
-
-/** Each cell needs the three before it. */
-export const TABLE = kernel(
-  { n: "index", m: "index", D: "40x40xi32" },
-  "for i 1 (n + 20) { for j 1 (m + 30) { D[i, j] = D[i, j - 1] D[i - 1, j] D[i - 1, j - 1] D[0, j]; } }",
-);
