@@ -18,7 +18,8 @@ const OUTPUT_READS =
 
 const FUNCTION_READS =
   `function_agenda function_edit function_fault function_report reconsider edit_saving may_share fusion
-  inlined_into delayed_release chunk_owns stage_lead fold allocated_in padded_alignment carried_load`.split(/\s+/);
+  inlined_into delayed_release chunk_owns stage_lead fold allocated_in padded_alignment carried_load
+  fused_product approximated row_total`.split(/\s+/);
 
 /** What src/ reads by name, beside the public relations and the choices. */
 const READ_BY_NAME = new Set([
