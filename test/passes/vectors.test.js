@@ -93,7 +93,7 @@ const planes = (row) =>
 test("loops over short rows become one, unless the rows have gaps between them", (t) => {
   const { output, taken } = byDefault(t, planes(7));
   t.true(taken.includes("collapse"));
-  t.regex(output, /collapse_shape.*memref<96x49xf32>/);
+  t.regex(output, /reinterpret_cast.*memref<96x49xf32>/);
   t.false(byDefault(t, planes(8)).taken.includes("collapse"));
   t.regex(scripted(planes(8), "collapse y").diagnostics[0].message, /do not walk whole rows of A/);
 });

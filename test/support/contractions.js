@@ -16,6 +16,8 @@ export const TINY_MACHINE = {
   least_scattered_terms: 2,
   least_packed_reuse: 1,
   followed_rows: 2,
+  least_forks_of_work: 0,
+  packs_per_transposition: 1,
 };
 
 const LENGTHS = [2, 3, 3, 4, 5, 6, 7, 10, 13, 19];

@@ -1,15 +1,17 @@
 /**
  * Makes one loop of two that walk whole rows. Their nest sees those rows as one, through a view.
  *
- *     for y in [0, 7) { for x in [0, 7) { A[c, y, x] } }      V = collapse_shape A; for y in [0, 49) { V[c, y] }
+ *     for y in [0, 7) { for x in [0, 7) { A[c, y, x] } }      V = A as c x 49; for y in [0, 49) { V[c, y] }
  */
-import { integer } from "../../ir/attributes.js";
+import { integers } from "../../ir/attributes.js";
 import { affineFor, madeFrom, makeOp, region } from "../../ir/build.js";
-import type { Attribute, Op, Value } from "../../ir/ir.js";
+import type { Attribute, Extent, MemrefType, Op, Value } from "../../ir/ir.js";
 import { accessedBy, bodyOf, copyOf, memrefOf } from "../../ir/ops.js";
+import { I32 } from "../../ir/types.js";
 import { add, constant, variable } from "../../presburger/linear.js";
 import { holds, isLoad, isStore, type Site, type Sites } from "../../region/function/sites.js";
 import { rangeOf } from "../../region/function/spans.js";
+import { stridesOf } from "../../region/layout.js";
 import { applyForms } from "../../region/maps.js";
 import { withoutUnused } from "./forward.js";
 import { Instance, withForms } from "./instance.js";
@@ -17,7 +19,7 @@ import { Patch } from "./patch.js";
 
 export interface Viewing {
   readonly nest: Site;
-  /** Its layout is the default one, and its type states its last two sizes. */
+  /** Its layout is the default one, and its type states its sizes. */
   readonly buffer: Value;
 }
 
@@ -39,15 +41,8 @@ function view(patch: Patch, sites: Sites, { nest, buffer }: Viewing): void {
   const type = memrefOf(buffer);
   if (!type) throw new Error(`%${buffer.name} is no memref`);
   const [rows = 0n, length = 0n] = type.shape.slice(-2);
-  const shape = [...type.shape.slice(0, -2), rows * length];
-  const groups = shape.map((_, dim) => (dim < shape.length - 1 ? [dim] : [dim, dim + 1]));
-  const list = (elements: readonly Attribute[]): Attribute => ({ kind: "array", elements });
-  const reassociation = list(groups.map((dims) => list(dims.map((dim) => integer(BigInt(dim))))));
-  const result = { name: buffer.name, type: { ...type, shape } };
-  const op = madeFrom(nest.op, {
-    ...makeOp("memref.collapse_shape", [buffer], [], { reassociation }),
-    results: [result],
-  });
+  const op = madeFrom(nest.op, reshaped(buffer, { ...type, shape: [...type.shape.slice(0, -2), rows * length] }));
+  const [result] = op.results;
 
   const allocation = sites.within(nest).find((site) => site.op.results.includes(buffer));
   if (allocation) patch.after(allocation, [op]);
@@ -61,6 +56,18 @@ function view(patch: Patch, sites: Sites, { nest, buffer }: Viewing): void {
     ]);
     patch.redirect(site, buffer, result);
   }
+}
+
+/** Unlike a `memref.collapse_shape`, this op needs no pass of its own to be lowered. */
+function reshaped(buffer: Value, type: MemrefType): Op {
+  const known = (extents: readonly Extent[] = []): Attribute => integers(extents.map((extent = 0n) => extent));
+  const op = makeOp("memref.reinterpret_cast", [buffer], [], {
+    static_offsets: integers([0]),
+    static_sizes: known(type.shape),
+    static_strides: known(stridesOf(type)),
+    operandSegmentSizes: integers([1, 0, 0, 0], I32),
+  });
+  return { ...op, results: [{ name: buffer.name, type }] };
 }
 
 function collapsed(sites: Sites, site: Site, op: Op): Op {

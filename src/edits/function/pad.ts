@@ -1,5 +1,5 @@
 /** Makes the rows of a temporary longer, and aligns the first. No subscript changes. */
-import { integer } from "../../ir/attributes.js";
+import { aligned } from "../../ir/build.js";
 import type { Op } from "../../ir/ir.js";
 import { integerOf, memrefOf } from "../../ir/ops.js";
 import type { Site, Sites } from "../../region/function/sites.js";
@@ -11,16 +11,10 @@ export function pad(sites: Sites, paddings: readonly (readonly [Site, bigint])[]
   for (const [site, more] of paddings) {
     const [old] = site.op.results;
     const shape = memrefOf(old)?.shape ?? [];
-    const op = aligned(resized(site.op, new Map([[shape.length - 1, (shape.at(-1) ?? 0n) + more]])), alignment);
+    const longer = resized(site.op, new Map([[shape.length - 1, (shape.at(-1) ?? 0n) + more]]));
+    const op = integerOf(longer, "alignment") === undefined ? aligned(longer, alignment) : longer;
     patch.replace(site, () => [op]);
     for (const user of sites.usersOf(old)) patch.redirect(user, old, op.results[0]);
   }
   return patch.apply();
-}
-
-function aligned(op: Op, alignment: bigint): Op {
-  if (integerOf(op, "alignment") !== undefined) return op;
-  const attributes = new Map([...op.attributes, ["alignment", integer(alignment)]]);
-  // No custom form of an alignment is read by every version of MLIR.
-  return { ...op, attributes, spelling: { kind: "generic", properties: ["alignment", "operandSegmentSizes"] } };
 }

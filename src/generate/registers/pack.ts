@@ -3,7 +3,6 @@
  * high-performance matrix multiplication", 2008). The values that rules/block/packed-values.dl names are computed
  * here, once. Only whole tiles are packed, and only where the source reads them.
  */
-import { integer } from "../../ir/attributes.js";
 import type { Value } from "../../ir/ir.js";
 import { copyOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
@@ -25,7 +24,16 @@ import { stripMine } from "../../region/strips.js";
 import { restricted, type PackHead, type Strip } from "../../region/tree.js";
 import { inForce } from "../../region/bounds.js";
 import { emitIf, type Place } from "../place.js";
-import { affineFor, affineLoad, affineStore, allocation, deallocation, madeFrom, region } from "../../ir/build.js";
+import {
+  affineFor,
+  affineLoad,
+  affineStore,
+  aligned,
+  allocation,
+  deallocation,
+  madeFrom,
+  region,
+} from "../../ir/build.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
 import { vectorOf } from "./memory.js";
@@ -48,12 +56,9 @@ export function withPacked(
   );
   if (values.length === 0) return writeInside(place);
 
-  const buffers = values.map(({ type = INDEX }) => {
-    const op = allocation("packed", type, [stream.size * across.size]);
-    const attributes = new Map([...op.attributes, ["alignment", integer(ALIGNMENT)]]);
-    // No custom form of an alignment is read by every version of MLIR.
-    return writer.emit({ ...op, attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } });
-  });
+  const buffers = values.map(({ type = INDEX }) =>
+    writer.emit(aligned(allocation("packed", type, [stream.size * across.size]), ALIGNMENT)),
+  );
   /** A tile's part of the buffer has a run of `size` elements for each step of the stream. */
   const index = (tile: Tile, row: bigint): Linear => {
     const before = scale(subtract((tile[side] ?? across).origin, across.origin), stream.size);
