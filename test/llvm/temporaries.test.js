@@ -1,6 +1,7 @@
 /** What becomes of temporaries, as LLVM judges it: the bits, the memory that is touched and freed, and a whole model. */
 import { readFileSync } from "node:fs";
 import test from "ava";
+import { loopwright } from "../support/command.js";
 import { optimized } from "../support/kernel.js";
 import { randomPipeline, SHRUNKEN } from "../support/pipelines.js";
 import { transformer } from "../support/transformer.js";
@@ -69,6 +70,6 @@ test("a lowered model loses over half of its allocations and copies, and is stil
     "-one-shot-bufferize=bufferize-function-boundaries",
     "-convert-linalg-to-affine-loops",
   ]);
-  const output = await mlirOpt(optimized(lowered, { passes: "affine-loop-optimize" }).output);
+  const output = await mlirOpt(loopwright(["-affine-loop-optimize"], { input: lowered }).stdout);
   for (const op of ["memref.alloc", "memref.copy"]) t.true(2 * output.split(op).length < lowered.split(op).length, op);
 });

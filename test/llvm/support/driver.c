@@ -110,6 +110,13 @@ static void serve(Kernel kernel) {
   for (int i = 0; i < count; i++)
     if (placements[i].length) write_blob(data[i], inputs[i].length);
   kernel.write_results();
+  // What is then still allocated is the kernel's, for a leak checker to find.
+  for (int i = 0; i < count; i++) {
+    if (placements[i].length) free(arguments[i]);
+    free(data[i]);
+    free(inputs[i].bytes);
+    free(placements[i].bytes);
+  }
 }
 
 static void *serve_all(void *unused) {
