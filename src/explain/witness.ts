@@ -5,6 +5,7 @@ import { inBounds, Meetings, second } from "../facts/meeting.js";
 import { samplePoint } from "../presburger/bounds.js";
 import { atLeast, constant, equal, type Linear, type System } from "../presburger/linear.js";
 import type { Access } from "../region/accesses.js";
+import { approachOf } from "../region/approach.js";
 import type { Loop, Nest } from "../region/nest.js";
 import { doubtOf } from "./doubts.js";
 import type { Integer, Witness } from "./explanation.js";
@@ -53,7 +54,7 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
   return witnessAmong(view, row, reversed);
 }
 
-/** A pair of iterations from one of these sets, for a row of `depends`. */
+/** A pair of iterations from one of these sets, for a row of `depends`. A nest that never runs has none. */
 export function witnessAmong(view: Rows, row: Tuple, reversed: readonly System[]): Witness | undefined {
   const { nest, accesses } = view.study;
   const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
@@ -65,13 +66,22 @@ export function witnessAmong(view: Rows, row: Tuple, reversed: readonly System[]
     view.declares("doubt") && !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
   // Iterations that stay within their buffers make the better example.
   const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
+  const approach = approachOf(nest, view.study.around());
   for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
-    const point = samplePoint(candidate, order);
+    const point = samplePoint([...candidate, ...approach.system], order);
     if (!point) continue;
     // A symbol that both subscripts have may drop out of the system, though the element depends on it.
     const symbols = (element.subscripts ?? []).flatMap(({ form }) => [...form.terms.keys()]);
     for (const name of certain ? symbols : []) if (!point.has(name)) point.set(name, 0n);
-    return { ...iterationsAt(view, point, from, to), element: certain ? elementAt(point, element) : undefined };
+    const { given, ...iterations } = iterationsAt(view, point, from, to);
+    const outside = [...approach.others].map(
+      ([name, value]) => [spelled(value.name), integer(point.get(name))] as const,
+    );
+    return {
+      ...iterations,
+      given: { ...Object.fromEntries(outside), ...given },
+      element: certain ? elementAt(point, element) : undefined,
+    };
   }
   return undefined;
 }

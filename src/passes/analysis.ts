@@ -21,6 +21,8 @@ export interface Study extends Entities {
   readonly database: Database;
   /** The layer below, with the facts of the module. */
   readonly module: Database;
+  /** The ops around the nest, outermost first. */
+  readonly around: () => readonly Op[];
 }
 
 export class Analysis implements Surroundings {
@@ -95,7 +97,7 @@ export class Analysis implements Surroundings {
     const extra = more?.(entities);
     const facts = extra ? { ...own, layer: extra.reduce(joined, own.layer) } : own;
     const database = this.outlines.extend(nest, facts.layer);
-    return { ...entities, facts, database, module: this.database };
+    return { ...entities, facts, database, module: this.database, around: () => this.around(nest.op) };
   }
 }
 

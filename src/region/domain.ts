@@ -18,7 +18,7 @@ export function inequalities(domain: readonly Condition[], space: Space): Constr
 }
 
 /** Holds at every iteration of a statement. It may hold at more: under an `else`, or a step from a `max`. */
-export function iterationsOf({ domain, loops }: Statement, space: Space): Constraint[] {
+export function iterationsOf({ domain, loops }: Pick<Statement, "domain" | "loops">, space: Space): Constraint[] {
   const stepped = loops.filter(({ step, lower }) => step > 1n && lower.length === 1);
   const steps = stepped.map(({ variable: name, lower, step }) =>
     equal(variable(name), add(lower[0], variable(`${name}n`), step)),

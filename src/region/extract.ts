@@ -137,7 +137,8 @@ export function constraintsOf(op: Op, space: Space): Constraint[] {
   return constraints.map(({ equality }, index) => ({ expr: forms[index], equality }));
 }
 
-function negation(constraints: readonly Constraint[], op: Op): Condition {
+/** The condition of the `else` of an `affine.if`. */
+export function negation(constraints: readonly Constraint[], op: Op): Condition {
   if (constraints.length !== 1 || constraints[0].equality) return { constraints, negated: true, op };
   return { constraints: [{ expr: offset(scale(constraints[0].expr, -1n), -1n), equality: false }], negated: false, op };
 }

@@ -94,6 +94,18 @@ export const REFUSED = [
     "function kernel\norder j, i\ntile j 2",
     /^2: 'order j, i' is illegal on %A: it reverses a dependence: A\[i, j\] at line 7 -> A\[i - 1, j \+ 1\] at line 4; with n = 3, iteration \(i = 1, j = 1\) writes A\[1, 1\] at line 7, and later \(i = 2, j = 0\) reads it at line 4/,
   ],
+  [
+    "a fusion in a loop that runs for some sizes only",
+    program("for t 5 n { for i 0 4 { B[i, 0] = A[i, 0]; } for j 0 4 { C[j, 0] = B[j + 1, 0]; } }"),
+    "fuse i, j shift -1",
+    /^1: .*with (n = 6, t = 5|t = 5, n = 6), iteration/,
+  ],
+  [
+    "a fusion in a loop that never runs",
+    program("for t 0 0 { for i 0 4 { B[i, 0] = A[i, 0]; } for j 0 4 { C[j, 0] = B[j + 1, 0]; } }"),
+    "fuse i, j shift -1",
+    /^1: .* is illegal on %B: it reverses a dependence[^;]*$/,
+  ],
   ["tiles", DIAGONAL, "tile i 2, j 2", /^1: .* is illegal on %A: it reverses a dependence/],
   ["a reversal", RECURRENCE, "reverse i", /^1: .*\(i = 1\) writes A\[1, 0\].*\(i = 2\) reads it/],
   ["threads", RECURRENCE, "parallel i", /^1: .* is illegal on %A: it runs a dependence in parallel/],
