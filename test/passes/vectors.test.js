@@ -108,6 +108,15 @@ test("where the batch comes last, its blocks run outside all other loops", (t) =
   );
 });
 
+test("sums stay in registers in a buffer that each iteration of an outer loop allocates", (t) => {
+  const buffers = { A: "2x12x16xf64", B: "16x16xf64", T: "12x16xf64", C: "2x12x16xf64" };
+  const each = (body) => `for i 0 12 { for j 0 16 { ${body} } }`;
+  const sum = "for k 0 16 { T[i, j] = A[b, i, k] B[k, j] T[i, j]; }";
+  const body = `for b 0 2 { \`%T = memref.alloc() : memref<12x16xf64>\` ${each("T[i, j] = 1.0;")} ${each(sum)} ${each("C[b, i, j] = T[i, j];")}
+    \`memref.dealloc %T : memref<12x16xf64>\` }`;
+  t.regex(byDefault(t, kernel(buffers, body)).output, /iter_args.*vector<8xf64>/);
+});
+
 test("the printed script of these edits gives the pass's bytes", (t) => {
   const trip = roundTrip("affine-loop-optimize");
   for (const text of [across(), planes(7)]) {
