@@ -66,7 +66,15 @@ const join = (name, body, says, rules = "") => ({
 });
 const NO_GUEST = /^(?![^]*\+ .* in the tiles)/;
 
+const level = (to, from) => `for i 1 n { for j 0 n { U[${to}, i, j] = U[${from}, i - 1, j] U[${from}, i + 1, j]; } }`;
+const WIDE_USE = `\`%w = affine.vector_load %B[%i, %j] : memref<${GRID}>, vector<1xf64>
+  affine.vector_store %w, %C[%i, %j] : memref<${GRID}>, vector<1xf64>\``;
+
 export const FUSION_PROBES = [
+  inTime("sweeps")("two levels in one array", "", /^\+ tiling/, {
+    text: kernel({ n: "index", m: "index", U: "2x?x?xf64" }, `for t 0 m { ${level(1, 0)} ${level(0, 1)} }`),
+  }),
+  support("vector accesses", over(COPY) + over(WIDE_USE), /^- .*affine\.vector_/),
   shift(
     "a chain of shifts",
     over(COPY) + over("C[i, j] = B[i + 2, j];") + over("D[i, j] = C[i + 1, j];"),
