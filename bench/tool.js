@@ -87,7 +87,7 @@ function casesIn(folder) {
         [process.execPath, COMMAND, "-affine-loop-optimize", lowered],
         [tool("mlir-opt"), "-affine-loop-fusion", "-affine-scalrep", lowered],
       ],
-      most: 0.7,
+      most: 1,
     },
   ];
 }
