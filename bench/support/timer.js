@@ -3,9 +3,16 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
+import { hostTarget } from "#dist/cli/host.js";
 import { corpusPath, runProgram } from "../../test/llvm/support/tools.js";
 
 const MOST_CALLS = "30";
+
+/** On a processor that is newer than itself, OpenBLAS would leave AVX-512 unused. */
+const OPENBLAS = {
+  OPENBLAS_NUM_THREADS: "1",
+  ...(hostTarget().text.includes('"vector_bytes", 64') && { OPENBLAS_CORETYPE: "SkylakeX" }),
+};
 
 /** A record holds only for this processor. The code that makes the inputs and hashes the results is in each program. */
 const CACHE = new URL(
@@ -37,7 +44,7 @@ export class Timer {
     const timing = this.#timings.get(key) ?? { seconds: Infinity, digests: [] };
     if (this.#timings.has(key) && (timing.round >= round || timing.seconds > this.#seconds)) return timing;
 
-    const env = { OMP_NUM_THREADS: String(threads), OMP_STACKSIZE: "256M", OPENBLAS_NUM_THREADS: "1" };
+    const env = { OMP_NUM_THREADS: String(threads), OMP_STACKSIZE: "256M", ...OPENBLAS };
     const found = JSON.parse(await runProgram(path, [String(this.#seconds), MOST_CALLS], { env }));
     const digests = [...new Set([...timing.digests, ...found.digests])];
     Object.assign(timing, { ...found, round, digests, seconds: Math.min(timing.seconds, found.seconds) });

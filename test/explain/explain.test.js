@@ -38,7 +38,7 @@ test("a user's violation is named with its rule", (t) => {
 
 test("where the rules forbid every order, the source's violations are shown", (t) => {
   const nests = explained(example("matmul"), { rules: 'violation("displeases me", L) :- outermost(L).' });
-  t.regex(renderText(nests, "f"), /displeases me: loop i at line 3/);
+  t.regex(renderText(nests, "f"), /"displeases me": loop i at line 3/);
 });
 
 test("a distributed nest is compared with the best order that has no cut", (t) => {

@@ -1,5 +1,7 @@
 /** Producers that run in their consumers, and the copies, views and stores that are then not needed. */
 import test from "ava";
+import { optimize } from "#dist/index.js";
+import { SHRUNKEN } from "../support/pipelines.js";
 import { edited, over, withTemporaries } from "./support.js";
 
 const S = "12x10xf64";
@@ -89,7 +91,8 @@ test("a temporary stays in a function with branches, where another block may rea
   const text = program(
     `${all("x", "T[@, #] = A[@, #] B[@, #];")} \`cf.br ^next\n^next:\` ${all("y", "R[@, #] = T[@, #];")}`,
   );
-  t.is(edited(t, text, DEFAULT).allocations.length, 1);
+  const { output } = optimize(text, { passes: "affine-loop-optimize", parameters: SHRUNKEN, preserveSource: true });
+  t.regex(output, /%T = memref\.alloc[^]*store .*%T\[[^]*\^next[^]*load %T\[/);
 });
 
 test("a loop that runs from the last element to the first, and so not at all, fills nothing", (t) => {
@@ -122,9 +125,16 @@ const KEPT = {
   "its elements would be computed again and again": [
     withTemporaries(
       { A: SQUARE, R: SQUARE, T: SQUARE },
-      `${over("x", 10, 10, "T[@, #] = A[@, #] A[#, @];")} ${over("y", 10, 10, "for k 0 10 { R[@, #] = T[@, k] A[k, #] R[@, #]; }")}`,
+      `${over("x", 10, 10, "T[@, #] = A[@, #] A[@, 0];")} ${over("y", 10, 10, "for k 0 10 { R[@, #] = T[@, k] A[k, #] R[@, #]; }")}`,
     ),
     /inline: its 100 elements would be computed 1000 times/,
+  ],
+  "it holds a transposed input, which is read several times": [
+    withTemporaries(
+      { A: SQUARE, R: SQUARE, T: SQUARE },
+      `${over("x", 10, 10, "T[@, #] = A[#, @];")} ${over("y", 10, 10, "for k 0 10 { R[@, #] = T[@, k] A[k, #] R[@, #]; }")}`,
+    ),
+    /inline: it gathers its input/,
   ],
 };
 

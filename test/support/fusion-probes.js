@@ -117,7 +117,9 @@ export const FUSION_PROBES = [
     runs: false,
   }),
   support("a step", over(COPY) + over(USE, "for i 0 n step 2"), /^- .* with a step/),
-  support("an allocation", over(COPY) + over(`${USE} \`%cell = memref.alloca() : memref<f64>\``), /^- .* allocations/),
+  support("an allocation", over(COPY) + over(`${USE} \`%cell = memref.alloca() : memref<f64>\``), /^- .* allocations/, {
+    options: `${FUSE} inline=0 contract=0`,
+  }),
   support("inner iter_args", over(COPY) + over(`${USE} ${SUM}`), /^- .* iter_args/, {
     options: `${FUSE} reductions=0`,
   }),
