@@ -3,7 +3,7 @@
  *
  *     npm run bench:random -- [--count 100000] [--first SEED] [--passes PIPELINE] [--set NAME=VALUE]...
  *
- * With `--pipelines`, the programs are chains of nests with temporaries, and the machine is shrunken.
+ * With `--pipelines`, the programs are chains of nests with temporaries, of 2 to `--stages` stages, and the machine is shrunken.
  * With `--scripts`, random schedule scripts take the place of the passes, and `--count` and `--first` count those.
  */
 import { once } from "node:events";
@@ -35,6 +35,7 @@ function readSettings() {
       passes: { type: "string" },
       scripts: { type: "boolean", default: false },
       pipelines: { type: "boolean", default: false },
+      stages: { type: "string", default: "6" },
       set: { type: "string", multiple: true, default: [] },
     },
   });
@@ -52,13 +53,14 @@ function readSettings() {
     passes: values.passes,
     scripts: values.scripts,
     pipelines: values.pipelines,
+    stages: whole(values.stages, "--stages", 2),
     parameters,
     settles: calls.length === 1 && calls[0].name === INTERCHANGE && calls[0].enabled.length === 0,
   };
 }
 
 /** Gives a function that tries one seed, and returns `{decisions, failure}`. */
-function trial({ passes, parameters, settles, pipelines }) {
+function trial({ passes, parameters, settles, pipelines, stages }) {
   let runs;
   const onDecision = (decision) => runs.at(-1).decisions.push(decision);
   const transform = transformer(passes, { parameters, settles, onDecision });
@@ -75,7 +77,7 @@ function trial({ passes, parameters, settles, pipelines }) {
   return (seed) => {
     runs = [];
     const failure = pipelines
-      ? failureOfPipeline(watched, seed)
+      ? failureOfPipeline(watched, seed, stages)
       : checkTransform(watched, { count: 1, first: seed }).failure;
     // Later runs belong to shrinking.
     const [{ decisions, kind }] = runs;
@@ -83,8 +85,8 @@ function trial({ passes, parameters, settles, pipelines }) {
   };
 }
 
-function failureOfPipeline(transform, seed) {
-  const { text, call } = randomPipeline(seed);
+function failureOfPipeline(transform, seed, stages) {
+  const { text, call } = randomPipeline(seed, stages);
   const report = (problem) =>
     `seed ${seed}: ${problem}\n// ARGS: ${call.args.join(" ")}\n// DIMS: ${call.dims.join(" ")}\n${text}`;
   try {

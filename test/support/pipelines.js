@@ -24,7 +24,7 @@ export const SHRUNKEN = {
 };
 
 /** Gives `{text, call, loops, buffers}`. The last two are the names that a script could use. */
-export function randomPipeline(seed) {
+export function randomPipeline(seed, mostStages = 6) {
   const random = new Random(seed);
   const pipeline = new Pipeline(random);
   const stages = (low, high) => {
@@ -32,10 +32,10 @@ export function randomPipeline(seed) {
   };
   pipeline.argument([random.integer(8, 20), random.integer(6, 16)]);
   if (random.chance(0.2)) {
-    stages(0, 2);
-    pipeline.inTimeLoop(() => stages(2, 4));
-    stages(0, 1);
-  } else stages(2, 6);
+    stages(0, Math.floor(mostStages / 3));
+    pipeline.inTimeLoop(() => stages(2, Math.max(2, mostStages - 2)));
+    stages(0, Math.floor(mostStages / 6));
+  } else stages(2, mostStages);
   return pipeline.finish();
 }
 
