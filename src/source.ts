@@ -3,6 +3,15 @@
 export interface Source {
   readonly name: string;
   readonly text: string;
+  /** Present if `text` is what a preprocessor has made of the file. */
+  readonly expansion?: Expansion;
+}
+
+export interface Expansion {
+  /** The file as its user has written it. */
+  readonly written: string;
+  /** Where a line of the text, counted from 1, comes from. */
+  readonly originOf: (line: number) => { readonly file: string; readonly line: number };
 }
 
 /** A place in a source, as an index into its text. */
@@ -51,7 +60,12 @@ function lineStarts(source: Source): readonly number[] {
   return starts;
 }
 
-export function lineOf({ source, offset }: Position): number {
+export function lineOf(position: Position): number {
+  const line = lineInText(position);
+  return position.source.expansion?.originOf(line).line ?? line;
+}
+
+export function lineInText({ source, offset }: Position): number {
   const starts = lineStarts(source);
   let [low, high] = [0, starts.length];
   while (high - low > 1) {
@@ -65,9 +79,10 @@ export function lineOf({ source, offset }: Position): number {
 export function locate(position: Position): Location {
   const { source, offset } = position;
   const starts = lineStarts(source);
-  const line = lineOf(position);
+  const line = lineInText(position);
   const sourceLine = source.text.slice(starts[line - 1], starts[line]).replace(/[\r\n]+$/, "");
-  return { file: source.name, line, column: offset - starts[line - 1] + 1, sourceLine };
+  const origin = source.expansion?.originOf(line) ?? { file: source.name, line };
+  return { ...origin, column: offset - starts[line - 1] + 1, sourceLine };
 }
 
 /** A file may be all on one line, so only this many characters either side of the caret are quoted. */

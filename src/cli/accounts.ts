@@ -7,9 +7,11 @@ import type { Raising } from "../passes/raising.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { report } from "./files.js";
+import type { Language } from "./languages.js";
 
-export function orInterchange(passes: readonly PassCall[]): readonly PassCall[] {
-  return passes.length > 0 ? passes : parsePipeline("affine-loop-interchange");
+/** With no pass named, MLIR gets interchange, and other languages all that the launcher does. */
+export function orDefault(passes: readonly PassCall[], language: Language = "mlir"): readonly PassCall[] {
+  return passes.length > 0 ? passes : parsePipeline(language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize");
 }
 
 /**

@@ -26,10 +26,13 @@ export function separatePasses(args: readonly string[], program: Command): Argum
   // Advice for a flag names the passes, which may come after it.
   let stray: StrayFlag | undefined;
   const queue = [...args];
+  const isLauncher = command.name() === "compile";
   for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
-    const [, name, value] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
+    // As for a compiler, the value of -I or -D may follow at once.
+    const [, name, value] = /^-([ID])(.+)$/s.exec(arg) ?? /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
     const flag = flags.find(({ long, short }) => long === `--${name}` || short === `-${name}`);
     if (arg === "--") rest.push(arg, ...queue.splice(0));
+    else if (isLauncher && name === undefined && words.length > 0) rest.push("--", arg, ...queue.splice(0));
     else if (name === undefined) {
       words.push(arg);
       rest.push(arg);

@@ -17,9 +17,10 @@ import { isWithin } from "../script/accounts.js";
 import { startsEdit } from "../script/read.js";
 import { tryEdits, type Trial } from "../script/why-not.js";
 import { UserError } from "../source.js";
-import { accountsOf, asJson, orInterchange } from "./accounts.js";
+import { accountsOf, asJson, orDefault } from "./accounts.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
+import { languageOf, preprocessorFlags } from "./languages.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
 
@@ -41,7 +42,7 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   if (file === undefined && flags.html?.endsWith(".mlir") && existsSync(flags.html)) {
     throw new UserError(`--html takes the name of the page; run: loopwright explain --html OUT.html ${flags.html}`);
   }
-  const job = await jobOf(file, orInterchange(passes), flags);
+  const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
   const { source } = job;
   const raising: Raising[] = [];
   const coverage = new Coverage();
@@ -106,6 +107,8 @@ function decidingFlags(passes: readonly PassCall[], flags: JobFlags): string[] {
     ...each("--target", flags.target),
     ...each("--rules", flags.rules),
     ...each("--set", flags.set),
+    ...each("-x", flags.language),
+    ...preprocessorFlags(flags),
     ...(flags.splitInputFile ? ["--split-input-file"] : []),
   ];
 }

@@ -3,17 +3,17 @@ import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, w
 import { reasonOf } from "../passes/rules.js";
 import { formatDiagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 
-export async function readInput(path = "-"): Promise<Source> {
+export async function readInput(path = "-", encoding: BufferEncoding = "utf8"): Promise<Source> {
   try {
     const bytes = path === "-" ? Buffer.concat(await process.stdin.toArray()) : readFileSync(path);
-    return { name: path === "-" ? "<stdin>" : path, text: bytes.toString() };
+    return { name: path === "-" ? "<stdin>" : path, text: bytes.toString(encoding) };
   } catch (error) {
     throw new UserError(`cannot read '${path}': ${reasonOf(error)}`);
   }
 }
 
 /** A file is replaced whole or not at all, so it may be the input too. */
-export function writeOutput(text: string, path = "-"): void {
+export function writeOutput(text: string | Buffer, path = "-"): void {
   if (path === "-") {
     process.stdout.write(text);
     return;
@@ -27,7 +27,7 @@ export function writeOutput(text: string, path = "-"): void {
   }
 }
 
-function replaceFile(path: string, text: string, mode: number | undefined): void {
+function replaceFile(path: string, text: string | Buffer, mode: number | undefined): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, text, { mode });

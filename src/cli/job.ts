@@ -6,6 +6,7 @@ import type { Job } from "../passes/run.js";
 import { UserError, type Source } from "../source.js";
 import { readInput } from "./files.js";
 import { hostTarget } from "./host.js";
+import { encodingOf, languageOf, translationOf, type LanguageFlags } from "./languages.js";
 
 export interface RuleFlags {
   readonly rules?: readonly string[];
@@ -14,8 +15,7 @@ export interface RuleFlags {
   readonly set?: readonly string[];
 }
 
-export interface JobFlags extends RuleFlags {
-  readonly splitInputFile?: boolean;
+export interface JobFlags extends RuleFlags, LanguageFlags {
   readonly schedule?: string;
 }
 
@@ -52,5 +52,8 @@ function targetOf(target: string): Source {
 export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {
   let loaded: Rules | undefined;
   const rules = (): Rules => (loaded ??= rulesOf(flags));
-  return { source: await readInput(file), passes, rules, splitInputFile: flags.splitInputFile };
+  const language = languageOf(file, flags);
+  const source = await readInput(file, encodingOf(language));
+  const translation = await translationOf(source, language, flags, () => rules().database);
+  return { source: translation?.unit.source ?? source, translation, passes, rules, splitInputFile: flags.splitInputFile };
 }

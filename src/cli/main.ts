@@ -1,11 +1,12 @@
 /** The commands and their flags. */
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { PASSES, type PassCall } from "../passes/pipeline.js";
+import { parsePipeline, PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
+import { LANGUAGES } from "./languages.js";
 import { transform } from "./transform.js";
 import { tuneOptimizer } from "./tune.js";
 
@@ -21,10 +22,17 @@ function withRules(command: Command): Command {
     .option("--set <NAME=VALUE>", "set a parameter of the rules; may be repeated", repeated);
 }
 
-function withInput(command: Command): Command {
+function withPasses(command: Command): Command {
   return withRules(command)
     .option("--pass-pipeline <PIPELINE>", "run passes as in 'builtin.module(func.func(pass{a=1}))'")
-    .option("--schedule <SCRIPT>", "make the edits of this script; passes decide for the other nests")
+    .option("--schedule <SCRIPT>", "make the edits of this script; passes decide for the other nests");
+}
+
+function withInput(command: Command): Command {
+  return withPasses(command)
+    .addOption(new Option("-x, --language <LANGUAGE>", "the input's, where its extension does not say").choices(LANGUAGES))
+    .option("-I, --include-directory <DIR>", "look for included files here; may be repeated", repeated)
+    .option("-D, --define <NAME=VALUE>", "define a macro; may be repeated", repeated)
     .option("--split-input-file", "treat each part between '// -----' lines as a file");
 }
 
@@ -41,7 +49,7 @@ function passHelp(): string {
 
 function programOf(passes: () => readonly PassCall[]): Command {
   const program = new Command("loopwright")
-    .description("Optimize the affine loop nests of an MLIR file.")
+    .description("Optimize the loop nests of a file of MLIR or C.")
     .version(manifest.version)
     .enablePositionalOptions()
     .configureOutput({ outputError: (message, write) => write(`loopwright: ${message}`) })
@@ -50,7 +58,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .usage("[PASS FLAGS] [options] [FILE]")
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("-o, --output <OUT>", "write here, and not to standard output")
-    .addOption(new Option("--emit <LANGUAGE>", "write the result as MLIR, or as C99").choices(["mlir", "c"]))
+    .addOption(new Option("--emit <LANGUAGE>", "write the result in this language, and not the input's").choices(LANGUAGES))
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
     .option("--remarks", "say what became of each nest, on standard error")
     .option("--rank", "with --remarks, put the nests with the most estimated time first")
@@ -93,6 +101,15 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .action(async (file: string | undefined, flags: { runs: string; timeLimit: string }) =>
       (await import("./measure.js")).measureFile(file, passes(), flags),
     );
+  withPasses(program.command("compile").description("run a compiler, with the loops of its sources optimized"))
+    .usage("[PASS FLAGS] [options] COMPILER ARGUMENTS...")
+    .argument("<COMMAND...>", "the compiler, and its arguments")
+    .option("--remarks", "say what became of each nest, on standard error")
+    .addHelpText("after", `\nAs in: make CC="loopwright compile gcc". The default pass is -affine-loop-optimize.`)
+    .action(async (command: string[], flags: object) => {
+      const own = passes().some(({ script }) => !script) ? [] : parsePipeline("affine-loop-optimize");
+      await (await import("./compile/launcher.js")).compile(command, { ...flags, passes: [...passes(), ...own] });
+    });
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")
     .argument("[NAME]", "show only this relation with its rules, this term or this parameter")

@@ -15,7 +15,7 @@ import type { PassCall } from "../passes/pipeline.js";
 import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
-import { asJson, checkAt, orInterchange } from "./accounts.js";
+import { asJson, checkAt, orDefault } from "./accounts.js";
 import { readInput, report, writeOutput } from "./files.js";
 import { rulesOf, type RuleFlags } from "./job.js";
 import { progress, Race, type Limits, type Version } from "./measure-runs.js";
@@ -53,7 +53,7 @@ const DAY = 86_400;
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const [limits, wishes] = [limitsOf(flags), parseWishes(flags.size ?? [])];
   const [source, rules] = [await readInput(file), rulesOf(flags)];
-  const job = { source, passes: orInterchange(passes), rules: () => rules };
+  const job = { source, passes: orDefault(passes), rules: () => rules };
   const outcome = outcomeOf(job);
   if (!outcome) return;
   const entries = entriesOf(outcome.before, flags.function, source);
@@ -129,7 +129,7 @@ function outcomeOf(job: Job): Outcome | undefined {
  */
 function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subject: Subject) => (Orders | string)[] {
   const judged =
-    outcome.accounts.length > 0 ? outcome : outcomeOf({ ...job, passes: [...job.passes, ...orInterchange([])] });
+    outcome.accounts.length > 0 ? outcome : outcomeOf({ ...job, passes: [...job.passes, ...orDefault([])] });
   const all = judged?.accounts ?? [];
   // Each call of a pass has a list of options of its own.
   const accounts = all.filter(({ invocation }) => invocation.given === all[0].invocation.given);

@@ -14,7 +14,7 @@ const VERBS: readonly (readonly [RegExp, string])[] = [
   [/^(interchange|reorder|permute|distribute)$/, "-affine-loop-interchange"],
   [/^raise$/, "-affine-raise"],
   [/^paralleli[sz]e$/, `${OPTIMIZE}=threads=N`],
-  [/^(emit|emit-c|compile|translate)$/, "--emit=c"],
+  [/^(emit|emit-c|translate)$/, "--emit=c"],
   [/^(bench|benchmark|time|profile|compare|verify|check)$/, "measure"],
   [/^(why|analy[sz]e|report|show)$/, "explain"],
 ];

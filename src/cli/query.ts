@@ -9,9 +9,10 @@ import { idWarnings } from "../passes/rules/ids.js";
 import { atomsIn } from "../passes/rules/mistakes.js";
 import { asksAbout } from "../passes/stages.js";
 import { UserError } from "../source.js";
-import { accountsOf, asJson, orInterchange } from "./accounts.js";
+import { accountsOf, asJson, orDefault } from "./accounts.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, type JobFlags } from "./job.js";
+import { languageOf } from "./languages.js";
 
 interface Flags extends JobFlags {
   readonly at?: string;
@@ -23,7 +24,7 @@ export async function queryFile(file: string, text: string, passes: readonly Pas
   if (file !== "-" && !existsSync(file) && (text === "-" || existsSync(text))) {
     throw new UserError(`the file comes before the goal: loopwright query ${text} '${file}'`);
   }
-  const job = await jobOf(file, orInterchange(passes), flags);
+  const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
   const rules = job.rules();
   const { program } = rules.database;
   const bare = program.scope.relations.get(text.trim());

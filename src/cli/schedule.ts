@@ -2,9 +2,10 @@
 import type { PassCall } from "../passes/pipeline.js";
 import { failed } from "../passes/run.js";
 import { scriptOf } from "../script/record.js";
-import { orInterchange } from "./accounts.js";
+import { orDefault } from "./accounts.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
+import { languageOf } from "./languages.js";
 import { refuseOverwrite } from "./overwrites.js";
 
 interface Flags extends JobFlags {
@@ -12,7 +13,7 @@ interface Flags extends JobFlags {
 }
 
 export async function scheduleFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
-  const job = await jobOf(file, orInterchange(passes), flags);
+  const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
   const { text, diagnostics } = scriptOf(job);
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;

@@ -1,23 +1,27 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
+import type { Op } from "../ir/ir.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { loadRules, type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, settingsOf, type JobFlags } from "./job.js";
+import { encodingOf, languageOf, type Language } from "./languages.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
-  readonly emit?: "mlir" | "c";
+  readonly emit?: Language;
   readonly preserveSource?: boolean;
   readonly remarks?: boolean;
   readonly rank?: boolean;
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
-  if (flags.emit === "c" && flags.preserveSource) throw new UserError("--preserve-source writes MLIR, and not C");
+  const given = languageOf(file, flags);
+  const emitted = flags.emit ?? given;
+  if (given === "mlir" && emitted === "c" && flags.preserveSource) throw new UserError("--preserve-source writes MLIR, and not C");
   if (flags.rank && !flags.remarks) throw new UserError("--rank goes with --remarks, or with explain");
   const job = await jobOf(file, passes, flags);
   if (flags.remarks && passes.length === 0) {
@@ -25,14 +29,16 @@ export async function transform(file: string | undefined, passes: readonly PassC
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
-  const c = flags.emit === "c" ? await import("../emit/emit.js") : undefined;
+  const c = emitted === "c" && given === "mlir" ? await import("../emit/emit.js") : undefined;
+  const { translation } = job;
+  const asMlir = translation && emitted === "mlir" ? (_: unknown, module: Op): string => translation.print(module) : undefined;
   let loaded: Rules | undefined;
   // Remarks and C read rules that no decision needs.
-  const rules = (): Rules => (loaded ??= loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
+  const rules = (): Rules => (loaded ??= translation ? job.rules() : loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
   const { output, diagnostics } = run({
     ...job,
     rules,
-    write: c && (({ source }, module) => c.emitC(module, source, rules().database).text),
+    write: c ? ({ source }, module) => c.emitC(module, source, rules().database).text : asMlir,
     preserveSource: flags.preserveSource,
     see: ranked?.see,
     record: ranked?.record ?? (remarks && ((account) => report([remarks.remarkOf(account, job.source)]))),
@@ -43,12 +49,12 @@ export async function transform(file: string | undefined, passes: readonly PassC
   if (failed(diagnostics)) process.exitCode = 1;
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.
   if (failed(diagnostics) && (flags.output ?? "-") !== "-") return;
-  const language = c ? "C" : "MLIR";
+  const language = emitted === "c" ? "C" : "MLIR";
   // Rules that no pass has needed are loaded now, to learn which files they include.
   const hasOwnRules = flags.output !== undefined && (flags.rulesDir !== undefined || ruleFilesOf(flags).length > 0);
-  // Only MLIR may take the place of the input.
-  const inputs = { source: c && (file ?? "-"), rules: ruleFilesOf(flags, hasOwnRules ? rules() : loaded) };
+  // Only its own language may take the place of the input.
+  const inputs = { source: emitted === given ? undefined : (file ?? "-"), rules: ruleFilesOf(flags, hasOwnRules ? rules() : loaded) };
   refuseOverwrite(flags.output, language, inputs);
-  writeOutput(output, flags.output);
+  writeOutput(Buffer.from(output, encodingOf(given)), flags.output);
   report(extensionWarnings(flags.output, language));
 }

@@ -8,7 +8,7 @@ import { isNarrow, type Integers } from "./integers.js";
 import type { Names } from "./names.js";
 import { unwritable, type Prelude } from "./prelude.js";
 import { assemble, flatten, memrefWith, slotsOf, type Memref, type Slot } from "./slots.js";
-import { cast, declaration } from "./text.js";
+import { cast, declaration, operand } from "./text.js";
 
 export type Writers = Readonly<Record<string, (op: Op, out: Body) => void>>;
 
@@ -25,6 +25,8 @@ export interface Surroundings {
   readonly integers: Integers;
   /** The products that need a barrier against fusing. */
   readonly fusible: ReadonlySet<Op>;
+  /** The values that get no variable, and stand in the expression that uses them. */
+  readonly folded?: ReadonlySet<Value>;
   /** The C name of a function or a global. */
   readonly symbol: (name: string | undefined) => string;
   readonly write: (op: Op, out: Body) => void;
@@ -157,6 +159,7 @@ export class Body {
   }
 
   define(value: Value, expr: string): void {
+    if (this.file.folded?.has(value)) return this.bind(value, operand(expr));
     this.bind(value, this.constant(value.name, this.prelude.type(typeOf(value)), expr));
   }
 

@@ -88,6 +88,7 @@ function wholeVector(op: Op, out: Body): string | undefined {
     const count = `(${asUnsigned(b)} & ${bitsOf(elementOf(to)) - 1})`;
     return cast(type, `${asUnsigned(a)} ${name === "shli" ? "<<" : ">>"} ${count}`);
   }
+  if (name === "shrsi") return `${a} >> (${b} & ${bitsOf(elementOf(to)) - 1})`;
   if (name === "bitcast") return cast(type, a);
   if (name === "absf") return cast(type, `${asUnsigned(a)} << 1 >> 1`);
   if (/^m..si$/.test(name)) return choose(`${a} ${beats} ${b}`, a, b);

@@ -9,14 +9,10 @@ import { bodyOf, textOf, walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
 import { ask } from "./ask.js";
 import { attributesLeftOut, noteOnAttributes } from "./attributes.js";
-import { Body, variablesFor, type CFunction, type Writers } from "./body.js";
+import { Body, variablesFor, type CFunction } from "./body.js";
 import { elementLiterals } from "./constants.js";
-import { CONTROL, writeRegion } from "./control.js";
-import { ELEMENTWISE } from "./elementwise.js";
-import { INDICES } from "./indices.js";
+import { writeRegion } from "./control.js";
 import { integersIn } from "./integers.js";
-import { LOOPS } from "./loops.js";
-import { MEMORY } from "./memory.js";
 import { canLinkTo, Names, spelledInC } from "./names.js";
 import { pragmasIn } from "./pragmas.js";
 import { Prelude } from "./prelude.js";
@@ -25,8 +21,7 @@ import { inRegisters } from "./registers.js";
 import { slotsOf } from "./slots.js";
 import { hasBody, isExternal, symbolName, Symbols } from "./symbols.js";
 import { comment, declaration } from "./text.js";
-import { VECTORS } from "./vectors.js";
-import { VIEWS } from "./views.js";
+import { WRITERS } from "./writers.js";
 
 export interface Settings {
   /** Write only this function and what it uses, and export none of it. */
@@ -45,10 +40,6 @@ export interface CFile {
   readonly names: ReadonlyMap<Op, string>;
   readonly prelude: Prelude;
 }
-
-const WRITERS = new Map(
-  [ELEMENTWISE, INDICES, MEMORY, VIEWS, VECTORS, LOOPS, CONTROL].flatMap((writers: Writers) => Object.entries(writers)),
-);
 
 /** Past this length, a list of equal elements is written as a range, which is an extension. */
 const LONGEST_REPEATED = 4096n;

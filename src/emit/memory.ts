@@ -20,7 +20,7 @@ function accessed(op: Op, position: number, out: Body): string {
 }
 
 /** A new buffer without its address, and how many elements it spans. That is at least one, as C asks. */
-function shapeOf(op: Op, out: Body): { readonly memref: Memref; readonly length: string } {
+export function shapeOf(op: Op, out: Body): { readonly memref: Memref; readonly length: string } {
   const type = memrefTypeOf(op.results[0]);
   let taken = 0;
   const memref = memrefWith(type, (suffix) => {

@@ -90,8 +90,11 @@ export function scalarName(type: Type): string {
 export class Prelude {
   private readonly parts = new Set<string>();
 
-  /** `punned`: some memory is read as two types. `volatile`: the compiler must keep each load and store. */
-  constructor(private readonly memory: { readonly punned: boolean; readonly volatile: boolean }) {}
+  /**
+   * `punned`: some memory is read as two types. `volatile`: the compiler must keep each load and store. `isGuest`: the
+   * text goes into somebody's file, and so includes nothing, declares none of the library's names, and sets no option.
+   */
+  constructor(private readonly memory: { readonly punned: boolean; readonly volatile: boolean; readonly isGuest?: boolean }) {}
 
   need(text: string): void {
     this.parts.add(text);
@@ -160,11 +163,12 @@ export class Prelude {
   math(name: string, type: Type, args: readonly string[]): string {
     const real = scalarName(type);
     const full = real === "float" ? `${name}f` : name;
+    if (this.memory.isGuest) return `__builtin_${full}(${args.join(", ")})`;
     this.need(`${real} ${full}(${args.map(() => real).join(", ")});`);
     return `${full}(${args.join(", ")})`;
   }
 
   text(): string {
-    return [HEADER, [...this.parts].join("\n")].filter(Boolean).join("\n\n");
+    return [this.memory.isGuest ? "" : HEADER, [...this.parts].join("\n")].filter(Boolean).join("\n\n");
   }
 }

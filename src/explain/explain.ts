@@ -28,11 +28,17 @@ export function explain(account: Account, source: Source, whyNot?: readonly stri
     dependences: withinLimit(() => dependencesOf(view)) ?? [],
     hindrances: (judgement && withinLimit(() => hindrancesOf(view))) ?? [],
     assumptions: withinLimit(() => assumptionsOf(view)) ?? [],
+    ...testedIn(view, account),
     ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view, source))),
     ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
     whyNot: whyNot && whyNotOf(view, whyNot, source),
     cycles: cyclesOf(view),
   };
+}
+
+function testedIn(view: View, { decision }: Account): Pick<Explanation, "tested"> {
+  const tested = view.match("tested_assumption", decision.function, _).map(([, claim]) => String(claim));
+  return tested.length > 0 ? { tested: tested.sort() } : {};
 }
 
 function comparisonOf(view: View, source: Source): Partial<Explanation> {

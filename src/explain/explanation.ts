@@ -27,6 +27,8 @@ export interface Explanation extends NestDecision {
   /** Refusals and obstacles. */
   readonly hindrances: readonly Finding[];
   readonly assumptions: readonly Finding[];
+  /** For C and Fortran: what is tested before the nest's region runs. Where it fails, the source's loops run. */
+  readonly tested?: readonly string[];
   readonly distribution?: Distribution;
 }
 

@@ -19,7 +19,7 @@ import {
 } from "./phrases.js";
 import { percentOf, timeLine } from "./time.js";
 
-const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 4 };
+const MOST = { violations: 2, hindrances: 3, dependences: 5, accesses: 8, statements: 4, terms: 4, tested: 12 };
 
 export function renderText(nests: readonly Explanation[], file: string, ranked = false): string {
   if (nests.length === 0) return joined([`${file} has no loop nest`]);
@@ -61,7 +61,7 @@ function outcomeLines(nest: Explanation, ranked: boolean): string[] {
 
 function reasonLines(nest: Explanation): string[] {
   const { blocked, source, runnerUp, hindrances } = nest;
-  const notes = [...note("Parallelism", parallelLines(nest)), ...note("Assumed", assumptionLines(nest.assumptions))];
+  const notes = [...note("Parallelism", parallelLines(nest)), ...note("Assumed", assumptionLines(nest.assumptions)), ...note("Tested at run time", atMost(MOST.tested, nest.tested ?? [], (shown) => [...shown]))];
   return [
     ...section("In the way", findingLines(hindrances, MOST.hindrances)),
     ...section("The source order is forbidden", findingLines(source?.violations ?? [], MOST.violations)),

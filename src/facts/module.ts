@@ -7,6 +7,8 @@ import { byteRanges } from "./arenas.js";
 import { forSymbolsIn } from "./mentions.js";
 import { FactTable } from "./table.js";
 
+export const MAY_OVERLAP = "loopwright.may_overlap";
+
 export interface ModuleFacts {
   readonly layer: Layer;
   /** The entity that stands for each memref. */
@@ -48,6 +50,7 @@ export function moduleFacts(module: Op): ModuleFacts {
       ),
     );
     if (op.name === "func.func") functions.push(op);
+    if (op.name === "func.func" && op.attributes.has(MAY_OVERLAP)) facts.add("overlapping_arguments", symbolOf(op));
     if (op.name === "memref.global" && !op.attributes.has("constant")) {
       // With no initial value it is only declared here, and the file that defines it can name it.
       const isOwn = textOf(op, "sym_visibility") === "private" && op.attributes.has("initial_value");

@@ -13,6 +13,8 @@ export interface Raising {
   readonly faultLine?: number;
   /** The option that would raise it. */
   readonly option?: string;
+  /** For a loop of C or Fortran: what the user could change. */
+  readonly advice?: string;
 }
 
 /** Hears of each loop, and of each guard and access that stays. */

@@ -1,4 +1,5 @@
 /** Text in, text out: reads each chunk of a file, runs the passes on it, and prints it. */
+import type { Database, Layer } from "../datalog/database.js";
 import type { Op, Span, Unit } from "../ir/ir.js";
 import { printPreserving } from "../ir/preserve.js";
 import { print } from "../ir/print.js";
@@ -11,12 +12,27 @@ import type { Account } from "./account.js";
 import type { PassContext } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
-import { onceEach, type RaisingListener } from "./raising.js";
+import { onceEach, type Raising, type RaisingListener } from "./raising.js";
 import type { Rules } from "./rules.js";
 import { NameCheck } from "./rules/names.js";
 
+/** A file of another language than MLIR, with a function of the IR for each of its regions. */
+export interface Translation {
+  readonly unit: Unit;
+  /** What its reader tells the rules. */
+  readonly facts: Layer["facts"];
+  /** The loops that are in no region, and why. */
+  readonly left: readonly { readonly raising: Raising; readonly span: Span }[];
+  /** The file in its own language, with the regions that have changed. It may add warnings. */
+  readonly write: (module: Op, rules: () => Database, diagnostics: Diagnostic[]) => string;
+  /** The module as MLIR, which says of each function what it takes for granted. */
+  readonly print: (module: Op) => string;
+}
+
 export interface Job {
   readonly source: Source;
+  /** Present if the source is not MLIR. */
+  readonly translation?: Translation;
   readonly passes: readonly PassCall[];
   /** Called only if there is a pass to run. */
   readonly rules: () => Rules;
@@ -50,12 +66,15 @@ export function run(job: Job): Run {
   const names = rules && new NameCheck(rules.database.program);
   const outputs = chunksOf(job).map((span) => {
     try {
-      const unit = read(job.source, span);
-      if (job.preserveSource) requireEveryByte(job.source, span);
+      const { translation } = job;
+      const unit = translation?.unit ?? read(job.source, span);
+      for (const { raising, span } of translation?.left ?? []) job.recordRaising?.(raising, span);
+      if (job.preserveSource && !translation) requireEveryByte(job.source, span);
       names?.see(unit.module);
       job.see?.(unit.module);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
       if (job.write) return job.write(unit, module);
+      if (translation) return translation.write(module, () => job.rules().database, diagnostics);
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -81,10 +100,12 @@ function chunksOf({ source: { text }, splitInputFile }: Job): Span[] {
   }));
 }
 
-function transform({ module, source }: Unit, job: Job, { database }: Rules, diagnostics: Diagnostic[]): Op {
+function transform({ module, source }: Unit, job: Job, rules: Rules, diagnostics: Diagnostic[]): Op {
+  const database = job.translation ? rules.database.extend({ facts: job.translation.facts }) : rules.database;
   diagnostics.push(...loweringNote(module, source));
-  const recordRaising = job.recordRaising && onceEach(job.recordRaising);
-  if (!job.passes.some(({ enabled }) => enabled.includes(RAISE)))
+  // A reader has made affine all that can be.
+  const recordRaising = job.recordRaising && !job.translation ? onceEach(job.recordRaising) : undefined;
+  if (!job.translation && !job.passes.some(({ enabled }) => enabled.includes(RAISE)))
     suggestRaising(module, { source, rules: database, recordRaising });
   return job.passes.reduce(
     (current, pass) =>

@@ -81,6 +81,8 @@ export class LoopNames {
   constructor(
     readonly loops: readonly Listed[],
     private readonly source: Source,
+    /** Loops that generating an earlier nest has removed. A script may still see them, so names are kept clear of theirs. */
+    private readonly gone: readonly Listed[] = [],
   ) {}
 
   /** All loops that the name fits, if any. */
@@ -122,9 +124,8 @@ export class LoopNames {
     const { line, column } = locate({ source: this.source, offset: loop.offset });
     const name = loop.value.name ?? "";
     const spellings = [{ name }, { name, line }, { name, line, column }];
-    const spelling = spellings.find((each) => this.fitting(each).every(({ offset }) => offset === loop.offset)) ?? {
-      name,
-    };
+    const rivals = [...this.loops, ...this.gone].filter(({ value, offset }) => (value.name ?? "") === name && offset !== loop.offset);
+    const spelling = spellings.find((each) => !rivals.some(({ offset }) => isAt(each, this.source, offset))) ?? { name };
     const copies = this.fitting(spelling);
     return exact && copies.length > 1 ? { ...spelling, copy: copies.indexOf(loop) + 1 } : spelling;
   }

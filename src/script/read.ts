@@ -36,7 +36,7 @@ const FORMS: Readonly<Record<string, string>> = {
   expand: "expand BUFFER in LOOP, ... [rank 2]",
   lower: "lower copy@LINE, ...",
   flatten: "flatten BUFFER, ...",
-  unroll: "unroll LOOP, ...",
+  unroll: "unroll LOOP, ..., or by a factor as: jam LOOP COPIES",
   inline: "inline BUFFER, ...",
   drop: "drop BUFFER, ...",
   move: "move LOOP to LOOP, ...",
@@ -49,6 +49,8 @@ const FORMS: Readonly<Record<string, string>> = {
   collapse: "collapse LOOP, ...",
   pad: "pad BUFFER ELEMENTS, ...",
   carry: "carry LOOP, ...",
+  cycle: "cycle LOOP STEPS, ...",
+  widen: "widen LOOP LINES, ...",
   reuse: "reuse BUFFER for BUFFER, ...",
 };
 

@@ -13,7 +13,7 @@ import { isStripLoop, leavesOf, regionOf, type Region } from "../region/tree.js"
 import { lineOf, type Diagnostic, type Source } from "../source.js";
 import { commandFor } from "./function-edits.js";
 import { listLoops, LoopNames, type Listed } from "./loops.js";
-import { printEdit, printFunctionEdit, printScope } from "./print.js";
+import { printEdit, printFunctionEdit, printName, printScope } from "./print.js";
 import { functionsIn, holds, pathTo, siblingsOf, variablesOf, withSiblings } from "./program.js";
 import type { Name, Scope } from "./syntax.js";
 
@@ -74,6 +74,7 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
   const withRaised = (op: Op): Op =>
     op.name === "func.func" ? (raised.get(op.span?.start) ?? op) : replaceInside(op, (inner) => [withRaised(inner)]);
   let module = withRaised(round.module);
+  const start = module;
   const sections: { header: string; lines: string[] }[] = [];
   const unsaid = new Set(raised.keys());
   function add(name: string | undefined, op: Op, lines: readonly string[]): void {
@@ -100,7 +101,8 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     if (change.edits.length === 0 || latest.get(variables[0]) !== change) continue;
     const { name, op } = functionsIn(module).findLast((each) => holds(each.op, variables[0])) ?? { op: module };
     const roots = variables.map((variable) => pathTo(module, variable).at(-1) as Op);
-    add(name, op, linesOf(change, op, roots, source));
+    const first = functionsIn(start).findLast((each) => holds(each.op, variables[0]))?.op ?? start;
+    add(name, op, linesOf(change, op, roots, source, listLoops(first)));
     const path = pathTo(module, variables[0]);
     module = withSiblings(path, withRootsReplaced(siblingsOf(path), roots, change.ops));
   }
@@ -111,12 +113,13 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     .join("");
 }
 
-function linesOf({ study, edits }: Change, scope: Op, roots: readonly Op[], source: Source): string[] {
+function linesOf({ study, edits }: Change, scope: Op, roots: readonly Op[], source: Source, gone?: Listed[]): string[] {
   let region: Region = regionOf(study.nest, study.accesses);
   return edits.map((edit, at) => {
     const names = new LoopNames(
       listLoops(scope, (root) => (root === roots[0] ? region : roots.includes(root) ? null : undefined)),
       source,
+      gone,
     );
     const isJoin = edit.kind === "fuse" && leavesOf(region.tree).some(({ path }) => path.some(isStripLoop));
     const line = printEdit({ ...named(edit, region, names), ...(isJoin && { inTiles: true }) });
@@ -135,6 +138,7 @@ function named(edit: Edit, { nest }: Region, names: LoopNames): Edit<Name> {
   };
   // Where the other names settle which copy is meant, none needs a number.
   const short = withLoops(edit, (ref) => names.nameOf(listed(ref), false));
-  if (isTreeEdit(edit) && names.chains(loopsOf(short)).length === 1) return short;
-  return withLoops(edit, (ref) => names.nameOf(listed(ref)));
+  const count = (each: Edit<Name>): number => new Set(loopsOf(each).map(printName)).size;
+  const full = withLoops(edit, (ref) => names.nameOf(listed(ref)));
+  return isTreeEdit(edit) && count(short) === count(full) && names.chains(loopsOf(short)).length === 1 ? short : full;
 }

@@ -55,5 +55,5 @@ slow("lines are judged together, an order as an order, and a stale name gets the
   t.like(nestsFor("coalesce j, i", MATMUL)[0].whyNot.edit, { verdict: "unsupported" });
   t.regex(ask("tile ii 4", MATMUL).stderr, /there is no loop 'ii'; did you mean 'i'\?/);
   t.regex(ask("vectorise j 8", MATMUL).stderr, /no edit is named 'vectorise'; did you mean 'vectorize'\?/);
-  t.regex(ask("unroll k 4", MATMUL).stderr, /did you mean 'jam'\?/);
+  t.regex(ask("unroll k 4", MATMUL).stderr, /by a factor as: jam LOOP COPIES/);
 });

@@ -156,6 +156,6 @@ slow("queries see the fusion and the contraction, and prove each step", (t) => {
   const ask = (...args) =>
     loopwright(["query", "-affine-loop-optimize", ...settings, "-", ...args], { input: BLUR }).stdout;
   t.regex(ask("contracted(M)"), /\(T\)/);
-  t.regex(ask("fused(A, B), loop_name(A, X), loop_name(B, Y)"), /X = "x", Y = "y"/);
+  t.regex(ask("fused(A, B), loop_name(A, X), loop_name(B, Y)"), /X = "x", .*Y = "y"/);
   t.regex(ask('taken_step("contract", Why)', "--proof"), /function\/contraction\.dl[^]*function\/lifetimes\.dl/);
 });

@@ -2,13 +2,13 @@
 import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
 import { sourceLoopOf, type Account } from "../../passes/account.js";
-import { locate, type Source } from "../../source.js";
+import { lineOf, locate, type Source } from "../../source.js";
 import { plural } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
 
 const MOST_LINES = 200;
 const MOST_COLUMNS = 300;
-const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b/;
+const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b|^[\s\d]*(for|while|do)\b/i;
 
 /** The file does not hold the text of a nest that an earlier pass has `generated`. */
 export function drawCode(account: Account, source: Source, generated: boolean): Markup {
@@ -24,8 +24,9 @@ export function drawCode(account: Account, source: Source, generated: boolean): 
 function asWritten(op: Op, source: Source): Markup {
   if (!op.span) return listing(printOps([op]));
   const { line, sourceLine } = locate({ source, offset: op.span.start });
-  const indentation = new RegExp(`^[ \\t]{0,${sourceLine.length - sourceLine.trimStart().length}}`, "gm");
-  return listing(source.text.slice(op.span.start, op.span.end).replace(indentation, ""), line);
+  const written = source.expansion?.written.split(/\r?\n/).slice(line - 1, lineOf({ source, offset: op.span.end - 1 }));
+  const indentation = new RegExp(`^[ \\t]{0,${(written?.[0] ?? sourceLine).search(/\S|$/)}}`, "gm");
+  return listing((written?.join("\n") ?? source.text.slice(op.span.start, op.span.end)).replace(indentation, ""), line);
 }
 
 function listing(text: string, firstLine?: number): Markup {

@@ -65,7 +65,7 @@ export function verdictOn(candidate: Candidate, chosen: Candidate | undefined): 
   return isSame(candidate, chosen) ? "is the chosen order" : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;
 }
 
-export function remarks({ statements, distribution, steps = [], assumptions, chosen }: Explanation): Content {
+export function remarks({ statements, distribution, steps = [], assumptions, tested = [], chosen }: Explanation): Content {
   const threads = statements.flatMap(({ line, parallel, threaded, barriers }) => {
     const where = statements.length > 1 ? ` at line ${line}` : "";
     const shared =
@@ -85,6 +85,7 @@ export function remarks({ statements, distribution, steps = [], assumptions, cho
       const subjects = new Set(assumptions.filter((each) => each.reason === reason).map(({ subject }) => subject));
       return `Assumed of ${clipped([...subjects].join(", "), 200)}: ${clipped(reason, 400)}.`;
     }),
+    tested.map((claim) => `Tested at run time: ${clipped(claim, 400)}.`),
   ];
   const items = lists.flatMap((list) =>
     list.length > 13 ? [...list.slice(0, 12), `And ${list.length - 12} more like these.`] : list,

@@ -1,0 +1,88 @@
+/**
+ * `loopwright compile [FLAGS] COMPILER ARGUMENTS...`
+ *
+ * The command first runs as it is given, so its messages, its exit code and its files of dependencies are the compiler's
+ * own. If loops have changed, it then runs again in silence, with the new text.
+ */
+import { spawn, type ChildProcess } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { constants, tmpdir } from "node:os";
+import { join } from "node:path";
+import { diagnostic, UserError } from "../../source.js";
+import { report } from "../files.js";
+import { replacementOfC, type Replacement } from "./c.js";
+import { CompilerCommand, type SourceFile } from "./command.js";
+import type { Wishes } from "./optimizer.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+let [child, folder]: [ChildProcess?, string?] = [];
+
+function cleanUp(): void {
+  if (folder) rmSync(folder, { recursive: true, force: true });
+}
+
+function execute([program, ...args]: readonly string[], isSilent: boolean): Promise<{ code: number; said: string }> {
+  return new Promise((resolve) => {
+    let said = "";
+    child = spawn(program, args, { stdio: isSilent ? ["ignore", "ignore", "pipe"] : "inherit" });
+    child.stderr?.on("data", (bytes: Buffer) => (said += bytes.toString()));
+    child.on("error", ({ message }) => {
+      report([diagnostic("error", `cannot run the compiler '${program}': ${message}`)]);
+      resolve({ code: 127, said });
+    });
+    child.on("close", (code, signal) => resolve({ code: code ?? 128 + constants.signals[signal ?? "SIGKILL"], said }));
+  });
+}
+
+function warn(path: string, problem: string): void {
+  const [first] = problem.match(/.*error.*/) ?? problem.split("\n");
+  report([diagnostic("warning", `${path} is compiled as it is written: ${first}`)]);
+}
+
+async function replacementsFor(command: CompilerCommand, wishes: Wishes): Promise<Map<SourceFile, Replacement>> {
+  const replacements = new Map<SourceFile, Replacement>();
+  for (const file of command.sources) {
+    try {
+      const replacement = file.language === "c" ? await replacementOfC(file, command, wishes) : undefined;
+      if (replacement) replacements.set(file, replacement);
+    } catch (error) {
+      warn(file.path, error instanceof UserError ? error.message : `Loopwright has failed: ${String(error)}`);
+    }
+  }
+  return replacements;
+}
+
+export async function compile(given: readonly string[], wishes: Wishes): Promise<void> {
+  const hasThreads = wishes.passes.some(({ numbers }) => numbers.threads > 1);
+  const command = new CompilerCommand(hasThreads ? [...given, "-fopenmp"] : given);
+  const first = execute(command.all, false);
+  const replacements = await replacementsFor(command, wishes);
+  for (const signal of SIGNALS)
+    process.on(signal, () => {
+      child?.kill(signal);
+      cleanUp();
+      process.exit(128 + constants.signals[signal]);
+    });
+  process.exitCode = (await first).code;
+  if (process.exitCode !== 0 || replacements.size === 0) return;
+
+  const paths = [...replacements.keys()].map(({ path }) => path).join(", ");
+  try {
+    const root = (folder = mkdtempSync(join(tmpdir(), "loopwright-")));
+    const args = [...replacements].map(([file, { name, bytes, args }], at) => {
+      // An object is named after its source, so the name stays.
+      mkdirSync(join(root, String(at)));
+      writeFileSync(join(root, String(at), name), bytes);
+      return [file, args(join(root, String(at), name))] as const;
+    });
+    const { code, said } = await execute([...command.replacing(new Map(args)), "-w"], true);
+    if (code === 0) return;
+    warn(paths, `the compiler has refused Loopwright's output: ${said.match(/.*error.*/)?.[0] ?? said}`);
+    process.exitCode = (await execute(command.all, true)).code;
+  } catch (error) {
+    warn(paths, String(error));
+  } finally {
+    cleanUp();
+  }
+}

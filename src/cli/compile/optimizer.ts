@@ -1,0 +1,49 @@
+/** What the launcher does to one source: it reads it, runs the passes, and gives what the compiler is to read instead. */
+import { once } from "../../once.js";
+import type { Database } from "../../datalog/database.js";
+import type { PassCall } from "../../passes/pipeline.js";
+import { loadRules } from "../../passes/rules.js";
+import { failed, run, type Job, type Translation } from "../../passes/run.js";
+import { readScript } from "../../script/read.js";
+import { scriptPass } from "../../script/run.js";
+import type { Source } from "../../source.js";
+import { report } from "../files.js";
+import { settingsOf, type JobFlags } from "../job.js";
+
+export interface Wishes extends JobFlags {
+  readonly passes: readonly PassCall[];
+  readonly remarks?: boolean;
+}
+
+/** Gives "" if nothing has changed. `target` is the compiler's, for which `--target` may stand in. */
+export async function optimized(translate: (rules: () => Database) => Translation, target: Source, wishes: Wishes): Promise<string> {
+  const rules = once(() => {
+    const settings = settingsOf(wishes);
+    return loadRules({ ...settings, files: wishes.target === undefined ? [target, ...settings.files] : settings.files });
+  });
+  const translation = translate(() => rules().database);
+  const { source, module } = translation.unit;
+  const remarks = wishes.remarks ? await import("../../explain/remark.js") : undefined;
+  const listeners: Partial<Job> = {
+    record: remarks && ((account) => report([remarks.remarkOf(account, source)])),
+    recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, source)])),
+  };
+  if (module.regions[0].blocks[0].ops.length === 0) {
+    for (const { raising, span } of translation.left) listeners.recordRaising?.(raising, span);
+    return "";
+  }
+  const own = wishes.passes.filter(({ script }) => !script);
+  const text = wishes.passes.find(({ script }) => script)?.script?.source;
+  if (text) {
+    // One script serves all the files of a build, so it may name functions that this one lacks.
+    const pass = scriptPass(readScript(text), own);
+    const lenient = { ...pass, script: pass.script && { ...pass.script, finish: (): void => undefined } };
+    const { output, diagnostics } = run({ source, translation, rules, passes: [lenient, ...own], ...listeners });
+    if (!failed(diagnostics)) return output;
+    const stale = diagnostics.filter(({ severity }) => severity === "error");
+    report(stale.map((each) => ({ ...each, severity: "warning", message: `${each.message}; the script is not used for ${source.name}` })));
+  }
+  const { output, diagnostics } = run({ source, translation, rules, passes: own, ...listeners });
+  if (failed(diagnostics)) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
+  return output;
+}

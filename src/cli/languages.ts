@@ -1,0 +1,43 @@
+/** Which language an input is in, and its reader. */
+import { dirname, extname } from "node:path";
+import type { Database } from "../datalog/database.js";
+import type { Translation } from "../passes/run.js";
+import { UserError, type Source } from "../source.js";
+
+export const LANGUAGES = ["mlir", "c"] as const;
+
+export type Language = (typeof LANGUAGES)[number];
+
+export interface LanguageFlags {
+  readonly language?: Language;
+  readonly includeDirectory?: readonly string[];
+  readonly define?: readonly string[];
+  readonly splitInputFile?: boolean;
+}
+
+const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [[/^\.[ch]$/, "c"]];
+
+export function languageOf(file: string | undefined, { language }: LanguageFlags): Language {
+  return language ?? EXTENSIONS.find(([pattern]) => pattern.test(extname(file ?? "")))?.[1] ?? "mlir";
+}
+
+/** Source code keeps each byte, whatever its encoding. */
+export function encodingOf(language: Language): "latin1" | "utf8" {
+  return language === "mlir" ? "utf8" : "latin1";
+}
+
+export function preprocessorFlags({ includeDirectory = [], define = [] }: LanguageFlags): string[] {
+  return [...includeDirectory.flatMap((folder) => ["-I", folder]), ...define.map((macro) => `-D${macro}`)];
+}
+
+/** Nothing for MLIR. */
+export async function translationOf(source: Source, language: Language, flags: LanguageFlags, rules: () => Database): Promise<Translation | undefined> {
+  if (language === "mlir") {
+    if (preprocessorFlags(flags).length > 0) throw new UserError(`-I and -D are for C, and '${source.name}' is read as MLIR; -x c says otherwise`);
+    return undefined;
+  }
+  if (flags.splitInputFile) throw new UserError("--split-input-file is for MLIR");
+  const [{ translateFile }, { commandFrom }] = await Promise.all([import("../languages/c/translate.js"), import("../languages/c/toolchain.js")]);
+  const toolchain = { command: commandFrom(process.env, preprocessorFlags(flags)), folder: dirname(source.name), encoding: "latin1" } as const;
+  return translateFile(source, toolchain, rules);
+}

@@ -1,0 +1,83 @@
+/** What the rest of a file says about a variable: its likely value, and whether it is a temporary of one region. */
+import type { Span } from "../../ir/ir.js";
+import { constantValue } from "./constants.js";
+import type { Dialect } from "./dialect.js";
+import { definitionCalled, holds, libraryCall, variableOf, within, withoutCasts } from "./syntax.js";
+import type { Definition, Entity, Expression, Syntax } from "./syntax.js";
+
+export class Knowledge {
+  private readonly nodes = new Map<Definition, readonly Syntax[]>();
+  private calls?: Map<Definition, (Expression & { kind: "call" })[]>;
+
+  constructor(
+    private readonly definitions: readonly Definition[],
+    private readonly dialect: Dialect,
+  ) {}
+
+  nodesOf(definition: Definition): readonly Syntax[] {
+    const nodes = this.nodes.get(definition) ?? within(definition.body);
+    this.nodes.set(definition, nodes);
+    return nodes;
+  }
+
+  /** A constant that the variable, or its member, most likely holds. It is only a guess, and must be tested. */
+  likelyValue(entity: Entity, owner: Definition, member?: string, depth = 0): bigint | undefined {
+    if (entity.assignments > 0 || depth > 4) return undefined;
+    if (member !== undefined) {
+      const { init, type } = entity;
+      if (init?.kind !== "list" || type.kind !== "record" || entity.storage !== "automatic") return undefined;
+      const members = type.record.members ?? [];
+      const isPositional = init.designators.every((each) => each === undefined) && members.every((each) => each.type.kind !== "array" && each.type.kind !== "record");
+      const item = init.items[isPositional ? members.findIndex(({ name }) => name === member) : init.designators.indexOf(member)];
+      const isWritten = (node: Syntax): boolean => node.kind === "assign" && node.left.kind === "member" && node.left.name === member;
+      return item && !this.definitions.some((each) => this.nodesOf(each).some(isWritten)) ? constantValue(item, this.dialect, true) : undefined;
+    }
+    if (entity.escapes) return undefined;
+    if (entity.storage !== "parameter") return entity.init && (entity.storage !== "external" || entity.type.isConst) ? constantValue(entity.init, this.dialect, true) : undefined;
+    const calls = this.callsOf(owner);
+    if (owner.entity.storage !== "static" || calls.length !== owner.entity.mentions.length) return undefined;
+    const values = calls.map(({ args, start }) => {
+      const arg = args.at(owner.parameters.indexOf(entity));
+      const caller = this.definitions.find((each) => holds(each, start)) as Definition;
+      return arg?.kind === "name" && arg.entity?.kind === "variable" ? this.likelyValue(arg.entity, caller, undefined, depth + 1) : arg && constantValue(arg, this.dialect, true);
+    });
+    return new Set(values).size === 1 ? values[0] : undefined;
+  }
+
+  /**
+   * The kind of temporary that the variable is or points at, if the region alone uses that memory, and in one run: a
+   * local array, or what `malloc` or `calloc` gave, which the function otherwise only tests and frees.
+   */
+  temporaryKind(entity: Entity, owner: Definition, region: Span): "scratch" | "zeros" | undefined {
+    if (entity.storage !== "automatic" || entity.escapes) return undefined;
+    const nodes = this.nodesOf(owner);
+    const isRepeated = (node: Syntax): boolean => node.kind === "loop" && node.start < region.start && holds(node, region.start) && !holds(node.body, entity.start);
+    if (nodes.some((node) => isRepeated(node) || (node.kind === "jump" && node.keyword === "goto"))) return undefined;
+    const isIt = (each: Expression): boolean => variableOf(withoutCasts(each)) === entity;
+    const assigned = nodes.flatMap((node) => (node.kind === "assign" && !node.operator && isIt(node.left) && node.end < region.start ? node : []));
+    const sources = [...(entity.init ? [entity.init] : []), ...assigned.map(({ right }) => right)];
+    const harmless = nodes.flatMap((node): readonly Syntax[] => {
+      if (node.kind === "sizeof") return [node];
+      if (entity.type.kind === "array") return [];
+      if (node.kind === "expression") return assigned.flatMap((each) => (each === node.value ? each.left : []));
+      if (node.kind === "call") return libraryCall(node) === "free" ? node.args.filter(isIt) : [];
+      if (node.kind === "if") return [node.test].filter(isIt);
+      if (node.kind === "unary") return node.operator === "!" ? [node.operand].filter(isIt) : [];
+      return node.kind === "binary" && /^(==|!=|&&|\|\|)$/.test(node.operator) ? [node.left, node.right].filter(isIt) : [];
+    });
+    if (!entity.mentions.every((offset) => holds(region, offset) || harmless.some((node) => holds(node, offset)))) return undefined;
+    if (entity.type.kind === "array") return entity.init ? undefined : "scratch";
+    if (sources.length !== 1 || entity.assignments !== assigned.length || !this.dialect.hasLibrary) return undefined;
+    const allocator = libraryCall(withoutCasts(sources[0]));
+    return allocator === "calloc" ? "zeros" : allocator === "malloc" || allocator === "aligned_alloc" ? "scratch" : undefined;
+  }
+
+  private callsOf(definition: Definition): (Expression & { kind: "call" })[] {
+    if (!this.calls) {
+      this.calls = new Map(this.definitions.map((each) => [each, []]));
+      for (const node of this.definitions.flatMap((each) => this.nodesOf(each)))
+        if (node.kind === "call") this.calls.get(definitionCalled(node) as Definition)?.push(node);
+    }
+    return this.calls.get(definition) ?? [];
+  }
+}

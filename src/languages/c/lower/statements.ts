@@ -1,0 +1,65 @@
+/** Runs statements. What follows an `if` that may `continue` or `return` becomes a part of both its branches. */
+import { unfit, Unfit } from "../../kernel/unfit.js";
+import { partsOf, within, type Statement, type Syntax } from "../syntax.js";
+import { branch } from "./branches.js";
+import { declare } from "./declarations.js";
+import { readLoop } from "./loops.js";
+import { store } from "./memory.js";
+import { truthOf } from "./numbers.js";
+import type { Reader } from "./reader.js";
+
+function mayJump(node: Syntax): boolean {
+  return node.kind === "jump" || (node.kind !== "loop" && partsOf(node).some(mayJump));
+}
+
+export function run(reader: Reader, statements: readonly Statement[]): void {
+  const { builder } = reader;
+  const outer = builder.span;
+  for (const [at, statement] of statements.entries()) {
+    const isOwn = reader.calls.length === 0;
+    if (isOwn) builder.span = { start: statement.start, end: statement.end };
+    try {
+      const endsHere = mayJump(statement);
+      execute(reader, statement, endsHere ? statements.slice(at + 1) : []);
+      if (endsHere) break;
+    } catch (error) {
+      if (error instanceof Unfit && isOwn) error.offset ??= statement.start;
+      throw error;
+    }
+  }
+  builder.span = outer;
+}
+
+/** Also runs the `rest`, unless the statement jumps. */
+function execute(reader: Reader, statement: Statement, rest: readonly Statement[]): void {
+  switch (statement.kind) {
+    case "block":
+      return run(reader, [...statement.items, ...rest]);
+    case "declaration":
+      for (const { entity, init } of statement.declared) declare(reader, entity, init && (() => reader.evaluate(init)));
+      return;
+    case "expression":
+      return void reader.evaluate(statement.value);
+    case "if": {
+      const side = (own?: Statement) => (): undefined => void run(reader, own ? [own, ...rest] : rest);
+      return void branch(reader, truthOf(reader, reader.evaluate(statement.test)), side(statement.then), side(statement.otherwise));
+    }
+    case "loop": {
+      const exit = within(statement.body).find((node) => node.kind === "jump" && node.keyword !== "continue");
+      if (exit?.kind === "jump") unfit(`it may leave a loop early, by ${exit.keyword}`, "move that test out of the loops, or let them run to their end", reader.calls.length > 0 ? undefined : exit.start);
+      const isOnce = statement.keyword === "do" && statement.test?.kind === "number" && statement.test.text === "0";
+      return isOnce ? run(reader, [statement.body]) : readLoop(reader, statement);
+    }
+    case "jump": {
+      const { keyword, value } = statement;
+      const result = reader.calls.at(-1)?.result;
+      if (keyword === "continue") return;
+      if (keyword !== "return" || !result) return unfit(`it leaves by ${keyword}`);
+      const given = value && reader.evaluate(value);
+      return void (given && result.type.kind !== "void" && store(reader, { kind: "reference", entity: result }, given));
+    }
+    case "switch":
+    case "label":
+      return unfit(`it holds a ${statement.kind}`, statement.kind === "switch" ? "write it with if" : undefined);
+  }
+}

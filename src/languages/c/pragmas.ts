@@ -1,0 +1,58 @@
+/** What the pragmas of a file say about its loops. */
+import type { Span } from "../../ir/ir.js";
+import { unfit } from "../kernel/unfit.js";
+import type { Dialect } from "./dialect.js";
+import { afterSpace, lastAt, type Outline, type Pragma } from "./outline.js";
+
+const DIRECTIVE = /^(omp|acc)\b/;
+/** These do not bear on a loop. */
+const HARMLESS = /^(scop|endscop|loopwright on|message|(GCC|clang) diagnostic)\b/;
+/** These change what arithmetic means, or how a struct is stored. */
+const STRICT = /^(STDC\s+(FENV_ACCESS\s+ON|FP_CONTRACT\s+ON|FENV_ROUND)|float_control|clang\s+fp|GCC\s+optimize|scalar_storage_order)/;
+
+export class Pragmas {
+  private readonly all: readonly Pragma[];
+  private readonly scops: readonly Pragma[];
+  /** The pragmas that stand directly before the token at each offset. */
+  private readonly leading = new Map<number, Pragma[]>();
+
+  constructor({ pragmas, text }: Outline, { obeysDirectives }: Dialect) {
+    this.all = pragmas.filter((pragma) => obeysDirectives || !DIRECTIVE.test(pragma.text));
+    this.scops = pragmas.filter((pragma) => /^(end)?scop$/.test(pragma.text));
+    for (const pragma of this.all) {
+      const next = afterSpace(text, pragma.end);
+      this.leading.set(next, [...(this.leading.get(next) ?? []), pragma]);
+    }
+  }
+
+  /** Why no loop of the file can be changed, if so. */
+  get obstacle(): string | undefined {
+    const strict = this.all.find(({ text }) => STRICT.test(text));
+    return strict && `the file has '#pragma ${strict.text}'`;
+  }
+
+  /** Where a file marks any region with `#pragma scop`, only those count. */
+  isMarked({ start, end }: Span): boolean {
+    const at = lastAt(this.scops, start, (pragma) => pragma.start);
+    return this.scops.length === 0 || (this.scops[at]?.text === "scop" && (this.scops.at(at + 1)?.start ?? Infinity) >= end);
+  }
+
+  /** The one that governs the statement or the function that starts here. */
+  before(offset: number): Pragma | undefined {
+    return this.leading.get(offset)?.find(({ text }) => !HARMLESS.test(text));
+  }
+
+  /** How many levels of loops the pragma keeps as they are, from its own statement down. */
+  reachOf({ text }: Pragma): number {
+    if (/^loopwright\b|^acc\b|\b(simd|target|teams|ordered|atomic|tile|unroll|declare)\b/.test(text) && !/^(GCC |clang |unroll)/.test(text)) return Infinity;
+    const [, levels = "1"] = /\bcollapse\s*\(([^)]*)\)/.exec(text) ?? [];
+    return Number(levels) || Infinity;
+  }
+
+  check({ start, end }: Span): void {
+    for (let at = lastAt(this.all, start, (pragma) => pragma.start) + 1; at < this.all.length && this.all[at].start < end; at++) {
+      const { text, start: offset } = this.all[at];
+      if (!HARMLESS.test(text)) unfit(`it holds '#pragma ${text}'`, undefined, offset);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+/** Moves a function's allocations to its top, so that it can give up before it has stored anything. */
+import { rewriteOps, withoutUnused } from "../../edits/storage/editor.js";
+import type { Op, Value } from "../../ir/ir.js";
+import { addDefinitions, bodyOf, walk } from "../../ir/ops.js";
+import { unfit } from "./unfit.js";
+
+/** It stands where a threaded loop has allocated, and gives the thread its part of the operand. */
+export const OWN_PART = "scratch.own_part";
+
+export interface Scratch {
+  /** Allocations, each after the ops that compute its sizes. */
+  readonly prologue: readonly Op[];
+  /** Those of which each thread needs a copy. */
+  readonly threaded: ReadonlySet<Op>;
+  /** With no allocation and no release. */
+  readonly body: readonly Op[];
+}
+
+const isPure = ({ name, regions }: Op): boolean => regions.length === 0 && /^(arith|math|vector)\.|^affine\.(apply|min|max|(vector_)?load)$|^memref\.dim$/.test(name) && !/store|write/.test(name);
+
+export function scratchOf(given: Op): Scratch {
+  const func = withoutUnused(given, isPure);
+  const definitions = addDefinitions(new Map(), func);
+  const { args } = bodyOf(func);
+  const prologue = new Map<Op, Op>();
+  const threaded = new Set<Op>();
+  const inThreads = new Set<Op>();
+  walk(func, (op) => op.name === "affine.parallel" && walk(op, (inner) => inThreads.add(inner)));
+
+  function hoist(value: Value): void {
+    const op = definitions.get(value);
+    if (args.includes(value) || (op && prologue.has(op))) return;
+    if (!op || !isPure(op) || op.name.includes("load")) unfit("it needs scratch memory whose size is not known ahead");
+    op.operands.forEach(hoist);
+    prologue.set(op, op);
+  }
+
+  walk(func, (op) => {
+    if (op.name !== "memref.alloc") return;
+    op.operands.forEach(hoist);
+    const [{ name, type }] = op.results;
+    const made = inThreads.has(op) ? { ...op, results: [{ name: `${name ?? "scratch"}_all`, type }] } : op;
+    if (made !== op) threaded.add(made);
+    prologue.set(op, made);
+  });
+  const rest = rewriteOps(func, (op) => {
+    const moved = prologue.get(op);
+    if (moved && moved !== op) return [{ ...op, name: OWN_PART, operands: moved.results }];
+    return moved || op.name === "memref.dealloc" ? [] : undefined;
+  });
+  return { prologue: [...prologue.values()], threaded, body: bodyOf(rest).ops };
+}
