@@ -14,7 +14,7 @@ Section
 Directive
   = kind:("raise" / "then") { return { kind }; }
   / "keep" loops:(__ @Loops)? { return { kind: "keep", loops: loops ?? [] }; }
-  / kind:("lower" / "flatten" / "unroll" / "collapse" / "inline" / "drop" / "fast-math" / "relax" / "contract" / "carry") __ names:Loops {
+  / kind:("lower" / "flatten" / "rows" / "unswitch" / "unroll" / "collapse" / "inline" / "drop" / "fast-math" / "relax" / "contract" / "carry") __ names:Loops {
       return { kind, subjects: names.map((name) => ({ name })) };
     }
   / "move" __ subjects:(name:Named __ "to" __ other:Named { return { name, other }; })|1.., Comma| { return { kind: "move", subjects }; }

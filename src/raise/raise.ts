@@ -9,10 +9,11 @@
 import type { Database, Tuple, Value as Datum } from "../datalog/database.js";
 import { hasCandidate, subscriptsFrom, type RaiseFacts } from "../facts/raise.js";
 import { denseIntegers, integer } from "../ir/attributes.js";
-import type { Attribute, Op, Region, Value } from "../ir/ir.js";
+import { combine, constant } from "../ir/affine.js";
+import type { AffineExpr, Attribute, Op, Region, Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
 import { bodyOf, countUses, replaceInside } from "../ir/ops.js";
-import { affineFor, makeOp, region, standingFor, type Range } from "../ir/build.js";
+import { affineApply, affineFor, makeOp, region, standingFor, type Range } from "../ir/build.js";
 import { MapWriter, plus } from "./maps.js";
 import { sweep } from "./sweep.js";
 import { Symbols } from "./symbols.js";
@@ -116,9 +117,27 @@ class Raiser {
       return { argument, first: op.operands[at], next: yielded[at], result };
     });
     const [args, first, next] = (["argument", "first", "next"] as const).map((key) => carried.map((each) => each[key]));
-    const made = affineFor(this.range(counter), this.loopBody(op, 1, variable, args, next), first);
+    const [down] = this.database.match("counts_down", [site, counter[1], _, _, _, _]);
+    const raised = this.loopBody(op, 1, variable, args, next);
+    const made = down ? this.descending(down, raised, first) : affineFor(this.range(counter), raised, first);
     carried.forEach(({ result }, at) => this.shared.replaced.set(result, made.results[at]));
     return made;
+  }
+
+  /** `for (k = a; k >= b; k--)` counts from 0 to `a - b`, and its body starts with `k = a - count`. */
+  private descending([, , first, bound, gap, step]: Tuple, { blocks: [{ args, ops }] }: Region, initial: readonly Value[]): Op {
+    const [index, ...carried] = args;
+    const count: Value = { name: index.name, type: INDEX };
+    const [from, to, at] = [this.writer(), this.writer(), this.writer()];
+    const minus = (left: AffineExpr, right: AffineExpr): AffineExpr => combine("add", left, combine("mul", right, constant(-1n)));
+    const lengths = to.bound(bound, "max").map((end) => plus(minus(to.expr(first), end), 1 - Number(gap)));
+    const { map, operands } = at.applied([at.expr(first)]);
+    const place = {
+      map: { ...map, dims: map.dims + 1, results: [minus(map.results[0], { kind: "dim", position: map.dims })] },
+      operands: operands.toSpliced(map.dims, 0, count),
+    };
+    const body = { blocks: [{ args: [count, ...carried], ops: [{ ...affineApply(place), results: [index] }, ...ops] }] };
+    return affineFor({ lower: from.applied([constant(0n)]), upper: to.applied(lengths), step: BigInt(step) }, body, initial);
   }
 
   private parallelLoop(op: Op, site: string): Op {

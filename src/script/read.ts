@@ -37,6 +37,8 @@ const FORMS: Readonly<Record<string, string>> = {
   lower: "lower copy@LINE, ...",
   flatten: "flatten BUFFER, ...",
   unroll: "unroll LOOP, ..., or by a factor as: jam LOOP COPIES",
+  rows: "rows LOOP, ...",
+  unswitch: "unswitch LOOP, ...",
   inline: "inline BUFFER, ...",
   drop: "drop BUFFER, ...",
   move: "move LOOP to LOOP, ...",

@@ -77,9 +77,16 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
   const start = module;
   const sections: { header: string; lines: string[] }[] = [];
   const unsaid = new Set(raised.keys());
-  function add(name: string | undefined, op: Op, lines: readonly string[]): void {
+  // A script generates its nests at the end of a section. Until then, it would count the copies of a loop differently.
+  const waiting = new Set<number | undefined>();
+  function add(name: string | undefined, op: Op, lines: readonly string[], roots: readonly Op[] = []): void {
     const header = printScope(scopeOf(name, op));
-    if (sections.at(-1)?.header !== header) sections.push({ header, lines: [] });
+    const offsets = listLoops({ ...op, regions: [{ blocks: [{ args: [], ops: roots }] }] }).map(({ offset }) => offset);
+    if (sections.at(-1)?.header !== header || offsets.some((offset) => waiting.has(offset))) {
+      sections.push({ header, lines: [] });
+      waiting.clear();
+    }
+    for (const offset of offsets) waiting.add(offset);
     sections[sections.length - 1].lines.push(
       ...(name !== undefined && unsaid.delete(op.span?.start) ? ["raise"] : []),
       ...lines,
@@ -102,7 +109,7 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     const { name, op } = functionsIn(module).findLast((each) => holds(each.op, variables[0])) ?? { op: module };
     const roots = variables.map((variable) => pathTo(module, variable).at(-1) as Op);
     const first = functionsIn(start).findLast((each) => holds(each.op, variables[0]))?.op ?? start;
-    add(name, op, linesOf(change, op, roots, source, listLoops(first)));
+    add(name, op, linesOf(change, op, roots, source, listLoops(first)), roots);
     const path = pathTo(module, variables[0]);
     module = withSiblings(path, withRootsReplaced(siblingsOf(path), roots, change.ops));
   }

@@ -14,8 +14,10 @@ import { pad } from "../../edits/function/pad.js";
 import { partialSums } from "../../edits/function/partial-sums.js";
 import { relax } from "../../edits/function/relax.js";
 import { reuse } from "../../edits/function/reuse.js";
+import { rows } from "../../edits/function/rows.js";
 import { transpose } from "../../edits/function/transpose.js";
 import { unroll } from "../../edits/function/unroll.js";
+import { unswitch } from "../../edits/function/unswitch.js";
 import { widen } from "../../edits/function/widen.js";
 import type { Op } from "../../ir/ir.js";
 import type { Site } from "../../region/function/sites.js";
@@ -60,6 +62,14 @@ export const FUNCTION_EDITS = {
     names: "loop",
     other: "to",
     apply: (survey, subjects) => move(survey.sites, pairsOf(survey, subjects), survey.database.rows("delayed_release")),
+  },
+  rows: { names: "loop", apply: ({ sites }, subjects) => rows(sites, subjects.map(({ place }) => sites.at(place))) },
+  unswitch: {
+    names: "loop",
+    apply({ sites, database }, subjects) {
+      const branchesOf = (place: number): Site[] => database.match("switched_branch", [place, _]).map(([, branch]) => sites.at(branch));
+      return unswitch(sites, subjects.map(({ place }) => ({ site: sites.at(place), branches: branchesOf(place).sort(byPlace) })));
+    },
   },
   cycle: {
     names: "loop",

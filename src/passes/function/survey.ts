@@ -5,6 +5,7 @@ import { arithmeticFunctors } from "../../facts/function/arithmetic.js";
 import { geometryFunctors } from "../../facts/function/geometry.js";
 import { BufferIds } from "../../facts/function/ids.js";
 import { placeFacts } from "../../facts/function/places.js";
+import { versionFunctors } from "../../facts/function/versions.js";
 import type { Op } from "../../ir/ir.js";
 import { originalOf } from "../../ir/ops.js";
 import { Sites } from "../../region/function/sites.js";
@@ -38,7 +39,7 @@ export function surveyFunction(
   const claimed = isClaimed ? sites.all.filter(({ op }) => isClaimed(op)).map(({ number }) => [number]) : [];
   const database = analysis.database.extend({
     facts: { ...facts, claimed_at: claimed },
-    functors: { ...functors, ...geometryFunctors(sites, ids), ...arithmeticFunctors(sites) },
+    functors: { ...functors, ...geometryFunctors(sites, ids), ...arithmeticFunctors(sites), ...versionFunctors(sites, ids) },
   });
 
   // An edit may ask about copies that it has just made.
