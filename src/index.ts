@@ -1,20 +1,38 @@
 /** Loopwright as a library. All that this file exports keeps working in later releases. */
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { didYouMean } from "./datalog/nearest.js";
+import { emitC } from "./emit/emit.js";
+import { explain as explanationOf } from "./explain/explain.js";
+import type { Explanation } from "./explain/explanation.js";
+import { withShares } from "./explain/time.js";
+import { commandFrom } from "./languages/c/toolchain.js";
+import { translateFile } from "./languages/c/translate.js";
+import { once } from "./once.js";
+import type { Account } from "./passes/account.js";
 import { needsStages, parsePipeline } from "./passes/pipeline.js";
+import type { Raising } from "./passes/raising.js";
 import type { NestDecision } from "./passes/report.js";
-import { loadRules, type Rules } from "./passes/rules.js";
-import { failed, run } from "./passes/run.js";
+import { loadRules, type Rules, type RuleSettings } from "./passes/rules.js";
+import { failed, run, type Job } from "./passes/run.js";
 import { readScript } from "./script/read.js";
+import { scriptOf } from "./script/record.js";
 import { scriptPass } from "./script/run.js";
 import { UserError, type Diagnostic } from "./source.js";
 
-export type { Diagnostic, NestDecision };
+export type { Diagnostic, Explanation, NestDecision, Raising };
 
 export interface Options {
   /** As `-pass-pipeline` takes them: "affine-loop-interchange{guards=1}". The default is "affine-loop-interchange". */
   readonly passes?: string;
   /** A schedule script, as for `--schedule`. With it, `passes` has no default, and decides for the other nests. */
   readonly schedule?: { readonly name: string; readonly text: string };
+  /** The default is "mlir". For "c", `passes` defaults to "affine-loop-optimize", and the output is C. */
+  readonly language?: "mlir" | "c";
+  /** For C: the compiler that preprocesses it, and flags such as `-I` and `-D`. The default is `["cc"]`. */
+  readonly compiler?: readonly string[];
+  /** The language of the output. The default is that of the input. */
+  readonly emit?: "mlir" | "c";
   /** The name that diagnostics give the input. */
   readonly fileName?: string;
   /** Rule files, as for `--rules`. An `.include` is looked for beside `name`. */
@@ -37,9 +55,26 @@ export interface Result {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+export interface ScheduleResult {
+  /** Absent if there is an error among the diagnostics. */
+  readonly script?: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ExplainResult {
+  /** In the order of the file. */
+  readonly nests: readonly Explanation[];
+  /** The loops outside the affine dialect, and those of C that are left as written, with the reasons. */
+  readonly raising: readonly Raising[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
 const OPTION_TYPES: Readonly<Record<string, string>> = {
   passes: "string",
   schedule: "object",
+  language: "string",
+  compiler: "object",
+  emit: "string",
   fileName: "string",
   rules: "object",
   rulesDir: "string",
@@ -50,11 +85,13 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
 } satisfies Record<keyof Options, string>;
 
 /** Callers in plain JavaScript have no compiler to tell them. */
-function checkCall(text: unknown, options: Options): void {
-  if (typeof text !== "string") throw new TypeError("optimize() takes MLIR text as a string");
+function checkCall(caller: string, text: unknown, options: Options): void {
+  if (typeof text !== "string") throw new TypeError(`${caller}() takes MLIR text as a string, or C with the option 'language'`);
+  for (const name of ["language", "emit"] as const)
+    if (!["mlir", "c", undefined].includes(options[name])) throw new TypeError(`the option '${name}' must be "mlir" or "c"`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(OPTION_TYPES, name)) {
-      throw new TypeError(`optimize() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
+      throw new TypeError(`${caller}() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
     }
     if (value !== undefined && typeof value !== OPTION_TYPES[name]) {
       throw new TypeError(`the option '${name}' must be of type ${OPTION_TYPES[name]}`);
@@ -85,41 +122,75 @@ function builtIn(stages: boolean): Rules {
   return rules;
 }
 
-/** Optimizes the loop nests of an MLIR file. Mistakes in the text, passes, rules or parameters give diagnostics. */
+/** Optimizes the loop nests of a file. Mistakes in the text, passes, rules or parameters give diagnostics. */
 export function optimize(text: string, options: Options = {}): Result {
-  checkCall(text, options);
-  const {
-    schedule,
-    passes = schedule ? "" : "affine-loop-interchange",
-    fileName = "<input>",
-    rules = [],
-    target,
-    rulesDir,
-    parameters = {},
-  } = options;
-  const files = target ? [target, ...rules] : rules;
-  const settings = { files, directory: rulesDir, parameters };
-  const isBuiltIn = files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
   const decisions: NestDecision[] = [];
+  const { value, diagnostics } = attempt("optimize", text, options, (job) => {
+    const { output, diagnostics } = run({ ...job, record: ({ decision }) => decisions.push(decision) });
+    return { value: output, diagnostics };
+  });
+  return value === undefined ? { decisions, diagnostics } : { output: value, decisions, diagnostics };
+}
+
+/** The edits that the passes make, as `loopwright schedule` prints them. The option `schedule` takes such a script. */
+export function schedule(text: string, options: Options = {}): ScheduleResult {
+  const { value, diagnostics } = attempt("schedule", text, options, (job) => {
+    const { text, diagnostics } = scriptOf(job);
+    return { value: text, diagnostics };
+  });
+  return value === undefined ? { diagnostics } : { script: value, diagnostics };
+}
+
+/** Why each nest gets its schedule, as `loopwright explain --json` says it. */
+export function explain(text: string, options: Options = {}): ExplainResult {
+  const raising: Raising[] = [];
+  const { value = [], diagnostics } = attempt("explain", text, options, (job) => {
+    const accounts: Account[] = [];
+    const { diagnostics } = run({ ...job, write: () => "", record: (account) => accounts.push(account), recordRaising: (each) => raising.push(each) });
+    accounts.sort((a, b) => a.decision.line - b.decision.line);
+    return { value: withShares(accounts.map((account) => explanationOf(account, job.source))), diagnostics };
+  });
+  return { nests: value, raising, diagnostics };
+}
+
+interface Attempt<T> {
+  /** Absent after an error. */
+  readonly value?: T;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+function attempt<T>(caller: string, text: string, options: Options, work: (job: Job) => Attempt<T>): Attempt<T> {
+  checkCall(caller, text, options);
+  const { rules = [], target, rulesDir, parameters = {} } = options;
+  const settings = { files: target ? [target, ...rules] : rules, directory: rulesDir, parameters };
+  const isBuiltIn = settings.files.length === 0 && rulesDir === undefined && Object.keys(parameters).length === 0;
   try {
     const fraction = Object.keys(parameters).find((name) => !Number.isInteger(Number(parameters[name])));
     if (fraction !== undefined) throw new UserError(`the parameter '${fraction}' must be a whole number`);
-    const named = parsePipeline(passes);
-    const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
-    const stages = needsStages(calls, settings);
-    const { output, diagnostics } = run({
-      source: { name: fileName, text },
-      passes: calls,
-      rules: () => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })),
-      preserveSource: options.preserveSource,
-      splitInputFile: options.splitInputFile,
-      record: ({ decision }) => decisions.push(decision),
-    });
-    return failed(diagnostics) ? { decisions, diagnostics } : { output, decisions, diagnostics };
+    const { value, diagnostics } = work(jobOf(text, options, settings, isBuiltIn));
+    return failed(diagnostics) ? { diagnostics } : { value, diagnostics };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { decisions, diagnostics: [error.diagnostic] };
+    return { diagnostics: [error.diagnostic] };
   } finally {
     if (isBuiltIn) countSeen(text.length);
   }
+}
+
+function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn: boolean): Job {
+  const { schedule, language = "mlir", emit = language, compiler = ["cc"], fileName = "<input>", preserveSource, splitInputFile } = options;
+  const { passes = schedule ? "" : language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize" } = options;
+  const named = parsePipeline(passes);
+  const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
+  const stages = language === "c" || emit === "c" || needsStages(calls, settings);
+  const rules = once(() => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })));
+  const job = { source: { name: fileName, text }, passes: calls, rules };
+  if (language === "mlir") {
+    const write: Job["write"] = emit === "c" ? ({ source }, module) => emitC(module, source, rules().database).text : undefined;
+    return { ...job, write, preserveSource, splitInputFile };
+  }
+  const folder = existsSync(dirname(fileName)) ? dirname(fileName) : undefined;
+  const command = commandFrom({ CC: compiler[0] }, compiler.slice(1));
+  const translation = translateFile(job.source, { command, folder, encoding: "utf8" }, () => rules().database);
+  return { ...job, source: translation.unit.source, translation, write: emit === "mlir" ? (_, module) => translation.print(module) : undefined };
 }

@@ -1,5 +1,6 @@
 /** The flags that every command takes, and the job that they describe. */
 import { existsSync } from "node:fs";
+import type { Reading } from "../languages/c/read.js";
 import { needsStages, type PassCall } from "../passes/pipeline.js";
 import { loadRules, readSource, type Rules, type RuleSettings } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
@@ -49,11 +50,11 @@ function targetOf(target: string): Source {
   return readSource(target);
 }
 
-export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job> {
+export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job & { readonly reading?: Reading }> {
   let loaded: Rules | undefined;
   const rules = (): Rules => (loaded ??= rulesOf(flags));
   const language = languageOf(file, flags);
   const source = await readInput(file, encodingOf(language));
   const translation = await translationOf(source, language, flags, () => rules().database);
-  return { source: translation?.unit.source ?? source, translation, passes, rules, splitInputFile: flags.splitInputFile };
+  return { source: translation?.unit.source ?? source, translation, reading: translation?.reading, passes, rules, splitInputFile: flags.splitInputFile };
 }

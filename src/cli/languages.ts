@@ -1,7 +1,7 @@
 /** Which language an input is in, and its reader. */
 import { dirname, extname } from "node:path";
 import type { Database } from "../datalog/database.js";
-import type { Translation } from "../passes/run.js";
+import type { FileTranslation } from "../languages/c/translate.js";
 import { UserError, type Source } from "../source.js";
 
 export const LANGUAGES = ["mlir", "c"] as const;
@@ -31,7 +31,7 @@ export function preprocessorFlags({ includeDirectory = [], define = [] }: Langua
 }
 
 /** Nothing for MLIR. */
-export async function translationOf(source: Source, language: Language, flags: LanguageFlags, rules: () => Database): Promise<Translation | undefined> {
+export async function translationOf(source: Source, language: Language, flags: LanguageFlags, rules: () => Database): Promise<FileTranslation | undefined> {
   if (language === "mlir") {
     if (preprocessorFlags(flags).length > 0) throw new UserError(`-I and -D are for C, and '${source.name}' is read as MLIR; -x c says otherwise`);
     return undefined;

@@ -78,12 +78,12 @@ export class Workshop {
   }
 
   /** Gives the path of the executable. */
-  async compile({ text, isThreaded }: Program): Promise<string> {
+  async compile({ text, isThreaded, flags = [] }: Program): Promise<string> {
     if (this.compiler.length === 0) await this.findCompiler();
     const path = this.path(`version${++this.programs}`);
-    writeFileSync(`${path}.c`, text);
+    writeFileSync(`${path}.c`, text, "latin1");
     const inputs = [`${path}.c`, this.path("driver.o"), ...words(process.env.LDFLAGS), "-lm", "-pthread"];
-    const command = [...this.compiler, ...(isThreaded ? ["-fopenmp"] : []), ...inputs, "-o", path];
+    const command = [...this.compiler, ...flags, ...(isThreaded ? ["-fopenmp"] : []), ...inputs, "-o", path];
     const ending = await this.run(command, COMPILE_SECONDS);
     if (!ending.failure) return path;
     throw new UserError(`'${this.command}${isThreaded ? " -fopenmp" : ""}' cannot build the function${quoted(ending)}`);

@@ -16,12 +16,13 @@ import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
 import { asJson, checkAt, orDefault } from "./accounts.js";
-import { readInput, report, writeOutput } from "./files.js";
-import { rulesOf, type RuleFlags } from "./job.js";
+import { report, writeOutput } from "./files.js";
+import { jobOf, type JobFlags } from "./job.js";
+import { languageOf } from "./languages.js";
 import { progress, Race, type Limits, type Version } from "./measure-runs.js";
 import { Workshop } from "./measure-workshop.js";
 
-interface Flags extends RuleFlags {
+interface Flags extends JobFlags {
   readonly function?: string;
   readonly size?: readonly string[];
   readonly allOrders?: boolean;
@@ -29,7 +30,6 @@ interface Flags extends RuleFlags {
   readonly runs: string;
   readonly timeLimit: string;
   readonly json?: boolean;
-  readonly splitInputFile?: boolean;
 }
 
 interface Outcome {
@@ -52,8 +52,9 @@ const DAY = 86_400;
 
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const [limits, wishes] = [limitsOf(flags), parseWishes(flags.size ?? [])];
-  const [source, rules] = [await readInput(file), rulesOf(flags)];
-  const job = { source, passes: orDefault(passes), rules: () => rules };
+  const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
+  if (job.reading) return (await import("./measure-c.js")).measureC(job, job.reading, wishes, limits, flags);
+  const [source, rules] = [job.source, job.rules()];
   const outcome = outcomeOf(job);
   if (!outcome) return;
   const entries = entriesOf(outcome.before, flags.function, source);

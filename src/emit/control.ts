@@ -8,7 +8,7 @@ import type { Body, Writers } from "./body.js";
 import { applied } from "./indices.js";
 import { bitsOf } from "./prelude.js";
 import { slotsOf } from "./slots.js";
-import { literal, stringLiteral } from "./text.js";
+import { literal, stringLiteral, unwrapped } from "./text.js";
 
 /** Those that can be reached, in reverse postorder: each after all that define its values. */
 function orderOf({ blocks }: Region): Block[] {
@@ -123,7 +123,7 @@ const scope = (op: Op, out: Body): void => alternatives(op, [""], op.regions, ou
 
 export const CONTROL: Writers = {
   "affine.if": affineIf,
-  "scf.if": (op, out) => alternatives(op, [`if (${out.of(op.operands[0])})`, "else"], op.regions, out),
+  "scf.if": (op, out) => alternatives(op, [`if (${unwrapped(out.of(op.operands[0]))})`, "else"], op.regions, out),
   "scf.index_switch": indexSwitch,
   "scf.execute_region": scope,
   "memref.alloca_scope": scope,

@@ -9,7 +9,7 @@ import { subscripts } from "./indices.js";
 import { scalarName } from "./prelude.js";
 import { stepOf } from "./scalars.js";
 import { memrefWith, type Memref } from "./slots.js";
-import { constantIn, dot, plus, product, times } from "./text.js";
+import { constantIn, dot, plus, product, times, unwrapped } from "./text.js";
 
 export function elementAt({ base, offset, strides }: Memref, indices: readonly string[]): string {
   return `${base}[${dot(offset, indices, strides)}]`;
@@ -86,7 +86,7 @@ function copy(op: Op, out: Body): void {
 }
 
 const load = (op: Op, out: Body): void => out.define(op.results[0], accessed(op, 0, out));
-const store = (op: Op, out: Body): void => out.line(`${accessed(op, 1, out)} = ${out.of(op.operands[0])};`);
+const store = (op: Op, out: Body): void => out.line(`${accessed(op, 1, out)} = ${unwrapped(out.of(op.operands[0]))};`);
 
 /** An exchange that fails leaves the cell's newer value in `old`, from which the next attempt starts. */
 function atomic(op: Op, out: Body): void {

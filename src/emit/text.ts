@@ -17,6 +17,14 @@ export function operand(expr: string): string {
   return /^[\w.]*$/.test(outline(expr)) ? expr : `(${expr})`;
 }
 
+/** Without parentheses around the whole. */
+export function unwrapped(expr: string): string {
+  const inner = expr.slice(1, -1);
+  let depth = 0;
+  const isOne = expr.startsWith("(") && [...inner].every((each) => (depth += Number(each === "(") - Number(each === ")")) >= 0);
+  return isOne && expr.endsWith(")") ? inner : expr;
+}
+
 export function cast(type: string, expr: string): string {
   return `(${type})${operand(expr)}`;
 }

@@ -16,6 +16,8 @@ export interface Program {
   readonly isThreaded: boolean;
   /** What each output that the driver counts is called in the source. */
   readonly outputs: readonly string[];
+  /** More flags for the compiler. */
+  readonly flags?: readonly string[];
 }
 
 /** The lines of each of the driver's callbacks, and of what stands before them. */

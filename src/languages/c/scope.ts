@@ -76,7 +76,6 @@ export class Scope {
   private locals?: Entity[];
   private isBeforeBody = false;
   private nextValue: bigint | undefined;
-  private records = 0;
 
   readonly fold = fold;
   readonly unknownType = other;
@@ -218,6 +217,7 @@ export class Scope {
     const has = (word: string): boolean => specifiers?.words.includes(word) ?? false;
     const attributes = (specifiers?.attributes ?? "") + attributesOf(tail) + (has("register") ? " register" : "");
     const kind = has("typedef") ? "typedef" : type.kind === "function" ? "function" : "variable";
+    if (kind === "typedef" && type.kind === "record") type.record.spelling ??= name;
     const isLinked = kind !== "typedef" && (this.names.length === 1 || has("extern") || kind === "function");
     const known = isLinked ? this.linked.get(name) : undefined;
     if (known) {
@@ -241,7 +241,7 @@ export class Scope {
 
   record(keyword: string, tag: string | null, isDefined: boolean): Layout {
     const known = tag === null ? undefined : isDefined ? this.tags.at(-1)?.get(tag) : this.tags.findLast((tags) => tags.has(tag))?.get(tag);
-    const record = known?.kind === "record" ? known.record : { keyword, id: this.records++ };
+    const record = known?.kind === "record" ? known.record : { keyword, spelling: tag === null ? undefined : `${keyword} ${tag}` };
     if (tag !== null && isDefined && this.names.length === 1) this.declared.set(tag, this.piece.start);
     if (tag !== null && !known) this.tags.at(-1)?.set(tag, { kind: "record", record });
     return record;

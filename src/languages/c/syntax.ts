@@ -16,7 +16,8 @@ export interface FloatType {
 
 export interface Layout {
   readonly keyword: string;
-  readonly id: number;
+  /** How the file can name the type, if it can. */
+  spelling?: string;
   /** In order. Absent if the type is incomplete, or laid out in an unusual way. */
   members?: readonly { readonly name?: string; readonly type: CType }[];
 }

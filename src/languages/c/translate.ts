@@ -21,8 +21,12 @@ import { Written } from "./write/written.js";
 const MARK = /^(\uFEFF|\xEF\xBB\xBF)/;
 const NOTHING: Reading = { regions: [], left: [], definitions: [], declared: new Map() };
 
+export interface FileTranslation extends Translation {
+  readonly reading: Reading;
+}
+
 /** The toolchain runs in the file's folder. Only the file's own functions are read. */
-export function translateFile(file: Source, toolchain: Toolchain, rules: () => Database): Translation & { readonly reading: Reading } {
+export function translateFile(file: Source, toolchain: Toolchain, rules: () => Database): FileTranslation {
   if (file.text.includes("\0")) throw new UserError(`'${file.name}' is not text, or is saved as UTF-16; save it as UTF-8`);
   const quoted = `"${Buffer.from(file.name).toString(toolchain.encoding).replace(/["\\]/g, "\\$&").replace(/\p{Cc}/gu, "?")}"`;
   const expand = (text: string, ...flags: string[]): ReturnType<typeof preprocess> =>

@@ -33,10 +33,10 @@ static inline void *lw_aligned(void *memory) { return (char *)memory + (-(uintpt
 
 const THREADS = `#ifdef _OPENMP
 int omp_get_max_threads(void), omp_get_thread_num(void);
-#define lw_threads() omp_get_max_threads()
+#define lw_team() omp_get_max_threads()
 #define lw_thread() omp_get_thread_num()
 #else
-#define lw_threads() 1
+#define lw_team() 1
 #define lw_thread() 0
 #endif`;
 
@@ -57,7 +57,7 @@ export function helperFor(func: Op, name: string, analysis: Analysis, prelude: P
     prelude.need(SCRATCH);
     if (threaded.has(op)) prelude.need(THREADS);
     const count = memref.sizes.reduce((all, size) => (/^\d+$/.test(size) ? `${all} * ${size}` : `${all} * ${prelude.call("max", size, "1")}`), `(double)sizeof(${cell})`);
-    const memory = out.constant(`${result.name ?? "scratch"}_memory`, "void *", `lw_allocate(${threaded.has(op) ? `(${count} + 64 * sizeof(${cell})) * lw_threads()` : count})`);
+    const memory = out.constant(`${result.name ?? "scratch"}_memory`, "void *", `lw_allocate(${threaded.has(op) ? `(${count} + 64 * sizeof(${cell})) * lw_team()` : count})`);
     out.line(`if (!${memory}) ${memories.length > 0 ? `{ ${releases()} return 0; }` : "return 0;"}`);
     memories.push(memory);
     out.defineMemref(result, { ...memref, base: `(${cell} *)lw_aligned(${memory})` });

@@ -1,0 +1,83 @@
+/** `loopwright measure FILE.c`: the user's own function against the same file with its loops rewritten. */
+import { dirname, resolve } from "node:path";
+import { didYouMean } from "../datalog/nearest.js";
+import { joined } from "../explain/layout.js";
+import type { Reading } from "../languages/c/read.js";
+import { harnessFor } from "../measure/c-harness.js";
+import type { Wishes } from "../measure/call.js";
+import { timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { renderMeasurement } from "../measure/text.js";
+import { failed, run, type Job } from "../passes/run.js";
+import { UserError } from "../source.js";
+import { asJson } from "./accounts.js";
+import { report, writeOutput } from "./files.js";
+import { preprocessorFlags, type LanguageFlags } from "./languages.js";
+import { progress, Race, type Limits } from "./measure-runs.js";
+import { Workshop } from "./measure-workshop.js";
+
+interface Flags extends LanguageFlags {
+  readonly function?: string;
+  readonly allOrders?: boolean;
+  readonly json?: boolean;
+}
+
+/** The file's other functions, and what they call, need not link. */
+const UNUSED_IS_DROPPED = ["-w", "-ffunction-sections", process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections"];
+
+export async function measureC(job: Job, { regions, definitions }: Reading, wishes: Wishes, limits: Limits, flags: Flags): Promise<void> {
+  if (flags.allOrders) throw new UserError("--all-orders is for MLIR, which --emit=mlir writes");
+  const { source, passes } = job;
+  const { output, diagnostics } = run(job);
+  report(diagnostics);
+  if (failed(diagnostics)) return void (process.exitCode = 1);
+  const owners = [...new Set(regions.map(({ owner }) => owner))].filter(({ entity: { name } }) => (flags.function ? name === flags.function : name !== "main"));
+  if (owners.length === 0) {
+    const names = definitions.map(({ entity }) => entity.name);
+    const isMissing = flags.function !== undefined && definitions.length > 0 && !names.includes(flags.function);
+    throw new UserError(isMissing ? `there is no function '${flags.function}'${didYouMean(flags.function ?? "", names)}` : "there is no function with a nest to measure; 'loopwright explain' says why");
+  }
+  const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
+  const workshop = new Workshop(threads);
+  const found: Pick<Measurement, "function" | "notes">[] = [];
+  for (const owner of owners) {
+    const { name } = owner.entity;
+    const own = regions.filter((region) => region.owner === owner);
+    const show = (result: (typeof found)[number], text: string): void => {
+      progress("");
+      if (!flags.json) writeOutput((found.length > 0 ? "\n" : "") + text);
+      found.push(result);
+    };
+    if (!own.some(({ kernel }) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops(`))) {
+      show({ function: name, notes: [] }, joined([`@${name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`]));
+      continue;
+    }
+    const position = { source, offset: owner.start };
+    try {
+      const { text, outputs, sizes } = harnessFor(owner, own, wishes, position);
+      const more = ["-iquote", resolve(dirname(source.name)), ...preprocessorFlags(flags), ...UNUSED_IS_DROPPED];
+      const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
+        text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`,
+        isThreaded: threads !== undefined,
+        outputs,
+        flags: more,
+      }));
+      const race = new Race(workshop, limits, position, sizes, passes.some(({ enabled }) => enabled.includes("reassociate")));
+      const first = await race.enter({ label: `the source of @${name}`, program: before });
+      await race.enter({ label: `the transformed @${name}`, program: after });
+      await race.finish();
+      const [base, transformed] = [race.timingOf(before), race.timingOf(after)];
+      const notes = first?.notFinite ? [`${first.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`] : [];
+      const verdict = verdictOf(base, transformed, limits.timeLimit);
+      const measurement = { function: name, sizes, compiler: workshop.command, timeLimit: limits.timeLimit, source: base, transformed, verdict, rankings: [], notes };
+      show(measurement, renderMeasurement(measurement));
+      if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
+    } catch (error) {
+      progress("");
+      // What is wrong with one function leaves the others to be measured.
+      if (!(error instanceof UserError) || !error.diagnostic.location) throw error;
+      report([error.diagnostic]);
+      process.exitCode = 1;
+    }
+  }
+  if (flags.json) writeOutput(asJson({ functions: found }));
+}

@@ -1,0 +1,126 @@
+/** The C that joins a function of the user's own file to the driver. It stands after that file, so it can name what is static. */
+import { didYouMean } from "../datalog/nearest.js";
+import type { Found } from "../languages/c/regions.js";
+import { within, type CType, type Definition, type Entity } from "../languages/c/syntax.js";
+import { cellOf, isArithmetic, limitsOf, type Arithmetic } from "../languages/c/types.js";
+import { withoutHeaders } from "../languages/c/write/function.js";
+import { constantOf, ZERO } from "../languages/kernel/forms.js";
+import { iterationsOf, reachOf, type Values } from "../languages/kernel/evaluate.js";
+import { UserError, type Position } from "../source.js";
+import type { Wishes } from "./call.js";
+import { INTERFACE } from "./driver.js";
+
+const DEFAULT_SIZES = [1000n, 500n, 200n, 100n, 50n, 20n];
+/** The default size is the greatest at which a function stays within these. */
+const MOST_ITERATIONS = 2_000_000_000n;
+const MOST_ELEMENTS = 50_000_000n;
+
+export interface CHarness {
+  readonly text: string;
+  readonly outputs: readonly string[];
+  /** As `--size` takes them. */
+  readonly sizes: readonly string[];
+}
+
+const codeOf = ({ kind, bits, ...rest }: Arithmetic): number => ("isBool" in rest && rest.isBool ? 0 : (kind === "float" ? -bits : bits) / 8);
+
+export function harnessFor(owner: Definition, regions: readonly Found[], wishes: Wishes, position: Position): CHarness {
+  const kernels = regions.map(({ kernel }) => kernel);
+  const given = (name: string): string | undefined => wishes.named.get(name) ?? wishes.named.get(name.replace("->", ".")) ?? wishes.named.get(name.replace(/.*(->|\.)/, ""));
+  const valuesAt = (size: bigint): Values => (name) => (/^-?\d+$/.test(given(name) ?? "") ? BigInt(given(name) as string) : size);
+  const reach = (name: string | undefined, values: Values): bigint =>
+    kernels
+      .flatMap((kernel) => kernel.buffers.flatMap((buffer) => ((name ?? buffer.base.address.description) === buffer.base.address.description ? reachOf(buffer, kernel, values) : [])))
+      .reduce((a, b) => (a > b ? a : b), 0n);
+  const fits = (size: bigint): boolean => reach(undefined, valuesAt(size)) <= MOST_ELEMENTS && kernels.every((kernel) => iterationsOf(kernel, valuesAt(size)) <= MOST_ITERATIONS);
+  const size = wishes.others ?? DEFAULT_SIZES.find(fits) ?? 10n;
+  const values = valuesAt(size);
+  const side = [size, ...[...wishes.named.keys()].map(values)].reduce((a, b) => (a > b ? a : b));
+
+  const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
+  const refuse = (name: string): never => {
+    throw new UserError(`cannot make a value for ${name}; measure makes numbers, arrays, rows of pointers and structs of those`, position);
+  };
+  const filled = (name: string, address: string, count: bigint | string, type: Arithmetic): void => {
+    reset.push(`lw_fill((void *)${address}, ${count}, ${codeOf(type)}, ${outputs.length + 1});`);
+    see.push(`lw_see(${outputs.push(name) - 1}, ${address}, ${count}, ${codeOf(type)});`);
+  };
+  const mapped = (bytes: bigint | string): string => {
+    const name = `lw_memory${data.length}`;
+    data.push(`static char *${name};`);
+    prepare.push(`${name} = lw_map(${bytes});`);
+    return name;
+  };
+
+  function number(name: string, type: Arithmetic): string {
+    const text = given(name) ?? (type.kind === "float" ? "1.5" : String(size < limitsOf(type)[1] ? size : limitsOf(type)[1]));
+    if (!(type.kind === "float" ? /^-?[\d.]+(e[+-]?\d+)?$/i : /^-?\d+$/).test(text)) throw new UserError(`${name} takes a ${type.kind === "float" ? "" : "whole "}number, not '${text}'`);
+    sizes.push(`${name.replace("->", ".")}=${text}`);
+    return text;
+  }
+
+  /** The function may also use a buffer outside its regions, so each has room for a square of the greatest size. */
+  function valueFor(name: string, type: CType): string {
+    if (isArithmetic(type)) return number(name, type);
+    if (type.kind !== "pointer") return refuse(name);
+    const [{ target }, cell] = [type, cellOf(type.target)];
+    if (isArithmetic(cell)) {
+      const row = (each: CType): bigint => (each.kind === "array" ? (constantOf(each.count ?? ZERO) || side) * row(each.element) : 1n);
+      const square = side * (target.kind === "array" ? row(target) : side);
+      const count = [reach(name, values), square < MOST_ELEMENTS ? square : 0n, side].reduce((a, b) => (a > b ? a : b));
+      const memory = mapped(count * BigInt(cell.bits / 8));
+      filled(name, memory, count, cell);
+      return `(void *)${memory}`;
+    }
+    if (target.kind === "pointer" && isArithmetic(target.target)) {
+      const [length, bytes] = [side + 8n, BigInt(target.target.bits / 8)];
+      const [table, memory] = [mapped(`${length} * sizeof(void *)`), mapped(length * length * bytes)];
+      prepare.push(`for (long lw_row = 0; lw_row < ${length}; lw_row++) ((void **)${table})[lw_row] = ${memory} + lw_row * ${length * bytes};`);
+      filled(name, memory, length * length, target.target);
+      return `(void *)${table}`;
+    }
+    if (target.kind !== "record" || !target.record.spelling || name.includes("->")) return refuse(name);
+    const variable = `lw_struct${data.length}`;
+    data.push(`static ${target.record.spelling} ${variable};`);
+    for (const member of target.record.members ?? [])
+      if (member.name && (isArithmetic(member.type) || member.type.kind === "pointer")) reset.push(`${variable}.${member.name} = ${valueFor(`${name}->${member.name}`, member.type)};`);
+    return `&${variable}`;
+  }
+
+  const args = owner.parameters.map(({ name, type }) => valueFor(name, type));
+  for (const { name, type, init } of globalsOf(owner)) {
+    const cell = cellOf(type);
+    if (type.kind === "array" && isArithmetic(cell)) filled(name, name, `sizeof ${name} / ${cell.bits / 8}`, cell);
+    else if (type.kind === "pointer" ? !init : isArithmetic(type) && (!init || given(name))) reset.push(`${name} = ${valueFor(name, type)};`);
+  }
+  const known = sizes.map((each) => each.split("=")[0]);
+  const stray = [...wishes.named.keys()].find((name) => !known.some((each) => each === name || each.endsWith(`.${name}`)));
+  if (stray) throw new UserError(`--size names '${stray}', which ${owner.entity.name} does not take${didYouMean(stray, known) || `; there are ${known.join(", ")}`}`, position);
+
+  const { result, entity } = owner;
+  const call = `lw_entry(${args.join(", ")})`;
+  if (isArithmetic(result)) data.push(`static ${result.kind === "float" ? "double" : "long long"} lw_result;`);
+  const callbacks = {
+    prepare,
+    reset,
+    // Through a volatile pointer, the compiler cannot fit the function to these arguments.
+    call: [`__typeof__(${entity.name}) *volatile lw_entry = ${entity.name};`, isArithmetic(result) ? `lw_result = ${call};` : `${call};`],
+    see_memory: see,
+    see_results: isArithmetic(result) ? [`lw_see(${outputs.push("the result") - 1}, &lw_result, 1, ${result.kind === "float" ? -8 : 8});`] : [],
+  };
+  const functions = Object.entries(callbacks).map(([name, lines]) => `void lw_${name}(void) {\n  ${lines.join("\n  ")}\n}`);
+  return { text: [withoutHeaders(INTERFACE), ...data, ...functions, THREADS].join("\n"), outputs, sizes };
+}
+
+const THREADS = `int lw_threads(void) {
+  int lw_count = 0;
+#pragma omp parallel reduction(+ : lw_count)
+  lw_count++;
+  return lw_count;
+}
+`;
+
+function globalsOf({ body, locals }: Definition): Entity[] {
+  const named = within(body).flatMap((node) => (node.kind === "name" && node.entity?.kind === "variable" ? node.entity : []));
+  return [...new Set(named)].filter((entity) => !locals.includes(entity) && !cellOf(entity.type).isConst);
+}
