@@ -43,7 +43,6 @@ export function readC(outline: Outline, source: Source, dialect: Dialect, rules:
   const mentions = (pattern: RegExp): boolean => bodies.some((body) => pattern.test(body));
   const obstacle =
     dialect.obstacle ??
-    pragmas.obstacle ??
     (mentions(ENVIRONMENT) ? "the file uses the floating-point environment" : mentions(/\blw_done\b/) ? "Loopwright has written this file" : undefined);
   const shared = {
     dialect,

@@ -7,8 +7,11 @@ import { constantOf, difference, distinct, exactQuotient, fixed, idsIn, keyOf, r
 import { spellForm, sum, term, ZERO, type Form } from "./forms.js";
 import type { Given } from "./given.js";
 
-/** `floor` divides by a positive constant. `quotient` rounds toward zero. Only `floor`, `min` and `max` may vary. */
-export type Operator = "floor" | "quotient" | "remainder" | "min" | "max" | "value";
+/**
+ * `floor` divides by a positive constant, and `quotient` rounds toward zero. `choice` gives its second operand if the
+ * first is at least zero, and else its third. Only `floor`, `min` and `max` may vary.
+ */
+export type Operator = "floor" | "quotient" | "remainder" | "min" | "max" | "choice" | "value";
 
 export type Meaning =
   | { readonly kind: "counter" }
@@ -69,6 +72,7 @@ export class Atoms {
     const known = operands.map(constantOf);
     const [a, b] = known;
     if (operator === "min" || operator === "max") return this.extreme(operator, operands, name);
+    if (operator === "choice") return a === undefined ? this.made(operator, operands, name) : operands[a < 0n ? 2 : 1];
     if (operator === "floor" && b !== undefined) {
       const rest = operands[0].get("") ?? 0n;
       const whole = exactQuotient(shifted(operands[0], -rest), b);
@@ -125,6 +129,7 @@ export class Atoms {
       if (meaning.kind !== "computed") return name;
       const texts = meaning.operands.map((operand) => this.describe(operand));
       if (meaning.operator === "min" || meaning.operator === "max") return `${meaning.operator}(${texts.join(", ")})`;
+      if (meaning.operator === "choice") return `(${texts[0]} >= 0 ? ${texts[1]} : ${texts[2]})`;
       const grouped = texts.map((text) => (text.includes(" ") ? `(${text})` : text));
       return grouped.join(meaning.operator === "remainder" ? " % " : " / ");
     });

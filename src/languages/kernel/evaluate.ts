@@ -12,9 +12,9 @@ function evaluated(form: Form, atoms: Atoms, values: Values): bigint {
   const ofAtom = (id: string): bigint => {
     const { meaning, name } = atoms.get(id);
     if (meaning.kind !== "computed") return values(meaning.kind === "given" ? meaning.given.description : name);
-    return meaning.operands
-      .map((operand) => evaluated(operand, atoms, values))
-      .reduce((a, b) => {
+    const operands = meaning.operands.map((operand) => evaluated(operand, atoms, values));
+    if (meaning.operator === "choice") return operands[operands[0] < 0n ? 2 : 1];
+    return operands.reduce((a, b) => {
         if (meaning.operator === "min" || meaning.operator === "max") return a < b === (meaning.operator === "min") ? a : b;
         return b <= 0n ? 0n : meaning.operator === "remainder" ? a % b : floorDiv(a, b);
       });

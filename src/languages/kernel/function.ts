@@ -88,7 +88,8 @@ export class FunctionWriter {
             }),
           );
         };
-        const body = region([counter.value, ...carried.map(({ inside }) => inside)], this.ops(node.body), carried.map(({ next }) => next));
+        const yielded = { ...makeOp("affine.yield", carried.map(({ next }) => next)), span: node.body.at(-1)?.span };
+        const body = { blocks: [{ args: [counter.value, ...carried.map(({ inside }) => inside)], ops: [...this.ops(node.body), yielded] }] };
         const loop = affineFor({ lower: side(1n), upper: side(-1n), step: 1n }, body, carried.map(({ initial }) => initial));
         return [{ ...loop, results: carried.map(({ result }) => result) }];
       }

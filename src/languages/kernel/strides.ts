@@ -2,7 +2,7 @@
 import { abs, floorDiv, gcd } from "../../presburger/integers.js";
 import { variablesOf } from "../../presburger/polynomial.js";
 import type { Atoms } from "./atoms.js";
-import { constantOf, contentOf, distinct, exactQuotient, fixed, isSame, ONE, product, scaled, shifted } from "./forms.js";
+import { constantOf, contentOf, difference, distinct, exactQuotient, fixed, isSame, ONE, product, scaled, shifted } from "./forms.js";
 import { sum, term, ZERO, type Form } from "./forms.js";
 import type { Access, Domain } from "./given.js";
 import type { Ranges } from "./ranges.js";
@@ -20,7 +20,14 @@ export function divide(accesses: readonly Access[], atoms: Atoms, ranges: Ranges
   const rates = accesses.map(({ offset }) => ratesIn(offset, atoms));
   const declared = distinct(accesses.flatMap((access) => access.declared));
   const moving = rates.flatMap((each) => [...each].flatMap(([id, rate]) => (id ? [rate] : [])));
-  const open = openStrides([declared, moving].map((forms) => forms.filter((form) => constantOf(form) === undefined)));
+  const found = openStrides([declared, moving].map((forms) => forms.filter((form) => constantOf(form) === undefined)));
+  // Rows of `3 * n` that are reached at `0`, `n` and `2 * n` are three rows of `n`.
+  const apart = rates.flatMap((each) => [...difference(each.get("") ?? ZERO, rates[0].get("") ?? ZERO)]);
+  const open = found.map((stride) => {
+    const [[monomial, factor], ...more] = stride;
+    const offsets = apart.flatMap(([own, amount]) => (own === monomial && more.length === 0 ? amount : []));
+    return offsets.length > 0 ? term(monomial, offsets.reduce(gcd, factor)) : stride;
+  });
   const parts = rates.map((each, at) => borrowing(byOpenStrides(each, open, atoms), open, accesses[at].domain, atoms, ranges));
 
   const rests = parts.map((each) => each[open.length]);

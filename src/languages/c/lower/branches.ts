@@ -1,6 +1,6 @@
 /** Two ways on from a condition, and what the variables hold once they have met again. */
 import type { Value } from "../../../ir/ir.js";
-import { complement, constantOf, difference, isSame, scaled, type Cases, type Form } from "../../kernel/forms.js";
+import { complement, constantOf, difference, isSame, scaled, sum, ZERO, type Cases, type Form } from "../../kernel/forms.js";
 import { joined, type Domain } from "../../kernel/given.js";
 import type { Merged, Node } from "../../kernel/nodes.js";
 import type { Entity } from "../syntax.js";
@@ -85,5 +85,9 @@ function eitherInteger(reader: Reader, truth: Truth, first: Integer, second: Int
   const [test] = truth.cases?.length === 1 && truth.cases[0].length === 1 ? truth.cases[0] : [];
   const follows = (form: Form): boolean => test !== undefined && [0n, 1n].includes(constantOf(difference(form, test)) ?? -1n);
   const operator = follows(gap) ? "max" : follows(scaled(gap, -1n)) ? "min" : undefined;
-  return made(operator && reader.builder.atoms.computed(operator, [a.form, b.form]));
+  const { atoms } = reader.builder;
+  if (operator) return made(atoms.computed(operator, [a.form, b.form]));
+  if (!truth.cases?.length || [gap, ...truth.cases.flat()].some((form) => atoms.varies(form))) return made();
+  const holds = atoms.computed("max", truth.cases.map((forms) => (forms.length > 0 ? atoms.computed("min", forms) : ZERO)));
+  return made(sum(b.form, atoms.computed("choice", [holds, gap, ZERO])));
 }

@@ -108,7 +108,7 @@ function combined(reader: Reader, operator: string, a: Datum, b: Datum): Datum {
   if (a.kind === "lost" || b.kind === "lost") return a.kind === "lost" ? a : b;
   if (a.kind !== "pointer" && b.kind !== "pointer") return binary(reader, operator, asNumber(a), asNumber(b));
   if (a.kind === "pointer" && b.kind === "pointer") {
-    const [gap, needs] = [distance(a, b), joined(a.needs, b.needs)];
+    const { form: gap, needs } = distance(reader, a, b);
     const type = integerType(reader.setting.dialect.pointerBits, true);
     if (isComparison(operator)) {
       const data = comparison(reader, operator, type, fromForm(reader, type, gap, true, needs).data, constant(reader, 0n, type).data);

@@ -1,12 +1,12 @@
 /** Any `for`, `while` or `do` whose number of iterations is affine, as a loop that counts up by ones. */
 import type { Value } from "../../../ir/ir.js";
 import type { Atom } from "../../kernel/atoms.js";
-import { constantOf, difference, exactQuotient, fixed, isSame, product, scaled, shifted, sum, term, ZERO } from "../../kernel/forms.js";
+import { both, constantOf, difference, distinct, exactQuotient, fixed, isSame, ONE, product, scaled, shifted, sum, term, ZERO } from "../../kernel/forms.js";
 import type { Form } from "../../kernel/forms.js";
 import { joined, type Domain, type Need } from "../../kernel/given.js";
 import type { Carried } from "../../kernel/nodes.js";
 import { unfit } from "../../kernel/unfit.js";
-import { within, type Entity, type Loop } from "../syntax.js";
+import { within, type Entity, type Expression, type Loop } from "../syntax.js";
 import { evolutionOf, formIn, varying, withForm, type Evolution, type Induction } from "./evolution.js";
 import { truthOf } from "./numbers.js";
 import type { Reader } from "./reader.js";
@@ -33,7 +33,7 @@ export function readLoop(reader: Reader, loop: Loop): void {
   if (init) reader.run(init);
   const passes = (): Truth => truthOf(reader, reader.evaluate(test));
   const iterate = (): Truth => {
-    const before = keyword === "do" ? undefined : passes();
+    const before = keyword === "do" ? undefined : passing(reader, test);
     reader.depth++;
     reader.run(body);
     reader.depth--;
@@ -98,6 +98,15 @@ export function readLoop(reader: Reader, loop: Loop): void {
   }
 }
 
+/** The test, in an iteration that it lets run. So `i > 0 && i--` has stepped `i`. */
+function passing(reader: Reader, test: Expression): Truth {
+  if (test.kind !== "binary" || test.operator !== "&&") return truthOf(reader, reader.evaluate(test));
+  const [first, second] = [passing(reader, test.left), passing(reader, test.right)];
+  const isPossible = (forms: readonly Form[]): boolean => forms.every((a) => forms.every((b) => (constantOf(sum(a, b)) ?? 0n) >= 0n));
+  const cases = first.cases && second.cases && both(first.cases, second.cases)?.filter(isPossible).map(distinct);
+  return { data: second.data, cases, needs: joined(first.needs, second.needs), why: first.why ?? second.why };
+}
+
 /** The test runs once more than the body, so it may change only counters. */
 function checkTest({ test }: Loop, { inductions }: Evolution): void {
   for (const node of test ? within(test) : []) {
@@ -129,7 +138,17 @@ function rangeOf(reader: Reader, { inductions, test, readBy }: Evolution, testsL
   const needs: Need[] = [];
   const isUnequal = options.length === 2 && options.every((forms) => forms.length === 1) && constantOf(sum(options[0][0], options[1][0])) === -2n;
   let [forms] = options;
-  if (isUnequal) {
+  const rateOf = (form: Form): Form => difference(atoms.substitute(form, new Map([[counter.id, ZERO]])), atoms.substitute(form, new Map([[counter.id, ONE]])));
+  const open = options.flat().find((form) => constantOf(rateOf(form)) === undefined && [...rateOf(form).values()][0] > 0n);
+  if (open && (isUnequal || (options.length === 1 && forms.length === 1))) {
+    // A step that is no constant divides the range before the loops, if neither changes in them.
+    const [rate, room] = [rateOf(open), shifted(atFirst(open), 1n)];
+    if (atoms.varies(rate) || atoms.varies(room)) unfit(`the step of ${counter.name} is not a constant, and its range changes in the loops`);
+    const claim = `${counter.name} does not start past its end`;
+    if (isUnequal) needs.push(...builder.holds(scaled(atoms.computed("remainder", [room, rate]), -1n), `${counter.name} meets its end`));
+    needs.push(...builder.holds(room, claim));
+    forms = [shifted(difference(atoms.computed("quotient", [shifted(sum(room, rate), -1n), rate], `${counter.name}_trips`), term(counter.id)), -1n)];
+  } else if (isUnequal) {
     forms = options.find(([form]) => (form.get(counter.id) ?? 0n) < 0n) ?? unfit(`the step of ${counter.name} is not a constant`);
     const gap = atFirst(shifted(forms[0], 1n));
     if (!exactQuotient(gap, forms[0].get(counter.id) as bigint)) unfit(`${counter.name} may step over the end in '${quoted}'`, "test with < and not with !=");

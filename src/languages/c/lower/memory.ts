@@ -5,7 +5,7 @@ import { isOwned } from "../../kernel/buffers.js";
 import { joined, type Access, type Given, type Need } from "../../kernel/given.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, Layout } from "../syntax.js";
-import { cellOf, irType, isArithmetic, isSameType, type Arithmetic } from "../types.js";
+import { cellOf, integerType, irType, isArithmetic, isSameType, type Arithmetic } from "../types.js";
 import { asNumber, convertedTo, exact, integerOf } from "./numbers.js";
 import { dereferenced, givenInteger, memberOf, objectAt, pointerTo, respelled, sizeOf } from "./origins.js";
 import type { Reader } from "./reader.js";
@@ -21,11 +21,26 @@ export function moved(reader: Reader, pointer: Pointer, by: Integer, sign: bigin
   return { ...pointer, offset: sum(pointer.offset, product(form, size), sign), declared, needs: joined(pointer.needs, needs) };
 }
 
-/** In bytes. */
-export function distance(a: Pointer, b: Pointer): Form {
-  if (a.origin.base.address.key === b.origin.base.address.key) return difference(a.offset, b.offset);
-  const names = [a, b].map(({ origin }) => origin.base.address.description);
-  return unfit(`it compares pointers from ${names.join(" and ")}`, "count with an integer, or derive the one pointer from the other inside the loops");
+/** In bytes. That of pointers from different variables is worked out before the region. */
+export function distance(reader: Reader, a: Pointer, b: Pointer): { form: Form; needs: readonly Need[] } {
+  const [first, second] = [a, b].map(({ origin }) => origin.base.address);
+  const [form, needs] = [difference(a.offset, b.offset), joined(a.needs, b.needs)];
+  if (first.key === second.key) return { form, needs };
+  const cell = cellOf(a.target);
+  if (!isArithmetic(cell) || [a, b].some(({ origin: { base } }) => base.table || isOwned(base)))
+    unfit(`it compares pointers from ${first.description} and ${second.description}`, "count with an integer");
+  const unit = cell.bits / 8;
+  const gap = (x: string, y: string): string => `(long long)((__UINTPTR_TYPE__)${x} - (__UINTPTR_TYPE__)${y})`;
+  const bytes: Given = {
+    key: gap(first.key, second.key),
+    description: `${first.description} - ${second.description}`,
+    spell: (spellForm) => gap(first.spell(spellForm), second.spell(spellForm)),
+    forms: [...(first.forms ?? []), ...(second.forms ?? [])],
+    loads: [...(first.loads ?? []), ...(second.loads ?? [])],
+  };
+  const count = givenInteger(reader, { ...respelled(bytes, (text) => `${text} / ${unit}`), description: bytes.description }, integerType(64, true), "distance");
+  const isWhole = { ...respelled(bytes, (text) => `${text} % ${unit} == 0`), description: `${bytes.description} is a whole number` };
+  return { form: sum(form, count, BigInt(unit)), needs: joined(needs, [{ kind: "fact", test: isWhole }]) };
 }
 
 /** While a loop is rehearsed, nothing is known of a pointer's offset. The division comes out even once that is filled in. */
@@ -99,7 +114,9 @@ function readAhead(reader: Reader, pointer: Pointer): { given: Given; needs: rea
   const object = objectAt(reader, pointer);
   reader.readAhead.add(origin.base.address.key);
   const watch: Need = { kind: "watch", base: origin.base, offset, bytes: constantOf(sizeOf(reader, target)) ?? 0n, isWritten: false };
-  if (origin.base.kind === "object" && offset.size === 0) return { given: object, needs: joined(pointer.needs, [watch]) };
+  const { knowledge, owner } = reader.setting;
+  const isThere = origin.base.kind === "object" || knowledge.isFollowed(origin.record, owner, reader.span);
+  if (isThere && offset.size === 0) return { given: object, needs: joined(pointer.needs, [watch]) };
   // If the source reads one member of a struct, the others can be read.
   const key = origin.record ?? object.key;
   const made: Need = { kind: "load", key, domain: reader.builder.domain, description: object.description };

@@ -128,7 +128,8 @@ export function truthOf(reader: Reader, value: Datum): Truth {
   if (value.kind === "pointer") {
     const { address, table, kind } = value.origin.base;
     if (table || value.offset.size > 0) unfit("it tests whether a pointer that it has computed is null");
-    if (kind === "object" || kind === "scratch" || kind === "zeros") unfit("it tests whether the address of an array is null");
+    if (kind === "object") return { data: builder.constant(1n, I1), cases: [[]], needs: [] };
+    if (kind === "scratch" || kind === "zeros") unfit("it tests whether a temporary is null");
     const given = { ...address, key: `${address.key} != 0`, spell: (form: (form: Form) => string) => `${address.spell(form)} != 0` };
     return { data: builder.input(`has_${value.origin.base.name}`, I1, given, value.needs), needs: [] };
   }

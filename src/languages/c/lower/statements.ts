@@ -46,7 +46,7 @@ function execute(reader: Reader, statement: Statement, rest: readonly Statement[
     }
     case "loop": {
       const exit = within(statement.body).find((node) => node.kind === "jump" && node.keyword !== "continue");
-      if (exit?.kind === "jump") unfit(`it may leave a loop early, by ${exit.keyword}`, "move that test out of the loops, or let them run to their end", reader.calls.length > 0 ? undefined : exit.start);
+      if (exit?.kind === "jump") unfit(exit.keyword === "goto" ? "it jumps, by goto" : `it may leave a loop early, by ${exit.keyword}`, exit.keyword === "goto" ? "write it with if" : "let the loops run to their end", reader.calls.length > 0 ? undefined : exit.start);
       const isOnce = statement.keyword === "do" && statement.test?.kind === "number" && statement.test.text === "0";
       return isOnce ? run(reader, [statement.body]) : readLoop(reader, statement);
     }

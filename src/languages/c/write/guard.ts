@@ -48,6 +48,7 @@ export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper,
       return meaning.isBounded ? [line] : [line, fails(`${name} < ${meaning.low} || ${name} > ${meaning.high}`)];
     }
     const operator = meaning.kind === "computed" ? meaning.operator : "value";
+    if (operator === "choice") return [`const long long ${name} = ${form(operands[0])} >= 0 ? ${form(operands[1])} : ${form(operands[2])};`];
     const value =
       operator === "quotient" || operator === "remainder"
         ? operands.map(grouped).join(operator === "quotient" ? " / " : " % ")
