@@ -11,7 +11,13 @@ import { randomC } from "../test/support/c/programs.js";
 
 const number = (given) => ({ type: "string", default: given });
 const { values } = parseArgs({
-  options: { count: number("10000"), first: number("0"), together: number("10"), jobs: number(String(availableParallelism())), csmith: { type: "boolean" } },
+  options: {
+    count: number("10000"),
+    first: number("0"),
+    together: number("10"),
+    jobs: number(String(availableParallelism())),
+    csmith: { type: "boolean" },
+  },
 });
 const [first, together] = [Number(values.first), values.csmith ? 1 : Number(values.together)];
 const end = first + Number(values.count);
@@ -19,14 +25,26 @@ const totals = { programs: 0, faults: 0, "rewritten files' regions": 0, "runs of
 
 /** Some of Csmith's programs do not end, so each stops itself after a second. */
 async function csmith(seed) {
-  const text = await runProgram("csmith", ["--seed", String(seed), "--max-funcs", "4", "--no-volatiles", "--no-packed-struct", "--output", "/dev/stdout"]);
-  const alarm = "#include <signal.h>\n#include <unistd.h>\nstatic void stop(int s) { (void)s; write(1, \"endless\", 7); _exit(0); }";
+  const text = await runProgram("csmith", [
+    "--seed",
+    String(seed),
+    "--max-funcs",
+    "4",
+    "--no-volatiles",
+    "--no-packed-struct",
+    "--output",
+    "/dev/stdout",
+  ]);
+  const alarm =
+    '#include <signal.h>\n#include <unistd.h>\nstatic void stop(int s) { (void)s; write(1, "endless", 7); _exit(0); }';
   return `${text}\n${alarm}\n__attribute__((constructor)) static void start(void) { signal(SIGALRM, stop); alarm(1); }\n`;
 }
 
 async function attempt(seed) {
   const text = values.csmith ? await csmith(seed) : randomC(seed, together);
-  const way = values.csmith ? { compiler: seed % 2 ? "clang" : "gcc", flags: ["-O1", "-I/usr/include/csmith"], way: "launcher" } : wayNumber(Math.floor(seed / together));
+  const way = values.csmith
+    ? { compiler: seed % 2 ? "clang" : "gcc", flags: ["-O1", "-I/usr/include/csmith"], way: "launcher" }
+    : wayNumber(Math.floor(seed / together));
   const { expected, actual, regions, fastRuns } = await outputsOf(text, way);
   totals["rewritten files' regions"] += regions;
   totals["runs of those"] += fastRuns;

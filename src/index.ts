@@ -86,9 +86,11 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
 
 /** Callers in plain JavaScript have no compiler to tell them. */
 function checkCall(caller: string, text: unknown, options: Options): void {
-  if (typeof text !== "string") throw new TypeError(`${caller}() takes MLIR text as a string, or C with the option 'language'`);
+  if (typeof text !== "string")
+    throw new TypeError(`${caller}() takes MLIR text as a string, or C with the option 'language'`);
   for (const name of ["language", "emit"] as const)
-    if (!["mlir", "c", undefined].includes(options[name])) throw new TypeError(`the option '${name}' must be "mlir" or "c"`);
+    if (!["mlir", "c", undefined].includes(options[name]))
+      throw new TypeError(`the option '${name}' must be "mlir" or "c"`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(OPTION_TYPES, name)) {
       throw new TypeError(`${caller}() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
@@ -146,7 +148,12 @@ export function explain(text: string, options: Options = {}): ExplainResult {
   const raising: Raising[] = [];
   const { value = [], diagnostics } = attempt("explain", text, options, (job) => {
     const accounts: Account[] = [];
-    const { diagnostics } = run({ ...job, write: () => "", record: (account) => accounts.push(account), recordRaising: (each) => raising.push(each) });
+    const { diagnostics } = run({
+      ...job,
+      write: () => "",
+      record: (account) => accounts.push(account),
+      recordRaising: (each) => raising.push(each),
+    });
     accounts.sort((a, b) => a.decision.line - b.decision.line);
     return { value: withShares(accounts.map((account) => explanationOf(account, job.source))), diagnostics };
   });
@@ -178,7 +185,15 @@ function attempt<T>(caller: string, text: string, options: Options, work: (job: 
 }
 
 function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn: boolean): Job {
-  const { schedule, language = "mlir", emit = language, compiler = ["cc"], fileName = "<input>", preserveSource, splitInputFile } = options;
+  const {
+    schedule,
+    language = "mlir",
+    emit = language,
+    compiler = ["cc"],
+    fileName = "<input>",
+    preserveSource,
+    splitInputFile,
+  } = options;
   const { passes = schedule ? "" : language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize" } = options;
   const named = parsePipeline(passes);
   const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
@@ -186,11 +201,17 @@ function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn
   const rules = once(() => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })));
   const job = { source: { name: fileName, text }, passes: calls, rules };
   if (language === "mlir") {
-    const write: Job["write"] = emit === "c" ? ({ source }, module) => emitC(module, source, rules().database).text : undefined;
+    const write: Job["write"] =
+      emit === "c" ? ({ source }, module) => emitC(module, source, rules().database).text : undefined;
     return { ...job, write, preserveSource, splitInputFile };
   }
   const folder = existsSync(dirname(fileName)) ? dirname(fileName) : undefined;
   const command = commandFrom({ CC: compiler[0] }, compiler.slice(1));
   const translation = translateFile(job.source, { command, folder, encoding: "utf8" }, () => rules().database);
-  return { ...job, source: translation.unit.source, translation, write: emit === "mlir" ? (_, module) => translation.print(module) : undefined };
+  return {
+    ...job,
+    source: translation.unit.source,
+    translation,
+    write: emit === "mlir" ? (_, module) => translation.print(module) : undefined,
+  };
 }

@@ -11,7 +11,9 @@ import type { Language } from "./languages.js";
 
 /** With no pass named, MLIR gets interchange, and other languages all that the launcher does. */
 export function orDefault(passes: readonly PassCall[], language: Language = "mlir"): readonly PassCall[] {
-  return passes.length > 0 ? passes : parsePipeline(language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize");
+  return passes.length > 0
+    ? passes
+    : parsePipeline(language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize");
 }
 
 /**

@@ -50,11 +50,22 @@ function targetOf(target: string): Source {
   return readSource(target);
 }
 
-export async function jobOf(file: string | undefined, passes: readonly PassCall[], flags: JobFlags): Promise<Job & { readonly reading?: Reading }> {
+export async function jobOf(
+  file: string | undefined,
+  passes: readonly PassCall[],
+  flags: JobFlags,
+): Promise<Job & { readonly reading?: Reading }> {
   let loaded: Rules | undefined;
   const rules = (): Rules => (loaded ??= rulesOf(flags));
   const language = languageOf(file, flags);
   const source = await readInput(file, encodingOf(language));
   const translation = await translationOf(source, language, flags, () => rules().database);
-  return { source: translation?.unit.source ?? source, translation, reading: translation?.reading, passes, rules, splitInputFile: flags.splitInputFile };
+  return {
+    source: translation?.unit.source ?? source,
+    translation,
+    reading: translation?.reading,
+    passes,
+    rules,
+    splitInputFile: flags.splitInputFile,
+  };
 }

@@ -31,13 +31,26 @@ export function preprocessorFlags({ includeDirectory = [], define = [] }: Langua
 }
 
 /** Nothing for MLIR. */
-export async function translationOf(source: Source, language: Language, flags: LanguageFlags, rules: () => Database): Promise<FileTranslation | undefined> {
+export async function translationOf(
+  source: Source,
+  language: Language,
+  flags: LanguageFlags,
+  rules: () => Database,
+): Promise<FileTranslation | undefined> {
   if (language === "mlir") {
-    if (preprocessorFlags(flags).length > 0) throw new UserError(`-I and -D are for C, and '${source.name}' is read as MLIR; -x c says otherwise`);
+    if (preprocessorFlags(flags).length > 0)
+      throw new UserError(`-I and -D are for C, and '${source.name}' is read as MLIR; -x c says otherwise`);
     return undefined;
   }
   if (flags.splitInputFile) throw new UserError("--split-input-file is for MLIR");
-  const [{ translateFile }, { commandFrom }] = await Promise.all([import("../languages/c/translate.js"), import("../languages/c/toolchain.js")]);
-  const toolchain = { command: commandFrom(process.env, preprocessorFlags(flags)), folder: dirname(source.name), encoding: "latin1" } as const;
+  const [{ translateFile }, { commandFrom }] = await Promise.all([
+    import("../languages/c/translate.js"),
+    import("../languages/c/toolchain.js"),
+  ]);
+  const toolchain = {
+    command: commandFrom(process.env, preprocessorFlags(flags)),
+    folder: dirname(source.name),
+    encoding: "latin1",
+  } as const;
   return translateFile(source, toolchain, rules);
 }

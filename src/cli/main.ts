@@ -30,7 +30,9 @@ function withPasses(command: Command): Command {
 
 function withInput(command: Command): Command {
   return withPasses(command)
-    .addOption(new Option("-x, --language <LANGUAGE>", "the input's, where its extension does not say").choices(LANGUAGES))
+    .addOption(
+      new Option("-x, --language <LANGUAGE>", "the input's, where its extension does not say").choices(LANGUAGES),
+    )
     .option("-I, --include-directory <DIR>", "look for included files here; may be repeated", repeated)
     .option("-D, --define <NAME=VALUE>", "define a macro; may be repeated", repeated)
     .option("--split-input-file", "treat each part between '// -----' lines as a file");
@@ -58,7 +60,9 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .usage("[PASS FLAGS] [options] [FILE]")
     .argument("[FILE]", "the input; standard input if absent or '-'")
     .option("-o, --output <OUT>", "write here, and not to standard output")
-    .addOption(new Option("--emit <LANGUAGE>", "write the result in this language, and not the input's").choices(LANGUAGES))
+    .addOption(
+      new Option("--emit <LANGUAGE>", "write the result in this language, and not the input's").choices(LANGUAGES),
+    )
     .option("--preserve-source", "write only the changed nests again; keep names, comments and layout")
     .option("--remarks", "say what became of each nest, on standard error")
     .option("--rank", "with --remarks, put the nests with the most estimated time first")

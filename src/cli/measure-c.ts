@@ -22,19 +22,35 @@ interface Flags extends LanguageFlags {
 }
 
 /** The file's other functions, and what they call, need not link. */
-const UNUSED_IS_DROPPED = ["-w", "-ffunction-sections", process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections"];
+const UNUSED_IS_DROPPED = [
+  "-w",
+  "-ffunction-sections",
+  process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
+];
 
-export async function measureC(job: Job, { regions, definitions }: Reading, wishes: Wishes, limits: Limits, flags: Flags): Promise<void> {
+export async function measureC(
+  job: Job,
+  { regions, definitions }: Reading,
+  wishes: Wishes,
+  limits: Limits,
+  flags: Flags,
+): Promise<void> {
   if (flags.allOrders) throw new UserError("--all-orders is for MLIR, which --emit=mlir writes");
   const { source, passes } = job;
   const { output, diagnostics } = run(job);
   report(diagnostics);
   if (failed(diagnostics)) return void (process.exitCode = 1);
-  const owners = [...new Set(regions.map(({ owner }) => owner))].filter(({ entity: { name } }) => (flags.function ? name === flags.function : name !== "main"));
+  const owners = [...new Set(regions.map(({ owner }) => owner))].filter(({ entity: { name } }) =>
+    flags.function ? name === flags.function : name !== "main",
+  );
   if (owners.length === 0) {
     const names = definitions.map(({ entity }) => entity.name);
     const isMissing = flags.function !== undefined && definitions.length > 0 && !names.includes(flags.function);
-    throw new UserError(isMissing ? `there is no function '${flags.function}'${didYouMean(flags.function ?? "", names)}` : "there is no function with a nest to measure; 'loopwright explain' says why");
+    throw new UserError(
+      isMissing
+        ? `there is no function '${flags.function}'${didYouMean(flags.function ?? "", names)}`
+        : "there is no function with a nest to measure; 'loopwright explain' says why",
+    );
   }
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const workshop = new Workshop(threads);
@@ -48,7 +64,12 @@ export async function measureC(job: Job, { regions, definitions }: Reading, wish
       found.push(result);
     };
     if (!own.some(({ kernel }) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops(`))) {
-      show({ function: name, notes: [] }, joined([`@${name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`]));
+      show(
+        { function: name, notes: [] },
+        joined([
+          `@${name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`,
+        ]),
+      );
       continue;
     }
     const position = { source, offset: owner.start };
@@ -61,14 +82,32 @@ export async function measureC(job: Job, { regions, definitions }: Reading, wish
         outputs,
         flags: more,
       }));
-      const race = new Race(workshop, limits, position, sizes, passes.some(({ enabled }) => enabled.includes("reassociate")));
+      const race = new Race(
+        workshop,
+        limits,
+        position,
+        sizes,
+        passes.some(({ enabled }) => enabled.includes("reassociate")),
+      );
       const first = await race.enter({ label: `the source of @${name}`, program: before });
       await race.enter({ label: `the transformed @${name}`, program: after });
       await race.finish();
       const [base, transformed] = [race.timingOf(before), race.timingOf(after)];
-      const notes = first?.notFinite ? [`${first.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`] : [];
+      const notes = first?.notFinite
+        ? [`${first.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`]
+        : [];
       const verdict = verdictOf(base, transformed, limits.timeLimit);
-      const measurement = { function: name, sizes, compiler: workshop.command, timeLimit: limits.timeLimit, source: base, transformed, verdict, rankings: [], notes };
+      const measurement = {
+        function: name,
+        sizes,
+        compiler: workshop.command,
+        timeLimit: limits.timeLimit,
+        source: base,
+        transformed,
+        verdict,
+        rankings: [],
+        notes,
+      };
       show(measurement, renderMeasurement(measurement));
       if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
     } catch (error) {

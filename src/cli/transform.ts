@@ -21,7 +21,8 @@ interface Flags extends JobFlags {
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const given = languageOf(file, flags);
   const emitted = flags.emit ?? given;
-  if (given === "mlir" && emitted === "c" && flags.preserveSource) throw new UserError("--preserve-source writes MLIR, and not C");
+  if (given === "mlir" && emitted === "c" && flags.preserveSource)
+    throw new UserError("--preserve-source writes MLIR, and not C");
   if (flags.rank && !flags.remarks) throw new UserError("--rank goes with --remarks, or with explain");
   const job = await jobOf(file, passes, flags);
   if (flags.remarks && passes.length === 0) {
@@ -31,10 +32,12 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
   const c = emitted === "c" && given === "mlir" ? await import("../emit/emit.js") : undefined;
   const { translation } = job;
-  const asMlir = translation && emitted === "mlir" ? (_: unknown, module: Op): string => translation.print(module) : undefined;
+  const asMlir =
+    translation && emitted === "mlir" ? (_: unknown, module: Op): string => translation.print(module) : undefined;
   let loaded: Rules | undefined;
   // Remarks and C read rules that no decision needs.
-  const rules = (): Rules => (loaded ??= translation ? job.rules() : loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
+  const rules = (): Rules =>
+    (loaded ??= translation ? job.rules() : loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
   const { output, diagnostics } = run({
     ...job,
     rules,
@@ -53,7 +56,10 @@ export async function transform(file: string | undefined, passes: readonly PassC
   // Rules that no pass has needed are loaded now, to learn which files they include.
   const hasOwnRules = flags.output !== undefined && (flags.rulesDir !== undefined || ruleFilesOf(flags).length > 0);
   // Only its own language may take the place of the input.
-  const inputs = { source: emitted === given ? undefined : (file ?? "-"), rules: ruleFilesOf(flags, hasOwnRules ? rules() : loaded) };
+  const inputs = {
+    source: emitted === given ? undefined : (file ?? "-"),
+    rules: ruleFilesOf(flags, hasOwnRules ? rules() : loaded),
+  };
   refuseOverwrite(flags.output, language, inputs);
   writeOutput(Buffer.from(output, encodingOf(given)), flags.output);
   report(extensionWarnings(flags.output, language));

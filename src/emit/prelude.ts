@@ -94,7 +94,9 @@ export class Prelude {
    * `punned`: some memory is read as two types. `volatile`: the compiler must keep each load and store. `isGuest`: the
    * text goes into somebody's file, and so includes nothing, declares none of the library's names, and sets no option.
    */
-  constructor(private readonly memory: { readonly punned: boolean; readonly volatile: boolean; readonly isGuest?: boolean }) {}
+  constructor(
+    private readonly memory: { readonly punned: boolean; readonly volatile: boolean; readonly isGuest?: boolean },
+  ) {}
 
   need(text: string): void {
     this.parts.add(text);

@@ -21,7 +21,8 @@ export function operand(expr: string): string {
 export function unwrapped(expr: string): string {
   const inner = expr.slice(1, -1);
   let depth = 0;
-  const isOne = expr.startsWith("(") && [...inner].every((each) => (depth += Number(each === "(") - Number(each === ")")) >= 0);
+  const isOne =
+    expr.startsWith("(") && [...inner].every((each) => (depth += Number(each === "(") - Number(each === ")")) >= 0);
   return isOne && expr.endsWith(")") ? inner : expr;
 }
 

@@ -7,4 +7,6 @@ import { MEMORY } from "./memory.js";
 import { VECTORS } from "./vectors.js";
 import { VIEWS } from "./views.js";
 
-export const WRITERS = new Map([ELEMENTWISE, INDICES, MEMORY, VIEWS, VECTORS, LOOPS, CONTROL].flatMap((writers) => Object.entries(writers)));
+export const WRITERS = new Map(
+  [ELEMENTWISE, INDICES, MEMORY, VIEWS, VECTORS, LOOPS, CONTROL].flatMap((writers) => Object.entries(writers)),
+);

@@ -61,7 +61,14 @@ function outcomeLines(nest: Explanation, ranked: boolean): string[] {
 
 function reasonLines(nest: Explanation): string[] {
   const { blocked, source, runnerUp, hindrances } = nest;
-  const notes = [...note("Parallelism", parallelLines(nest)), ...note("Assumed", assumptionLines(nest.assumptions)), ...note("Tested at run time", atMost(MOST.tested, nest.tested ?? [], (shown) => [...shown]))];
+  const notes = [
+    ...note("Parallelism", parallelLines(nest)),
+    ...note("Assumed", assumptionLines(nest.assumptions)),
+    ...note(
+      "Tested at run time",
+      atMost(MOST.tested, nest.tested ?? [], (shown) => [...shown]),
+    ),
+  ];
   return [
     ...section("In the way", findingLines(hindrances, MOST.hindrances)),
     ...section("The source order is forbidden", findingLines(source?.violations ?? [], MOST.violations)),

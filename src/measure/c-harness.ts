@@ -22,24 +22,42 @@ export interface CHarness {
   readonly sizes: readonly string[];
 }
 
-const codeOf = ({ kind, bits, ...rest }: Arithmetic): number => ("isBool" in rest && rest.isBool ? 0 : (kind === "float" ? -bits : bits) / 8);
+const codeOf = ({ kind, bits, ...rest }: Arithmetic): number =>
+  "isBool" in rest && rest.isBool ? 0 : (kind === "float" ? -bits : bits) / 8;
 
 export function harnessFor(owner: Definition, regions: readonly Found[], wishes: Wishes, position: Position): CHarness {
   const kernels = regions.map(({ kernel }) => kernel);
-  const given = (name: string): string | undefined => wishes.named.get(name) ?? wishes.named.get(name.replace("->", ".")) ?? wishes.named.get(name.replace(/.*(->|\.)/, ""));
-  const valuesAt = (size: bigint): Values => (name) => (/^-?\d+$/.test(given(name) ?? "") ? BigInt(given(name) as string) : size);
+  const given = (name: string): string | undefined =>
+    wishes.named.get(name) ??
+    wishes.named.get(name.replace("->", ".")) ??
+    wishes.named.get(name.replace(/.*(->|\.)/, ""));
+  const valuesAt =
+    (size: bigint): Values =>
+    (name) =>
+      /^-?\d+$/.test(given(name) ?? "") ? BigInt(given(name) as string) : size;
   const reach = (name: string | undefined, values: Values): bigint =>
     kernels
-      .flatMap((kernel) => kernel.buffers.flatMap((buffer) => ((name ?? buffer.base.address.description) === buffer.base.address.description ? reachOf(buffer, kernel, values) : [])))
+      .flatMap((kernel) =>
+        kernel.buffers.flatMap((buffer) =>
+          (name ?? buffer.base.address.description) === buffer.base.address.description
+            ? reachOf(buffer, kernel, values)
+            : [],
+        ),
+      )
       .reduce((a, b) => (a > b ? a : b), 0n);
-  const fits = (size: bigint): boolean => reach(undefined, valuesAt(size)) <= MOST_ELEMENTS && kernels.every((kernel) => iterationsOf(kernel, valuesAt(size)) <= MOST_ITERATIONS);
+  const fits = (size: bigint): boolean =>
+    reach(undefined, valuesAt(size)) <= MOST_ELEMENTS &&
+    kernels.every((kernel) => iterationsOf(kernel, valuesAt(size)) <= MOST_ITERATIONS);
   const size = wishes.others ?? DEFAULT_SIZES.find(fits) ?? 10n;
   const values = valuesAt(size);
   const side = [size, ...[...wishes.named.keys()].map(values)].reduce((a, b) => (a > b ? a : b));
 
   const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
   const refuse = (name: string): never => {
-    throw new UserError(`cannot make a value for ${name}; measure makes numbers, arrays, rows of pointers and structs of those`, position);
+    throw new UserError(
+      `cannot make a value for ${name}; measure makes numbers, arrays, rows of pointers and structs of those`,
+      position,
+    );
   };
   const filled = (name: string, address: string, count: bigint | string, type: Arithmetic): void => {
     reset.push(`lw_fill((void *)${address}, ${count}, ${codeOf(type)}, ${outputs.length + 1});`);
@@ -53,8 +71,10 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
   };
 
   function number(name: string, type: Arithmetic): string {
-    const text = given(name) ?? (type.kind === "float" ? "1.5" : String(size < limitsOf(type)[1] ? size : limitsOf(type)[1]));
-    if (!(type.kind === "float" ? /^-?[\d.]+(e[+-]?\d+)?$/i : /^-?\d+$/).test(text)) throw new UserError(`${name} takes a ${type.kind === "float" ? "" : "whole "}number, not '${text}'`);
+    const text =
+      given(name) ?? (type.kind === "float" ? "1.5" : String(size < limitsOf(type)[1] ? size : limitsOf(type)[1]));
+    if (!(type.kind === "float" ? /^-?[\d.]+(e[+-]?\d+)?$/i : /^-?\d+$/).test(text))
+      throw new UserError(`${name} takes a ${type.kind === "float" ? "" : "whole "}number, not '${text}'`);
     sizes.push(`${name.replace("->", ".")}=${text}`);
     return text;
   }
@@ -65,7 +85,8 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
     if (type.kind !== "pointer") return refuse(name);
     const [{ target }, cell] = [type, cellOf(type.target)];
     if (isArithmetic(cell)) {
-      const row = (each: CType): bigint => (each.kind === "array" ? (constantOf(each.count ?? ZERO) || side) * row(each.element) : 1n);
+      const row = (each: CType): bigint =>
+        each.kind === "array" ? (constantOf(each.count ?? ZERO) || side) * row(each.element) : 1n;
       const square = side * (target.kind === "array" ? row(target) : side);
       const count = [reach(name, values), square < MOST_ELEMENTS ? square : 0n, side].reduce((a, b) => (a > b ? a : b));
       const memory = mapped(count * BigInt(cell.bits / 8));
@@ -75,7 +96,9 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
     if (target.kind === "pointer" && isArithmetic(target.target)) {
       const [length, bytes] = [side + 8n, BigInt(target.target.bits / 8)];
       const [table, memory] = [mapped(`${length} * sizeof(void *)`), mapped(length * length * bytes)];
-      prepare.push(`for (long lw_row = 0; lw_row < ${length}; lw_row++) ((void **)${table})[lw_row] = ${memory} + lw_row * ${length * bytes};`);
+      prepare.push(
+        `for (long lw_row = 0; lw_row < ${length}; lw_row++) ((void **)${table})[lw_row] = ${memory} + lw_row * ${length * bytes};`,
+      );
       filled(name, memory, length * length, target.target);
       return `(void *)${table}`;
     }
@@ -83,7 +106,8 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
     const variable = `lw_struct${data.length}`;
     data.push(`static ${target.record.spelling} ${variable};`);
     for (const member of target.record.members ?? [])
-      if (member.name && (isArithmetic(member.type) || member.type.kind === "pointer")) reset.push(`${variable}.${member.name} = ${valueFor(`${name}->${member.name}`, member.type)};`);
+      if (member.name && (isArithmetic(member.type) || member.type.kind === "pointer"))
+        reset.push(`${variable}.${member.name} = ${valueFor(`${name}->${member.name}`, member.type)};`);
     return `&${variable}`;
   }
 
@@ -91,11 +115,18 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
   for (const { name, type, init } of globalsOf(owner)) {
     const cell = cellOf(type);
     if (type.kind === "array" && isArithmetic(cell)) filled(name, name, `sizeof ${name} / ${cell.bits / 8}`, cell);
-    else if (type.kind === "pointer" ? !init : isArithmetic(type) && (!init || given(name))) reset.push(`${name} = ${valueFor(name, type)};`);
+    else if (type.kind === "pointer" ? !init : isArithmetic(type) && (!init || given(name)))
+      reset.push(`${name} = ${valueFor(name, type)};`);
   }
   const known = sizes.map((each) => each.split("=")[0]);
-  const stray = [...wishes.named.keys()].find((name) => !known.some((each) => each === name || each.endsWith(`.${name}`)));
-  if (stray) throw new UserError(`--size names '${stray}', which ${owner.entity.name} does not take${didYouMean(stray, known) || `; there are ${known.join(", ")}`}`, position);
+  const stray = [...wishes.named.keys()].find(
+    (name) => !known.some((each) => each === name || each.endsWith(`.${name}`)),
+  );
+  if (stray)
+    throw new UserError(
+      `--size names '${stray}', which ${owner.entity.name} does not take${didYouMean(stray, known) || `; there are ${known.join(", ")}`}`,
+      position,
+    );
 
   const { result, entity } = owner;
   const call = `lw_entry(${args.join(", ")})`;
@@ -104,11 +135,18 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
     prepare,
     reset,
     // Through a volatile pointer, the compiler cannot fit the function to these arguments.
-    call: [`__typeof__(${entity.name}) *volatile lw_entry = ${entity.name};`, isArithmetic(result) ? `lw_result = ${call};` : `${call};`],
+    call: [
+      `__typeof__(${entity.name}) *volatile lw_entry = ${entity.name};`,
+      isArithmetic(result) ? `lw_result = ${call};` : `${call};`,
+    ],
     see_memory: see,
-    see_results: isArithmetic(result) ? [`lw_see(${outputs.push("the result") - 1}, &lw_result, 1, ${result.kind === "float" ? -8 : 8});`] : [],
+    see_results: isArithmetic(result)
+      ? [`lw_see(${outputs.push("the result") - 1}, &lw_result, 1, ${result.kind === "float" ? -8 : 8});`]
+      : [],
   };
-  const functions = Object.entries(callbacks).map(([name, lines]) => `void lw_${name}(void) {\n  ${lines.join("\n  ")}\n}`);
+  const functions = Object.entries(callbacks).map(
+    ([name, lines]) => `void lw_${name}(void) {\n  ${lines.join("\n  ")}\n}`,
+  );
   return { text: [withoutHeaders(INTERFACE), ...data, ...functions, THREADS].join("\n"), outputs, sizes };
 }
 
@@ -121,6 +159,8 @@ const THREADS = `int lw_threads(void) {
 `;
 
 function globalsOf({ body, locals }: Definition): Entity[] {
-  const named = within(body).flatMap((node) => (node.kind === "name" && node.entity?.kind === "variable" ? node.entity : []));
+  const named = within(body).flatMap((node) =>
+    node.kind === "name" && node.entity?.kind === "variable" ? node.entity : [],
+  );
   return [...new Set(named)].filter((entity) => !locals.includes(entity) && !cellOf(entity.type).isConst);
 }

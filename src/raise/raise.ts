@@ -125,19 +125,30 @@ class Raiser {
   }
 
   /** `for (k = a; k >= b; k--)` counts from 0 to `a - b`, and its body starts with `k = a - count`. */
-  private descending([, , first, bound, gap, step]: Tuple, { blocks: [{ args, ops }] }: Region, initial: readonly Value[]): Op {
+  private descending(
+    [, , first, bound, gap, step]: Tuple,
+    { blocks: [{ args, ops }] }: Region,
+    initial: readonly Value[],
+  ): Op {
     const [index, ...carried] = args;
     const count: Value = { name: index.name, type: INDEX };
     const [from, to, at] = [this.writer(), this.writer(), this.writer()];
-    const minus = (left: AffineExpr, right: AffineExpr): AffineExpr => combine("add", left, combine("mul", right, constant(-1n)));
+    const minus = (left: AffineExpr, right: AffineExpr): AffineExpr =>
+      combine("add", left, combine("mul", right, constant(-1n)));
     const lengths = to.bound(bound, "max").map((end) => plus(minus(to.expr(first), end), 1 - Number(gap)));
     const { map, operands } = at.applied([at.expr(first)]);
     const place = {
       map: { ...map, dims: map.dims + 1, results: [minus(map.results[0], { kind: "dim", position: map.dims })] },
       operands: operands.toSpliced(map.dims, 0, count),
     };
-    const body = { blocks: [{ args: [count, ...carried], ops: [{ ...affineApply(place), results: [index] }, ...ops] }] };
-    return affineFor({ lower: from.applied([constant(0n)]), upper: to.applied(lengths), step: BigInt(step) }, body, initial);
+    const body = {
+      blocks: [{ args: [count, ...carried], ops: [{ ...affineApply(place), results: [index] }, ...ops] }],
+    };
+    return affineFor(
+      { lower: from.applied([constant(0n)]), upper: to.applied(lengths), step: BigInt(step) },
+      body,
+      initial,
+    );
   }
 
   private parallelLoop(op: Op, site: string): Op {

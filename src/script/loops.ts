@@ -124,8 +124,12 @@ export class LoopNames {
     const { line, column } = locate({ source: this.source, offset: loop.offset });
     const name = loop.value.name ?? "";
     const spellings = [{ name }, { name, line }, { name, line, column }];
-    const rivals = [...this.loops, ...this.gone].filter(({ value, offset }) => (value.name ?? "") === name && offset !== loop.offset);
-    const spelling = spellings.find((each) => !rivals.some(({ offset }) => isAt(each, this.source, offset))) ?? { name };
+    const rivals = [...this.loops, ...this.gone].filter(
+      ({ value, offset }) => (value.name ?? "") === name && offset !== loop.offset,
+    );
+    const spelling = spellings.find((each) => !rivals.some(({ offset }) => isAt(each, this.source, offset))) ?? {
+      name,
+    };
     const copies = this.fitting(spelling);
     return exact && copies.length > 1 ? { ...spelling, copy: copies.indexOf(loop) + 1 } : spelling;
   }

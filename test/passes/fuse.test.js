@@ -218,7 +218,9 @@ slow("vector accesses, allocations and iter_args are declined with a reason", (t
   ]) {
     const sweeps = PRODUCER + over(`C[i, j] = B[i, j]; \`${ops}\``);
     for (const [text, options] of bothStages(sweeps).slice(0, 2)) {
-      const [, op, line] = /is not supported .*: '(.*)' at line (\d+)/.exec(checked(t, text, `${options} inline=0 contract=0`).declined);
+      const [, op, line] = /is not supported .*: '(.*)' at line (\d+)/.exec(
+        checked(t, text, `${options} inline=0 contract=0`).declined,
+      );
       t.regex(text.split("\n")[line - 1], new RegExp(`%(w|cell|r) = ${op}`));
     }
   }

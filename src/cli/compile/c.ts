@@ -14,7 +14,11 @@ export interface Replacement {
   readonly args: (path: string) => readonly string[];
 }
 
-export async function replacementOfC(file: SourceFile, command: CompilerCommand, wishes: Wishes): Promise<Replacement | undefined> {
+export async function replacementOfC(
+  file: SourceFile,
+  command: CompilerCommand,
+  wishes: Wishes,
+): Promise<Replacement | undefined> {
   const toolchain = { command: command.preprocessor, encoding: "latin1" } as const;
   // What is wrong with the file is for the compiler to say.
   const { text = "" } = preprocess(toolchain, file.forced === "none" ? [file.path] : ["-x", "c", file.path]);
@@ -22,16 +26,29 @@ export async function replacementOfC(file: SourceFile, command: CompilerCommand,
   if (suspects(outline).length === 0) return undefined;
   const dialect = dialectFor(toolchain, true);
   if (/\+\+[\d.-]*$/.test(toolchain.command[0])) return undefined;
-  const [{ translateExpanded }, { optimized }] = await Promise.all([import("../../languages/c/translate.js"), import("./optimizer.js")]);
-  const output = await optimized((rules) => translateExpanded(outline, file.path, dialect, rules), targetFor(dialect.macros, toolchain.command), wishes);
+  const [{ translateExpanded }, { optimized }] = await Promise.all([
+    import("../../languages/c/translate.js"),
+    import("./optimizer.js"),
+  ]);
+  const output = await optimized(
+    (rules) => translateExpanded(outline, file.path, dialect, rules),
+    targetFor(dialect.macros, toolchain.command),
+    wishes,
+  );
   if (output === "") return undefined;
 
   // Only what has been added may be expanded now, so none of the user's macros is defined.
-  const bare = toolchain.command.filter((flag, at, all) => !/^-(D|U|include|imacros|Wp,)/.test(flag) && !/^-(D|U|include|imacros)$/.test(all[at - 1] ?? ""));
+  const bare = toolchain.command.filter(
+    (flag, at, all) => !/^-(D|U|include|imacros|Wp,)/.test(flag) && !/^-(D|U|include|imacros)$/.test(all[at - 1] ?? ""),
+  );
   const isOld = Number.parseInt(dialect.macros.get("__STDC_VERSION__") ?? "0") < 199901;
   const newer = isOld ? ["-std=gnu99", "-fgnu89-inline"] : [];
   const plain = [...dialect.macros.keys()].filter((name) => !name.startsWith("_")).map((name) => `#undef ${name}\n`);
-  const again = preprocess({ ...toolchain, command: [...bare, ...newer] }, FROM_INPUT, `${plain.join("")}lw_start\n${output}`);
+  const again = preprocess(
+    { ...toolchain, command: [...bare, ...newer] },
+    FROM_INPUT,
+    `${plain.join("")}lw_start\n${output}`,
+  );
   if (again.text === undefined) throw new Error(again.problem);
   // The first line names the file for debuggers.
   const expanded = `# 1 ${outline.markers[0].file}\n${again.text.slice(again.text.indexOf("lw_start\n") + "lw_start\n".length)}`;

@@ -21,7 +21,8 @@ interface Word {
 const TAKES_VALUE =
   /^(-[oIDULlxTuzeBJA]|-M[FTQJ]|-X\w+|-i(nclude(-pch)?|macros|system|quote|dirafter|sysroot|prefix|withprefix(before)?|multilib)|-(arch|target|mllvm|aux-info|dumpbase(-ext)?|dumpdir|wrapper|specs|framework|module-dir|fintrinsic-modules-path)|--(param|sysroot|target|output|serialize-diagnostics))$/;
 /** With these, no object is made, or its counters and side files would be those of other loops. */
-const PASSED_ON = /^(-E|-MM?|-###|-fsyntax-only|--analyze|-|@.*|--?save-temps.*|--coverage|-f(test-coverage|profile-.*|coverage-mapping|directives-only|preprocessed)|-traditional.*)$/;
+const PASSED_ON =
+  /^(-E|-MM?|-###|-fsyntax-only|--analyze|-|@.*|--?save-temps.*|--coverage|-f(test-coverage|profile-.*|coverage-mapping|directives-only|preprocessed)|-traditional.*)$/;
 const DEPENDENCIES = /^(-M(M?D|[PGFTQJ].*)|-Wp,-M.*|--serialize-diagnostics|-aux-info)$/;
 const NOT_FOR_PREPROCESSING = /^(-[cSPCH]|-CC|-o.*|--output.*|-x.*|-g.*|-[lL].*|-Wl,.*|-Xlinker|-shared|-static.*|-v)$/;
 const WRAPPERS = /^(s?ccache|distcc|icecc)$/;
@@ -39,12 +40,19 @@ export class CompilerCommand {
   constructor(readonly all: readonly string[]) {
     this.program = all.slice(0, WRAPPERS.test(basename(all[0])) ? 2 : 1);
     let forced = "none";
-    for (let position = this.program.length; position < all.length; position += this.words[this.words.length - 1].parts.length) {
+    for (
+      let position = this.program.length;
+      position < all.length;
+      position += this.words[this.words.length - 1].parts.length
+    ) {
       const parts = all.slice(position, position + (TAKES_VALUE.test(all[position]) ? 2 : 1));
       const [first, second] = parts;
       this.words.push({ position, parts });
       if (first.startsWith("-x")) forced = second ?? first.slice(2);
-      const [, , language] = LANGUAGES.find(([extension, name]) => (forced === "none" ? extension.test(extname(first)) : name.test(forced))) ?? [];
+      const [, , language] =
+        LANGUAGES.find(([extension, name]) =>
+          forced === "none" ? extension.test(extname(first)) : name.test(forced),
+        ) ?? [];
       if (language && !first.startsWith("-")) this.sources.push({ position, path: first, language, forced });
     }
     const toStandardOutput = this.words.some(({ parts }) => /^-o ?(-|\/dev\/stdout)$/.test(parts.join(" ")));
@@ -53,7 +61,9 @@ export class CompilerCommand {
 
   /** The compiler with the flags that say what a source means. */
   get preprocessor(): string[] {
-    const kept = this.words.filter(({ parts: [first] }) => first.startsWith("-") && !DEPENDENCIES.test(first) && !NOT_FOR_PREPROCESSING.test(first));
+    const kept = this.words.filter(
+      ({ parts: [first] }) => first.startsWith("-") && !DEPENDENCIES.test(first) && !NOT_FOR_PREPROCESSING.test(first),
+    );
     return [this.program[this.program.length - 1], ...kept.flatMap(({ parts }) => parts)];
   }
 

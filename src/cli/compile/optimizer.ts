@@ -16,10 +16,17 @@ export interface Wishes extends JobFlags {
 }
 
 /** Gives "" if nothing has changed. `target` is the compiler's, for which `--target` may stand in. */
-export async function optimized(translate: (rules: () => Database) => Translation, target: Source, wishes: Wishes): Promise<string> {
+export async function optimized(
+  translate: (rules: () => Database) => Translation,
+  target: Source,
+  wishes: Wishes,
+): Promise<string> {
   const rules = once(() => {
     const settings = settingsOf(wishes);
-    return loadRules({ ...settings, files: wishes.target === undefined ? [target, ...settings.files] : settings.files });
+    return loadRules({
+      ...settings,
+      files: wishes.target === undefined ? [target, ...settings.files] : settings.files,
+    });
   });
   const translation = translate(() => rules().database);
   const { source, module } = translation.unit;
@@ -41,7 +48,13 @@ export async function optimized(translate: (rules: () => Database) => Translatio
     const { output, diagnostics } = run({ source, translation, rules, passes: [lenient, ...own], ...listeners });
     if (!failed(diagnostics)) return output;
     const stale = diagnostics.filter(({ severity }) => severity === "error");
-    report(stale.map((each) => ({ ...each, severity: "warning", message: `${each.message}; the script is not used for ${source.name}` })));
+    report(
+      stale.map((each) => ({
+        ...each,
+        severity: "warning",
+        message: `${each.message}; the script is not used for ${source.name}`,
+      })),
+    );
   }
   const { output, diagnostics } = run({ source, translation, rules, passes: own, ...listeners });
   if (failed(diagnostics)) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);

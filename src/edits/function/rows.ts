@@ -29,10 +29,22 @@ export function rows(sites: Sites, nests: readonly Site[]): Op {
       }
       return ops.map((op) => madeFrom(nest.op, op));
     });
-    const test = simplify(all.flatMap((each) => each.test), []);
+    const test = simplify(
+      all.flatMap((each) => each.test),
+      [],
+    );
     const plain = new Instance(space, new Map());
     if (test.length > 0) plain.add(nest.op);
-    const guarded = (ops: readonly Op[]): Op => affineIf(applyForms(space, test.map(({ expr }) => expr)), test.map(() => false), ops, plain.ops);
+    const guarded = (ops: readonly Op[]): Op =>
+      affineIf(
+        applyForms(
+          space,
+          test.map(({ expr }) => expr),
+        ),
+        test.map(() => false),
+        ops,
+        plain.ops,
+      );
     patch.replace(nest, (op) => [...views, test.length > 0 ? madeFrom(op, guarded([op])) : op]);
   }
   return patch.apply();
@@ -45,10 +57,17 @@ function viewOf({ buffer, lengths }: Rows, apply: (form: Linear) => Op): Op[] {
   const number = (value: bigint): Value => add(makeOp("arith.constant", [], [INDEX], { value: integer(value, INDEX) }));
   const binary = (name: string, a: Value, b: Value): Value => add(makeOp(`arith.${name}`, [a, b], [INDEX]));
   const sizes = lengths.map((length) => add(apply(length)));
-  const strides = sizes.reduceRight<Value[]>((inner, size) => [inner.length > 0 ? binary("muli", size, inner[0]) : size, ...inner], []);
+  const strides = sizes.reduceRight<Value[]>(
+    (inner, size) => [inner.length > 0 ? binary("muli", size, inner[0]) : size, ...inner],
+    [],
+  );
   const one = number(1n);
   const whole = add(makeOp("memref.dim", [buffer, number(0n)], [INDEX]));
-  const count = binary("divsi", binary("addi", whole, binary("subi", strides[0], one)), binary("maxsi", strides[0], one));
+  const count = binary(
+    "divsi",
+    binary("addi", whole, binary("subi", strides[0], one)),
+    binary("maxsi", strides[0], one),
+  );
   const open = lengths.map(() => DYNAMIC);
   const view = makeOp("memref.reinterpret_cast", [buffer, count, ...sizes, ...strides], [], {
     static_offsets: integers([0]),

@@ -26,10 +26,14 @@ export function unswitch(sites: Sites, unswitchings: readonly Unswitching[]): Op
   for (const { site, branches } of unswitchings) {
     const [first] = branches;
     const condition = conditionOf(sites, site, first) as Condition;
-    const isUnused = (op: Op): boolean => op.regions.length === 0 && op.results.length > 0 && (sites.isPure(op) || op.name === "affine.load");
-    const taking = (side: number): Op => withoutUnused(withSide(site.op, new Set(branches.map(({ op }) => op)), side), isUnused);
+    const isUnused = (op: Op): boolean =>
+      op.regions.length === 0 && op.results.length > 0 && (sites.isPure(op) || op.name === "affine.load");
+    const taking = (side: number): Op =>
+      withoutUnused(withSide(site.op, new Set(branches.map(({ op }) => op)), side), isUnused);
     const side = condition.varies && !holdsLoop(first.op.regions[0].blocks[0].ops) ? 1 : 0;
-    const { ops, value } = condition.varies ? inspection(condition, first.op.operands[0], side) : { ops: condition.ops, value: first.op.operands[0] };
+    const { ops, value } = condition.varies
+      ? inspection(condition, first.op.operands[0], side)
+      : { ops: condition.ops, value: first.op.operands[0] };
     const values = new Map<Value, Value>();
     const test = ops.map((op) => renewed(op, values));
     const regions = [taking(side), renewed(condition.varies ? site.op : taking(1), new Map())].map((nest) => ({
@@ -67,7 +71,10 @@ function inspection({ ops, path }: Condition, condition: Value, side: number): {
     const carried: Value = { name: "always", type: I1 };
     const own = bodyOf(op).ops.filter((inner) => ops.includes(inner));
     const flip = side === 1 ? [makeOp("arith.xori", [condition, yes.results[0]], [I1])] : [];
-    const inner = depth + 1 < path.length ? level(depth + 1, carried) : [...flip, makeOp("arith.andi", [carried, flip.at(0)?.results[0] ?? condition], [I1])];
+    const inner =
+      depth + 1 < path.length
+        ? level(depth + 1, carried)
+        : [...flip, makeOp("arith.andi", [carried, flip.at(0)?.results[0] ?? condition], [I1])];
     const [lower, upper] = integersOf(op, "operandSegmentSizes");
     return [
       {
@@ -88,7 +95,11 @@ function renewed(op: Op, values: Map<Value, Value>): Op {
   const define = (old: Value): Value => values.set(old, copyOf(old)).get(old) as Value;
   const operands = op.operands.map((operand) => values.get(operand) ?? operand);
   const regions = op.regions.map(({ blocks }) => ({
-    blocks: blocks.map((block) => ({ ...block, args: block.args.map(define), ops: block.ops.map((inner) => renewed(inner, values)) })),
+    blocks: blocks.map((block) => ({
+      ...block,
+      args: block.args.map(define),
+      ops: block.ops.map((inner) => renewed(inner, values)),
+    })),
   }));
   return { ...op, operands, regions, results: op.results.map(define) };
 }

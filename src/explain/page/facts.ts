@@ -65,7 +65,14 @@ export function verdictOn(candidate: Candidate, chosen: Candidate | undefined): 
   return isSame(candidate, chosen) ? "is the chosen order" : `is legal, and ${clipped(comparisonOf(candidate), 200)}`;
 }
 
-export function remarks({ statements, distribution, steps = [], assumptions, tested = [], chosen }: Explanation): Content {
+export function remarks({
+  statements,
+  distribution,
+  steps = [],
+  assumptions,
+  tested = [],
+  chosen,
+}: Explanation): Content {
   const threads = statements.flatMap(({ line, parallel, threaded, barriers }) => {
     const where = statements.length > 1 ? ` at line ${line}` : "";
     const shared =

@@ -3,9 +3,22 @@ import type { Dialect } from "./dialect.js";
 import type { Expression, FloatType, IntegerType } from "./syntax.js";
 import { DOUBLE, FLOAT, INT, integerType, limitsOf } from "./types.js";
 
-export type Literal = { readonly type: IntegerType; readonly value: bigint } | { readonly type: FloatType; readonly value: number };
+export type Literal =
+  { readonly type: IntegerType; readonly value: bigint } | { readonly type: FloatType; readonly value: number };
 
-const ESCAPES: Readonly<Record<string, number>> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13, "\\": 92, "'": 39, '"': 34, "?": 63 };
+const ESCAPES: Readonly<Record<string, number>> = {
+  a: 7,
+  b: 8,
+  t: 9,
+  n: 10,
+  v: 11,
+  f: 12,
+  r: 13,
+  "\\": 92,
+  "'": 39,
+  '"': 34,
+  "?": 63,
+};
 
 /** Nothing for a literal of a type that is not read, or one whose rounding is in doubt. */
 export function literalOf({ kind, text }: Expression & { text: string }, { longBits }: Dialect): Literal | undefined {
@@ -18,7 +31,9 @@ export function literalOf({ kind, text }: Expression & { text: string }, { longB
   if (digits === undefined) return floatOf(text.toLowerCase());
   const value = BigInt(digits.replace(/^0(?=\d)/, "0o"));
   const signs = suffix.includes("u") ? [false] : digits.startsWith("0") ? [true, false] : [true];
-  const types = [32, longBits, 64].slice(suffix.replace("u", "").length).flatMap((bits) => signs.map((sign) => integerType(bits, sign)));
+  const types = [32, longBits, 64]
+    .slice(suffix.replace("u", "").length)
+    .flatMap((bits) => signs.map((sign) => integerType(bits, sign)));
   const type = types.find((each) => value <= limitsOf(each)[1]);
   return type && { type, value };
 }
@@ -33,7 +48,9 @@ function floatOf(text: string): Literal | undefined {
   if (!suffix) return { type: DOUBLE, value };
   // A double that is halfway between two floats may have been rounded to there.
   const [nearest, other] = [Math.fround(value), 2 * value - Math.fround(value)];
-  return nearest !== value && Number.isFinite(nearest) && Math.fround(other) === other ? undefined : { type: FLOAT, value: nearest };
+  return nearest !== value && Number.isFinite(nearest) && Math.fround(other) === other
+    ? undefined
+    : { type: FLOAT, value: nearest };
 }
 
 const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | boolean | undefined>> = {
@@ -92,13 +109,20 @@ export function constantValue(expression: Expression, dialect: Dialect, variable
       case "conditional": {
         const test = natural(each.test);
         const [then, otherwise] = [each.then ?? each.test, each.otherwise].map(natural);
-        return test === undefined || then === undefined || otherwise === undefined ? undefined : test ? then : otherwise;
+        return test === undefined || then === undefined || otherwise === undefined
+          ? undefined
+          : test
+            ? then
+            : otherwise;
       }
       default:
         return undefined;
     }
   };
-  const isNegated = expression.kind === "unary" && expression.operator === "-" && /^\d+$/.test((expression.operand as { text?: string }).text ?? "");
+  const isNegated =
+    expression.kind === "unary" &&
+    expression.operator === "-" &&
+    /^\d+$/.test((expression.operand as { text?: string }).text ?? "");
   const value = natural(isNegated ? expression.operand : expression);
   return isNegated && value !== undefined ? -value : value;
 }

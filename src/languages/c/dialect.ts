@@ -21,11 +21,14 @@ export interface Dialect {
 }
 
 /** Under these flags, the order of operations can be seen, or constants have other types. */
-const STRICT = /^-f(trapv|rounding-math|signaling-nans|single-precision-constant|non-call-exceptions|sso-struct=.*|fp-model=strict|fp-exception-behavior=(strict|maytrap)|fp-eval-method=.*)$/;
+const STRICT =
+  /^-f(trapv|rounding-math|signaling-nans|single-precision-constant|non-call-exceptions|sso-struct=.*|fp-model=strict|fp-exception-behavior=(strict|maytrap)|fp-eval-method=.*)$/;
 
 /** `definitions` is the output of `-dM -E`. With `isFinal`, the output will be compiled under these very flags. */
 export function dialectOf(definitions: string, flags: readonly string[], isFinal: boolean): Dialect {
-  const macros = new Map([...definitions.matchAll(/^#define (\w+) ?(.*)/gm)].map(([, name, text]) => [name, text.trim()]));
+  const macros = new Map(
+    [...definitions.matchAll(/^#define (\w+) ?(.*)/gm)].map(([, name, text]) => [name, text.trim()]),
+  );
   const isOn = (name: string): boolean | undefined => {
     const last = flags.findLast((flag) => flag === `-f${name}` || flag === `-fno-${name}`);
     return last === undefined ? undefined : last === `-f${name}`;

@@ -27,21 +27,49 @@ export class Knowledge {
       const { init, type } = entity;
       if (init?.kind !== "list" || type.kind !== "record" || entity.storage !== "automatic") return undefined;
       const members = type.record.members ?? [];
-      const isPositional = init.designators.every((each) => each === undefined) && members.every((each) => each.type.kind !== "array" && each.type.kind !== "record");
-      const item = init.items[isPositional ? members.findIndex(({ name }) => name === member) : init.designators.indexOf(member)];
-      const isWritten = (node: Syntax): boolean => node.kind === "assign" && node.left.kind === "member" && node.left.name === member;
-      return item && !this.definitions.some((each) => this.nodesOf(each).some(isWritten)) ? constantValue(item, this.dialect, true) : undefined;
+      const isPositional =
+        init.designators.every((each) => each === undefined) &&
+        members.every((each) => each.type.kind !== "array" && each.type.kind !== "record");
+      const item =
+        init.items[isPositional ? members.findIndex(({ name }) => name === member) : init.designators.indexOf(member)];
+      const isWritten = (node: Syntax): boolean =>
+        node.kind === "assign" && node.left.kind === "member" && node.left.name === member;
+      return item && !this.definitions.some((each) => this.nodesOf(each).some(isWritten))
+        ? constantValue(item, this.dialect, true)
+        : undefined;
     }
     if (entity.escapes) return undefined;
-    if (entity.storage !== "parameter") return entity.init && (entity.storage !== "external" || entity.type.isConst) ? constantValue(entity.init, this.dialect, true) : undefined;
+    if (entity.storage !== "parameter")
+      return entity.init && (entity.storage !== "external" || entity.type.isConst)
+        ? constantValue(entity.init, this.dialect, true)
+        : undefined;
     const calls = this.callsOf(owner);
     if (owner.entity.storage !== "static" || calls.length !== owner.entity.mentions.length) return undefined;
     const values = calls.map(({ args, start }) => {
       const arg = args.at(owner.parameters.indexOf(entity));
       const caller = this.definitions.find((each) => holds(each, start)) as Definition;
-      return arg?.kind === "name" && arg.entity?.kind === "variable" ? this.likelyValue(arg.entity, caller, undefined, depth + 1) : arg && constantValue(arg, this.dialect, true);
+      return arg?.kind === "name" && arg.entity?.kind === "variable"
+        ? this.likelyValue(arg.entity, caller, undefined, depth + 1)
+        : arg && constantValue(arg, this.dialect, true);
     });
     return new Set(values).size === 1 ? values[0] : undefined;
+  }
+
+  /** The constant that the function has last assigned to a local variable before a region. That too is only a guess. */
+  lastAssigned(entity: Entity, owner: Definition, region: Span): bigint | undefined {
+    const nodes = this.nodesOf(owner);
+    const writes = nodes.filter(
+      (node) =>
+        (node.kind === "assign" ? variableOf(node.left) : node.kind === "step" && variableOf(node.operand)) === entity,
+    );
+    const last = writes.findLast(({ end }) => end <= region.start);
+    const value = last ? (last.kind === "assign" && !last.operator ? last.right : undefined) : entity.init;
+    if (!value || entity.storage !== "automatic" || entity.escapes) return undefined;
+    const isBetween = (node: Syntax): boolean =>
+      node.kind === "loop"
+        ? node.start < region.start && holds(node, region.start) !== holds(node.body, value.start)
+        : /^(if|switch|label)$/.test(node.kind) && holds(node, value.start) && !holds(node, region.start);
+    return nodes.some(isBetween) ? undefined : constantValue(value, this.dialect, true);
   }
 
   /**
@@ -51,10 +79,13 @@ export class Knowledge {
   temporaryKind(entity: Entity, owner: Definition, region: Span): "scratch" | "zeros" | undefined {
     if (entity.storage !== "automatic" || entity.escapes) return undefined;
     const nodes = this.nodesOf(owner);
-    const isRepeated = (node: Syntax): boolean => node.kind === "loop" && node.start < region.start && holds(node, region.start) && !holds(node.body, entity.start);
+    const isRepeated = (node: Syntax): boolean =>
+      node.kind === "loop" && node.start < region.start && holds(node, region.start) && !holds(node.body, entity.start);
     if (nodes.some((node) => isRepeated(node) || (node.kind === "jump" && node.keyword === "goto"))) return undefined;
     const isIt = (each: Expression): boolean => variableOf(withoutCasts(each)) === entity;
-    const assigned = nodes.flatMap((node) => (node.kind === "assign" && !node.operator && isIt(node.left) && node.end < region.start ? node : []));
+    const assigned = nodes.flatMap((node) =>
+      node.kind === "assign" && !node.operator && isIt(node.left) && node.end < region.start ? node : [],
+    );
     const sources = [...(entity.init ? [entity.init] : []), ...assigned.map(({ right }) => right)];
     const harmless = nodes.flatMap((node): readonly Syntax[] => {
       if (node.kind === "sizeof") return [node];
@@ -63,13 +94,20 @@ export class Knowledge {
       if (node.kind === "call") return libraryCall(node) === "free" ? node.args.filter(isIt) : [];
       if (node.kind === "if") return [node.test].filter(isIt);
       if (node.kind === "unary") return node.operator === "!" ? [node.operand].filter(isIt) : [];
-      return node.kind === "binary" && /^(==|!=|&&|\|\|)$/.test(node.operator) ? [node.left, node.right].filter(isIt) : [];
+      return node.kind === "binary" && /^(==|!=|&&|\|\|)$/.test(node.operator)
+        ? [node.left, node.right].filter(isIt)
+        : [];
     });
-    if (!entity.mentions.every((offset) => holds(region, offset) || harmless.some((node) => holds(node, offset)))) return undefined;
+    if (!entity.mentions.every((offset) => holds(region, offset) || harmless.some((node) => holds(node, offset))))
+      return undefined;
     if (entity.type.kind === "array") return entity.init ? undefined : "scratch";
     if (sources.length !== 1 || entity.assignments !== assigned.length || !this.dialect.hasLibrary) return undefined;
     const allocator = libraryCall(withoutCasts(sources[0]));
-    return allocator === "calloc" ? "zeros" : allocator === "malloc" || allocator === "aligned_alloc" ? "scratch" : undefined;
+    return allocator === "calloc"
+      ? "zeros"
+      : allocator === "malloc" || allocator === "aligned_alloc"
+        ? "scratch"
+        : undefined;
   }
 
   /** Whether the function is sure to have read a member of the struct, such as `(*m)`, before the region. */
@@ -77,14 +115,28 @@ export class Knowledge {
     const entity = parameters.find(({ name }) => record === `(*${name})`);
     if (!entity || entity.assignments > 0 || entity.escapes || body.kind !== "block") return false;
     const nodes = within(body);
-    const isFreed = nodes.some((node) => node.kind === "call" && node.start < region.start && node.args.some((arg) => variableOf(withoutCasts(arg)) === entity));
+    const isFreed = nodes.some(
+      (node) =>
+        node.kind === "call" &&
+        node.start < region.start &&
+        node.args.some((arg) => variableOf(withoutCasts(arg)) === entity),
+    );
     const follows = (node: Syntax): boolean => {
-      if (node.kind === "member" && node.operand.kind === "unary" && variableOf(node.operand.operand) === entity) return true;
+      if (node.kind === "member" && node.operand.kind === "unary" && variableOf(node.operand.operand) === entity)
+        return true;
       if (node.kind === "if" || node.kind === "conditional") return follows(node.test);
       if (node.kind === "binary" && /^(&&|\|\|)$/.test(node.operator)) return follows(node.left);
-      return (/^(declaration|expression|binary|assign|cast|call)$/.test(node.kind) || (node.kind === "unary" && node.operator !== "&")) && partsOf(node).some(follows);
+      return (
+        (/^(declaration|expression|binary|assign|cast|call)$/.test(node.kind) ||
+          (node.kind === "unary" && node.operator !== "&")) &&
+        partsOf(node).some(follows)
+      );
     };
-    return !isFreed && !nodes.some((node) => node.kind === "label" && !node.isCase) && body.items.some((item) => item.start < region.start && follows(item));
+    return (
+      !isFreed &&
+      !nodes.some((node) => node.kind === "label" && !node.isCase) &&
+      body.items.some((item) => item.start < region.start && follows(item))
+    );
   }
 
   private callsOf(definition: Definition): (Expression & { kind: "call" })[] {

@@ -8,18 +8,22 @@ interface Exits {
 }
 
 export function isLiveAfter(entity: Entity, target: Statement, { body }: Definition): boolean {
-  const isNamedIn = (node: Syntax): boolean => entity.mentions.some((offset) => holds(node, offset)) || holds(node, entity.start);
+  const isNamedIn = (node: Syntax): boolean =>
+    entity.mentions.some((offset) => holds(node, offset)) || holds(node, entity.start);
   let found = false;
 
   function before(node: Syntax | undefined, after: boolean, exits: Exits): boolean {
     if (!node) return after;
     if (node === target) found ||= after;
-    const inTurn = (parts: readonly (Syntax | undefined)[], end = after): boolean => parts.reduceRight((live, part) => before(part, live, exits), end);
+    const inTurn = (parts: readonly (Syntax | undefined)[], end = after): boolean =>
+      parts.reduceRight((live, part) => before(part, live, exits), end);
     switch (node.kind) {
       case "name":
         return after || node.entity === entity;
       case "assign":
-        return !node.operator && node.left.kind === "name" && node.left.entity === entity ? before(node.right, false, exits) : inTurn([node.right, node.left]);
+        return !node.operator && node.left.kind === "name" && node.left.entity === entity
+          ? before(node.right, false, exits)
+          : inTurn([node.right, node.left]);
       case "declaration":
         return inTurn(partsOf(node), after && !node.declared.some((each) => each.entity === entity));
       case "block":
@@ -30,7 +34,11 @@ export function isLiveAfter(entity: Entity, target: Statement, { body }: Definit
       case "binary":
         return node.operator === "," ? inTurn(partsOf(node)) : unordered(node, after, exits);
       case "if":
-        return before(node.test, [node.then, node.otherwise].map((side) => before(side, after, exits)).includes(true), exits);
+        return before(
+          node.test,
+          [node.then, node.otherwise].map((side) => before(side, after, exits)).includes(true),
+          exits,
+        );
       case "jump": {
         const lands = { break: exits.onBreak, continue: exits.onContinue, return: false, goto: true }[node.keyword];
         return before(node.value, lands, exits);
@@ -56,7 +64,11 @@ export function isLiveAfter(entity: Entity, target: Statement, { body }: Definit
 
   /** No assignment in it is sure to come first. */
   function unordered(node: Syntax, after: boolean, exits: Exits): boolean {
-    return partsOf(node).map((part) => before(part, after, exits)).includes(true) || after;
+    return (
+      partsOf(node)
+        .map((part) => before(part, after, exits))
+        .includes(true) || after
+    );
   }
 
   before(body, false, { onBreak: true, onContinue: true });

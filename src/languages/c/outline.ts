@@ -50,17 +50,29 @@ export function outlineOf(text: string): Outline {
     const end = index + token.length;
     if (token === "{" && depth++ === 0) {
       const head = text.slice(start, index);
-      const old = head === "" ? pieces.findLastIndex((piece) => piece.body !== undefined || OLD_HEAD.test(text.slice(piece.start, piece.end))) : -1;
+      const old =
+        head === ""
+          ? pieces.findLastIndex(
+              (piece) => piece.body !== undefined || OLD_HEAD.test(text.slice(piece.start, piece.end)),
+            )
+          : -1;
       if (old >= 0 && pieces[old].body === undefined) [start, body] = [pieces.splice(old)[0].start, index];
-      else if (ENDS_AS_FUNCTION.test(head.slice(-4096)) && !IS_DATA.test(head.replace(/^#.*/gm, "").replace(/\[[^\]]*\]/g, ""))) body = index;
-    } else if (token === "}" ? (depth = Math.max(0, depth - 1)) === 0 && body !== undefined : token === ";" && depth === 0) {
+      else if (
+        ENDS_AS_FUNCTION.test(head.slice(-4096)) &&
+        !IS_DATA.test(head.replace(/^#.*/gm, "").replace(/\[[^\]]*\]/g, ""))
+      )
+        body = index;
+    } else if (
+      token === "}" ? (depth = Math.max(0, depth - 1)) === 0 && body !== undefined : token === ";" && depth === 0
+    ) {
       // The system's macros stand in the user's functions too, so the last token decides.
       pieces.push({ start, end, body, isSystem: markers.at(-1)?.isSystem ?? false });
       [start, body] = [afterSpace(text, end), undefined];
     } else if (token.trimStart().startsWith("#")) {
       const [, line, file, flags] = MARKER.exec(token) ?? [];
       if (file) markers.push({ offset: end + 1, line: Number(line), file, isSystem: flags.includes("3") });
-      else if (/^\s*#\s*pragma\b/.test(token)) pragmas.push({ start: index, end, text: token.replace(/^\s*#\s*pragma/, "").trim() });
+      else if (/^\s*#\s*pragma\b/.test(token))
+        pragmas.push({ start: index, end, text: token.replace(/^\s*#\s*pragma/, "").trim() });
     }
   }
   return { text, markers, pragmas, pieces };
@@ -75,7 +87,8 @@ export function suspects({ text, pieces }: Outline): Piece[] {
     if (piece.body === undefined || piece.isSystem) return [];
     const body = text.slice(piece.body, piece.end).replace(/\bwhile\s*\(\s*0\s*\)/g, "");
     const loops = body.match(LOOP)?.length ?? 0;
-    if (loops > 0) for (const [, name] of text.slice(piece.start, piece.body).matchAll(/(\w+)\s*\(/g)) looping.add(name);
+    if (loops > 0)
+      for (const [, name] of text.slice(piece.start, piece.body).matchAll(/(\w+)\s*\(/g)) looping.add(name);
     return loops > 0 ? { piece, body, loops } : [];
   });
   const callsLoop = (body: string): boolean => [...body.matchAll(/(\w+)\s*\(/g)].some(([, name]) => looping.has(name));

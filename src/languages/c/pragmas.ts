@@ -6,9 +6,11 @@ import { afterSpace, lastAt, type Outline, type Pragma } from "./outline.js";
 
 const DIRECTIVE = /^(omp|acc)\b/;
 /** These do not bear on a loop. */
-const HARMLESS = /^(scop|endscop|loopwright on|message|(GCC|clang) diagnostic|pack|once|GCC (visibility|pop_options)|float_control\s*\(\s*pop)\b/;
+const HARMLESS =
+  /^(scop|endscop|loopwright on|message|(GCC|clang) diagnostic|pack|once|GCC (visibility|pop_options)|float_control\s*\(\s*pop)\b/;
 /** These change what arithmetic means, or how a struct is stored. */
-const STRICT = /^(STDC\s+(FENV_ACCESS\s+ON|FP_CONTRACT\s+ON|FENV_ROUND)|float_control|clang\s+fp|GCC\s+optimize|scalar_storage_order)/;
+const STRICT =
+  /^(STDC\s+(FENV_ACCESS\s+ON|FP_CONTRACT\s+ON|FENV_ROUND)|float_control|clang\s+fp|GCC\s+optimize|scalar_storage_order)/;
 
 export class Pragmas {
   private readonly all: readonly Pragma[];
@@ -35,7 +37,9 @@ export class Pragmas {
   /** Where a file marks any region with `#pragma scop`, only those count. */
   isMarked({ start, end }: Span): boolean {
     const at = lastAt(this.scops, start, (pragma) => pragma.start);
-    return this.scops.length === 0 || (this.scops[at]?.text === "scop" && (this.scops.at(at + 1)?.start ?? Infinity) >= end);
+    return (
+      this.scops.length === 0 || (this.scops[at]?.text === "scop" && (this.scops.at(at + 1)?.start ?? Infinity) >= end)
+    );
   }
 
   /** The one that governs the statement or the function that starts here. */
@@ -45,7 +49,11 @@ export class Pragmas {
 
   /** How many levels of loops the pragma keeps as they are, from its own statement down. */
   reachOf({ text }: Pragma): number {
-    if (/^loopwright\b|^acc\b|\b(simd|target|teams|ordered|atomic|tile|unroll|declare)\b/.test(text) && !/^(GCC |clang |unroll)/.test(text)) return Infinity;
+    if (
+      /^loopwright\b|^acc\b|\b(simd|target|teams|ordered|atomic|tile|unroll|declare)\b/.test(text) &&
+      !/^(GCC |clang |unroll)/.test(text)
+    )
+      return Infinity;
     const [, levels = "1"] = /\bcollapse\s*\(([^)]*)\)/.exec(text) ?? [];
     return Number(levels) || Infinity;
   }
@@ -54,7 +62,11 @@ export class Pragmas {
   check({ start, end }: Span): void {
     const strict = this.modes[lastAt(this.modes, start, (mode) => mode.start)]?.strict;
     if (strict) unfit(`'#pragma ${strict}' is in force`);
-    for (let at = lastAt(this.all, start, (pragma) => pragma.start) + 1; at < this.all.length && this.all[at].start < end; at++) {
+    for (
+      let at = lastAt(this.all, start, (pragma) => pragma.start) + 1;
+      at < this.all.length && this.all[at].start < end;
+      at++
+    ) {
       const { text, start: offset } = this.all[at];
       if (!HARMLESS.test(text)) unfit(`it holds '#pragma ${text}'`, undefined, offset);
     }

@@ -27,7 +27,10 @@ export function sourceOf({ text, markers }: Outline, name: string, written: stri
     const at = lastAt(lines, line, (each) => each);
     if (at < 0) return { file: name, line };
     const { file } = markers[at];
-    return { file: file === main ? name : file.slice(1, -1).replace(/\\(.)/g, "$1"), line: markers[at].line + line - lines[at] };
+    return {
+      file: file === main ? name : file.slice(1, -1).replace(/\\(.)/g, "$1"),
+      line: markers[at].line + line - lines[at],
+    };
   };
   return { name, text, expansion: { written, originOf } };
 }
@@ -35,41 +38,78 @@ export function sourceOf({ text, markers }: Outline, name: string, written: stri
 const ENVIRONMENT = /\bfe(set|test|raise|get|hold|clear|update|enable)(round|except\w*|env)\s*\(/;
 
 /** `isWanted` picks the functions to look at, by where they start. */
-export function readC(outline: Outline, source: Source, dialect: Dialect, rules: () => Database, isWanted: (offset: number) => boolean): Reading {
+export function readC(
+  outline: Outline,
+  source: Source,
+  dialect: Dialect,
+  rules: () => Database,
+  isWanted: (offset: number) => boolean,
+): Reading {
   const { text, pieces } = outline;
   const { definitions, unread, declared } = parseUnit(outline, dialect);
   const pragmas = new Pragmas(outline, dialect);
-  const bodies = pieces.flatMap(({ body, end, isSystem }) => (body === undefined || isSystem ? [] : text.slice(body, end)));
+  const bodies = pieces.flatMap(({ body, end, isSystem }) =>
+    body === undefined || isSystem ? [] : text.slice(body, end),
+  );
   const mentions = (pattern: RegExp): boolean => bodies.some((body) => pattern.test(body));
   const obstacle =
     dialect.obstacle ??
-    (mentions(ENVIRONMENT) ? "the file uses the floating-point environment" : mentions(/\blw_done\b/) ? "Loopwright has written this file" : undefined);
+    (mentions(ENVIRONMENT)
+      ? "the file uses the floating-point environment"
+      : mentions(/\blw_done\b/)
+        ? "Loopwright has written this file"
+        : undefined);
   const shared = {
     dialect,
     knowledge: new Knowledge(definitions, dialect),
-    quote: ({ start, end }: Span): string => text.slice(start, Math.min(end, start + 400)).replace(/^#.*/gm, "").replace(/\s+/g, " ").replace(/(.{60}).+/, "$1..."),
+    quote: ({ start, end }: Span): string =>
+      text
+        .slice(start, Math.min(end, start + 400))
+        .replace(/^#.*/gm, "")
+        .replace(/\s+/g, " ")
+        .replace(/(.{60}).+/, "$1..."),
     readsErrno: dialect.setsErrno && mentions(/errno|__error\b/),
     checkPragmas: (span: Span): void => pragmas.check(span),
   };
-  const wanted = new Set(suspects(outline).map(({ start }) => start).filter(isWanted));
+  const wanted = new Set(
+    suspects(outline)
+      .map(({ start }) => start)
+      .filter(isWanted),
+  );
   const left: Left[] = unread
     .filter(({ piece }) => wanted.has(piece.start))
     .map(({ piece, offset }) => {
       const [, name = ""] = /(\w+)\s*\([^(]*$/.exec(text.slice(piece.start, piece.body)) ?? [];
       const loop = /\b(for|while|do)\b/.exec(text.slice(piece.body, piece.end));
-      const why = new Unfit(`its function has syntax that is not understood, at '${locate({ source, offset }).sourceLine.trim().slice(0, 40)}'`, undefined, offset);
-      return { keyword: loop?.[1] ?? "for", owner: name, span: { start: (piece.body ?? 0) + (loop?.index ?? 0), end: piece.end }, why };
+      const why = new Unfit(
+        `its function has syntax that is not understood, at '${locate({ source, offset }).sourceLine.trim().slice(0, 40)}'`,
+        undefined,
+        offset,
+      );
+      return {
+        keyword: loop?.[1] ?? "for",
+        owner: name,
+        span: { start: (piece.body ?? 0) + (loop?.index ?? 0), end: piece.end },
+        why,
+      };
     });
 
-  const regions = definitions.filter(({ start }) => wanted.has(start)).flatMap((owner) => {
-    const leave = (loop: Span & { keyword: string }, why: Unfit): void => void left.push({ keyword: loop.keyword, owner: owner.entity.name, span: loop, why });
-    const reason = obstacle ?? obstacleIn(owner, pragmas);
-    const found = reason ? new Unfit(reason) : orUnfit(() => regionsIn({ setting: { ...shared, owner }, pragmas, rules, leave }));
-    if (!(found instanceof Unfit)) return found;
-    const loops = orUnfit(() => within(owner.body).filter((node) => node.kind === "loop"));
-    if (!(loops instanceof Unfit)) for (const loop of loops) if (!loops.some((other) => other !== loop && holds(other, loop.start))) leave(loop, found);
-    return [];
-  });
+  const regions = definitions
+    .filter(({ start }) => wanted.has(start))
+    .flatMap((owner) => {
+      const leave = (loop: Span & { keyword: string }, why: Unfit): void =>
+        void left.push({ keyword: loop.keyword, owner: owner.entity.name, span: loop, why });
+      const reason = obstacle ?? obstacleIn(owner, pragmas);
+      const found = reason
+        ? new Unfit(reason)
+        : orUnfit(() => regionsIn({ setting: { ...shared, owner }, pragmas, rules, leave }));
+      if (!(found instanceof Unfit)) return found;
+      const loops = orUnfit(() => within(owner.body).filter((node) => node.kind === "loop"));
+      if (!(loops instanceof Unfit))
+        for (const loop of loops)
+          if (!loops.some((other) => other !== loop && holds(other, loop.start))) leave(loop, found);
+      return [];
+    });
   return { regions, left, definitions, declared };
 }
 

@@ -7,7 +7,16 @@ import { orUnfit, unfit, Unfit } from "../kernel/unfit.js";
 import type { Setting } from "./lower/reader.js";
 import { readRegion } from "./lower/region.js";
 import type { Pragmas } from "./pragmas.js";
-import { definitionCalled, partsOf, within, type Definition, type Entity, type Loop, type Statement, type Syntax } from "./syntax.js";
+import {
+  definitionCalled,
+  partsOf,
+  within,
+  type Definition,
+  type Entity,
+  type Loop,
+  type Statement,
+  type Syntax,
+} from "./syntax.js";
 
 export interface Found extends Span {
   readonly owner: Definition;
@@ -62,7 +71,11 @@ export function regionsIn(search: Search): Found[] {
         if (levels > 0 || !isPlain(item)) close();
         return descend(item, item.kind === "loop" || (pragma && levels === 1) ? levels - 1 : levels);
       }
-      const alone = orUnfit(() => (levels > 0 ? unfit(pragma ? `it stands under '#pragma ${pragma.text}'` : "a pragma before a loop around it covers it") : read([item], 2)));
+      const alone = orUnfit(() =>
+        levels > 0
+          ? unfit(pragma ? `it stands under '#pragma ${pragma.text}'` : "a pragma before a loop around it covers it")
+          : read([item], 2),
+      );
       if (alone instanceof Unfit) {
         close();
         if (isNest(item, setting)) search.leave(item, alone);
@@ -77,18 +90,37 @@ export function regionsIn(search: Search): Found[] {
   }
 
   /** Loops are one region if one passes data to the other, and each keeps the rows that it has alone. */
-  function joined(run: Run, next: Kernel<Entity> | undefined, statements: readonly Statement[]): Kernel<Entity> | undefined {
+  function joined(
+    run: Run,
+    next: Kernel<Entity> | undefined,
+    statements: readonly Statement[],
+  ): Kernel<Entity> | undefined {
     const { end } = statements[statements.length - 1];
     const declared = statements.flatMap((each) => (each.kind === "declaration" ? each.declared : []));
-    const isEnclosed = declared.every(({ entity }) => entity.kind === "variable" && entity.mentions.every((offset) => offset < end));
-    if ((!run.kernel && !next) || statements.length > LONGEST_RUN || !isEnclosed || !pragmas.isMarked({ start: statements[0].start, end })) return undefined;
-    const parts = [run.kernel ?? orUnfit(() => read(statements.slice(0, run.last - run.first + 1), 1)), next ?? orUnfit(() => read(statements.slice(-1), 1))];
+    const isEnclosed = declared.every(
+      ({ entity }) => entity.kind === "variable" && entity.mentions.every((offset) => offset < end),
+    );
+    if (
+      (!run.kernel && !next) ||
+      statements.length > LONGEST_RUN ||
+      !isEnclosed ||
+      !pragmas.isMarked({ start: statements[0].start, end })
+    )
+      return undefined;
+    const parts = [
+      run.kernel ?? orUnfit(() => read(statements.slice(0, run.last - run.first + 1), 1)),
+      next ?? orUnfit(() => read(statements.slice(-1), 1)),
+    ];
     const all = orUnfit(() => read(statements, 2));
     if (!all || all instanceof Unfit) return undefined;
     const [before, after] = parts.map((part) => (part instanceof Unfit || !part ? undefined : shapesOf(part)));
     const whole = shapesOf(all);
-    const keeps = (own?: ReturnType<typeof shapesOf>): boolean => own !== undefined && [...own].every(([key, { rows }]) => !whole.get(key)?.isWritten || whole.get(key)?.rows === rows);
-    const shares = [...(before ?? [])].some(([key, { isWritten }]) => after?.has(key) && (isWritten || after.get(key)?.isWritten));
+    const keeps = (own?: ReturnType<typeof shapesOf>): boolean =>
+      own !== undefined &&
+      [...own].every(([key, { rows }]) => !whole.get(key)?.isWritten || whole.get(key)?.rows === rows);
+    const shares = [...(before ?? [])].some(
+      ([key, { isWritten }]) => after?.has(key) && (isWritten || after.get(key)?.isWritten),
+    );
     return shares && keeps(before) && keeps(after) ? all : undefined;
   }
 
@@ -98,7 +130,8 @@ export function regionsIn(search: Search): Found[] {
     // What Loopwright has written keeps the source's loops behind this test.
     if (node.kind === "if" && setting.quote(node.test).includes("lw_done")) return;
     if (node.kind === "loop" || node.kind === "if" || node.kind === "switch" || node.kind === "label")
-      for (const part of partsOf(node)) if (isStatement(part) && (node.kind !== "loop" || part === node.body)) inList([part], held);
+      for (const part of partsOf(node))
+        if (isStatement(part) && (node.kind !== "loop" || part === node.body)) inList([part], held);
   }
 
   const pragma = pragmas.before(owner.start);

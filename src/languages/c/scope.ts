@@ -4,7 +4,15 @@ import { fixed } from "../kernel/forms.js";
 import { constantValue } from "./constants.js";
 import type { Dialect } from "./dialect.js";
 import { fold, postfix } from "./operators.js";
-import { variableOf, type CType, type Definition, type Entity, type Expression, type Layout, type Statement } from "./syntax.js";
+import {
+  variableOf,
+  type CType,
+  type Definition,
+  type Entity,
+  type Expression,
+  type Layout,
+  type Statement,
+} from "./syntax.js";
 import { INT, integerType, typeOfWords } from "./types.js";
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
@@ -12,15 +20,19 @@ const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
 const MODIFIERS = words(`typedef extern static auto register inline __inline __inline__ _Noreturn _Thread_local __thread
   const __const __const__ volatile __volatile __volatile__ restrict __restrict __restrict__ _Atomic _Nullable _Nonnull
   _Null_unspecified __seg_fs __seg_gs`);
-const TYPE_WORDS = words(`void char short int long float double signed __signed __signed__ unsigned _Bool _Complex __complex__
+const TYPE_WORDS =
+  words(`void char short int long float double signed __signed __signed__ unsigned _Bool _Complex __complex__
   __int128 __int128_t __uint128_t _Float16 __fp16 __bf16 __float80 __float128 _Decimal32 _Decimal64 _Decimal128
   __builtin_va_list __builtin_ms_va_list __builtin_sysv_va_list __auto_type`);
 /** Keywords in gcc, and typedefs of the C library in clang. */
 const LATE_TYPE_WORDS = words("_Float32 _Float64 _Float128 _Float32x _Float64x");
-const TYPE_STARTS = words(`struct union enum typeof __typeof __typeof__ __attribute__ __attribute __declspec _Alignas _BitInt`);
+const TYPE_STARTS = words(
+  `struct union enum typeof __typeof __typeof__ __attribute__ __attribute __declspec _Alignas _BitInt`,
+);
 const OTHER_KEYWORDS = words(`if else for while do switch case default break continue return goto sizeof _Alignof
   _Static_assert __asm __asm__ asm __extension__ __label__`);
-const TAKES_TYPES = /^(_Generic|__builtin_(va_arg|offsetof|types_compatible_p|choose_expr|convertvector|bit_cast|tgmath))$/;
+const TAKES_TYPES =
+  /^(_Generic|__builtin_(va_arg|offsetof|types_compatible_p|choose_expr|convertvector|bit_cast|tgmath))$/;
 /** Attributes that change what a type is, or what a declaration does. */
 const ODD = /vector_size|vector_type|matrix_type|\b_*mode_*\b|cleanup|storage_order|address_space/;
 
@@ -50,7 +62,8 @@ interface Declarator {
 type Opened = Omit<Definition, "body" | "locals" | keyof Span>;
 
 const other = (what: string): CType => ({ kind: "other", what });
-const attributesOf = (specifiers: readonly Specifier[]): string => specifiers.map(({ attribute = "" }) => attribute).join("");
+const attributesOf = (specifiers: readonly Specifier[]): string =>
+  specifiers.map(({ attribute = "" }) => attribute).join("");
 
 function qualified(type: CType, specifiers: readonly Specifier[]): CType {
   if (type.kind === "array") return { ...type, element: qualified(type.element, specifiers) };
@@ -121,7 +134,9 @@ export class Scope {
     const type = this.find(name)?.type;
     // Its length was fixed when the typedef was reached, which is not known here.
     const isOpen = (each?: CType): boolean =>
-      each?.kind === "pointer" ? isOpen(each.target) : each?.kind === "array" && Boolean((each.length && !each.count) || isOpen(each.element));
+      each?.kind === "pointer"
+        ? isOpen(each.target)
+        : each?.kind === "array" && Boolean((each.length && !each.count) || isOpen(each.element));
     return isOpen(type) ? other("a typedef of an array whose length is not a plain constant") : type;
   }
 
@@ -173,7 +188,12 @@ export class Scope {
 
   specifiers(given: readonly Specifier[]): Specifiers {
     const all = given.flatMap(({ word }) => word ?? []);
-    const type = given.find((each) => each.type)?.type ?? typeOfWords(all.filter((word) => !MODIFIERS.has(word)), this.dialect);
+    const type =
+      given.find((each) => each.type)?.type ??
+      typeOfWords(
+        all.filter((word) => !MODIFIERS.has(word)),
+        this.dialect,
+      );
     return { type: qualified(type, given), words: all, attributes: attributesOf(given) };
   }
 
@@ -187,7 +207,12 @@ export class Scope {
       if (derivation.kind === "function") return { kind: "function" };
       if (derivation.kind === "pointer") return qualified({ kind: "pointer", target: inner }, derivation.modifiers);
       const count = derivation.length ? constantValue(derivation.length, this.dialect) : undefined;
-      return { kind: "array", element: inner, length: derivation.length ?? undefined, count: count === undefined ? undefined : fixed(count) };
+      return {
+        kind: "array",
+        element: inner,
+        length: derivation.length ?? undefined,
+        count: count === undefined ? undefined : fixed(count),
+      };
     }, specifiers?.type ?? INT);
     return ODD.test(attributesOf(tail)) ? other("a type with an attribute") : type;
   }
@@ -206,7 +231,14 @@ export class Scope {
     const { name = "", start = 0 } = declarator;
     const known = this.isBeforeBody ? this.names.at(-1)?.get(name) : undefined;
     if (known) return Object.assign(known, { type });
-    return this.add({ kind: "variable", name, type, start: this.piece.start + start, storage: "parameter", attributes: "" });
+    return this.add({
+      kind: "variable",
+      name,
+      type,
+      start: this.piece.start + start,
+      storage: "parameter",
+      attributes: "",
+    });
   }
 
   declare(specifiers: Specifiers | null, declarator: Declarator, tail: readonly Specifier[]): Entity | undefined {
@@ -222,7 +254,10 @@ export class Scope {
     const known = isLinked ? this.linked.get(name) : undefined;
     if (known) {
       this.names.at(-1)?.set(name, known);
-      return Object.assign(known, { type: type.kind === "array" && !type.length ? known.type : type, attributes: known.attributes + attributes });
+      return Object.assign(known, {
+        type: type.kind === "array" && !type.length ? known.type : type,
+        attributes: known.attributes + attributes,
+      });
     }
     const storage = has("static") ? "static" : isLinked ? "external" : "automatic";
     const entity = this.add({ kind, name, type, start: this.piece.start + start, storage, attributes });
@@ -236,12 +271,21 @@ export class Scope {
   }
 
   member(specifiers: Specifiers, declarator: Declarator, tail: readonly Specifier[], isBitField: boolean): object {
-    return { name: declarator.name, type: isBitField ? other("a bit-field") : this.typeName(specifiers, declarator, tail) };
+    return {
+      name: declarator.name,
+      type: isBitField ? other("a bit-field") : this.typeName(specifiers, declarator, tail),
+    };
   }
 
   record(keyword: string, tag: string | null, isDefined: boolean): Layout {
-    const known = tag === null ? undefined : isDefined ? this.tags.at(-1)?.get(tag) : this.tags.findLast((tags) => tags.has(tag))?.get(tag);
-    const record = known?.kind === "record" ? known.record : { keyword, spelling: tag === null ? undefined : `${keyword} ${tag}` };
+    const known =
+      tag === null
+        ? undefined
+        : isDefined
+          ? this.tags.at(-1)?.get(tag)
+          : this.tags.findLast((tags) => tags.has(tag))?.get(tag);
+    const record =
+      known?.kind === "record" ? known.record : { keyword, spelling: tag === null ? undefined : `${keyword} ${tag}` };
     if (tag !== null && isDefined && this.names.length === 1) this.declared.set(tag, this.piece.start);
     if (tag !== null && !known) this.tags.at(-1)?.set(tag, { kind: "record", record });
     return record;
@@ -258,14 +302,28 @@ export class Scope {
   enumerator(name: string, given: Expression | null, offset: number): bigint | undefined {
     const value = given ? constantValue(given, this.dialect) : this.nextValue;
     this.nextValue = value === undefined || value >= 2n ** 31n - 1n ? undefined : value + 1n;
-    this.add({ kind: "constant", name, type: INT, start: this.piece.start + offset, storage: "static", attributes: "", value });
+    this.add({
+      kind: "constant",
+      name,
+      type: INT,
+      start: this.piece.start + offset,
+      storage: "static",
+      attributes: "",
+      value,
+    });
     return value;
   }
 
   enumeration(tag: string | null, values: readonly (bigint | undefined)[] | null, isOdd: boolean): CType {
-    if (!values) return this.tags.findLast((tags) => tags.has(tag ?? ""))?.get(tag ?? "") ?? other("an incomplete enumeration");
+    if (!values)
+      return this.tags.findLast((tags) => tags.has(tag ?? ""))?.get(tag ?? "") ?? other("an incomplete enumeration");
     const isPlain = !isOdd && !this.dialect.hasShortEnums && !values.includes(undefined);
-    const type = isPlain ? integerType(32, values.some((value) => (value ?? 0n) < 0n)) : other("an enumeration of unknown size");
+    const type = isPlain
+      ? integerType(
+          32,
+          values.some((value) => (value ?? 0n) < 0n),
+        )
+      : other("an enumeration of unknown size");
     if (tag !== null) this.tags.at(-1)?.set(tag, type);
     return type;
   }

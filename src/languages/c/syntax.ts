@@ -74,12 +74,21 @@ export type Expression = Span &
     | { readonly kind: "step"; readonly operator: string; readonly isPrefix: boolean; readonly operand: Expression }
     | { readonly kind: "binary"; readonly operator: string; readonly left: Expression; readonly right: Expression }
     | { readonly kind: "assign"; readonly operator?: string; readonly left: Expression; readonly right: Expression }
-    | { readonly kind: "conditional"; readonly test: Expression; readonly then?: Expression; readonly otherwise: Expression }
+    | {
+        readonly kind: "conditional";
+        readonly test: Expression;
+        readonly then?: Expression;
+        readonly otherwise: Expression;
+      }
     | { readonly kind: "cast"; readonly type: CType; readonly operand: Expression }
     | { readonly kind: "sizeof"; readonly type?: CType; readonly operand?: Expression }
     | { readonly kind: "call"; readonly callee: Expression; readonly args: readonly Expression[] }
     | { readonly kind: "member"; readonly operand: Expression; readonly name: string }
-    | { readonly kind: "list"; readonly items: readonly Expression[]; readonly designators: readonly (string | undefined)[] }
+    | {
+        readonly kind: "list";
+        readonly items: readonly Expression[];
+        readonly designators: readonly (string | undefined)[];
+      }
     | { readonly kind: "statements"; readonly body: Statement }
     | { readonly kind: "other"; readonly what: string; readonly parts: readonly Expression[] }
   );
@@ -98,12 +107,19 @@ export type Statement =
   | (Span &
       (
         | { readonly kind: "block"; readonly items: readonly Statement[] }
-        | { readonly kind: "declaration"; readonly declared: readonly { readonly entity: Entity; readonly init?: Expression }[] }
+        | {
+            readonly kind: "declaration";
+            readonly declared: readonly { readonly entity: Entity; readonly init?: Expression }[];
+          }
         | { readonly kind: "expression"; readonly value: Expression }
         | { readonly kind: "if"; readonly test: Expression; readonly then: Statement; readonly otherwise?: Statement }
         | { readonly kind: "switch"; readonly test: Expression; readonly body: Statement }
         | { readonly kind: "label"; readonly isCase: boolean; readonly body: Statement }
-        | { readonly kind: "jump"; readonly keyword: "break" | "continue" | "return" | "goto"; readonly value?: Expression }
+        | {
+            readonly kind: "jump";
+            readonly keyword: "break" | "continue" | "return" | "goto";
+            readonly value?: Expression;
+          }
       ));
 
 export type Syntax = Expression | Statement;
@@ -111,7 +127,9 @@ export type Syntax = Expression | Statement;
 /** The expressions that a type's lengths are computed from. */
 export function lengthsIn(type: CType | undefined): Expression[] {
   if (type?.kind === "pointer") return lengthsIn(type.target);
-  return type?.kind === "array" ? [...(type.length && !type.count ? [type.length] : []), ...lengthsIn(type.element)] : [];
+  return type?.kind === "array"
+    ? [...(type.length && !type.count ? [type.length] : []), ...lengthsIn(type.element)]
+    : [];
 }
 
 export function partsOf(node: Syntax): readonly Syntax[] {
@@ -177,7 +195,9 @@ export function withoutCasts(expression: Expression): Expression {
 export function libraryCall(node: Syntax): string | undefined {
   if (node.kind !== "call" || node.callee.kind !== "name") return undefined;
   const { entity, name } = node.callee;
-  return !entity || (entity.kind === "function" && entity.storage === "external" && !entity.definition) ? name : undefined;
+  return !entity || (entity.kind === "function" && entity.storage === "external" && !entity.definition)
+    ? name
+    : undefined;
 }
 
 export function definitionCalled(node: Syntax): Definition | undefined {

@@ -14,9 +14,14 @@ export interface Toolchain {
   readonly encoding: "latin1" | "utf8";
 }
 
-export type Outcome = { readonly text: string; readonly problem?: undefined } | { readonly text?: undefined; readonly problem: string };
+export type Outcome =
+  { readonly text: string; readonly problem?: undefined } | { readonly text?: undefined; readonly problem: string };
 
-export function preprocess({ command: [program, ...flags], folder, encoding }: Toolchain, args: readonly string[], text = ""): Outcome {
+export function preprocess(
+  { command: [program, ...flags], folder, encoding }: Toolchain,
+  args: readonly string[],
+  text = "",
+): Outcome {
   const options = { cwd: folder, input: Buffer.from(text, encoding), maxBuffer: 2 ** 28 };
   const { error, status, stdout, stderr } = spawnSync(program, [...flags, "-E", "-w", ...args], options);
   if (status === 0) return { text: stdout.toString(encoding) };
@@ -38,7 +43,11 @@ export function commandFrom({ CC = "", CPPFLAGS, CFLAGS }: NodeJS.ProcessEnv, mo
   const [program = "cc", ...rest] = existsSync(CC) ? [CC] : wordsOf(CC);
   const flags = [...rest, ...wordsOf(CPPFLAGS), ...wordsOf(CFLAGS), ...more].filter((flag) => !/^-g/.test(flag));
   const absolute = flags.map((flag, at) =>
-    /^-(I|isystem|iquote|idirafter|include)$/.test(flags[at - 1] ?? "") ? resolve(flag) : /^-I./.test(flag) ? `-I${resolve(flag.slice(2))}` : flag,
+    /^-(I|isystem|iquote|idirafter|include)$/.test(flags[at - 1] ?? "")
+      ? resolve(flag)
+      : /^-I./.test(flag)
+        ? `-I${resolve(flag.slice(2))}`
+        : flag,
   );
   return [program.includes("/") ? resolve(program) : program, ...absolute];
 }

@@ -27,18 +27,32 @@ export interface FileTranslation extends Translation {
 
 /** The toolchain runs in the file's folder. Only the file's own functions are read. */
 export function translateFile(file: Source, toolchain: Toolchain, rules: () => Database): FileTranslation {
-  if (file.text.includes("\0")) throw new UserError(`'${file.name}' is not text, or is saved as UTF-16; save it as UTF-8`);
-  const quoted = `"${Buffer.from(file.name).toString(toolchain.encoding).replace(/["\\]/g, "\\$&").replace(/\p{Cc}/gu, "?")}"`;
+  if (file.text.includes("\0"))
+    throw new UserError(`'${file.name}' is not text, or is saved as UTF-16; save it as UTF-8`);
+  const quoted = `"${Buffer.from(file.name)
+    .toString(toolchain.encoding)
+    .replace(/["\\]/g, "\\$&")
+    .replace(/\p{Cc}/gu, "?")}"`;
   const expand = (text: string, ...flags: string[]): ReturnType<typeof preprocess> =>
     preprocess(toolchain, [...flags, ...FROM_INPUT], `#line 1 ${quoted}\n${text.replace(MARK, "")}`);
   const { text, problem } = expand(file.text, "-dD");
-  if (text === undefined) throw new UserError(`the C preprocessor has failed. CC names it, and -I and -D are passed on.\n${problem}`);
+  if (text === undefined)
+    throw new UserError(`the C preprocessor has failed. CC names it, and -I and -D are passed on.\n${problem}`);
   const outline = outlineOf(text);
-  const source = sourceOf(outline, file.name, file.text, outline.markers.find((marker) => /^"(?!<)/.test(marker.file) && marker.line === 1 && !marker.isSystem && !marker.file.endsWith('//"'))?.file ?? quoted);
+  const source = sourceOf(
+    outline,
+    file.name,
+    file.text,
+    outline.markers.find(
+      (marker) => /^"(?!<)/.test(marker.file) && marker.line === 1 && !marker.isSystem && !marker.file.endsWith('//"'),
+    )?.file ?? quoted,
+  );
   const dialect = once(() => dialectFor(toolchain, false));
   const isOwn = (offset: number): boolean => locate({ source, offset }).file === file.name;
   const database = once(() => withAssumptions(rules()));
-  const reading = suspects(outline).some(({ start }) => isOwn(start)) ? readC(outline, source, dialect(), database, isOwn) : NOTHING;
+  const reading = suspects(outline).some(({ start }) => isOwn(start))
+    ? readC(outline, source, dialect(), database, isOwn)
+    : NOTHING;
 
   const translation = translationOf(source, reading.regions, reading.left, database, (changes, rules, diagnostics) => {
     if (changes.length === 0) return file.text;
@@ -69,12 +83,23 @@ function headerAt(path: string, { encoding }: Toolchain): Written | undefined {
 }
 
 /** Its `write` gives text that is to be preprocessed again, or "" if nothing has changed. */
-export function translateExpanded(outline: Outline, name: string, dialect: Dialect, rules: () => Database): Translation {
+export function translateExpanded(
+  outline: Outline,
+  name: string,
+  dialect: Dialect,
+  rules: () => Database,
+): Translation {
   const source = sourceOf(outline, name, "");
   const database = once(() => withAssumptions(rules()));
   const { regions, left } = readC(outline, source, dialect, database, () => true);
   return translationOf(source, regions, left, database, (changes, rules) => {
-    const setting = { source, rules: rules(), macros: [...dialect.macros.keys()], longBits: dialect.longBits, giveUp: (): [] => [] };
+    const setting = {
+      source,
+      rules: rules(),
+      macros: [...dialect.macros.keys()],
+      longBits: dialect.longBits,
+      giveUp: (): [] => [],
+    };
     const rewrites = changes.length > 0 ? rewritesFor(changes, setting) : [];
     return rewrites.length > 0 ? expandedWith(rewrites, source, outline) : "";
   });

@@ -15,7 +15,10 @@ export const FLOAT: FloatType = { kind: "float", bits: 32 };
 export function typeOfWords(words: readonly string[], { longBits, isCharSigned }: Dialect): CType {
   const count = (pattern: RegExp): number => words.filter((word) => pattern.test(word)).length;
   const longs = count(/^long$/);
-  if (count(/^(void|_Bool|char|short|int|long|float|double|unsigned|_*signed_*)$/) < words.length || (longs > 0 && count(/^double$/) > 0))
+  if (
+    count(/^(void|_Bool|char|short|int|long|float|double|unsigned|_*signed_*)$/) < words.length ||
+    (longs > 0 && count(/^double$/) > 0)
+  )
     return { kind: "other", what: `the type ${words.join(" ")}` };
   if (count(/^void$/)) return { kind: "void" };
   if (count(/^(float|double)$/)) return count(/^float$/) ? FLOAT : DOUBLE;
@@ -57,7 +60,8 @@ export function isSameType(a: CType, b: CType): boolean {
   if (a.kind === "record") return b.kind === "record" && a.record === b.record;
   if (a.kind === "pointer") return b.kind === "pointer" && isSameType(a.target, b.target);
   if (a.kind === "array") return b.kind === "array" && a.length === b.length && isSameType(a.element, b.element);
-  if (a.kind === "integer") return b.kind === "integer" && a.bits === b.bits && a.isSigned === b.isSigned && a.isBool === b.isBool;
+  if (a.kind === "integer")
+    return b.kind === "integer" && a.bits === b.bits && a.isSigned === b.isSigned && a.isBool === b.isBool;
   return a.kind === "float" && b.kind === "float" && a.bits === b.bits;
 }
 

@@ -4,9 +4,22 @@ import { bytesOf } from "../../region/layout.js";
 import { variablesOf } from "../../presburger/polynomial.js";
 import type { Atom, Atoms } from "./atoms.js";
 import { hullOf, type Buffer } from "./buffers.js";
-import { constantOf, difference, distinct, isSame, keyOf, ONE, product, scaled, shifted, sum, term, ZERO } from "./forms.js";
+import {
+  constantOf,
+  difference,
+  distinct,
+  isSame,
+  keyOf,
+  ONE,
+  product,
+  scaled,
+  shifted,
+  sum,
+  term,
+  ZERO,
+} from "./forms.js";
 import type { Form } from "./forms.js";
-import { chainOf, type Base, type Domain, type Need } from "./given.js";
+import { chainOf, type Base, type Domain, type Need } from "./needs.js";
 import type { Ranges } from "./ranges.js";
 import { Test, type Grounds, type Stretch } from "./test.js";
 import { unfit } from "./unfit.js";
@@ -36,11 +49,26 @@ export function testFor(subject: Subject, rules: Database): { test: Test; facts:
   const memories = memoriesOf(subject);
   const claims = claimsOf(subject);
   const facts: Facts = {
-    region_memory: memories.map(({ base, isWritten }, at) => [name, at, base.address.description, base.kind, base.whole, base.field ?? "", Number(isWritten)]),
-    memory_rows: memories.flatMap(({ buffer }, at) => (buffer && rowConditions(buffer, atoms).some((any) => !any.some((form) => isProved(form, subject))) ? [[name, at]] : [])),
+    region_memory: memories.map(({ base, isWritten }, at) => [
+      name,
+      at,
+      base.address.description,
+      base.kind,
+      base.whole,
+      base.field ?? "",
+      Number(isWritten),
+    ]),
+    memory_rows: memories.flatMap(({ buffer }, at) =>
+      buffer && rowConditions(buffer, atoms).some((any) => !any.some((form) => isProved(form, subject)))
+        ? [[name, at]]
+        : [],
+    ),
     memory_table: memories.flatMap(({ base }, at) => (base.table ? [[name, at]] : [])),
     memory_unchanging: memories.flatMap(({ buffer, isWritten }, at) => (buffer || isWritten ? [] : [[name, at]])),
-    open_claim: [...new Set(claims.map(({ claim }) => claim)), ...needs.flatMap((need) => (need.kind === "fact" ? need.test.description : []))].map((claim) => [name, claim]),
+    open_claim: [
+      ...new Set(claims.map(({ claim }) => claim)),
+      ...needs.flatMap((need) => (need.kind === "fact" ? need.test.description : [])),
+    ].map((claim) => [name, claim]),
     open_work: workOf(subject).some((forms) => forms.some((form) => constantOf(form) === undefined)) ? [[name]] : [],
   };
   const database = rules.extend({ facts });
@@ -68,13 +96,26 @@ function memoriesOf({ buffers, needs, atoms, ranges }: Subject): Memory[] {
   const memories = new Map<string, Memory>();
   for (const buffer of buffers) {
     const [first, end] = hullOf(buffer);
-    memories.set(String(memories.size), { base: buffer.base, unit: bytesOf(buffer.element), first, end, isWritten: buffer.isWritten, buffer });
+    memories.set(String(memories.size), {
+      base: buffer.base,
+      unit: bytesOf(buffer.element),
+      first,
+      end,
+      isWritten: buffer.isWritten,
+      buffer,
+    });
   }
   for (const need of needs) {
     if (need.kind === "watch") {
       const key = `${need.base.address.key} ${keyOf(need.offset)}`;
       const isWritten = need.isWritten || Boolean(memories.get(key)?.isWritten);
-      memories.set(key, { base: need.base, unit: 1n, first: need.offset, end: shifted(need.offset, need.bytes), isWritten });
+      memories.set(key, {
+        base: need.base,
+        unit: 1n,
+        first: need.offset,
+        end: shifted(need.offset, need.bytes),
+        isWritten,
+      });
     } else if (need.kind === "row" && need.base.table) {
       const { base, bytes } = need.base.table;
       const { first, last } = rowsOf(need.base.table.pitch, needs, atoms, ranges);
@@ -91,7 +132,9 @@ function claimsOf({ needs, atoms, ranges }: Subject): { claim: string; forms: Fo
     const { form, domain, claim } = need;
     const linear = atoms.conjuncts(form, true);
     const open = linear?.filter((each) => !ranges.proves(each, domain));
-    const forms = open ? open.flatMap((each) => ranges.ends("min", each, domain)) : leastOf(form, domain, atoms, ranges);
+    const forms = open
+      ? open.flatMap((each) => ranges.ends("min", each, domain))
+      : leastOf(form, domain, atoms, ranges);
     if (forms.some((each) => (constantOf(each) ?? 0n) < 0n)) unfit(`it is read only if ${claim}, which is not so`);
     return forms.length > 0 ? [{ claim, forms }] : [];
   });
@@ -101,13 +144,21 @@ function claimsOf({ needs, atoms, ranges }: Subject): { claim: string; forms: Fo
 function leastOf(form: Form, domain: Domain, atoms: Atoms, ranges: Ranges): Form[] {
   const parts = new Map<string, Form>();
   for (const [monomial, factor] of form) {
-    const [moving, still] = [true, false].map((varies) => variablesOf(monomial).filter((id) => atoms.get(id).varies === varies).join(" "));
+    const [moving, still] = [true, false].map((varies) =>
+      variablesOf(monomial)
+        .filter((id) => atoms.get(id).varies === varies)
+        .join(" "),
+    );
     const [size, own] = moving ? [still, moving] : ["", still];
     parts.set(size, sum(parts.get(size) ?? ZERO, term(own), factor));
   }
   let least = ZERO;
   for (const [size, part] of parts) {
-    const ends = ranges.ends("min", atoms.linear(part) ?? unfit(`${atoms.describe(form)} is not affine in the counters`), domain);
+    const ends = ranges.ends(
+      "min",
+      atoms.linear(part) ?? unfit(`${atoms.describe(form)} is not affine in the counters`),
+      domain,
+    );
     if (ends.length === 0) return [];
     least = sum(least, product(term(size), atoms.computed("min", ends)));
   }
@@ -118,11 +169,19 @@ function leastOf(form: Form, domain: Domain, atoms: Atoms, ranges: Ranges): Form
 function rowConditions({ dimensions }: Buffer, atoms: Atoms): Form[][] {
   const isInside = (a: Form, b: Form): boolean => {
     const [x, y] = [constantOf(a), constantOf(b)];
-    const divides = a.size === 1 && [...b.keys()].every((monomial) => variablesOf([...a.keys()][0]).every((id) => variablesOf(monomial).includes(id)));
+    const divides =
+      a.size === 1 &&
+      [...b.keys()].every((monomial) =>
+        variablesOf([...a.keys()][0]).every((id) => variablesOf(monomial).includes(id)),
+      );
     return x !== undefined ? y === undefined || x < y : divides && y === undefined;
   };
   const conditions = (order: readonly (typeof dimensions)[number][]): Form[] =>
-    order.map(({ stride }, dim) => order.slice(dim + 1).reduce((room, inner) => difference(room, product(inner.stride, inner.high)), shifted(stride, -1n)));
+    order.map(({ stride }, dim) =>
+      order
+        .slice(dim + 1)
+        .reduce((room, inner) => difference(room, product(inner.stride, inner.high)), shifted(stride, -1n)),
+    );
   const [a, b, ...rest] = dimensions;
   // Either of two unrelated strides may be the greater.
   if (b && !isInside(b.stride, a.stride))
@@ -132,7 +191,9 @@ function rowConditions({ dimensions }: Buffer, atoms: Atoms): Form[][] {
 
 /** For each innermost loop, how far each counter around it runs. */
 function workOf({ domains, atoms, ranges }: Subject): Form[][] {
-  const innermost = domains.filter((domain) => !domains.some((other) => other !== domain && chainOf(other).includes(domain)));
+  const innermost = domains.filter(
+    (domain) => !domains.some((other) => other !== domain && chainOf(other).includes(domain)),
+  );
   const products = innermost.map((domain) =>
     chainOf(domain).flatMap(({ counter }) => {
       if (!counter) return [];
@@ -140,19 +201,29 @@ function workOf({ domains, atoms, ranges }: Subject): Form[][] {
       // The bounds as they stand are plainer than their shadows.
       const [lower, upper] = [1n, -1n].map((sign) => own.cases[0].filter((form) => form.get(counter.id) === sign));
       const length = lower.length === 1 && upper.length === 1 ? shifted(sum(lower[0], upper[0]), 1n) : undefined;
-      const [low, high] = length ? [[ONE], ranges.ends("max", length, own.parent ?? BELOW)] : (["min", "max"] as const).map((side) => ranges.ends(side, term(counter.id), own));
-      return low.length * high.length > 0 ? [shifted(difference(atoms.computed("max", high), atoms.computed("min", low)), 1n)] : [ZERO];
+      const [low, high] = length
+        ? [[ONE], ranges.ends("max", length, own.parent ?? BELOW)]
+        : (["min", "max"] as const).map((side) => ranges.ends(side, term(counter.id), own));
+      return low.length * high.length > 0
+        ? [shifted(difference(atoms.computed("max", high), atoms.computed("min", low)), 1n)]
+        : [ZERO];
     }),
   );
   const all = [...new Map(products.map((forms) => [forms.map(keyOf).sort().join(), forms])).values()];
-  return all.filter((forms) => !all.some((other) => other.length > forms.length && forms.every((form) => other.some((each) => isSame(each, form)))));
+  return all.filter(
+    (forms) =>
+      !all.some(
+        (other) => other.length > forms.length && forms.every((form) => other.some((each) => isSame(each, form))),
+      ),
+  );
 }
 
 function testWork(test: Test, products: readonly (readonly Form[])[], least: bigint): void {
   const known = products.map((forms) => constantOf(forms.reduce(product, ONE)));
   if (least <= 0n || known.some((work) => work !== undefined && work >= least)) return;
   const open = products.filter((_, at) => known[at] === undefined);
-  if (open.length === 0) unfit(`it has under ${least} iterations, too few to gain`, "'--set least_tested_work=0' takes it anyway");
+  if (open.length === 0)
+    unfit(`it has under ${least} iterations, too few to gain`, "'--set least_tested_work=0' takes it anyway");
   test.add({ kind: "work", products: open.map((forms) => forms.map((form) => test.safe(form))), least });
 }
 
@@ -167,7 +238,10 @@ function groundsOf({ needs, atoms, ranges }: Subject): Grounds {
         if (forms?.every((form) => (constantOf(form) ?? 0n) >= 0n)) return forms;
       }
       const what = loads.at(0)?.description ?? "a size";
-      return unfit(`${what} is read only under a condition, so it cannot be read ahead`, "read it into a local variable before the loops");
+      return unfit(
+        `${what} is read only under a condition, so it cannot be read ahead`,
+        "read it into a local variable before the loops",
+      );
     },
   };
 }
@@ -179,17 +253,32 @@ function rowsOf(pitch: Atom, needs: readonly Need[], atoms: Atoms, ranges: Range
   const when: Form[] = [];
   const [first, last] = (["min", "max"] as const).map((side) => {
     const ends = rows.map(({ index, domain }) => ({
-      forms: ranges.ends(side, atoms.linear(index) ?? unfit(`the row ${atoms.describe(index)} of ${base.name} is not affine`), domain),
+      forms: ranges.ends(
+        side,
+        atoms.linear(index) ?? unfit(`the row ${atoms.describe(index)} of ${base.name} is not affine`),
+        domain,
+      ),
       when: ranges.occupancy(domain),
     }));
-    const end = atoms.computed(side, ends.flatMap(({ forms }) => forms), `${base.name}_${side}_row`);
+    const end = atoms.computed(
+      side,
+      ends.flatMap(({ forms }) => forms),
+      `${base.name}_${side}_row`,
+    );
     const sure = ends.filter((each) => each.when && each.forms.length === 1);
-    if (sure.length === 0) unfit(`the rows of ${base.name} are read only under a condition, so they cannot be looked at ahead`, "keep the matrix in one array");
+    if (sure.length === 0)
+      unfit(
+        `the rows of ${base.name} are read only under a condition, so they cannot be looked at ahead`,
+        "keep the matrix in one array",
+      );
     when.push(...sure.flatMap((each) => each.when ?? []));
-    const reached = atoms.computed(side, sure.flatMap(({ forms }) => forms), `${base.name}_${side}_row`);
+    const reached = atoms.computed(
+      side,
+      sure.flatMap(({ forms }) => forms),
+      `${base.name}_${side}_row`,
+    );
     when.push(scaled(difference(end, reached), side === "min" ? 1n : -1n));
     return end;
   });
   return { base, first, last, when: distinct(when) };
 }
-

@@ -18,7 +18,13 @@ export type Meaning =
   /** Stands for a variable while a loop is rehearsed. */
   | { readonly kind: "unknown" }
   /** Unless its type keeps it `isBounded`, it is tested to lie from `low` to `high`. */
-  | { readonly kind: "given"; readonly given: Given; readonly low: bigint; readonly high: bigint; readonly isBounded: boolean }
+  | {
+      readonly kind: "given";
+      readonly given: Given;
+      readonly low: bigint;
+      readonly high: bigint;
+      readonly isBounded: boolean;
+    }
   /** The distance between the rows of a table of pointers, in elements. */
   | { readonly kind: "pitch" }
   | { readonly kind: "computed"; readonly operator: Operator; readonly operands: readonly Form[] };
@@ -117,7 +123,9 @@ export class Atoms {
     if (id === undefined) return this.linear(form) && [this.linear(form) as Form];
     const [{ operator, operands }, factor] = [this.choicesOf(this.get(id)) as Choice, form.get(id)];
     if (factor === undefined || (!suffices && factor > 0n !== (operator === "min"))) return undefined;
-    const parts = operands.map((operand) => this.conjuncts(sum(sum(form, term(id), -factor), operand, factor), suffices));
+    const parts = operands.map((operand) =>
+      this.conjuncts(sum(sum(form, term(id), -factor), operand, factor), suffices),
+    );
     return parts.includes(undefined) ? undefined : (parts as Form[][]).flat();
   }
 
@@ -142,7 +150,8 @@ export class Atoms {
 
   private extreme(operator: "min" | "max", given: readonly Form[], name?: string): Form {
     const forms = distinct(given);
-    const beats = (a: Form, b: Form): boolean => (constantOf(operator === "max" ? difference(a, b) : difference(b, a)) ?? 0n) > 0n;
+    const beats = (a: Form, b: Form): boolean =>
+      (constantOf(operator === "max" ? difference(a, b) : difference(b, a)) ?? 0n) > 0n;
     const kept = forms.filter((form) => !forms.some((other) => beats(other, form)));
     return kept.length === 1 ? kept[0] : this.made(operator, kept, name);
   }

@@ -3,7 +3,7 @@ import type { Extent, MemrefType, Type, Value } from "../../ir/ir.js";
 import { inline } from "../../ir/spell.js";
 import type { Atoms } from "./atoms.js";
 import { constantOf, difference, distinct, isSame, ONE, product, shifted, sum, ZERO, type Form } from "./forms.js";
-import type { Access, Base } from "./given.js";
+import type { Access, Base } from "./needs.js";
 import type { Node } from "./nodes.js";
 import type { Ranges } from "./ranges.js";
 import { divide } from "./strides.js";
@@ -58,10 +58,13 @@ function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: 
   let origin = ZERO;
   strides.forEach((stride, dim) => {
     const given = subscripts.map((forms) => forms[dim]);
-    if (!atoms.varies(given[0]) && distinct(given).length === 1) return void (origin = sum(origin, product(stride, given[0])));
+    if (!atoms.varies(given[0]) && distinct(given).length === 1)
+      return void (origin = sum(origin, product(stride, given[0])));
     const [low, high] = (["min", "max"] as const).map((side) => {
       const ends = given.flatMap((form, at) => ranges.ends(side, form, accesses[at].domain));
-      return ends.length > 0 ? atoms.computed(side, ends, `${base.name}_${side === "min" ? "first" : "last"}${dim}`) : ZERO;
+      return ends.length > 0
+        ? atoms.computed(side, ends, `${base.name}_${side === "min" ? "first" : "last"}${dim}`)
+        : ZERO;
     });
     const start = given.every((form, at) => ranges.proves(form, accesses[at].domain)) && !isOwned(base) ? ZERO : low;
     origin = sum(origin, product(stride, start));
@@ -102,6 +105,7 @@ function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: 
 
 /** In elements from the base: the first that the region may touch, and the one after the last. */
 export function hullOf({ origin, dimensions }: Buffer): [Form, Form] {
-  const corner = (side: "low" | "high"): Form => dimensions.reduce((all, each) => sum(all, product(each.stride, each[side])), origin);
+  const corner = (side: "low" | "high"): Form =>
+    dimensions.reduce((all, each) => sum(all, product(each.stride, each[side])), origin);
   return [corner("low"), shifted(corner("high"), 1n)];
 }

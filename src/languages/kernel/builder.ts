@@ -5,7 +5,8 @@ import type { Attribute, Op, Span, Type, Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import { Atoms } from "./atoms.js";
 import { constantOf, type Form } from "./forms.js";
-import type { Access, Domain, Given, Need } from "./given.js";
+import type { Given } from "./given.js";
+import type { Access, Domain, Need } from "./needs.js";
 import type { Node } from "./nodes.js";
 import { unfit } from "./unfit.js";
 
@@ -50,7 +51,8 @@ export class Builder {
   }
 
   constant(value: bigint | number, type: Type): Value {
-    const attribute = type.kind === "float" ? floatAttribute(Number(value), type) : integerAttribute(BigInt(value), type);
+    const attribute =
+      type.kind === "float" ? floatAttribute(Number(value), type) : integerAttribute(BigInt(value), type);
     const key = `${"name" in type ? type.name : ""} ${attribute.kind === "float" ? attribute.text : BigInt(value)}`;
     const op = this.constants.get(key) ?? makeOp("arith.constant", [], [type], { value: attribute });
     this.constants.set(key, op);

@@ -15,9 +15,10 @@ function evaluated(form: Form, atoms: Atoms, values: Values): bigint {
     const operands = meaning.operands.map((operand) => evaluated(operand, atoms, values));
     if (meaning.operator === "choice") return operands[operands[0] < 0n ? 2 : 1];
     return operands.reduce((a, b) => {
-        if (meaning.operator === "min" || meaning.operator === "max") return a < b === (meaning.operator === "min") ? a : b;
-        return b <= 0n ? 0n : meaning.operator === "remainder" ? a % b : floorDiv(a, b);
-      });
+      if (meaning.operator === "min" || meaning.operator === "max")
+        return a < b === (meaning.operator === "min") ? a : b;
+      return b <= 0n ? 0n : meaning.operator === "remainder" ? a % b : floorDiv(a, b);
+    });
   };
   return constantOf(replaced(form, (id) => fixed(ofAtom(id)))) as bigint;
 }
@@ -30,5 +31,7 @@ export function reachOf(buffer: Buffer, { atoms }: Kernel<unknown>, values: Valu
 /** The iterations of its longest nest, if those depend on the values. */
 export function iterationsOf({ steps, atoms }: Kernel<unknown>, values: Values): bigint {
   const products = steps.flatMap((step) => (step.kind === "work" ? step.products : []));
-  return products.map((forms) => forms.reduce((all, form) => all * evaluated(form, atoms, values), 1n)).reduce((a, b) => (a > b ? a : b), 0n);
+  return products
+    .map((forms) => forms.reduce((all, form) => all * evaluated(form, atoms, values), 1n))
+    .reduce((a, b) => (a > b ? a : b), 0n);
 }

@@ -70,12 +70,19 @@ export function replaced(form: Form, valueOf: (id: string) => Form): Form {
 }
 
 /** As in `2 * n * i - 1`, which both C and Fortran read. */
-export function spellForm(form: Form, nameOf: (id: string) => string, number: (value: bigint) => string = String): string {
+export function spellForm(
+  form: Form,
+  nameOf: (id: string) => string,
+  number: (value: bigint) => string = String,
+): string {
   const rank = ([monomial, factor]: [string, bigint]): number => (monomial === "" ? 2 : factor < 0n ? 1 : 0);
   const parts = [...form]
     .sort((a, b) => rank(a) - rank(b))
     .map(([monomial, factor]) => {
-      const factors = [...(abs(factor) === 1n && monomial ? [] : [number(abs(factor))]), ...variablesOf(monomial).map(nameOf)];
+      const factors = [
+        ...(abs(factor) === 1n && monomial ? [] : [number(abs(factor))]),
+        ...variablesOf(monomial).map(nameOf),
+      ];
       return `${factor < 0n ? "-" : "+"} ${factors.join(" * ")}`;
     });
   return parts.join(" ").replace(/^\+ /, "").replace(/^- /, "-") || number(0n);

@@ -11,7 +11,7 @@ import type { Atom, Atoms } from "./atoms.js";
 import { isOwned, type Buffer } from "./buffers.js";
 import type { Builder } from "./builder.js";
 import { fixed, ONE, scaled, shifted, sum, term, ZERO, type Form } from "./forms.js";
-import type { Access } from "./given.js";
+import type { Access } from "./needs.js";
 import type { Node } from "./nodes.js";
 import { unfit } from "./unfit.js";
 
@@ -42,7 +42,14 @@ export class FunctionWriter {
   private allocate({ base, value, element, dimensions }: Buffer): Op[] {
     const { shape } = value.type as MemrefType;
     const sizes = shape.map((size, dim) =>
-      size ? fixed(size) : term(this.atoms.named(this.atoms.computed("max", [shifted(dimensions[dim].high, 1n), ONE]), `${base.name}_size${dim}`).id),
+      size
+        ? fixed(size)
+        : term(
+            this.atoms.named(
+              this.atoms.computed("max", [shifted(dimensions[dim].high, 1n), ONE]),
+              `${base.name}_size${dim}`,
+            ).id,
+          ),
     );
     const open = sizes.flatMap((size, dim) => (shape[dim] ? [] : this.apply([size]).operands));
     const made = { ...allocation(base.name, element, shape, open), results: [value] };
@@ -51,7 +58,10 @@ export class FunctionWriter {
     const store = affineStore(this.builder.constant(0, element), value, this.apply(counters.map(({ id }) => term(id))));
     const fill = counters.reduceRight(
       (inner, counter, dim) =>
-        affineFor({ lower: this.apply([ZERO]), upper: this.apply([sizes[dim]]), step: 1n }, region([counter.value], [inner])),
+        affineFor(
+          { lower: this.apply([ZERO]), upper: this.apply([sizes[dim]]), step: 1n },
+          region([counter.value], [inner]),
+        ),
       store,
     );
     return [made, fill];
@@ -74,7 +84,11 @@ export class FunctionWriter {
       case "store": {
         const { buffer, subscripts } = this.places.get(node.access) as { buffer: Value; subscripts: Form[] };
         const at = this.apply(subscripts);
-        return [node.kind === "load" ? { ...affineLoad(buffer, at), results: [node.result] } : affineStore(node.value, buffer, at)];
+        return [
+          node.kind === "load"
+            ? { ...affineLoad(buffer, at), results: [node.result] }
+            : affineStore(node.value, buffer, at),
+        ];
       }
       case "loop": {
         const { counter, bounds, carried } = node;
@@ -88,9 +102,23 @@ export class FunctionWriter {
             }),
           );
         };
-        const yielded = { ...makeOp("affine.yield", carried.map(({ next }) => next)), span: node.body.at(-1)?.span };
-        const body = { blocks: [{ args: [counter.value, ...carried.map(({ inside }) => inside)], ops: [...this.ops(node.body), yielded] }] };
-        const loop = affineFor({ lower: side(1n), upper: side(-1n), step: 1n }, body, carried.map(({ initial }) => initial));
+        const yielded = {
+          ...makeOp(
+            "affine.yield",
+            carried.map(({ next }) => next),
+          ),
+          span: node.body.at(-1)?.span,
+        };
+        const body = {
+          blocks: [
+            { args: [counter.value, ...carried.map(({ inside }) => inside)], ops: [...this.ops(node.body), yielded] },
+          ],
+        };
+        const loop = affineFor(
+          { lower: side(1n), upper: side(-1n), step: 1n },
+          body,
+          carried.map(({ initial }) => initial),
+        );
         return [{ ...loop, results: carried.map(({ result }) => result) }];
       }
       case "if": {
@@ -98,11 +126,23 @@ export class FunctionWriter {
         const [then, otherwise] = [this.ops(node.then), this.ops(node.otherwise)];
         if (guard) {
           const [first, second] = guard.isSwapped ? [otherwise, then] : [then, otherwise];
-          return [affineIf(this.apply(guard.forms), guard.forms.map(() => false), first, second)];
+          return [
+            affineIf(
+              this.apply(guard.forms),
+              guard.forms.map(() => false),
+              first,
+              second,
+            ),
+          ];
         }
         const branch = (ops: readonly Op[], side: "then" | "otherwise"): Region => {
-          const yielded = makeOp("scf.yield", merged.map((each) => each[side]));
-          return { blocks: side === "then" || ops.length + merged.length > 0 ? [{ args: [], ops: [...ops, yielded] }] : [] };
+          const yielded = makeOp(
+            "scf.yield",
+            merged.map((each) => each[side]),
+          );
+          return {
+            blocks: side === "then" || ops.length + merged.length > 0 ? [{ args: [], ops: [...ops, yielded] }] : [],
+          };
         };
         const regions = [branch(then, "then"), branch(otherwise, "otherwise")];
         return [{ ...makeOp("scf.if", [node.condition]), regions, results: merged.map(({ result }) => result) }];
@@ -119,14 +159,21 @@ export class FunctionWriter {
       const { kind } = applied.map.results[0];
       return kind === "dim" || kind === "symbol" ? applied.operands[0] : add(affineApply(applied));
     }
-    const fold = (name: string, values: readonly Value[]): Value => values.reduce((a, b) => add(makeOp(name, [a, b], [INDEX])));
+    const fold = (name: string, values: readonly Value[]): Value =>
+      values.reduce((a, b) => add(makeOp(name, [a, b], [INDEX])));
     const ofAtom = (id: string): Value => {
       const { meaning } = this.atoms.get(id);
       if (meaning.kind !== "computed" || this.atoms.linear(term(id))) return this.index(term(id), ops);
-      return fold(`arith.${meaning.operator}si`, meaning.operands.map((operand) => this.index(operand, ops)));
+      return fold(
+        `arith.${meaning.operator}si`,
+        meaning.operands.map((operand) => this.index(operand, ops)),
+      );
     };
     const terms = [...form].map(([monomial, factor]) => {
-      const scale = factor === 1n && monomial ? [] : [add(makeOp("arith.constant", [], [INDEX], { value: integer(factor, INDEX) }))];
+      const scale =
+        factor === 1n && monomial
+          ? []
+          : [add(makeOp("arith.constant", [], [INDEX], { value: integer(factor, INDEX) }))];
       return fold("arith.muli", [...variablesOf(monomial).map(ofAtom), ...scale]);
     });
     return fold("arith.addi", terms);
@@ -141,12 +188,16 @@ export class FunctionWriter {
       if (isDivision) return combine("floordiv", ofForm(meaning.operands[0]), ofForm(meaning.operands[1]));
       if (!varies) this.symbols.add(atom);
       const list = varies ? dims : symbols;
-      return { kind: varies ? "dim" : "symbol", position: list.includes(value) ? list.indexOf(value) : list.push(value) - 1 };
+      return {
+        kind: varies ? "dim" : "symbol",
+        position: list.includes(value) ? list.indexOf(value) : list.push(value) - 1,
+      };
     };
     const ofForm = (form: Form): AffineExpr => {
       const linear = this.atoms.linear(form) ?? unfit(`${this.atoms.describe(form)} is not affine in the counters`);
       return [...linear].reduce(
-        (all, [id, factor]) => combine("add", all, id ? combine("mul", ofAtom(this.atoms.get(id)), constant(factor)) : constant(factor)),
+        (all, [id, factor]) =>
+          combine("add", all, id ? combine("mul", ofAtom(this.atoms.get(id)), constant(factor)) : constant(factor)),
         constant(0n),
       );
     };
@@ -155,7 +206,13 @@ export class FunctionWriter {
   }
 }
 
-export function functionOf(name: string, args: readonly Value[], ops: readonly Op[], results: readonly Value[], span: Span): Op {
+export function functionOf(
+  name: string,
+  args: readonly Value[],
+  ops: readonly Op[],
+  results: readonly Value[],
+  span: Span,
+): Op {
   const [inputs, outputs] = [args, results].map((values) => values.flatMap(({ type }) => type ?? []));
   const op = makeOp("func.func", [], [], {
     sym_name: { kind: "string", value: name },

@@ -8,7 +8,8 @@ import { buffersOf, isOwned, type Buffer } from "./buffers.js";
 import type { Builder } from "./builder.js";
 import { shifted, term, type Form } from "./forms.js";
 import { functionOf, FunctionWriter } from "./function.js";
-import { needsIn, type Given, type Need } from "./given.js";
+import type { Given } from "./given.js";
+import { needsIn, type Need } from "./needs.js";
 import { allNodes, depthOf, pruned, type Node } from "./nodes.js";
 import { Ranges } from "./ranges.js";
 import type { Step } from "./test.js";
@@ -27,7 +28,13 @@ export type Argument =
   | { readonly kind: "index"; readonly form: Form }
   | { readonly kind: "input"; readonly given: Given }
   /** `sizes` and `strides` have a form for each dimension. */
-  | { readonly kind: "buffer"; readonly buffer: Buffer; readonly origin: Form; readonly sizes: readonly Form[]; readonly strides: readonly Form[] };
+  | {
+      readonly kind: "buffer";
+      readonly buffer: Buffer;
+      readonly origin: Form;
+      readonly sizes: readonly Form[];
+      readonly strides: readonly Form[];
+    };
 
 export interface Kernel<Target> {
   readonly name: string;
@@ -53,11 +60,18 @@ export interface Draft<Target> {
 }
 
 /** What the builder holds, without all that nothing needs. `needs` are for the region as a whole. */
-export function draftOf<Target>(builder: Builder, results: readonly Result<Target>[], needs: readonly Need[], span: Span): Draft<Target> {
+export function draftOf<Target>(
+  builder: Builder,
+  results: readonly Result<Target>[],
+  needs: readonly Need[],
+  span: Span,
+): Draft<Target> {
   const live = new Set(results.flatMap((result) => ("value" in result ? result.value : [])));
   const nodes = pruned(builder.nodes, live);
   const inputs = [...builder.inputs.values()].filter(({ value }) => live.has(value));
-  const own = allNodes(nodes).flatMap((node) => ("access" in node ? node.access.needs : "needs" in node ? node.needs : []));
+  const own = allNodes(nodes).flatMap((node) =>
+    "access" in node ? node.access.needs : "needs" in node ? node.needs : [],
+  );
   const all = needsIn([...needs, ...own, ...[...inputs, ...results].flatMap((each) => each.needs)]);
   return { builder, nodes, results, needs: [...all], span, depth: depthOf(nodes) };
 }
@@ -68,7 +82,12 @@ export function kernelOf<Target>(name: string, draft: Draft<Target>, rules: Data
   const [ranges, all] = [new Ranges(atoms), allNodes(nodes)];
   if (all.length > MOST_NODES) unfit(`it has over ${MOST_NODES} operations`, "split it into smaller nests");
   const [[, leastRow]] = rules.match("parameter", ["least_fixed_row", undefined]);
-  const buffers = buffersOf(all.filter((node) => "access" in node), atoms, ranges, BigInt(leastRow));
+  const buffers = buffersOf(
+    all.filter((node) => "access" in node),
+    atoms,
+    ranges,
+    BigInt(leastRow),
+  );
   if (buffers.length > MOST_BUFFERS) unfit(`it uses over ${MOST_BUFFERS} arrays`, "split it into smaller nests");
   const domains = all.flatMap((node) => (node.kind === "loop" ? node.domain : []));
   const { test, facts, isAliased } = testFor({ name, atoms, ranges, buffers, needs, domains }, rules);
@@ -81,17 +100,27 @@ export function kernelOf<Target>(name: string, draft: Draft<Target>, rules: Data
   const constants = [...builder.constants.values()].filter(({ results }) => used.has(results[0]));
 
   const args = new Map<Value, Argument>();
-  for (const atom of [...writer.symbols].sort((a, b) => (a.id < b.id ? -1 : 1))) args.set(atom.value, { kind: "index", form: test.size(term(atom.id)) });
-  for (const { value, given } of builder.inputs.values()) if (used.has(value)) args.set(value, { kind: "input", given: test.given(given) });
+  for (const atom of [...writer.symbols].sort((a, b) => (a.id < b.id ? -1 : 1)))
+    args.set(atom.value, { kind: "index", form: test.size(term(atom.id)) });
+  for (const { value, given } of builder.inputs.values())
+    if (used.has(value)) args.set(value, { kind: "input", given: test.given(given) });
   for (const buffer of buffers.filter(({ base }) => !isOwned(base))) {
     const { base, origin, dimensions, value } = buffer;
     test.base(base);
     const { shape } = value.type as MemrefType;
     const sizes = dimensions.map(({ high }, dim) => (shape[dim] ? high : test.size(shifted(high, 1n))));
-    args.set(value, { kind: "buffer", buffer, origin: test.safe(origin), sizes, strides: dimensions.map(({ stride }) => test.size(stride)) });
+    args.set(value, {
+      kind: "buffer",
+      buffer,
+      origin: test.safe(origin),
+      sizes,
+      strides: dimensions.map(({ stride }) => test.size(stride)),
+    });
   }
   const results = draft.results.map((result) =>
-    "form" in result ? { ...result, from: result.from && test.given(result.from), form: test.safe(result.form) } : result,
+    "form" in result
+      ? { ...result, from: result.from && test.given(result.from), form: test.safe(result.form) }
+      : result,
   );
   const func = functionOf(name, [...args.keys()], [...constants, ...ops], returned, span);
   return { name, func, atoms, steps: test.steps, args: [...args.values()], buffers, results, facts, isAliased };

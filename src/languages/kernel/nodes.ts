@@ -2,7 +2,7 @@
 import type { Op, Span, Value } from "../../ir/ir.js";
 import type { Atom } from "./atoms.js";
 import type { Form } from "./forms.js";
-import type { Access, Domain, Need } from "./given.js";
+import type { Access, Domain, Need } from "./needs.js";
 
 export interface Carried {
   readonly initial: Value;

@@ -6,7 +6,7 @@ import { linearOf, polynomialOf } from "../../presburger/polynomial.js";
 import { project } from "../../presburger/project.js";
 import type { Atoms } from "./atoms.js";
 import { difference, fixed, scaled, shifted, sum, term, type Form } from "./forms.js";
-import { chainOf, type Domain } from "./given.js";
+import { chainOf, type Domain } from "./needs.js";
 import { unfit } from "./unfit.js";
 
 const VALUE = "value";
@@ -77,7 +77,8 @@ export class Ranges {
   /** With `knowsTypes`, the systems also say what holds of the atoms that do not vary. */
   private systems(domain: Domain, forms: readonly Form[], knowsTypes = false): System[] {
     const cases = chainOf(domain).reduce<(readonly Form[])[]>(
-      (all, { cases }) => (all.length * cases.length > MOST_CASES ? all : all.flatMap((a) => cases.map((b) => [...a, ...b]))),
+      (all, { cases }) =>
+        all.length * cases.length > MOST_CASES ? all : all.flatMap((a) => cases.map((b) => [...a, ...b])),
       [[]],
     );
     return cases.map((own) => {

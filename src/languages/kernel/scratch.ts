@@ -16,7 +16,10 @@ export interface Scratch {
   readonly body: readonly Op[];
 }
 
-const isPure = ({ name, regions }: Op): boolean => regions.length === 0 && /^(arith|math|vector)\.|^affine\.(apply|min|max|(vector_)?load)$|^memref\.dim$/.test(name) && !/store|write/.test(name);
+const isPure = ({ name, regions }: Op): boolean =>
+  regions.length === 0 &&
+  /^(arith|math|vector)\.|^affine\.(apply|min|max|(vector_)?load)$|^memref\.dim$/.test(name) &&
+  !/store|write/.test(name);
 
 export function scratchOf(given: Op): Scratch {
   const func = withoutUnused(given, isPure);

@@ -2,9 +2,21 @@
 import { abs, floorDiv, gcd } from "../../presburger/integers.js";
 import { variablesOf } from "../../presburger/polynomial.js";
 import type { Atoms } from "./atoms.js";
-import { constantOf, contentOf, difference, distinct, exactQuotient, fixed, isSame, ONE, product, scaled, shifted } from "./forms.js";
+import {
+  constantOf,
+  contentOf,
+  difference,
+  distinct,
+  exactQuotient,
+  fixed,
+  isSame,
+  ONE,
+  product,
+  scaled,
+  shifted,
+} from "./forms.js";
 import { sum, term, ZERO, type Form } from "./forms.js";
-import type { Access, Domain } from "./given.js";
+import type { Access, Domain } from "./needs.js";
 import type { Ranges } from "./ranges.js";
 import { unfit } from "./unfit.js";
 
@@ -28,7 +40,9 @@ export function divide(accesses: readonly Access[], atoms: Atoms, ranges: Ranges
     const offsets = apart.flatMap(([own, amount]) => (own === monomial && more.length === 0 ? amount : []));
     return offsets.length > 0 ? term(monomial, offsets.reduce(gcd, factor)) : stride;
   });
-  const parts = rates.map((each, at) => borrowing(byOpenStrides(each, open, atoms), open, accesses[at].domain, atoms, ranges));
+  const parts = rates.map((each, at) =>
+    borrowing(byOpenStrides(each, open, atoms), open, accesses[at].domain, atoms, ranges),
+  );
 
   const rests = parts.map((each) => each[open.length]);
   const lengths = fixedStrides(rests, declared, atoms, leastRow);
@@ -41,7 +55,10 @@ export function divide(accesses: readonly Access[], atoms: Atoms, ranges: Ranges
         return min === undefined || max === undefined || (max - min) * (chosen[dim + 1] ?? 1n) < stride;
       }),
     );
-  const kept = lengths.reduceRight<bigint[]>((inner, stride) => (fits([stride, ...inner]) ? [stride, ...inner] : inner), []);
+  const kept = lengths.reduceRight<bigint[]>(
+    (inner, stride) => (fits([stride, ...inner]) ? [stride, ...inner] : inner),
+    [],
+  );
   return {
     strides: [...open, ...kept.map(fixed), ONE],
     subscripts: split(kept).map((forms, at) => [...parts[at].slice(0, -1), ...forms]),
@@ -63,7 +80,9 @@ function ratesIn(offset: Form, atoms: Atoms): Map<string, Form> {
 
 /** The term of the highest degree. */
 function leadOf(form: Form): [string, bigint] {
-  return [...form].reduce((a, b) => (b[0].length > a[0].length || (b[0].length === a[0].length && b[0] < a[0]) ? b : a));
+  return [...form].reduce((a, b) =>
+    b[0].length > a[0].length || (b[0].length === a[0].length && b[0] < a[0]) ? b : a,
+  );
 }
 
 const degreeOf = (form: Form): number => variablesOf(leadOf(form)[0]).length;
@@ -84,7 +103,9 @@ function openStrides(groups: readonly (readonly Form[])[]): Form[] {
 /** A whole factor for each stride, and last the constant that is left. */
 function combination(form: Form, strides: readonly Form[]): bigint[] | undefined {
   const byLikeness = (a: Form, b: Form): number =>
-    Number(isSame(primitive(b), primitive(form))) - Number(isSame(primitive(a), primitive(form))) || degreeOf(b) - degreeOf(a) || b.size - a.size;
+    Number(isSame(primitive(b), primitive(form))) - Number(isSame(primitive(a), primitive(form))) ||
+    degreeOf(b) - degreeOf(a) ||
+    b.size - a.size;
   const factors = strides.map(() => 0n);
   let rest = form;
   for (const stride of form.size > 0 ? strides.toSorted(byLikeness) : []) {
@@ -102,7 +123,9 @@ function byOpenStrides(rates: ReadonlyMap<string, Form>, strides: readonly Form[
   const parts = [...strides, ONE].map(() => ZERO);
   for (const [id, rate] of rates) {
     if (!id) continue;
-    const factors = combination(rate, strides) ?? unfit(`its subscripts have rows of several lengths, one of them ${atoms.describe(rate)}`);
+    const factors =
+      combination(rate, strides) ??
+      unfit(`its subscripts have rows of several lengths, one of them ${atoms.describe(rate)}`);
     factors.forEach((factor, dim) => (parts[dim] = sum(parts[dim], term(id), factor)));
   }
   let rest = rates.get("") ?? ZERO;
@@ -132,19 +155,27 @@ function borrowing(parts: Form[], strides: readonly Form[], domain: Domain, atom
   const last = strides.length - 1;
   const { max } = last >= 0 ? ranges.limits(parts[last + 1], domain) : {};
   if (max === undefined || max >= 0n) return parts;
-  return [...parts.slice(0, last), shifted(parts[last], -1n), sum(parts[last + 1], atoms.linear(strides[last]) as Form)];
+  return [
+    ...parts.slice(0, last),
+    shifted(parts[last], -1n),
+    sum(parts[last + 1], atoms.linear(strides[last]) as Form),
+  ];
 }
 
 /** The greatest first. Each divides the one before. */
 function fixedStrides(rests: readonly Form[], declared: readonly Form[], atoms: Atoms, leastRow: bigint): bigint[] {
-  const factors = rests.flatMap((rest) => [...rest].flatMap(([id, factor]) => (id && atoms.get(id).varies ? abs(factor) : [])));
+  const factors = rests.flatMap((rest) =>
+    [...rest].flatMap(([id, factor]) => (id && atoms.get(id).varies ? abs(factor) : [])),
+  );
   const uses = (value: bigint): number => factors.filter((factor) => factor % value === 0n).length;
   const guessed = factors.filter((factor) => factor >= leastRow).sort((a, b) => uses(b) - uses(a) || Number(a - b));
   const strides: bigint[] = [];
   for (const stride of [...declared.flatMap((form) => constantOf(form) ?? []), ...guessed]) {
     // A small multiple of a stride is a step over several rows.
     const isNew = (other: bigint): boolean =>
-      stride > other ? stride % other === 0n && (stride >= 4n * other || declared.length > 0) : stride < other && other % stride === 0n;
+      stride > other
+        ? stride % other === 0n && (stride >= 4n * other || declared.length > 0)
+        : stride < other && other % stride === 0n;
     const isDeclared = declared.some((form) => constantOf(form) === stride);
     if (stride > 1n && strides.every(isNew) && (isDeclared || declared.length === 0)) strides.push(stride);
   }
@@ -157,11 +188,19 @@ function byFixedStrides(form: Form, strides: readonly bigint[], domain: Domain, 
   for (const stride of strides) {
     const nearest = (value: bigint): bigint => floorDiv(2n * value + stride, 2n * stride);
     // A factor that is one or two off a stride walks a diagonal.
-    const rowsIn = (factor: bigint): bigint => (abs(factor - nearest(factor) * stride) <= (stride > 8n ? 2n : 0n) ? nearest(factor) : 0n);
+    const rowsIn = (factor: bigint): bigint =>
+      abs(factor - nearest(factor) * stride) <= (stride > 8n ? 2n : 0n) ? nearest(factor) : 0n;
     const rows = [...rest].reduce((all, [id, factor]) => (id ? sum(all, term(id), rowsIn(factor)) : all), ZERO);
     rest = sum(rest, rows, -stride);
     const { min, max } = ranges.limits(rest, domain);
-    const inside = min !== undefined && max !== undefined ? (min + max) / 2n : min !== undefined ? min + stride / 4n : max !== undefined ? max - stride / 4n : undefined;
+    const inside =
+      min !== undefined && max !== undefined
+        ? (min + max) / 2n
+        : min !== undefined
+          ? min + stride / 4n
+          : max !== undefined
+            ? max - stride / 4n
+            : undefined;
     const whole = inside === undefined ? nearest(rest.get("") ?? 0n) : floorDiv(inside, stride);
     parts.push(shifted(rows, whole));
     rest = shifted(rest, -whole * stride);

@@ -6,7 +6,8 @@ import { abs } from "../../presburger/integers.js";
 import { variablesOf } from "../../presburger/polynomial.js";
 import type { Atom, Atoms } from "./atoms.js";
 import { constantOf, idsIn, keyOf, shifted, sum, term, type Form } from "./forms.js";
-import type { Base, Given } from "./given.js";
+import type { Given } from "./given.js";
+import type { Base } from "./needs.js";
 import { unfit } from "./unfit.js";
 
 /** Bytes of memory: from `first` to before `end`, which count in units from the base. */
@@ -76,7 +77,8 @@ export class Test {
       for (const form of this.grounds.whenLoaded(key)) this.require(form);
       this.done.add(`load ${key}`);
     }
-    for (const form of given.forms ?? []) if (keyOf(this.safe(form)) !== keyOf(form)) unfit(`${given.description} is too complex`);
+    for (const form of given.forms ?? [])
+      if (keyOf(this.safe(form)) !== keyOf(form)) unfit(`${given.description} is too complex`);
     return given;
   }
 
@@ -102,7 +104,9 @@ export class Test {
     let form = given;
     for (const id of idsIn(form)) this.define(this.atoms.get(id));
     while (this.magnitude(form) >= WORD) {
-      const [monomial, factor] = [...form].reduce((a, b) => (this.magnitude(new Map([b])) > this.magnitude(new Map([a])) ? b : a));
+      const [monomial, factor] = [...form].reduce((a, b) =>
+        this.magnitude(new Map([b])) > this.magnitude(new Map([a])) ? b : a,
+      );
       const ids = variablesOf(monomial).sort((a, b) => Number(this.reachOf(b) - this.reachOf(a)));
       const most = ids.length > 1 || abs(factor) > WORD / SUMMAND / 16n ? FACTOR : SUMMAND;
       if (ids.length > 0 && this.reachOf(ids[0]) > most) this.limit(this.atoms.get(ids[0]), most);
@@ -116,7 +120,11 @@ export class Test {
   }
 
   private magnitude(form: Form): bigint {
-    return [...form].reduce((all, [monomial, factor]) => all + variablesOf(monomial).reduce((each, id) => each * this.reachOf(id), abs(factor)), 0n);
+    return [...form].reduce(
+      (all, [monomial, factor]) =>
+        all + variablesOf(monomial).reduce((each, id) => each * this.reachOf(id), abs(factor)),
+      0n,
+    );
   }
 
   private reachOf(id: string): bigint {
@@ -146,7 +154,10 @@ export class Test {
       const operands = meaning.operands.map((operand) => this.safe(operand));
       if (meaning.operator === "quotient" || meaning.operator === "remainder") this.require(shifted(operands[1], -1n));
       this.add({ kind: "let", atom, operands });
-      this.reach.set(id, operands.map((operand) => this.magnitude(operand)).reduce((a, b) => (a > b ? a : b)));
+      this.reach.set(
+        id,
+        operands.map((operand) => this.magnitude(operand)).reduce((a, b) => (a > b ? a : b)),
+      );
     } else {
       const { base, first, last, when } = this.grounds.rowsOf(atom);
       for (const form of when) this.require(form);

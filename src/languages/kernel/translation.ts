@@ -37,33 +37,59 @@ export function translationOf<R extends Region<unknown>>(
   write: (changes: readonly { region: R; func: Op }[], rules: () => Database, diagnostics: Diagnostic[]) => string,
 ): Translation {
   const facts: Record<string, Tuple[]> = { translated: [[]] };
-  for (const { kernel } of regions) for (const [relation, rows] of Object.entries(kernel.facts)) (facts[relation] ??= []).push(...rows);
-  const functionsIn = (module: Op): Map<string | undefined, Op> => new Map(bodyOf(module).ops.map((op) => [textOf(op, "sym_name"), op]));
+  for (const { kernel } of regions)
+    for (const [relation, rows] of Object.entries(kernel.facts)) (facts[relation] ??= []).push(...rows);
+  const functionsIn = (module: Op): Map<string | undefined, Op> =>
+    new Map(bodyOf(module).ops.map((op) => [textOf(op, "sym_name"), op]));
   const line = (offset: number): number => lineOf({ source, offset });
   return {
-    unit: { source, span: { start: 0, end: source.text.length }, module: moduleOf(regions.map(({ kernel }) => kernel.func)) },
+    unit: {
+      source,
+      span: { start: 0, end: source.text.length },
+      module: moduleOf(regions.map(({ kernel }) => kernel.func)),
+    },
     facts,
     left: left
       .toSorted((a, b) => a.span.start - b.span.start)
       .map(({ keyword, owner, span, why: { message, advice, offset = span.start } }) => ({
         span,
-        raising: { op: keyword, function: owner, line: line(span.start), status: "skipped", reason: message, faultLine: line(offset), advice },
+        raising: {
+          op: keyword,
+          function: owner,
+          line: line(span.start),
+          status: "skipped",
+          reason: message,
+          faultLine: line(offset),
+          advice,
+        },
       })),
     write(module, database, diagnostics) {
       const functions = functionsIn(module);
       const changes = regions.flatMap((region) => {
         const func = functions.get(region.kernel.name);
-        return func && func !== region.kernel.func && printOps([func]) !== printOps([region.kernel.func]) ? { region, func } : [];
+        return func && func !== region.kernel.func && printOps([func]) !== printOps([region.kernel.func])
+          ? { region, func }
+          : [];
       });
       return write(changes, database, diagnostics);
     },
     print(module) {
       const functions = functionsIn(module);
       const annotated = regions.map(({ kernel: { name, isAliased, func } }) => {
-        const claims = rules().extend({ facts }).match("tested_assumption", [name, undefined]).map(([, claim]) => String(claim));
-        const tested: Attribute = { kind: "array", elements: claims.sort().map((value) => ({ kind: "string", value })) };
+        const claims = rules()
+          .extend({ facts })
+          .match("tested_assumption", [name, undefined])
+          .map(([, claim]) => String(claim));
+        const tested: Attribute = {
+          kind: "array",
+          elements: claims.sort().map((value) => ({ kind: "string", value })),
+        };
         const own = functions.get(name) ?? func;
-        const attributes = new Map([...own.attributes, ...(claims.length > 0 ? [["loopwright.tested", tested] as const] : []), ...(isAliased ? [[MAY_OVERLAP, UNIT] as const] : [])]);
+        const attributes = new Map([
+          ...own.attributes,
+          ...(claims.length > 0 ? [["loopwright.tested", tested] as const] : []),
+          ...(isAliased ? [[MAY_OVERLAP, UNIT] as const] : []),
+        ]);
         return { ...own, attributes };
       });
       return `${printOps([moduleOf(annotated)])}\n`;
@@ -72,5 +98,8 @@ export function translationOf<R extends Region<unknown>>(
 }
 
 export function warningOf(source: Source, offset: number, { message, advice }: Unfit): Diagnostic {
-  return diagnostic("warning", `these loops are left as written: ${message}${advice ? `; ${advice}` : ""}`, { source, offset });
+  return diagnostic("warning", `these loops are left as written: ${message}${advice ? `; ${advice}` : ""}`, {
+    source,
+    offset,
+  });
 }

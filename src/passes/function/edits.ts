@@ -63,12 +63,23 @@ export const FUNCTION_EDITS = {
     other: "to",
     apply: (survey, subjects) => move(survey.sites, pairsOf(survey, subjects), survey.database.rows("delayed_release")),
   },
-  rows: { names: "loop", apply: ({ sites }, subjects) => rows(sites, subjects.map(({ place }) => sites.at(place))) },
+  rows: {
+    names: "loop",
+    apply: ({ sites }, subjects) =>
+      rows(
+        sites,
+        subjects.map(({ place }) => sites.at(place)),
+      ),
+  },
   unswitch: {
     names: "loop",
     apply({ sites, database }, subjects) {
-      const branchesOf = (place: number): Site[] => database.match("switched_branch", [place, _]).map(([, branch]) => sites.at(branch));
-      return unswitch(sites, subjects.map(({ place }) => ({ site: sites.at(place), branches: branchesOf(place).sort(byPlace) })));
+      const branchesOf = (place: number): Site[] =>
+        database.match("switched_branch", [place, _]).map(([, branch]) => sites.at(branch));
+      return unswitch(
+        sites,
+        subjects.map(({ place }) => ({ site: sites.at(place), branches: branchesOf(place).sort(byPlace) })),
+      );
     },
   },
   cycle: {

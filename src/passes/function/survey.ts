@@ -39,7 +39,12 @@ export function surveyFunction(
   const claimed = isClaimed ? sites.all.filter(({ op }) => isClaimed(op)).map(({ number }) => [number]) : [];
   const database = analysis.database.extend({
     facts: { ...facts, claimed_at: claimed },
-    functors: { ...functors, ...geometryFunctors(sites, ids), ...arithmeticFunctors(sites), ...versionFunctors(sites, ids) },
+    functors: {
+      ...functors,
+      ...geometryFunctors(sites, ids),
+      ...arithmeticFunctors(sites),
+      ...versionFunctors(sites, ids),
+    },
   });
 
   // An edit may ask about copies that it has just made.

@@ -18,7 +18,11 @@ export function conditionOf({ definitions }: Sites, nest: Site, branch: Site): C
   const path: Site[] = [];
   for (let site = branch.parent; site && path[0] !== nest; site = site.parent) path.unshift(site);
   const inside = new Set<Value>();
-  walk(nest.op, ({ results, regions }) => [...results, ...regions.flatMap(({ blocks }) => blocks.flatMap(({ args }) => args))].forEach((value) => inside.add(value)));
+  walk(nest.op, ({ results, regions }) =>
+    [...results, ...regions.flatMap(({ blocks }) => blocks.flatMap(({ args }) => args))].forEach((value) =>
+      inside.add(value),
+    ),
+  );
   const loops = path.filter(({ op }) => op.name === "affine.for");
   const counters = new Set(loops.map(({ op }) => bodyOf(op).args[0]));
   const ops = new Set<Op>();
@@ -32,13 +36,19 @@ export function conditionOf({ definitions }: Sites, nest: Site, branch: Site): C
   };
   if (!trace(branch.op.operands[0])) return undefined;
   // A condition that varies is tested in copies of the loops around it, so their bounds are needed too.
-  const isReached = !varies || (loops.length === path.length && loops.every(({ op }) => op.results.length === 0 && op.operands.every(trace)));
-  return isReached && path.every(({ op }) => /^(affine\.(for|if)|scf\.if)$/.test(op.name)) ? { ops: [...ops], varies, path } : undefined;
+  const isReached =
+    !varies ||
+    (loops.length === path.length && loops.every(({ op }) => op.results.length === 0 && op.operands.every(trace)));
+  return isReached && path.every(({ op }) => /^(affine\.(for|if)|scf\.if)$/.test(op.name))
+    ? { ops: [...ops], varies, path }
+    : undefined;
 }
 
 /** The same for conditions that are computed alike. `idOf` tells the values from outside apart. */
 export function textOfCondition({ ops }: Condition, branch: Site, idOf: (value: Value) => number): string {
-  const name = (value: Value): string => `${ops.findIndex(({ results }) => results.includes(value)) + 1 || `v${idOf(value)}`}`;
-  const spell = (op: Op): string => `${op.name}(${op.operands.map(name).join()})${[...op.attributes.values()].map((each) => inline.attribute(each)).join()}:${op.results.map(({ type }) => type && inline.type(type)).join()}`;
+  const name = (value: Value): string =>
+    `${ops.findIndex(({ results }) => results.includes(value)) + 1 || `v${idOf(value)}`}`;
+  const spell = (op: Op): string =>
+    `${op.name}(${op.operands.map(name).join()})${[...op.attributes.values()].map((each) => inline.attribute(each)).join()}:${op.results.map(({ type }) => type && inline.type(type)).join()}`;
   return `${ops.map(spell).join(";")} ${name(branch.op.operands[0])}`;
 }

@@ -24,24 +24,55 @@ export async function outputsOf(text, { compiler, flags, way, own = [] }) {
     if (way === "launcher") {
       // Whatever it says is a fault.
       const script = 'exec "$@" 2>&1';
-      counted = await run(["sh", "-c", script, "sh", process.execPath, COMMAND, "compile", ...EAGER, ...own, ...cc, "-w", source, "-o", after, "-lm"]);
+      counted = await run([
+        "sh",
+        "-c",
+        script,
+        "sh",
+        process.execPath,
+        COMMAND,
+        "compile",
+        ...EAGER,
+        ...own,
+        ...cc,
+        "-w",
+        source,
+        "-o",
+        after,
+        "-lm",
+      ]);
       if (counted !== "") throw new Error(counted);
     } else {
-      await run([process.execPath, COMMAND, "-affine-loop-optimize", ...EAGER, ...own, source, "-o", fast], { CC: cc[0], CFLAGS: flags.join(" ") });
+      await run([process.execPath, COMMAND, "-affine-loop-optimize", ...EAGER, ...own, source, "-o", fast], {
+        CC: cc[0],
+        CFLAGS: flags.join(" "),
+      });
       const written = readFileSync(fast, "utf8");
       counted = written.replaceAll("lw_done = 1;", 'lw_done = 1; __builtin_printf("*");');
       writeFileSync(fast, counted);
       await run([...cc, "-Wall", "-Werror", ...EXPECTED_WARNINGS, fast, "-o", after, "-lm"]);
     }
     const [expected, actual] = [await run([before]), await run([after])];
-    return { expected, actual: actual.replaceAll("*", ""), regions: counted.split("lw_done = 1;").length - 1, fastRuns: actual.split("*").length - 1 };
+    return {
+      expected,
+      actual: actual.replaceAll("*", ""),
+      regions: counted.split("lw_done = 1;").length - 1,
+      fastRuns: actual.split("*").length - 1,
+    };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
 /** The generator's own code has these. */
-const EXPECTED_WARNINGS = ["-Wno-misleading-indentation", "-Wno-tautological-compare", "-Wno-unknown-warning-option", "-Wno-absolute-value", "-Wno-self-assign", "-Wno-char-subscripts"];
+const EXPECTED_WARNINGS = [
+  "-Wno-misleading-indentation",
+  "-Wno-tautological-compare",
+  "-Wno-unknown-warning-option",
+  "-Wno-absolute-value",
+  "-Wno-self-assign",
+  "-Wno-char-subscripts",
+];
 
 const WAYS = [
   { compiler: "gcc", flags: ["-O1", ...SANITIZERS], way: "file" },

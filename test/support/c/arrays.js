@@ -1,6 +1,13 @@
 /** The arrays of a random C function, in the ways in which C programs keep them. */
 
-const TYPES = { double: "f64", float: "f32", unsigned: "int", "unsigned char": "int", short: "int", "unsigned long": "int" };
+const TYPES = {
+  double: "f64",
+  float: "f32",
+  unsigned: "int",
+  "unsigned char": "int",
+  short: "int",
+  "unsigned long": "int",
+};
 
 export const isReal = (type) => TYPES[type] !== "int";
 
@@ -32,7 +39,10 @@ export class Arr {
     if (style === "global") return [`static ${type} ${name}${"[GLOBAL]".repeat(rank)};`];
     if (rank === 1 || !/struct|accessor/.test(style)) return [];
     const accessor = `static inline ${type} *at_${name}(const struct ${prefix}${name} *m, int r, int c) { return m->data + r * m->stride + c; }`;
-    return [`struct ${prefix}${name} { int rows, stride; ${type} *data; };`, ...(style === "accessor" ? [accessor] : [])];
+    return [
+      `struct ${prefix}${name} { int rows, stride; ${type} *data; };`,
+      ...(style === "accessor" ? [accessor] : []),
+    ];
   }
 
   parameters(prefix) {
@@ -42,7 +52,8 @@ export class Arr {
     if (style === "temporary") return [...inner, `${name}_count`].map((each) => `int ${each}`);
     if (rank > 1 && /struct|accessor/.test(style)) return [`const struct ${prefix}${name} *${name}`];
     if (rank > 1 && style === "rows") return [`${type} **${name}`];
-    const declarator = rank > 1 && style === "vla" ? `${name}[]${inner.map((each) => `[${each}]`).join("")}` : `*${name}`;
+    const declarator =
+      rank > 1 && style === "vla" ? `${name}[]${inner.map((each) => `[${each}]`).join("")}` : `*${name}`;
     return [...inner.map((each) => `int ${each}`), `${type} ${declarator}`];
   }
 
@@ -52,21 +63,46 @@ export class Arr {
    */
   passing(prefix, partner) {
     const { name, type, style, rank } = this;
-    const hash = (address, count) => `hash_${TYPES[type]}(${address}, ${count}${isReal(type) ? "" : ` * sizeof(${type})`});`;
-    const fill = (address, count) => `for (long e = 0; e < (long)(${count}); e++) ((${type} *)${address})[e] = (${type})${isReal(type) ? "real()" : "whole()"};`;
-    if (style === "global") return { before: [fill(name, `sizeof ${name} / sizeof(${type})`)], args: [], after: [hash(name, `sizeof ${name} / sizeof(${type})`)] };
-    const lengths = this.extents.map((all, dim) => `int ${name}_${dim} = ${[...all].reduce((a, b) => `larger(${a}, ${b})`)};`);
+    const hash = (address, count) =>
+      `hash_${TYPES[type]}(${address}, ${count}${isReal(type) ? "" : ` * sizeof(${type})`});`;
+    const fill = (address, count) =>
+      `for (long e = 0; e < (long)(${count}); e++) ((${type} *)${address})[e] = (${type})${isReal(type) ? "real()" : "whole()"};`;
+    if (style === "global")
+      return {
+        before: [fill(name, `sizeof ${name} / sizeof(${type})`)],
+        args: [],
+        after: [hash(name, `sizeof ${name} / sizeof(${type})`)],
+      };
+    const lengths = this.extents.map(
+      (all, dim) => `int ${name}_${dim} = ${[...all].reduce((a, b) => `larger(${a}, ${b})`)};`,
+    );
     const inner = this.extents.slice(1).map((_, dim) => `${name}_${dim + 1}`);
     const count = `long ${name}_count = ${[`${name}_0`, ...inner].join(" * ")};`;
     if (style === "temporary") return { before: [...lengths, count], args: [...inner, `${name}_count`], after: [] };
-    const before = [...lengths, count, `${type} *${name}_own = malloc(${name}_count * sizeof(${type})), *${name} = ${name}_own;`, fill(name, `${name}_count`)];
-    if (partner) before.push(`if (odd == 2 && ${name}_count <= ${partner.name}_count) ${name} = ${partner.name}_own + (${partner.name}_count - ${name}_count) / 2;`);
-    if (rank > 1) before.push(`if (odd == 1 && ${inner.at(-1)} > 2 && ${style !== "vla" ? 1 : 0}) ${inner.at(-1)} -= 2;`);
+    const before = [
+      ...lengths,
+      count,
+      `${type} *${name}_own = malloc(${name}_count * sizeof(${type})), *${name} = ${name}_own;`,
+      fill(name, `${name}_count`),
+    ];
+    if (partner)
+      before.push(
+        `if (odd == 2 && ${name}_count <= ${partner.name}_count) ${name} = ${partner.name}_own + (${partner.name}_count - ${name}_count) / 2;`,
+      );
+    if (rank > 1)
+      before.push(`if (odd == 1 && ${inner.at(-1)} > 2 && ${style !== "vla" ? 1 : 0}) ${inner.at(-1)} -= 2;`);
     const after = [hash(`${name}_own`, `${name}_count`), `free(${name}_own);`];
     if (rank > 1 && /struct|accessor/.test(style))
-      return { before: [...before, `struct ${prefix}${name} ${name}_s = { ${name}_0, ${name}_1, ${name} };`], args: [`&${name}_s`], after };
+      return {
+        before: [...before, `struct ${prefix}${name} ${name}_s = { ${name}_0, ${name}_1, ${name} };`],
+        args: [`&${name}_s`],
+        after,
+      };
     if (rank === 1 || style !== "rows") return { before, args: [...inner, `(void *)${name}`], after };
-    const rows = [`${type} **${name}_rows = malloc(${name}_0 * sizeof(${type} *));`, `for (int r = 0; r < ${name}_0; r++) ${name}_rows[r] = ${name} + (odd == 3 && r == 2 ? 0 : r) * ${name}_1;`];
+    const rows = [
+      `${type} **${name}_rows = malloc(${name}_0 * sizeof(${type} *));`,
+      `for (int r = 0; r < ${name}_0; r++) ${name}_rows[r] = ${name} + (odd == 3 && r == 2 ? 0 : r) * ${name}_1;`,
+    ];
     return { before: [...before, ...rows], args: [`${name}_rows`], after: [...after, `free(${name}_rows);`] };
   }
 }

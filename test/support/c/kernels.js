@@ -8,7 +8,16 @@ const COUNTER_TYPES = ["int", "int", "int", "long", "unsigned", "size_t", "short
 export class Kernel {
   constructor(random, name) {
     Object.assign(this, { random, name, arrays: [], counters: [], locals: [], names: 0 });
-    this.type = random.pick(["double", "double", "float", "float", "unsigned", "unsigned char", "short", "unsigned long"]);
+    this.type = random.pick([
+      "double",
+      "double",
+      "float",
+      "float",
+      "unsigned",
+      "unsigned char",
+      "short",
+      "unsigned long",
+    ]);
     this.wide = isReal(this.type) ? this.type : this.type === "unsigned long" ? this.type : "unsigned";
     /** Variables that outlive the loops. */
     this.outer = [{ type: this.wide, name: "total" }];
@@ -17,10 +26,16 @@ export class Kernel {
     const kept = this.outer.filter(() => random.chance(0.4));
     this.body = [
       ...this.outer.map(({ type, name }) => `${type} ${name} = 3;`),
-      ...temporaries.map(({ name, type }) => `${type} *${name} = calloc(${name}_count, sizeof *${name});\nif (!${name}) abort();`),
+      ...temporaries.map(
+        ({ name, type }) => `${type} *${name} = calloc(${name}_count, sizeof *${name});\nif (!${name}) abort();`,
+      ),
       ...lines,
-      ...kept.map(({ type, name }) => (isReal(type) ? `{ double last = ${name}; hash_f64(&last, 1); }` : `note((unsigned long)${name});`)),
-      ...this.outer.filter((each) => !kept.includes(each)).map(({ name }) => `(void)sizeof ${name}; ${name} = 0; note((unsigned long)${name});`),
+      ...kept.map(({ type, name }) =>
+        isReal(type) ? `{ double last = ${name}; hash_f64(&last, 1); }` : `note((unsigned long)${name});`,
+      ),
+      ...this.outer
+        .filter((each) => !kept.includes(each))
+        .map(({ name }) => `(void)sizeof ${name}; ${name} = 0; note((unsigned long)${name});`),
       ...temporaries.map(({ name }) => `free(${name});`),
     ];
   }
@@ -58,7 +73,12 @@ export class Kernel {
   element() {
     const { random, counters } = this;
     const rank = Math.min(counters.length, random.pick([1, 2, 2, 2, 2, 3]));
-    return this.array(rank).at(random.shuffled(counters).slice(0, rank).map((counter) => this.subscript(counter)));
+    return this.array(rank).at(
+      random
+        .shuffled(counters)
+        .slice(0, rank)
+        .map((counter) => this.subscript(counter)),
+    );
   }
 
   operand() {
@@ -74,7 +94,12 @@ export class Kernel {
     const { random, wide } = this;
     if (depth === 0) return this.operand();
     const [a, b] = [() => this.value(depth - 1), () => this.operand()];
-    const forms = [() => `${b()} * ${b()}`, () => `${b()} * ${b()}`, () => `(${a()} + ${b()})`, () => `(${a()} - ${b()})`];
+    const forms = [
+      () => `${b()} * ${b()}`,
+      () => `${b()} * ${b()}`,
+      () => `(${a()} + ${b()})`,
+      () => `(${a()} - ${b()})`,
+    ];
     const rare = [
       () => `(${this.test()} ? ${a()} : ${b()})`,
       () => `clamp_${this.name}(${a()})`,
@@ -101,7 +126,8 @@ export class Kernel {
     const kind = random.next();
     const store = () => `${this.element()} ${random.pick(["=", "+=", "+=", "-="])} ${this.value()};`;
     if (kind < 0.6) return store();
-    if (kind < 0.78) return `${random.pick([...locals, ...locals, "total"])} ${random.pick(["+=", "+=", "="])} ${this.value()};`;
+    if (kind < 0.78)
+      return `${random.pick([...locals, ...locals, "total"])} ${random.pick(["+=", "+=", "="])} ${this.value()};`;
     if (kind < 0.9) return `if (${this.test()}) ${store()}${random.chance(0.4) ? ` else ${store()}` : ""}`;
     const row = this.fresh("w");
     return `{ ${this.wide} ${row}[2] = { ${this.value()} }; ${row}[1] += ${this.value()}; ${this.element()} += ${row}[0] * ${row}[1]; }`;
@@ -132,10 +158,18 @@ export class Kernel {
   /** The counter takes values from 0 to below its size. */
   loop(depth) {
     const { random, counters } = this;
-    const [name, type, size] = [this.fresh("i"), random.pick(COUNTER_TYPES), random.chance(0.12) ? String(random.integer(2, 9)) : random.pick(SIZES)];
+    const [name, type, size] = [
+      this.fresh("i"),
+      random.pick(COUNTER_TYPES),
+      random.chance(0.12) ? String(random.integer(2, 9)) : random.pick(SIZES),
+    ];
     const isOuter = random.chance(0.35);
     if (isOuter) this.outer.push({ type, name });
-    const [start, end, around] = [isOuter ? name : `${type} ${name}`, `(${type})${size}`, counters.findLast((each) => each.size === size)?.name];
+    const [start, end, around] = [
+      isOuter ? name : `${type} ${name}`,
+      `(${type})${size}`,
+      counters.findLast((each) => each.size === size)?.name,
+    ];
     const walked = random.chance(0.15) ? this.arrays.find((each) => each.rank === 1 && each.isFlat) : undefined;
     counters.push({ name, size });
     const body = this.block(depth - 1);
@@ -145,18 +179,35 @@ export class Kernel {
     if (walked) {
       const pointer = this.fresh("q");
       walked.at([{ text: name, extent: size }]);
-      return [`{ ${walked.type} *${pointer} = ${walked.name}, *${pointer}_end = ${pointer} + ${size}; ${start} = 0;`, `while (${pointer} != ${pointer}_end) {`, ...body, `total += *${pointer}++; ${name}++; } }`];
+      return [
+        `{ ${walked.type} *${pointer} = ${walked.name}, *${pointer}_end = ${pointer} + ${size}; ${start} = 0;`,
+        `while (${pointer} != ${pointer}_end) {`,
+        ...body,
+        `total += *${pointer}++; ${name}++; } }`,
+      ];
     }
     const styles = [
       () => plain(`${start} = 0; ${name} != ${end}; ++${name}`),
       () => plain(`${start} = 1; ${name} < ${end}; ${name} += ${random.integer(1, 3)}`),
       () => plain(`${start} = ${size}; ${name}-- > 0;`),
-      () => plain(/unsigned|size_t/.test(type) ? `${start} = 0; ${name} + 1 <= ${end}; ${name}++` : `${start} = ${size} - 1; ${name} >= 0; ${name}--`),
+      () =>
+        plain(
+          /unsigned|size_t/.test(type)
+            ? `${start} = 0; ${name} + 1 <= ${end}; ${name}++`
+            : `${start} = ${size} - 1; ${name} >= 0; ${name}--`,
+        ),
       () => plain(`${start} = 0; ${name} < ${end} && ${name} < (${type})m; ${name}++`),
       () => [`{ ${start} = 0; while (${name} < ${end}) {`, ...body, `${name} = ${name} + 1; } }`],
       () => [`if (${size} > 0) { ${start} = 0; do {`, ...body, `} while (++${name} < ${end}); }`],
-      ...(around ? [() => plain(`${start} = 0; ${name} <= (${type})${around}; ${name}++`), () => plain(`${start} = ${around} + 1; ${name} < ${end}; ${name}++`)] : []),
-      ...(around ? [() => plain(`${start} = ${around}; ${name} < (${type})MIN((int)${around} + 9, ${size}); ${name}++`)] : []),
+      ...(around
+        ? [
+            () => plain(`${start} = 0; ${name} <= (${type})${around}; ${name}++`),
+            () => plain(`${start} = ${around} + 1; ${name} < ${end}; ${name}++`),
+          ]
+        : []),
+      ...(around
+        ? [() => plain(`${start} = ${around}; ${name} < (${type})MIN((int)${around} + 9, ${size}); ${name}++`)]
+        : []),
     ];
     return random.chance(0.55) ? plain(`${start} = 0; ${name} < ${end}; ${name}++`) : random.pick(styles)();
   }
@@ -164,9 +215,19 @@ export class Kernel {
   /** The function, and `run_NAME(n, m, p, odd)`, which calls it and hashes all that it may have changed. */
   get text() {
     const { name, arrays, wide } = this;
-    const parameters = ["int n", "int m", "int p", "int flag", `${wide} alpha`, ...arrays.flatMap((each) => each.parameters("s_"))];
+    const parameters = [
+      "int n",
+      "int m",
+      "int p",
+      "int flag",
+      `${wide} alpha`,
+      ...arrays.flatMap((each) => each.parameters("s_")),
+    ];
     const calls = arrays.map((each, at) =>
-      each.passing("s_", arrays.slice(0, at).findLast((other) => other.type === each.type && !/global|temporary/.test(other.style))),
+      each.passing(
+        "s_",
+        arrays.slice(0, at).findLast((other) => other.type === each.type && !/global|temporary/.test(other.style)),
+      ),
     );
     return [
       ...arrays.flatMap((each) => each.declarations("s_")),

@@ -21,7 +21,17 @@ HELPER void hash_f32(const void *p, long count) { while (count-- > 0) note_real(
 `;
 
 /** `n`, `m`, `p`, and what is odd about the arrays. */
-const CALLS = [[37, 26, 41, 0], [18, 40, 13, 0], [0, 5, 7, 0], [6, 0, 1, 0], [1, 3, 0, 0], [17, 17, 17, 1], [19, 12, 16, 2], [16, 16, 16, 2], [12, 21, 9, 3]];
+const CALLS = [
+  [37, 26, 41, 0],
+  [18, 40, 13, 0],
+  [0, 5, 7, 0],
+  [6, 0, 1, 0],
+  [1, 3, 0, 0],
+  [17, 17, 17, 1],
+  [19, 12, 16, 2],
+  [16, 16, 16, 2],
+  [12, 21, 9, 3],
+];
 
 export function randomC(seed, functions = 1) {
   const kernels = Array.from({ length: functions }, (_, at) => new Kernel(new Random(seed + at), `k${seed + at}`));

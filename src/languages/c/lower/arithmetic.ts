@@ -1,6 +1,6 @@
 /** C's binary and unary operators on numbers. Each gives its value as data, and as a form where it has one. */
 import { constantOf, difference, fixed, product, scaled, shifted, sum, type Form } from "../../kernel/forms.js";
-import { joined, type Need } from "../../kernel/given.js";
+import { joined, type Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { fold } from "../constants.js";
 import type { IntegerType } from "../syntax.js";
@@ -54,7 +54,14 @@ function integers(reader: Reader, operator: string, a: Integer, b: Integer, type
   const [left, right] = [a, b].map((each) => (cannotWrap || !isRing ? exact(reader, each) : each));
   const made = left.form && right.form ? formOf(reader, operator, left.form, right.form) : undefined;
   const why = left.why ?? right.why ?? `is computed with ${operator}`;
-  return integerOf(type, data, made?.form, !isRing || (cannotWrap && operator !== "<<"), joined(left.needs, right.needs, made?.needs ?? []), why);
+  return integerOf(
+    type,
+    data,
+    made?.form,
+    !isRing || (cannotWrap && operator !== "<<"),
+    joined(left.needs, right.needs, made?.needs ?? []),
+    why,
+  );
 }
 
 function formOf({ builder }: Reader, operator: string, a: Form, b: Form): { form: Form; needs?: Need[] } | undefined {
@@ -74,7 +81,9 @@ function formOf({ builder }: Reader, operator: string, a: Form, b: Form): { form
     case ">>":
       return isDivisible && known < 32n ? { form: floor(1n << known) } : undefined;
     case "&":
-      return isDivisible && (known & (known + 1n)) === 0n ? { form: sum(a, floor(known + 1n), -known - 1n) } : undefined;
+      return isDivisible && (known & (known + 1n)) === 0n
+        ? { form: sum(a, floor(known + 1n), -known - 1n) }
+        : undefined;
     case "/":
     case "%": {
       if (!atoms.varies(a) && !atoms.varies(b) && known !== 0n)
@@ -91,11 +100,15 @@ function formOf({ builder }: Reader, operator: string, a: Form, b: Form): { form
 
 export function unary(reader: Reader, operator: string, given: Integer | Real): Integer | Real {
   if (given.kind === "float")
-    return operator === "+" ? given : { ...given, data: reader.builder.op("arith.negf", [given.data], irType(given.type)) };
+    return operator === "+"
+      ? given
+      : { ...given, data: reader.builder.op("arith.negf", [given.data], irType(given.type)) };
   const type = promoted(given.type);
   const value = converted(reader, given, type) as Integer;
   if (operator === "+") return value;
   if (operator === "-") return binary(reader, "-", constant(reader, 0n, type), value);
   const flipped = binary(reader, "^", value, constant(reader, -1n, type)) as Integer;
-  return flipped.form || !value.form ? flipped : integerOf(type, flipped.data, shifted(scaled(value.form, -1n), -1n), false, value.needs);
+  return flipped.form || !value.form
+    ? flipped
+    : integerOf(type, flipped.data, shifted(scaled(value.form, -1n), -1n), false, value.needs);
 }

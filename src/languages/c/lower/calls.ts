@@ -30,11 +30,17 @@ function lookThrough(reader: Reader, definition: Definition, args: readonly Datu
   const { name, storage, attributes } = entity;
   const nodes = setting.knowledge.nodesOf(definition);
   const loops = nodes.filter((node) => node.kind === "loop" && setting.quote(node.test ?? node) !== "0").length;
-  if (/weak|ifunc|optimize/.test(attributes) || (storage !== "static" && !definition.isInline && setting.dialect.isInterposable))
+  if (
+    /weak|ifunc|optimize/.test(attributes) ||
+    (storage !== "static" && !definition.isInline && setting.dialect.isInterposable)
+  )
     unfit(`it calls ${name}, which another library may replace`, `make ${name} static`);
-  if (nodes.length > MOST_NODES || loops > (attributes.includes("noinline") ? 0 : MOST_LOOPS)) unfit(`it calls ${name}, which is too large to look through`);
-  if (definition.isVariadic || args.length !== parameters.length) unfit(`it calls ${name} with other arguments than its parameters`);
-  if (definition === setting.owner || calls.length >= DEEPEST || calls.some((each) => each.definition === definition)) unfit(`it calls ${name}, which is recursive`);
+  if (nodes.length > MOST_NODES || loops > (attributes.includes("noinline") ? 0 : MOST_LOOPS))
+    unfit(`it calls ${name}, which is too large to look through`);
+  if (definition.isVariadic || args.length !== parameters.length)
+    unfit(`it calls ${name} with other arguments than its parameters`);
+  if (definition === setting.owner || calls.length >= DEEPEST || calls.some((each) => each.definition === definition))
+    unfit(`it calls ${name}, which is recursive`);
   setting.checkPragmas(body);
 
   const result: Entity = { ...entity, kind: "variable", type: definition.result, storage: "automatic", escapes: false };
@@ -44,7 +50,8 @@ function lookThrough(reader: Reader, definition: Definition, args: readonly Datu
   reader.variables.set(result, unset(reader, result));
   const failure = orUnfit(() => reader.run(body));
   if (failure instanceof Unfit) throw level > 0 ? failure : new Unfit(`in ${name}, ${failure.message}`, failure.advice);
-  const value = definition.result.kind === "void" ? VOID : convertedTo(reader, valueOf(reader, result), definition.result);
+  const value =
+    definition.result.kind === "void" ? VOID : convertedTo(reader, valueOf(reader, result), definition.result);
   for (const local of [result, ...locals]) reader.variables.delete(local);
   calls.pop();
   return value;

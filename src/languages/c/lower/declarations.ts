@@ -27,8 +27,10 @@ export function evaluatedType(reader: Reader, type: CType): CType {
 export function declare(reader: Reader, entity: Entity, initial?: () => Datum): void {
   const { name, storage } = entity;
   if (entity.kind !== "variable") return;
-  if (storage === "static" || storage === "external") unfit(`it declares ${name} as ${storage === "static" ? "static" : "extern"}`, "declare it before the loops");
-  if (entity.type.kind === "other" || entity.type.isVolatile) unfit(`${name} ${entity.type.kind === "other" ? `has ${entity.type.what}` : "is volatile"}`);
+  if (storage === "static" || storage === "external")
+    unfit(`it declares ${name} as ${storage === "static" ? "static" : "extern"}`, "declare it before the loops");
+  if (entity.type.kind === "other" || entity.type.isVolatile)
+    unfit(`${name} ${entity.type.kind === "other" ? `has ${entity.type.what}` : "is volatile"}`);
   reader.own.add(entity);
   const type = evaluatedType(reader, entity.type);
   if (type.kind === "array") return declareArray(reader, entity, type);
@@ -58,7 +60,8 @@ function declareArray(reader: Reader, entity: Entity, given: CType & { kind: "ar
 function initialize(reader: Reader, pointer: Pointer, init: Expression): void {
   const { target, offset } = pointer;
   if (target.kind !== "array") return void store(reader, pointer, reader.evaluate(init));
-  if (init.kind !== "list" || init.designators.some(Boolean)) unfit("it has an array with an initializer that is not a plain list");
+  if (init.kind !== "list" || init.designators.some(Boolean))
+    unfit("it has an array with an initializer that is not a plain list");
   const size = sizeOf(reader, target.element);
   const element = (at: Form): Pointer => ({
     ...pointer,
@@ -66,15 +69,22 @@ function initialize(reader: Reader, pointer: Pointer, init: Expression): void {
     offset: sum(offset, product(at, size)),
     declared: target.element.kind === "array" ? [...pointer.declared, size] : pointer.declared,
   });
-  const isZero = (item: Expression): boolean => (item.kind === "list" ? item.items.every(isZero) : /^0(\.0*)?f?$/.test(reader.setting.quote(item)));
+  const isZero = (item: Expression): boolean =>
+    item.kind === "list" ? item.items.every(isZero) : /^0(\.0*)?f?$/.test(reader.setting.quote(item));
   const items = init.items.every(isZero) ? [] : init.items;
   items.forEach((item, at) => initialize(reader, element(fixed(BigInt(at))), item));
   const count = constantOf(target.count ?? ZERO) ?? 0n;
   if (target.element.kind === "array") {
     if (count > 64n) unfit("it has a large array with an initializer");
-    for (let at = BigInt(items.length); at < count; at++) initialize(reader, element(fixed(at)), { ...init, items: [], designators: [] });
+    for (let at = BigInt(items.length); at < count; at++)
+      initialize(reader, element(fixed(at)), { ...init, items: [], designators: [] });
     return;
   }
   const rest = fromForm(reader, INT, scaled(size, count - BigInt(items.length)), true, []);
-  if ((knownValue(rest) ?? 0n) > 0n) libraryValue(reader, "__builtin_memset", () => [element(fixed(BigInt(items.length))), constant(reader, 0n, INT), rest]);
+  if ((knownValue(rest) ?? 0n) > 0n)
+    libraryValue(reader, "__builtin_memset", () => [
+      element(fixed(BigInt(items.length))),
+      constant(reader, 0n, INT),
+      rest,
+    ]);
 }

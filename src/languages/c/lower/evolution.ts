@@ -4,8 +4,17 @@
  */
 import type { Atom } from "../../kernel/atoms.js";
 import { difference, term, type Form } from "../../kernel/forms.js";
-import { joined, type Need } from "../../kernel/given.js";
-import { definitionCalled, holds, variableOf, within, type Definition, type Entity, type Loop, type Syntax } from "../syntax.js";
+import { joined, type Need } from "../../kernel/needs.js";
+import {
+  definitionCalled,
+  holds,
+  variableOf,
+  within,
+  type Definition,
+  type Entity,
+  type Loop,
+  type Syntax,
+} from "../syntax.js";
 import { fromForm } from "./numbers.js";
 import type { Reader } from "./reader.js";
 import type { Datum, Integer, Pointer, Truth } from "./values.js";
@@ -35,7 +44,13 @@ export function formIn(value: Datum | undefined): Form | undefined {
 }
 
 /** A value like `like`, at another place. */
-export function withForm(reader: Reader, like: Integer | Pointer, form: Form, isExact: boolean, more: readonly Need[]): Integer | Pointer {
+export function withForm(
+  reader: Reader,
+  like: Integer | Pointer,
+  form: Form,
+  isExact: boolean,
+  more: readonly Need[],
+): Integer | Pointer {
   const needs = joined(like.needs, more);
   return like.kind === "pointer" ? { ...like, offset: form, needs } : fromForm(reader, like.type, form, isExact, needs);
 }
@@ -51,7 +66,8 @@ export function evolutionOf(reader: Reader, loop: Loop, iterate: () => Truth): E
   });
   const { test, ends } = reader.dryly(() => {
     for (const entity of changed) reader.variables.set(entity, varying(entity, valueOf(reader, entity)));
-    for (const { entity, entry, unknown } of tracked) reader.variables.set(entity, withForm(reader, entry, term(unknown.id), true, []));
+    for (const { entity, entry, unknown } of tracked)
+      reader.variables.set(entity, withForm(reader, entry, term(unknown.id), true, []));
     return { test: iterate(), ends: reader.variables };
   });
   const readBy = (form: Form): Entity[] => {
@@ -62,7 +78,10 @@ export function evolutionOf(reader: Reader, loop: Loop, iterate: () => Truth): E
     const { entity, entry, unknown } = each;
     const end = ends.get(entity);
     const step = formIn(end) && difference(formIn(end) as Form, term(unknown.id));
-    const isElsewhere = end?.kind === "pointer" && entry.kind === "pointer" && end.origin.base.address.key !== entry.origin.base.address.key;
+    const isElsewhere =
+      end?.kind === "pointer" &&
+      entry.kind === "pointer" &&
+      end.origin.base.address.key !== entry.origin.base.address.key;
     if (!step || isElsewhere || readBy(step).length > 0) return [];
     return [{ ...each, step, isExact: [entry, end].every((value) => value?.kind !== "integer" || value.isExact) }];
   });
@@ -72,7 +91,8 @@ export function evolutionOf(reader: Reader, loop: Loop, iterate: () => Truth): E
 /** What a variable that is no counter holds at the top of an iteration. */
 export function varying({ name }: Entity, entry: Datum): Datum {
   if (entry.kind === "float") return { ...entry, data: { name, type: entry.data.type } };
-  if (entry.kind !== "integer") return { kind: "lost", why: `the pointer ${name} does not move by the same amount in each iteration` };
+  if (entry.kind !== "integer")
+    return { kind: "lost", why: `the pointer ${name} does not move by the same amount in each iteration` };
   const why = `depends on ${name}, which does not change by the same amount in each iteration`;
   return { kind: "integer", type: entry.type, data: { name, type: entry.data.type }, isExact: false, needs: [], why };
 }
@@ -92,6 +112,7 @@ function changedIn(reader: Reader, { test, step, body }: Loop): Entity[] {
   };
   for (const part of [test, step, body]) if (part) visit(part);
   for (const value of reader.variables.values()) if (value.kind === "reference") found.add(value.entity);
-  const isInside = (entity: Entity): boolean => holds(body, entity.start) || [...seen].some(({ locals }) => locals.includes(entity));
+  const isInside = (entity: Entity): boolean =>
+    holds(body, entity.start) || [...seen].some(({ locals }) => locals.includes(entity));
   return [...found].filter((entity) => !isInside(entity) && placeOf(reader, entity).kind === "reference");
 }

@@ -1,7 +1,7 @@
 /** Evaluates an expression as C does, from left to right. */
 import { I1 } from "../../../ir/types.js";
 import { both, constantOf, exactQuotient } from "../../kernel/forms.js";
-import { joined } from "../../kernel/given.js";
+import { joined } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { literalOf } from "../constants.js";
 import { within, type CType, type Expression } from "../syntax.js";
@@ -11,7 +11,19 @@ import { branch } from "./branches.js";
 import { call } from "./calls.js";
 import { evaluatedType } from "./declarations.js";
 import { distance, load, member, moved, rehearsed, store } from "./memory.js";
-import { asNumber, casesOf, comparison, constant, convertedTo, decided, fromForm, fromTruth, knownValue, negated, truthOf } from "./numbers.js";
+import {
+  asNumber,
+  casesOf,
+  comparison,
+  constant,
+  convertedTo,
+  decided,
+  fromForm,
+  fromTruth,
+  knownValue,
+  negated,
+  truthOf,
+} from "./numbers.js";
 import { sizeOf } from "./origins.js";
 import type { Reader } from "./reader.js";
 import { VOID, type Datum, type Integer, type Place, type Truth } from "./values.js";
@@ -25,12 +37,16 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
   switch (expression.kind) {
     case "number":
     case "character": {
-      const literal = literalOf(expression, setting.dialect) ?? unfit(`it has the literal ${expression.text}, of a kind that is not read`);
+      const literal =
+        literalOf(expression, setting.dialect) ??
+        unfit(`it has the literal ${expression.text}, of a kind that is not read`);
       if (literal.type.kind === "integer") return constant(reader, BigInt(literal.value), literal.type);
       return { kind: "float", type: literal.type, data: builder.constant(literal.value, irType(literal.type)) };
     }
     case "name":
-      return expression.entity?.kind === "constant" ? constantOfEnumeration(reader, expression.entity) : load(reader, place(reader, expression));
+      return expression.entity?.kind === "constant"
+        ? constantOfEnumeration(reader, expression.entity)
+        : load(reader, place(reader, expression));
     case "member":
       return load(reader, place(reader, expression));
     case "unary": {
@@ -38,7 +54,9 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
       if (operator === "*") return load(reader, place(reader, expression));
       if (operator === "&") return place(reader, operand);
       const value = evaluate(reader, operand);
-      return operator === "!" ? fromTruth(reader, negated(reader, truthOf(reader, value))) : unary(reader, operator, asNumber(value));
+      return operator === "!"
+        ? fromTruth(reader, negated(reader, truthOf(reader, value)))
+        : unary(reader, operator, asNumber(value));
     }
     case "step": {
       const target = place(reader, expression.operand);
@@ -48,7 +66,11 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
     }
     case "assign": {
       const [right, target] = [evaluate(reader, expression.right), place(reader, expression.left)];
-      return store(reader, target, expression.operator ? combined(reader, expression.operator, load(reader, target), right) : right);
+      return store(
+        reader,
+        target,
+        expression.operator ? combined(reader, expression.operator, load(reader, target), right) : right,
+      );
     }
     case "binary": {
       const { operator, left, right } = expression;
@@ -65,7 +87,9 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
       return convertedTo(reader, value, evaluatedType(reader, expression.type));
     }
     case "sizeof": {
-      const type = expression.type ? evaluatedType(reader, expression.type) : reader.dryly(() => typeOf(reader, expression.operand as Expression));
+      const type = expression.type
+        ? evaluatedType(reader, expression.type)
+        : reader.dryly(() => typeOf(reader, expression.operand as Expression));
       return fromForm(reader, integerType(setting.dialect.pointerBits, false), sizeOf(reader, type), true, []);
     }
     case "call":
@@ -85,7 +109,12 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
 }
 
 function isPlace(expression: Expression): boolean {
-  return expression.kind === "member" || (expression.kind === "name" ? expression.entity?.kind === "variable" : expression.kind === "unary" && expression.operator === "*");
+  return (
+    expression.kind === "member" ||
+    (expression.kind === "name"
+      ? expression.entity?.kind === "variable"
+      : expression.kind === "unary" && expression.operator === "*")
+  );
 }
 
 function place(reader: Reader, expression: Expression): Place {
@@ -94,8 +123,19 @@ function place(reader: Reader, expression: Expression): Place {
   const { operand } = expression as Of<"member" | "unary">;
   const value = expression.kind === "member" && isPlace(operand) ? place(reader, operand) : evaluate(reader, operand);
   if (value.kind === "lost") unfit(value.why, value.advice);
-  if (expression.kind === "member") return member(reader, value.kind === "record" ? value.pointer : value.kind === "pointer" ? value : unfit("it takes a member of no struct"), expression.name);
-  return value.kind === "pointer" || value.kind === "reference" ? value : unfit("it follows a pointer that it has made of a number");
+  if (expression.kind === "member")
+    return member(
+      reader,
+      value.kind === "record"
+        ? value.pointer
+        : value.kind === "pointer"
+          ? value
+          : unfit("it takes a member of no struct"),
+      expression.name,
+    );
+  return value.kind === "pointer" || value.kind === "reference"
+    ? value
+    : unfit("it follows a pointer that it has made of a number");
 }
 
 function typeOf(reader: Reader, expression: Expression): CType {
@@ -111,15 +151,32 @@ function combined(reader: Reader, operator: string, a: Datum, b: Datum): Datum {
     const { form: gap, needs } = distance(reader, a, b);
     const type = integerType(reader.setting.dialect.pointerBits, true);
     if (isComparison(operator)) {
-      const data = comparison(reader, operator, type, fromForm(reader, type, gap, true, needs).data, constant(reader, 0n, type).data);
+      const data = comparison(
+        reader,
+        operator,
+        type,
+        fromForm(reader, type, gap, true, needs).data,
+        constant(reader, 0n, type).data,
+      );
       return fromTruth(reader, { data, cases: casesOf(operator, gap), needs });
     }
     const size = constantOf(sizeOf(reader, a.target));
-    return fromForm(reader, type, (size && (exactQuotient(gap, size) ?? rehearsed(reader, gap, size))) || unfit("it subtracts pointers to rows or structs"), true, needs);
+    return fromForm(
+      reader,
+      type,
+      (size && (exactQuotient(gap, size) ?? rehearsed(reader, gap, size))) ||
+        unfit("it subtracts pointers to rows or structs"),
+      true,
+      needs,
+    );
   }
-  const [pointer, number] = (a.kind === "pointer" ? [a, asNumber(b)] : [b, asNumber(a)]) as [Extract<Datum, { kind: "pointer" }>, Integer];
+  const [pointer, number] = (a.kind === "pointer" ? [a, asNumber(b)] : [b, asNumber(a)]) as [
+    Extract<Datum, { kind: "pointer" }>,
+    Integer,
+  ];
   if (operator === "+" || operator === "-") return moved(reader, pointer, number, operator === "+" ? 1n : -1n);
-  if ((operator !== "==" && operator !== "!=") || knownValue(number) !== 0n) unfit("it compares a pointer with a number");
+  if ((operator !== "==" && operator !== "!=") || knownValue(number) !== 0n)
+    unfit("it compares a pointer with a number");
   const truth = truthOf(reader, pointer);
   return fromTruth(reader, operator === "==" ? negated(reader, truth) : truth);
 }
@@ -128,15 +185,24 @@ function shortCircuit(reader: Reader, { operator, left, right }: Of<"binary">): 
   const isAnd = operator === "&&";
   const first = truthOf(reader, evaluate(reader, left));
   const known = decided(first);
-  if (known !== undefined) return known === isAnd ? fromTruth(reader, truthOf(reader, evaluate(reader, right))) : constant(reader, known ? 1n : 0n, INT);
+  if (known !== undefined)
+    return known === isAnd
+      ? fromTruth(reader, truthOf(reader, evaluate(reader, right)))
+      : constant(reader, known ? 1n : 0n, INT);
   const carrying = (truth: Truth): Integer => ({ ...constant(reader, 0n, INT), truth });
   const found: Truth[] = [];
   const goOn = (): Datum => carrying(found[found.push(truthOf(reader, evaluate(reader, right))) - 1]);
   const stop = (): Datum => carrying({ data: reader.builder.constant(isAnd ? 0n : 1n, I1), needs: [] });
   const { data } = (branch(reader, first, isAnd ? goOn : stop, isAnd ? stop : goOn) as Integer).truth as Truth;
   const [second] = found;
-  const cases = first.cases && second.cases && (isAnd ? both(first.cases, second.cases) : [...first.cases, ...second.cases]);
-  return fromTruth(reader, { data, cases, needs: cases ? joined(first.needs, second.needs) : [], why: first.why ?? second.why });
+  const cases =
+    first.cases && second.cases && (isAnd ? both(first.cases, second.cases) : [...first.cases, ...second.cases]);
+  return fromTruth(reader, {
+    data,
+    cases,
+    needs: cases ? joined(first.needs, second.needs) : [],
+    why: first.why ?? second.why,
+  });
 }
 
 function conditional(reader: Reader, { test, then, otherwise }: Of<"conditional">): Datum {

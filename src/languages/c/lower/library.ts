@@ -1,6 +1,6 @@
 /** The functions of the C library and the compiler's own that a region may call. */
 import { difference, exactQuotient, scaled, shifted, sum, term, type Form } from "../../kernel/forms.js";
-import { joined, type Domain } from "../../kernel/given.js";
+import { joined, type Domain } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { cellOf, DOUBLE, FLOAT, INT, integerType, irType, isArithmetic, isSameType } from "../types.js";
 import { binary, unary } from "./arithmetic.js";
@@ -33,15 +33,20 @@ export function libraryValue(reader: Reader, full: string, evaluated: () => Datu
   const { builder, setting } = reader;
   const name = full.replace(/^__builtin_/, "");
   if (name === full && !setting.dialect.hasLibrary) return undefined;
-  const stem = [name, name.replace(/f$/, "")].find((each) => FALLIBLE.has(each) || INFALLIBLE.has(each) || (name !== full && /^(inf|huge_val)$/.test(each)));
+  const stem = [name, name.replace(/f$/, "")].find(
+    (each) => FALLIBLE.has(each) || INFALLIBLE.has(each) || (name !== full && /^(inf|huge_val)$/.test(each)),
+  );
   if (stem) {
     const type = stem === name ? DOUBLE : FLOAT;
     const [op, arity] = FALLIBLE.get(stem) ?? INFALLIBLE.get(stem) ?? [];
     if (op === undefined) return { kind: "float", type, data: builder.constant(Infinity, irType(type)) };
-    if (FALLIBLE.has(stem) && setting.readsErrno) unfit(`it calls ${name}, which may set errno, and the file reads errno`, "compile with -fno-math-errno");
+    if (FALLIBLE.has(stem) && setting.readsErrno)
+      unfit(`it calls ${name}, which may set errno, and the file reads errno`, "compile with -fno-math-errno");
     const args = evaluated().map((arg) => converted(reader, asNumber(arg), type).data);
     // Of two zeros, the C library's fmin and fmax give the second.
-    return args.length === arity ? { kind: "float", type, data: builder.op(op, op.endsWith("numf") ? args.reverse() : args, irType(type)) } : undefined;
+    return args.length === arity
+      ? { kind: "float", type, data: builder.op(op, op.endsWith("numf") ? args.reverse() : args, irType(type)) }
+      : undefined;
   }
   if (/^l{0,2}abs$/.test(name)) {
     const type = integerType([32, setting.dialect.longBits, 64][name.length - 3], true);
@@ -51,10 +56,15 @@ export function libraryValue(reader: Reader, full: string, evaluated: () => Datu
     builder.select(isNegative, unary(reader, "-", value).data, value.data, data);
     return integerOf(type, data, undefined, false, [], "is computed with abs");
   }
-  if (full === "__builtin_expect") return converted(reader, asNumber(evaluated()[0] ?? VOID), integerType(setting.dialect.longBits, true));
+  if (full === "__builtin_expect")
+    return converted(reader, asNumber(evaluated()[0] ?? VOID), integerType(setting.dialect.longBits, true));
   if (full === "__builtin_isnan") {
     const value = asNumber(evaluated()[0] ?? VOID);
-    return fromTruth(reader, (binary(reader, "!=", value, value) as Integer).truth ?? unfit("it asks whether an integer is NaN"), INT);
+    return fromTruth(
+      reader,
+      (binary(reader, "!=", value, value) as Integer).truth ?? unfit("it asks whether an integer is NaN"),
+      INT,
+    );
   }
   return name === "memset" || name === "memcpy" ? bulk(reader, name, evaluated()) : undefined;
 }
@@ -63,17 +73,36 @@ export function libraryValue(reader: Reader, full: string, evaluated: () => Datu
 function bulk(reader: Reader, name: string, [to, from, length]: readonly (Datum | undefined)[]): Datum {
   const { builder } = reader;
   const type = to?.kind === "pointer" ? cellOf(to.target) : undefined;
-  const isAlike = from?.kind === "pointer" ? name === "memcpy" && type && isSameType(type, cellOf(from.target)) : from?.kind === "integer" && knownValue(from) === 0n;
+  const isAlike =
+    from?.kind === "pointer"
+      ? name === "memcpy" && type && isSameType(type, cellOf(from.target))
+      : from?.kind === "integer" && knownValue(from) === 0n;
   const { form, needs = [] } = length?.kind === "integer" ? exact(reader, length) : {};
   const bytes = type && isArithmetic(type) ? BigInt(type.bits / 8) : 0n;
   const count = form && bytes > 0n ? exactQuotient(form, bytes) : undefined;
   const counter = builder.atoms.add(`${name}_at`, { kind: "counter" });
   const upper = count && builder.atoms.conjuncts(shifted(difference(count, term(counter.id)), -1n));
-  if (to?.kind !== "pointer" || !type || !isAlike || !upper) return unfit(`it calls ${name}, and not for whole numbers of one type`);
+  if (to?.kind !== "pointer" || !type || !isAlike || !upper)
+    return unfit(`it calls ${name}, and not for whole numbers of one type`);
   const bounds: Form[] = [term(counter.id), ...upper];
   const domain: Domain = { parent: builder.domain, cases: [bounds], isGuarded: builder.domain.isGuarded, counter };
-  const at = (pointer: Pointer): Pointer => ({ ...pointer, target: cellOf(pointer.target), offset: sum(pointer.offset, scaled(term(counter.id), bytes)) });
-  const { nodes } = builder.aside(domain, () => store(reader, at(to), from?.kind === "pointer" ? load(reader, at(from)) : constant(reader, 0n, INT)));
-  builder.add({ kind: "loop", counter, bounds, domain, needs: joined(needs), carried: [], body: nodes, span: builder.span });
+  const at = (pointer: Pointer): Pointer => ({
+    ...pointer,
+    target: cellOf(pointer.target),
+    offset: sum(pointer.offset, scaled(term(counter.id), bytes)),
+  });
+  const { nodes } = builder.aside(domain, () =>
+    store(reader, at(to), from?.kind === "pointer" ? load(reader, at(from)) : constant(reader, 0n, INT)),
+  );
+  builder.add({
+    kind: "loop",
+    counter,
+    bounds,
+    domain,
+    needs: joined(needs),
+    carried: [],
+    body: nodes,
+    span: builder.span,
+  });
   return to;
 }

@@ -1,8 +1,21 @@
 /** Loads, stores, members and the arithmetic of pointers. */
-import { constantOf, difference, exactQuotient, fixed, idsIn, product, replaced, scaled, sum, term, ZERO } from "../../kernel/forms.js";
+import {
+  constantOf,
+  difference,
+  exactQuotient,
+  fixed,
+  idsIn,
+  product,
+  replaced,
+  scaled,
+  sum,
+  term,
+  ZERO,
+} from "../../kernel/forms.js";
 import type { Form } from "../../kernel/forms.js";
 import { isOwned } from "../../kernel/buffers.js";
-import { joined, type Access, type Given, type Need } from "../../kernel/given.js";
+import type { Given } from "../../kernel/given.js";
+import { joined, type Access, type Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, Layout } from "../syntax.js";
 import { cellOf, integerType, irType, isArithmetic, isSameType, type Arithmetic } from "../types.js";
@@ -18,7 +31,12 @@ export function moved(reader: Reader, pointer: Pointer, by: Integer, sign: bigin
   if (!form) return { kind: "lost", why: `a subscript of ${pointer.origin.base.address.description} ${why}` };
   const size = sizeOf(reader, pointer.target);
   const declared = pointer.target.kind === "array" ? [...pointer.declared, size] : pointer.declared;
-  return { ...pointer, offset: sum(pointer.offset, product(form, size), sign), declared, needs: joined(pointer.needs, needs) };
+  return {
+    ...pointer,
+    offset: sum(pointer.offset, product(form, size), sign),
+    declared,
+    needs: joined(pointer.needs, needs),
+  };
 }
 
 /** In bytes. That of pointers from different variables is worked out before the region. */
@@ -38,8 +56,16 @@ export function distance(reader: Reader, a: Pointer, b: Pointer): { form: Form; 
     forms: [...(first.forms ?? []), ...(second.forms ?? [])],
     loads: [...(first.loads ?? []), ...(second.loads ?? [])],
   };
-  const count = givenInteger(reader, { ...respelled(bytes, (text) => `${text} / ${unit}`), description: bytes.description }, integerType(64, true), "distance");
-  const isWhole = { ...respelled(bytes, (text) => `${text} % ${unit} == 0`), description: `${bytes.description} is a whole number` };
+  const count = givenInteger(
+    reader,
+    { ...respelled(bytes, (text) => `${text} / ${unit}`), description: bytes.description },
+    integerType(64, true),
+    "distance",
+  );
+  const isWhole = {
+    ...respelled(bytes, (text) => `${text} % ${unit} == 0`),
+    description: `${bytes.description} is a whole number`,
+  };
   return { form: sum(form, count, BigInt(unit)), needs: joined(needs, [{ kind: "fact", test: isWhole }]) };
 }
 
@@ -52,21 +78,37 @@ export function rehearsed({ builder: { atoms } }: Reader, offset: Form, bytes: b
 function memberIn({ members }: Layout, name: string): { type: CType; isPlain: boolean } | undefined {
   const own = members?.find((member) => member.name === name);
   if (own) return { type: own.type, isPlain: true };
-  const inner = members?.flatMap((member) => (!member.name && member.type.kind === "record" ? (memberIn(member.type.record, name) ?? []) : [])).at(0);
+  const inner = members
+    ?.flatMap((member) =>
+      !member.name && member.type.kind === "record" ? (memberIn(member.type.record, name) ?? []) : [],
+    )
+    .at(0);
   return inner && { ...inner, isPlain: false };
 }
 
 export function member(reader: Reader, pointer: Pointer, name: string): Pointer {
   const { target, origin, offset } = pointer;
   const { base } = origin;
-  if (target.kind !== "record" || !isSameType(target, origin.cell) || base.table || isOwned(base)) unfit(`it takes the member ${name} of memory that it has cast or made`);
+  if (target.kind !== "record" || !isSameType(target, origin.cell) || base.table || isOwned(base))
+    unfit(`it takes the member ${name} of memory that it has cast or made`);
   if (target.isVolatile) unfit(`${base.address.description} is volatile`);
   const found = memberIn(target.record, name) ?? unfit(`the layout of the struct with the member ${name} is not known`);
   const [size] = idsIn(sizeOf(reader, target));
   const isWhole = [...offset.keys()].every((monomial) => monomial.includes(size));
-  const isField = found.isPlain && target.record.keyword === "struct" && cellOf(found.type) === found.type && found.type.kind !== "record" && isWhole;
+  const isField =
+    found.isPlain &&
+    target.record.keyword === "struct" &&
+    cellOf(found.type) === found.type &&
+    found.type.kind !== "record" &&
+    isWhole;
   const place = { kind: base.kind, whole: base.whole, field: isField && addressesWhole(pointer) ? name : undefined };
-  const made = pointerTo(reader, respelled(origin.object, (text) => memberOf(text, name)), found.type, place, offset.size === 0 ? origin.object.key : undefined);
+  const made = pointerTo(
+    reader,
+    respelled(origin.object, (text) => memberOf(text, name)),
+    found.type,
+    place,
+    offset.size === 0 ? origin.object.key : undefined,
+  );
   return { ...made, offset, needs: pointer.needs, isCopy: pointer.isCopy };
 }
 
@@ -83,19 +125,29 @@ export function load(reader: Reader, place: Place): Datum {
   if (type.kind === "array") return { ...place, target: type.element };
   if (type.kind === "record") return { kind: "record", pointer: place };
   if (type.isVolatile) unfit(`${description} is volatile`);
-  const isSteady = !hindsight.written.has(key) && !isOwned(origin.base) && !origin.base.table && isSameType(type, origin.cell);
+  const isSteady =
+    !hindsight.written.has(key) && !isOwned(origin.base) && !origin.base.table && isSameType(type, origin.cell);
   if (type.kind === "pointer") {
     if (!isSteady) return { kind: "lost", why: `it follows a pointer in ${description} that cannot be read ahead` };
     if (builder.atoms.varies(offset)) reader.learn("tables", key);
     if (hindsight.tables.has(key)) return row(reader, place, type.target);
     const { given, needs } = readAhead(reader, place);
-    return { ...pointerTo(reader, respelled(given, dereferenced), type.target, { kind: "pointer", whole: `*${given.key}` }), needs };
+    return {
+      ...pointerTo(reader, respelled(given, dereferenced), type.target, { kind: "pointer", whole: `*${given.key}` }),
+      needs,
+    };
   }
   if (!isArithmetic(type)) return unfit(`${description} has ${type.kind === "other" ? type.what : "no value"}`);
   const data = builder.load(accessOf(reader, place, type));
-  if (place.isCopy) reader.needs.push(...(isSteady && !builder.atoms.varies(offset) ? readAhead(reader, place).needs : unfit(`it copies the struct ${description}`)));
+  if (place.isCopy)
+    reader.needs.push(
+      ...(isSteady && !builder.atoms.varies(offset)
+        ? readAhead(reader, place).needs
+        : unfit(`it copies the struct ${description}`)),
+    );
   if (type.kind === "float") return { kind: "float", type, data };
-  if (!isSteady || builder.atoms.varies(offset)) return integerOf(type, data, undefined, false, [], `is read from ${description} in the loops`);
+  if (!isSteady || builder.atoms.varies(offset))
+    return integerOf(type, data, undefined, false, [], `is read from ${description} in the loops`);
   const { given, needs } = readAhead(reader, place);
   const likely = likelyMember(reader, given);
   if (likely === undefined) return integerOf(type, data, givenInteger(reader, given, type), true, needs);
@@ -113,7 +165,13 @@ function readAhead(reader: Reader, pointer: Pointer): { given: Given; needs: rea
   const { origin, offset, target } = pointer;
   const object = objectAt(reader, pointer);
   reader.readAhead.add(origin.base.address.key);
-  const watch: Need = { kind: "watch", base: origin.base, offset, bytes: constantOf(sizeOf(reader, target)) ?? 0n, isWritten: false };
+  const watch: Need = {
+    kind: "watch",
+    base: origin.base,
+    offset,
+    bytes: constantOf(sizeOf(reader, target)) ?? 0n,
+    isWritten: false,
+  };
   const { knowledge, owner } = reader.setting;
   const isThere = origin.base.kind === "object" || knowledge.isFollowed(origin.record, owner, reader.span);
   if (isThere && offset.size === 0) return { given: object, needs: joined(pointer.needs, [watch]) };
@@ -130,14 +188,30 @@ function row(reader: Reader, pointer: Pointer, target: CType): Datum {
   const bytes = constantOf(sizeOf(reader, pointer.target)) as bigint;
   const index = exactQuotient(pointer.offset, bytes) ?? rehearsed(reader, pointer.offset, bytes);
   if (!index || !isArithmetic(target))
-    return { kind: "lost", why: `it follows the pointers in ${table.address.description}, which are no rows of numbers` };
+    return {
+      kind: "lost",
+      why: `it follows the pointers in ${table.address.description}, which are no rows of numbers`,
+    };
   reader.readAhead.add(table.address.key);
   const pitch = atoms.add(`${table.name}_pitch`, { kind: "pitch" }, `pitch ${table.address.key}`);
   const address = { ...table.address, key: `rows ${table.address.key}`, description: `${table.address.description}[]` };
-  const base = { address, name: table.name, kind: "pointer", whole: address.key, table: { base: table, pitch, bytes, object: pointer.origin.object, unit: BigInt(target.bits / 8) } } as const;
+  const base = {
+    address,
+    name: table.name,
+    kind: "pointer",
+    whole: address.key,
+    table: { base: table, pitch, bytes, object: pointer.origin.object, unit: BigInt(target.bits / 8) },
+  } as const;
   const stride = scaled(term(pitch.id), base.table.unit);
   const needs = joined(pointer.needs, [{ kind: "row", base, index, domain }]);
-  return { kind: "pointer", target, origin: { base, cell: target, object: address }, offset: product(stride, index), declared: [stride], needs };
+  return {
+    kind: "pointer",
+    target,
+    origin: { base, cell: target, object: address },
+    offset: product(stride, index),
+    declared: [stride],
+    needs,
+  };
 }
 
 export function store(reader: Reader, place: Place, given: Datum): Datum {
@@ -146,14 +220,22 @@ export function store(reader: Reader, place: Place, given: Datum): Datum {
     const { entity } = place;
     // The variable's own type has the lengths of the arrays that it points at.
     const before = type.kind === "pointer" && type.target.kind === "array" ? valueOf(reader, entity) : undefined;
-    const value = convertedTo(reader, given, before?.kind === "pointer" ? { kind: "pointer", target: before.target } : type);
-    if ("data" in value && value.data.name === undefined && !reader.builder.isConstant(value.data)) Object.assign(value.data, { name: entity.name });
+    const value = convertedTo(
+      reader,
+      given,
+      before?.kind === "pointer" ? { kind: "pointer", target: before.target } : type,
+    );
+    if ("data" in value && value.data.name === undefined && !reader.builder.isConstant(value.data))
+      Object.assign(value.data, { name: entity.name });
     reader.variables.set(entity, value);
     return value;
   }
   const { key, description } = place.origin.base.address;
   if (type.isVolatile) unfit(`${description} is volatile`);
-  if (!isArithmetic(type) || place.isCopy) unfit(`it stores ${type.kind === "other" ? type.what : type.kind === "pointer" ? "a pointer" : "a struct, or into a copy of one"} in ${description}`);
+  if (!isArithmetic(type) || place.isCopy)
+    unfit(
+      `it stores ${type.kind === "other" ? type.what : type.kind === "pointer" ? "a pointer" : "a struct, or into a copy of one"} in ${description}`,
+    );
   const value = asNumber(convertedTo(reader, given, type));
   reader.learn("written", key);
   reader.builder.store(accessOf(reader, place, type), value.data);
@@ -171,16 +253,25 @@ export function accessOf(reader: Reader, { origin, offset, declared, needs }: Po
         const { meaning, name } = atoms.get(id);
         if (!records.has(id) || meaning.kind !== "given") return term(id);
         facts.push({ kind: "fact", test: respelled(meaning.given, (text) => `${text} % ${bytes} == 0`) });
-        const count = givenInteger(reader, respelled(meaning.given, (text) => `${text} / ${bytes}`), { kind: "integer", bits: 64, isSigned: false }, name.replace(/bytes$/, "stride"));
+        const count = givenInteger(
+          reader,
+          respelled(meaning.given, (text) => `${text} / ${bytes}`),
+          { kind: "integer", bits: 64, isSigned: false },
+          name.replace(/bytes$/, "stride"),
+        );
         return sum(ZERO, count, bytes);
       }),
       bytes,
     );
-  if (isOwned(origin.base) && !isSameType(type, origin.cell)) unfit(`it reads the temporary ${origin.base.name} as another type`);
+  if (isOwned(origin.base) && !isSameType(type, origin.cell))
+    unfit(`it reads the temporary ${origin.base.name} as another type`);
   return {
     base: origin.base,
     element: irType(type),
-    offset: inElements(offset) ?? rehearsed(reader, offset, bytes) ?? unfit(`it reaches ${origin.base.address.description} at an offset that is no multiple of ${bytes} bytes`),
+    offset:
+      inElements(offset) ??
+      rehearsed(reader, offset, bytes) ??
+      unfit(`it reaches ${origin.base.address.description} at an offset that is no multiple of ${bytes} bytes`),
     declared: declared.flatMap((form) => inElements(form) ?? []),
     domain,
     needs: joined(needs, facts),

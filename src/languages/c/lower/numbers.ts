@@ -4,7 +4,7 @@ import type { Value } from "../../../ir/ir.js";
 import { I1 } from "../../../ir/types.js";
 import { abs } from "../../../presburger/integers.js";
 import { complement, constantOf, fixed, negation, scaled, shifted, type Cases, type Form } from "../../kernel/forms.js";
-import { joined, type Need } from "../../kernel/given.js";
+import { joined, type Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, IntegerType } from "../syntax.js";
 import { INT, irType, isSameType, limitsOf, spellType, wrapped, type Arithmetic } from "../types.js";
@@ -16,9 +16,23 @@ const GREATEST_FACTOR = 2n ** 40n;
 const MOST_TERMS = 24;
 const MOST_FACTORS = 5;
 
-export function integerOf(type: IntegerType, data: Value, form: Form | undefined, isExact: boolean, needs: readonly Need[], why?: string): Integer {
-  const isPlain = form && form.size <= MOST_TERMS && [...form].every(([monomial, factor]) => abs(factor) <= GREATEST_FACTOR && monomial.split(" ").length <= MOST_FACTORS);
-  return isPlain ? { kind: "integer", type, data, form, isExact, needs } : { kind: "integer", type, data, isExact: false, needs: [], why };
+export function integerOf(
+  type: IntegerType,
+  data: Value,
+  form: Form | undefined,
+  isExact: boolean,
+  needs: readonly Need[],
+  why?: string,
+): Integer {
+  const isPlain =
+    form &&
+    form.size <= MOST_TERMS &&
+    [...form].every(
+      ([monomial, factor]) => abs(factor) <= GREATEST_FACTOR && monomial.split(" ").length <= MOST_FACTORS,
+    );
+  return isPlain
+    ? { kind: "integer", type, data, form, isExact, needs }
+    : { kind: "integer", type, data, isExact: false, needs: [], why };
 }
 
 export function constant({ builder }: Reader, given: bigint, type: IntegerType): Integer {
@@ -33,7 +47,13 @@ export function knownValue({ form, needs, type }: Integer): bigint | undefined {
   return value === undefined ? undefined : wrapped(value, type);
 }
 
-export function fromForm({ builder }: Reader, type: IntegerType, form: Form, isExact: boolean, needs: readonly Need[]): Integer {
+export function fromForm(
+  { builder }: Reader,
+  type: IntegerType,
+  form: Form,
+  isExact: boolean,
+  needs: readonly Need[],
+): Integer {
   return integerOf(type, builder.valueOf(form, needs, irType(type)), form, isExact, needs);
 }
 
@@ -45,12 +65,21 @@ export function exact({ builder }: Reader, value: Integer): Integer {
   const claim = `${builder.atoms.describe(form)} fits in ${spellType(type)}`;
   // The test keeps each form that it computes within 64 bits.
   const sides = type.bits < 64 ? [shifted(form, -low), shifted(scaled(form, -1n), high)] : type.isSigned ? [] : [form];
-  return { ...value, isExact: true, needs: joined(value.needs, sides.flatMap((side) => builder.holds(side, claim))) };
+  return {
+    ...value,
+    isExact: true,
+    needs: joined(
+      value.needs,
+      sides.flatMap((side) => builder.holds(side, claim)),
+    ),
+  };
 }
 
 export function asNumber(value: Datum): Integer | Real {
   if (value.kind === "integer" || value.kind === "float") return value;
-  return value.kind === "lost" ? unfit(value.why, value.advice) : unfit(`it computes with a ${value.kind === "record" ? "struct" : "pointer"} as with a number`);
+  return value.kind === "lost"
+    ? unfit(value.why, value.advice)
+    : unfit(`it computes with a ${value.kind === "record" ? "struct" : "pointer"} as with a number`);
 }
 
 export function converted(reader: Reader, value: Integer | Real, type: Arithmetic): Integer | Real {
@@ -58,13 +87,27 @@ export function converted(reader: Reader, value: Integer | Real, type: Arithmeti
   const [from, to] = [value.type, irType(type)];
   if (type.kind === "float") {
     const known = value.kind === "integer" ? knownValue(value) : undefined;
-    if (known !== undefined && abs(known) < 2n ** 24n) return { kind: "float", type, data: builder.constant(Number(known), to) };
-    const name = from.kind === "integer" ? (from.isSigned ? "sitofp" : "uitofp") : from.bits < type.bits ? "extf" : "truncf";
-    return { kind: "float", type, data: from.kind === "float" && from.bits === type.bits ? value.data : builder.op(`arith.${name}`, [value.data], to) };
+    if (known !== undefined && abs(known) < 2n ** 24n)
+      return { kind: "float", type, data: builder.constant(Number(known), to) };
+    const name =
+      from.kind === "integer" ? (from.isSigned ? "sitofp" : "uitofp") : from.bits < type.bits ? "extf" : "truncf";
+    return {
+      kind: "float",
+      type,
+      data:
+        from.kind === "float" && from.bits === type.bits ? value.data : builder.op(`arith.${name}`, [value.data], to),
+    };
   }
   if (type.isBool && !(from.kind === "integer" && from.isBool)) return fromTruth(reader, truthOf(reader, value), type);
   if (value.kind === "float")
-    return integerOf(type, builder.op(type.isSigned ? "arith.fptosi" : "arith.fptoui", [value.data], to), undefined, false, [], "is converted from a float");
+    return integerOf(
+      type,
+      builder.op(type.isSigned ? "arith.fptosi" : "arith.fptoui", [value.data], to),
+      undefined,
+      false,
+      [],
+      "is converted from a float",
+    );
   const known = knownValue(value);
   if (known !== undefined) return constant(reader, known, type);
   const [[low, high], [least, most]] = [limitsOf(value.type), limitsOf(type)];
@@ -77,7 +120,8 @@ export function converted(reader: Reader, value: Integer | Real, type: Arithmeti
 
 export function convertedTo(reader: Reader, value: Datum, type: CType): Datum {
   if (type.kind === "void") return { kind: "lost", why: "it uses a value of type void" };
-  if (type.kind === "integer" && type.isBool && value.kind === "pointer") return fromTruth(reader, truthOf(reader, value), type);
+  if (type.kind === "integer" && type.isBool && value.kind === "pointer")
+    return fromTruth(reader, truthOf(reader, value), type);
   if (type.kind === "integer" || type.kind === "float") return converted(reader, asNumber(value), type);
   if (type.kind === "other") return unfit(`it uses ${type.what}`);
   if (type.kind === "record") return value.kind === "record" ? value : unfit("it makes a struct");
@@ -90,7 +134,17 @@ export function convertedTo(reader: Reader, value: Datum, type: CType): Datum {
 export function fromTruth(reader: Reader, truth: Truth, type: IntegerType = INT): Integer {
   const known = decided(truth);
   if (known !== undefined) return constant(reader, known ? 1n : 0n, type);
-  return { ...integerOf(type, reader.builder.op("arith.extui", [truth.data], irType(type)), undefined, false, [], "is the result of a comparison"), truth };
+  return {
+    ...integerOf(
+      type,
+      reader.builder.op("arith.extui", [truth.data], irType(type)),
+      undefined,
+      false,
+      [],
+      "is the result of a comparison",
+    ),
+    truth,
+  };
 }
 
 export function decided({ cases, needs }: Truth): boolean | undefined {
@@ -119,7 +173,9 @@ const FLOAT_PREDICATES: Readonly<Record<string, number>> = { "==": 1, ">": 2, ">
 export function comparison({ builder }: Reader, operator: string, type: Arithmetic, left: Value, right: Value): Value {
   const rank = INTEGER_PREDICATES.indexOf(operator);
   const predicate = type.kind === "float" ? FLOAT_PREDICATES[operator] : rank < 2 || type.isSigned ? rank : rank + 4;
-  return builder.op(type.kind === "float" ? "arith.cmpf" : "arith.cmpi", [left, right], I1, { predicate: integer(BigInt(predicate)) });
+  return builder.op(type.kind === "float" ? "arith.cmpf" : "arith.cmpi", [left, right], I1, {
+    predicate: integer(BigInt(predicate)),
+  });
 }
 
 export function truthOf(reader: Reader, value: Datum): Truth {
@@ -130,7 +186,11 @@ export function truthOf(reader: Reader, value: Datum): Truth {
     if (table || value.offset.size > 0) unfit("it tests whether a pointer that it has computed is null");
     if (kind === "object") return { data: builder.constant(1n, I1), cases: [[]], needs: [] };
     if (kind === "scratch" || kind === "zeros") unfit("it tests whether a temporary is null");
-    const given = { ...address, key: `${address.key} != 0`, spell: (form: (form: Form) => string) => `${address.spell(form)} != 0` };
+    const given = {
+      ...address,
+      key: `${address.key} != 0`,
+      spell: (form: (form: Form) => string) => `${address.spell(form)} != 0`,
+    };
     return { data: builder.input(`has_${value.origin.base.name}`, I1, given, value.needs), needs: [] };
   }
   const number = asNumber(value);
@@ -141,5 +201,9 @@ export function truthOf(reader: Reader, value: Datum): Truth {
 }
 
 export function negated({ builder }: Reader, { data, cases, needs }: Truth): Truth {
-  return { data: builder.op("arith.xori", [data, builder.constant(1n, I1)], I1), cases: cases && complement(cases), needs };
+  return {
+    data: builder.op("arith.xori", [data, builder.constant(1n, I1)], I1),
+    cases: cases && complement(cases),
+    needs,
+  };
 }

@@ -1,6 +1,7 @@
 /** Where pointers come from, and the C that names their memory just before the region. */
 import { fixed, idsIn, keyOf, product, term, ZERO, type Form } from "../../kernel/forms.js";
-import type { Base, Given } from "../../kernel/given.js";
+import type { Given } from "../../kernel/given.js";
+import type { Base } from "../../kernel/needs.js";
 import { GREATEST } from "../../kernel/test.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, IntegerType } from "../syntax.js";
@@ -14,22 +15,38 @@ export function written(text: string): Given {
 
 /** The expression, with something done to its text. */
 export function respelled(given: Given, change: (text: string) => string): Given {
-  return { ...given, key: change(given.key), description: change(given.description), spell: (form) => change(given.spell(form)) };
+  return {
+    ...given,
+    key: change(given.key),
+    description: change(given.description),
+    spell: (form) => change(given.spell(form)),
+  };
 }
 
 const pointee = (text: string): string | undefined => /^\(\*([\w$.>[\]-]+)\)$/.exec(text)?.[1];
 
 export const dereferenced = (text: string): string => (/^[\w$.>[\]-]+$/.test(text) ? `(*${text})` : `(*(${text}))`);
 export const addressOf = (text: string): string => pointee(text) ?? `&${text}`;
-export const memberOf = (text: string, name: string): string => (pointee(text) ? `${pointee(text)}->${name}` : `${text}.${name}`);
+export const memberOf = (text: string, name: string): string =>
+  pointee(text) ? `${pointee(text)}->${name}` : `${text}.${name}`;
 const firstOf = (text: string): string => `${text}[0]`;
 
 /** An identifier, from the text of an expression. */
 export function nameFor(description: string): string {
-  return description.match(/[A-Za-z_]\w*/g)?.slice(-2).join("_") ?? "memory";
+  return (
+    description
+      .match(/[A-Za-z_]\w*/g)
+      ?.slice(-2)
+      .join("_") ?? "memory"
+  );
 }
 
-export function givenInteger({ builder }: Reader, given: Given, type: IntegerType, name = nameFor(given.description)): Form {
+export function givenInteger(
+  { builder }: Reader,
+  given: Given,
+  type: IntegerType,
+  name = nameFor(given.description),
+): Form {
   const [least, most] = limitsOf(type);
   const isBounded = most <= GREATEST;
   const [low, high] = isBounded ? [least, most] : [least < 0n ? -GREATEST : 0n, GREATEST];
@@ -66,16 +83,35 @@ export function sizeOf(reader: Reader, type: CType): Form {
 }
 
 /** A pointer to an object that the program can name before the region. */
-export function pointerTo(reader: Reader, object: Given, given: CType, base: Pick<Base, "kind" | "whole" | "field">, record?: string): Pointer {
+export function pointerTo(
+  reader: Reader,
+  object: Given,
+  given: CType,
+  base: Pick<Base, "kind" | "whole" | "field">,
+  record?: string,
+): Pointer {
   const target = measured(reader, given, object);
   const address = respelled(object, (text) => (target.kind === "array" && !pointee(text) ? text : addressOf(text)));
   let first = object;
   for (let type = target; type.kind === "array"; type = type.element) first = respelled(first, firstOf);
   const cell = cellOf(target);
   if (cell.kind === "record" && !reader.recordSizes.has(cell.record))
-    reader.recordSizes.set(cell.record, givenInteger(reader, respelled({ ...first, loads: [] }, (text) => `sizeof(${text})`), SIZE, `${nameFor(first.description)}_bytes`));
+    reader.recordSizes.set(
+      cell.record,
+      givenInteger(
+        reader,
+        respelled({ ...first, loads: [] }, (text) => `sizeof(${text})`),
+        SIZE,
+        `${nameFor(first.description)}_bytes`,
+      ),
+    );
   const description = address.description.replace(/^&/, "");
-  const origin: Origin = { base: { ...base, address: { ...address, description }, name: nameFor(description) }, cell, object: first, record };
+  const origin: Origin = {
+    base: { ...base, address: { ...address, description }, name: nameFor(description) },
+    cell,
+    object: first,
+    record,
+  };
   return { kind: "pointer", target, origin, offset: ZERO, declared: [], needs: [] };
 }
 

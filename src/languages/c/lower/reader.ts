@@ -2,7 +2,7 @@
 import type { Span } from "../../../ir/ir.js";
 import { Builder } from "../../kernel/builder.js";
 import type { Form } from "../../kernel/forms.js";
-import type { Need } from "../../kernel/given.js";
+import type { Need } from "../../kernel/needs.js";
 import type { Dialect } from "../dialect.js";
 import type { Knowledge } from "../knowledge.js";
 import type { Definition, Entity, Expression, Layout, Statement } from "../syntax.js";

@@ -22,15 +22,24 @@ export function readRegion(statements: readonly Statement[], setting: Setting): 
     const changed = [...reader.variables.keys()].filter((entity) => !reader.own.has(entity));
     const watches = changed.filter(isExposed).map((entity) => watchOf(reader, entity, true));
     const live = changed.filter((entity) => isExposed(entity) || isLiveAfter(entity, last, setting.owner));
-    return draftOf(reader.builder, live.map((entity) => resultOf(reader, entity)), [...reader.needs, ...watches], span);
+    return draftOf(
+      reader.builder,
+      live.map((entity) => resultOf(reader, entity)),
+      [...reader.needs, ...watches],
+      span,
+    );
   }
 }
 
 function resultOf({ variables }: Reader, target: Entity): Result<Entity> {
   const value = variables.get(target);
-  if (value?.kind === "float" || (value?.kind === "integer" && !value.form)) return { target, value: value.data, needs: [] };
+  if (value?.kind === "float" || (value?.kind === "integer" && !value.form))
+    return { target, value: value.data, needs: [] };
   if (value?.kind === "integer" && value.form) return { target, form: value.form, needs: value.needs };
   if (value?.kind === "pointer" && !value.origin.base.table && !isOwned(value.origin.base))
     return { target, form: value.offset, from: value.origin.base.address, needs: value.needs };
-  return unfit(`${target.name} is used after the loops, and where it then points is not known`, `declare ${target.name} inside the loops`);
+  return unfit(
+    `${target.name} is used after the loops, and where it then points is not known`,
+    `declare ${target.name} inside the loops`,
+  );
 }

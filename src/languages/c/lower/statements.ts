@@ -42,11 +42,21 @@ function execute(reader: Reader, statement: Statement, rest: readonly Statement[
       return void reader.evaluate(statement.value);
     case "if": {
       const side = (own?: Statement) => (): undefined => void run(reader, own ? [own, ...rest] : rest);
-      return void branch(reader, truthOf(reader, reader.evaluate(statement.test)), side(statement.then), side(statement.otherwise));
+      return void branch(
+        reader,
+        truthOf(reader, reader.evaluate(statement.test)),
+        side(statement.then),
+        side(statement.otherwise),
+      );
     }
     case "loop": {
       const exit = within(statement.body).find((node) => node.kind === "jump" && node.keyword !== "continue");
-      if (exit?.kind === "jump") unfit(exit.keyword === "goto" ? "it jumps, by goto" : `it may leave a loop early, by ${exit.keyword}`, exit.keyword === "goto" ? "write it with if" : "let the loops run to their end", reader.calls.length > 0 ? undefined : exit.start);
+      if (exit?.kind === "jump")
+        unfit(
+          exit.keyword === "goto" ? "it jumps, by goto" : `it may leave a loop early, by ${exit.keyword}`,
+          exit.keyword === "goto" ? "write it with if" : "let the loops run to their end",
+          reader.calls.length > 0 ? undefined : exit.start,
+        );
       const isOnce = statement.keyword === "do" && statement.test?.kind === "number" && statement.test.text === "0";
       return isOnce ? run(reader, [statement.body]) : readLoop(reader, statement);
     }

@@ -1,7 +1,8 @@
 /** What an expression of C stands for while a region is read. */
 import type { Value } from "../../../ir/ir.js";
 import type { Cases, Form } from "../../kernel/forms.js";
-import type { Base, Given, Need } from "../../kernel/given.js";
+import type { Given } from "../../kernel/given.js";
+import type { Base, Need } from "../../kernel/needs.js";
 import type { CType, Entity, FloatType, IntegerType } from "../syntax.js";
 
 /** A condition. Where it is affine, `cases` say when it holds, provided that the needs are met. */

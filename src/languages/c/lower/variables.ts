@@ -1,6 +1,6 @@
 /** Named variables. A number or a pointer is kept in a register; an array or a struct is memory. */
 import { fixed, ZERO } from "../../kernel/forms.js";
-import type { Base, Need } from "../../kernel/given.js";
+import type { Base, Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { holds, type Entity } from "../syntax.js";
 import { irType, isArithmetic } from "../types.js";
@@ -21,7 +21,12 @@ export function placeOf(reader: Reader, entity: Entity): Place {
   if (!reader.own.has(entity)) checkVisible(reader, entity);
   if (type.kind !== "array" && type.kind !== "record") return { kind: "reference", entity };
   const own = reader.variables.get(entity);
-  if (own) return own.kind === "record" ? own.pointer : own.kind === "pointer" ? own : unfit(`it has a struct of its own, ${name}`);
+  if (own)
+    return own.kind === "record"
+      ? own.pointer
+      : own.kind === "pointer"
+        ? own
+        : unfit(`it has a struct of its own, ${name}`);
   const { knowledge, owner } = reader.setting;
   const kind = (type.kind === "array" && knowledge.temporaryKind(entity, owner, reader.span)) || objectKind(entity);
   return pointerTo(reader, written(name), type, { kind, whole: name });
@@ -29,7 +34,8 @@ export function placeOf(reader: Reader, entity: Entity): Place {
 
 /** The test before the region must be able to name it. */
 function checkVisible({ setting: { owner }, span, calls }: Reader, entity: Entity): void {
-  const isHidden = calls.length > 0 && !owner.locals.includes(entity) && owner.locals.some(({ name }) => name === entity.name);
+  const isHidden =
+    calls.length > 0 && !owner.locals.includes(entity) && owner.locals.some(({ name }) => name === entity.name);
   if (entity.start > span.start || isHidden || calls.some(({ definition }) => definition.locals.includes(entity)))
     unfit(`it uses ${entity.name}, which cannot be named before the loops`);
 }
@@ -40,8 +46,17 @@ function objectKind({ attributes, name }: Entity): Base["kind"] {
 }
 
 export function watchOf(reader: Reader, entity: Entity, isWritten: boolean): Need {
-  const { origin } = pointerTo(reader, written(entity.name), entity.type, { kind: objectKind(entity), whole: entity.name });
-  return { kind: "watch", base: origin.base, offset: ZERO, bytes: sizeOf(reader, entity.type).get("") ?? 0n, isWritten };
+  const { origin } = pointerTo(reader, written(entity.name), entity.type, {
+    kind: objectKind(entity),
+    whole: entity.name,
+  });
+  return {
+    kind: "watch",
+    base: origin.base,
+    offset: ZERO,
+    bytes: sizeOf(reader, entity.type).get("") ?? 0n,
+    isWritten,
+  };
 }
 
 export function valueOf(reader: Reader, entity: Entity): Datum {
@@ -57,7 +72,9 @@ export function valueOf(reader: Reader, entity: Entity): Datum {
 export function unset(reader: Reader, { type, name }: Entity): Datum {
   if (!isArithmetic(type)) return { kind: "lost", why: `it uses ${name} before it is set` };
   const data = reader.builder.constant(0, irType(type));
-  return type.kind === "float" ? { kind: "float", type, data } : integerOf(type, data, undefined, false, [], "may not be set");
+  return type.kind === "float"
+    ? { kind: "float", type, data }
+    : integerOf(type, data, undefined, false, [], "may not be set");
 }
 
 function isUnset({ setting: { owner, knowledge }, span }: Reader, entity: Entity): boolean {
@@ -65,7 +82,11 @@ function isUnset({ setting: { owner, knowledge }, span }: Reader, entity: Entity
   if (storage !== "automatic" || init || mentions.some((offset) => offset < span.start)) return false;
   return !knowledge
     .nodesOf(owner)
-    .some((node) => (node.kind === "loop" ? node.start < span.start && holds(node, span.start) && !holds(node.body, start) : node.kind === "jump" && node.keyword === "goto"));
+    .some((node) =>
+      node.kind === "loop"
+        ? node.start < span.start && holds(node, span.start) && !holds(node.body, start)
+        : node.kind === "jump" && node.keyword === "goto",
+    );
 }
 
 function entryOf(reader: Reader, entity: Entity): Datum {
@@ -75,13 +96,18 @@ function entryOf(reader: Reader, entity: Entity): Datum {
   if (type.kind === "float") return { kind: "float", type, data: builder.input(name, irType(type), given) };
   if (type.kind === "integer") {
     const data = builder.input(name, irType(type), given);
-    const likely = setting.knowledge.likelyValue(entity, setting.owner);
+    const likely =
+      setting.knowledge.likelyValue(entity, setting.owner) ??
+      setting.knowledge.lastAssigned(entity, setting.owner, reader.span);
     if (likely === undefined) return integerOf(type, data, givenInteger(reader, given, type), true, []);
     return integerOf(type, data, fixed(likely), true, [equality(given, likely)]);
   }
   if (type.kind !== "pointer") return { kind: "lost", why: `it uses ${name} as a value` };
   const isUntouched = entity.storage === "parameter" && entity.assignments === 0 && !entity.escapes;
-  const temporary = isArithmetic(type.target) || type.target.kind === "array" ? setting.knowledge.temporaryKind(entity, setting.owner, reader.span) : undefined;
+  const temporary =
+    isArithmetic(type.target) || type.target.kind === "array"
+      ? setting.knowledge.temporaryKind(entity, setting.owner, reader.span)
+      : undefined;
   const kind = temporary ?? (isUntouched ? (type.isRestrict ? "restrict" : "parameter") : "pointer");
   return pointerTo(reader, respelled(given, dereferenced), type.target, { kind, whole: `*${name}` });
 }
@@ -92,5 +118,7 @@ export function equality(given: Pointer["origin"]["object"], value: bigint): Nee
 
 export function constantOfEnumeration(reader: Reader, entity: Entity): Datum {
   const type = { kind: "integer", bits: 32, isSigned: true } as const;
-  return entity.value === undefined ? unfit(`the value of ${entity.name} is not a plain constant`) : constant(reader, entity.value, type);
+  return entity.value === undefined
+    ? unfit(`the value of ${entity.name} is not a plain constant`)
+    : constant(reader, entity.value, type);
 }

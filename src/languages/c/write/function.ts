@@ -41,7 +41,13 @@ int omp_get_max_threads(void), omp_get_thread_num(void);
 #endif`;
 
 /** No variable gets one of the `taken` names. */
-export function helperFor(func: Op, name: string, analysis: Analysis, prelude: Prelude, taken: Iterable<string>): Helper {
+export function helperFor(
+  func: Op,
+  name: string,
+  analysis: Analysis,
+  prelude: Prelude,
+  taken: Iterable<string>,
+): Helper {
   const { prologue, threaded, body } = scratchOf(func);
   const { args } = bodyOf(func);
   const whole = { ...func, regions: [{ blocks: [{ args, ops: [...prologue, ...body] }] }] };
@@ -56,8 +62,15 @@ export function helperFor(func: Op, name: string, analysis: Analysis, prelude: P
     const cell = prelude.cell(memrefTypeOf(result).element);
     prelude.need(SCRATCH);
     if (threaded.has(op)) prelude.need(THREADS);
-    const count = memref.sizes.reduce((all, size) => (/^\d+$/.test(size) ? `${all} * ${size}` : `${all} * ${prelude.call("max", size, "1")}`), `(double)sizeof(${cell})`);
-    const memory = out.constant(`${result.name ?? "scratch"}_memory`, "void *", `lw_allocate(${threaded.has(op) ? `(${count} + 64 * sizeof(${cell})) * lw_team()` : count})`);
+    const count = memref.sizes.reduce(
+      (all, size) => (/^\d+$/.test(size) ? `${all} * ${size}` : `${all} * ${prelude.call("max", size, "1")}`),
+      `(double)sizeof(${cell})`,
+    );
+    const memory = out.constant(
+      `${result.name ?? "scratch"}_memory`,
+      "void *",
+      `lw_allocate(${threaded.has(op) ? `(${count} + 64 * sizeof(${cell})) * lw_team()` : count})`,
+    );
     out.line(`if (!${memory}) ${memories.length > 0 ? `{ ${releases()} return 0; }` : "return 0;"}`);
     memories.push(memory);
     out.defineMemref(result, { ...memref, base: `(${cell} *)lw_aligned(${memory})` });
@@ -68,7 +81,11 @@ export function helperFor(func: Op, name: string, analysis: Analysis, prelude: P
   function write(op: Op): void {
     const [all] = op.operands;
     if (op.name === "memref.alloc") return allocate(op);
-    if (op.name === OWN_PART) return out.defineMemref(op.results[0], { ...out.memref(all), base: `${out.memref(all).base} + lw_thread() * (${shares.get(all)})` });
+    if (op.name === OWN_PART)
+      return out.defineMemref(op.results[0], {
+        ...out.memref(all),
+        base: `${out.memref(all).base} + lw_thread() * (${shares.get(all)})`,
+      });
     try {
       (WRITERS.get(op.name) ?? unfit(`C has no way to write ${op.name}`))(op, out);
     } catch (error) {
@@ -95,7 +112,9 @@ export function helperFor(func: Op, name: string, analysis: Analysis, prelude: P
   });
   for (const { type, name } of given) if (type.endsWith("*")) out.origins.set(name, "distinct");
   const returned = body[body.length - 1].operands;
-  const results = returned.flatMap((value) => variablesFor(`${value.name ?? "result"}_out`, slotsOf(typeOf(value), prelude), out));
+  const results = returned.flatMap((value) =>
+    variablesFor(`${value.name ?? "result"}_out`, slotsOf(typeOf(value), prelude), out),
+  );
   out.block(bodyOf(whole));
   results.forEach(({ name }, at) => out.line(`*${name} = ${out.of(returned[at])};`));
   if (memories.length > 0) out.line(releases());
@@ -107,7 +126,10 @@ export function helperFor(func: Op, name: string, analysis: Analysis, prelude: P
     ...used.map(({ type, name }) => declaration(type.endsWith("*") ? `${type}restrict` : type, name)),
     ...results.map(({ type, name }) => declaration(type, `*${name}`)),
   ];
-  const functions = [...out.outlined, { head: `__attribute__((noinline))\nstatic int ${name}(${list.join(", ") || "void"})`, body: out.lines }];
+  const functions = [
+    ...out.outlined,
+    { head: `__attribute__((noinline))\nstatic int ${name}(${list.join(", ") || "void"})`, body: out.lines },
+  ];
   const text = functions.map(({ head, body = [] }) => `${head} {\n${body.join("\n")}\n}\n`).join("\n");
   return {
     text: text.replace(/^\s*#pragma omp.*/gm, "#ifdef _OPENMP\n$&\n#endif"),

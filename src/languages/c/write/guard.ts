@@ -2,7 +2,7 @@
 import type { Prelude } from "../../../emit/prelude.js";
 import type { Atom } from "../../kernel/atoms.js";
 import { constantOf, spellForm, type Form } from "../../kernel/forms.js";
-import type { Base, Table } from "../../kernel/given.js";
+import type { Base, Table } from "../../kernel/needs.js";
 import type { Argument, Kernel } from "../../kernel/kernel.js";
 import type { Step, Stretch } from "../../kernel/test.js";
 import type { Entity } from "../syntax.js";
@@ -21,7 +21,13 @@ const ADDRESS = "(__UINTPTR_TYPE__)";
 const LONGEST_PITCH = 2n ** 29n;
 
 /** The lines of a block that sets `lw_done`, and that `break` leaves. `conditions` are tested first. */
-export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper, prelude: Prelude, conditions: readonly string[]): string[] {
+export function guardFor(
+  kernel: Kernel<Entity>,
+  callee: string,
+  helper: Helper,
+  prelude: Prelude,
+  conditions: readonly string[],
+): string[] {
   const taken = new Set(["done", "min", "max", "floordiv", "apart", "text", "row", callee.slice(3)]);
   const names = new Map<unknown, string>();
   const nameOf = (key: unknown, hint: string): string => {
@@ -37,28 +43,38 @@ export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper,
   const ofAtom = (atom: Atom): string => nameOf(atom, atom.name);
   const form = (each: Form): string => spellForm(each, (id) => ofAtom(kernel.atoms.get(id)));
   const grouped = (each: Form): string => (/^\w+$/.test(form(each)) ? form(each) : `(${form(each)})`);
-  const address = (base: Base): string => (base.table ? nameOf(base.address.key, `${base.name}_rows`) : `${ADDRESS}${base.address.spell(form)}`);
+  const address = (base: Base): string =>
+    base.table ? nameOf(base.address.key, `${base.name}_rows`) : `${ADDRESS}${base.address.spell(form)}`;
   const fails = (condition: string): string => `if (${condition}) break;`;
 
   function definition(atom: Atom, operands: readonly Form[]): string[] {
     const { meaning } = atom;
     const name = ofAtom(atom);
     if (meaning.kind === "given") {
-      const line = `const long long ${name} = (long long)(${meaning.given.spell(form)});`.replace(/= \(long long\)\((\w+)\)/, meaning.isBounded ? "= $1" : "= (long long)$1");
+      const line = `const long long ${name} = (long long)(${meaning.given.spell(form)});`.replace(
+        /= \(long long\)\((\w+)\)/,
+        meaning.isBounded ? "= $1" : "= (long long)$1",
+      );
       return meaning.isBounded ? [line] : [line, fails(`${name} < ${meaning.low} || ${name} > ${meaning.high}`)];
     }
     const operator = meaning.kind === "computed" ? meaning.operator : "value";
-    if (operator === "choice") return [`const long long ${name} = ${form(operands[0])} >= 0 ? ${form(operands[1])} : ${form(operands[2])};`];
+    if (operator === "choice")
+      return [`const long long ${name} = ${form(operands[0])} >= 0 ? ${form(operands[1])} : ${form(operands[2])};`];
     const value =
       operator === "quotient" || operator === "remainder"
         ? operands.map(grouped).join(operator === "quotient" ? " / " : " % ")
-        : operands.map(form).reduce((a, b) => prelude.call(operator === "floor" ? "floordiv" : operator === "min" ? "min" : "max", a, b));
+        : operands
+            .map(form)
+            .reduce((a, b) =>
+              prelude.call(operator === "floor" ? "floordiv" : operator === "min" ? "min" : "max", a, b),
+            );
     return [`const long long ${name} = ${value};`];
   }
 
   function rows(base: Base, first: Form, last: Form): string[] {
     const { object, pitch, unit } = base.table as Table;
-    const row = (index: string): string => `${ADDRESS}(&${object.spell(form)})[${index}]`.replace(/\(&\(\*(\w+)\)\)/, "$1");
+    const row = (index: string): string =>
+      `${ADDRESS}(&${object.spell(form)})[${index}]`.replace(/\(&\(\*(\w+)\)\)/, "$1");
     const [step, start, next] = [ofAtom(pitch), address(base), nameOf(base.table, `${base.name}_row`)];
     const offset = (index: string): string => `${ADDRESS}${index} * ${ADDRESS}${step} * ${unit}`;
     return [
@@ -82,12 +98,19 @@ export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper,
       case "fact":
         return [fails(`!(${step.test.spell(form)})`)];
       case "work":
-        return [fails(step.products.map((factors) => `(double)${factors.map(grouped).join(" * (double)")} < ${step.least}`).join(" && "))];
+        return [
+          fails(
+            step.products
+              .map((factors) => `(double)${factors.map(grouped).join(" * (double)")} < ${step.least}`)
+              .join(" && "),
+          ),
+        ];
       case "rows":
         return rows(step.base, step.first, step.last);
       case "apart": {
         prelude.need(APART);
-        const stretch = ({ base, first, end, unit }: Stretch): string => `${address(base)}, ${form(first)}, ${form(end)}, ${unit}`;
+        const stretch = ({ base, first, end, unit }: Stretch): string =>
+          `${address(base)}, ${form(first)}, ${form(end)}, ${unit}`;
         return [fails(`!lw_apart(${stretch(step.a)}, ${stretch(step.b)})`)];
       }
     }
@@ -99,7 +122,8 @@ export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper,
     const [, part, dim] = /^_(size|stride)(\d+)$/.exec(suffix) ?? [];
     if (part) return form((part === "size" ? sizes : strides)[Number(dim)]);
     const unit = "bits" in buffer.element ? buffer.element.bits / 8 : 8;
-    if (constantOf(origin) === 0n) return `(void *)${buffer.base.table ? address(buffer.base) : buffer.base.address.spell(form)}`;
+    if (constantOf(origin) === 0n)
+      return `(void *)${buffer.base.table ? address(buffer.base) : buffer.base.address.spell(form)}`;
     return `(void *)(${address(buffer.base)} + ${ADDRESS}${grouped(origin)} * ${unit})`;
   }
 
@@ -109,10 +133,19 @@ export function guardFor(kernel: Kernel<Entity>, callee: string, helper: Helper,
     const name = nameOf(result, `${result.target.name}_after`);
     const assignment = `${result.target.name} = ${"from" in result && result.from ? `(void *)${name}` : name};`;
     if ("value" in result) return { line: `${types.shift()} ${name} = 0;`, assignment, argument: [`&${name}`] };
-    const value = result.from ? `${ADDRESS}${result.from.spell(form)} + ${ADDRESS}${grouped(result.form)}` : form(result.form);
-    return { line: `const ${result.from ? "__UINTPTR_TYPE__" : "long long"} ${name} = ${value};`, assignment, argument: [] };
+    const value = result.from
+      ? `${ADDRESS}${result.from.spell(form)} + ${ADDRESS}${grouped(result.form)}`
+      : form(result.form);
+    return {
+      line: `const ${result.from ? "__UINTPTR_TYPE__" : "long long"} ${name} = ${value};`,
+      assignment,
+      argument: [],
+    };
   });
-  const args = [...helper.parameters.map(({ position, suffix }) => passed(kernel.args[position], suffix)), ...results.flatMap(({ argument }) => argument)];
+  const args = [
+    ...helper.parameters.map(({ position, suffix }) => passed(kernel.args[position], suffix)),
+    ...results.flatMap(({ argument }) => argument),
+  ];
   const lines = [
     ...tests,
     ...results.map(({ line }) => line),

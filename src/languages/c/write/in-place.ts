@@ -38,29 +38,49 @@ export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
     const { region } = change;
     const [start, last] = [region.start, region.end - 1].map((offset) => written.find(source, offset));
     const top = written.above(lineOf({ source, offset: region.owner.start }));
-    if (start === undefined || last === undefined || top === undefined) return giveUp(region, new Unfit("a macro or another file writes its first or last token", LAUNCHER));
-    if (/^[ \t]*#[ \t]*(?!pragma)/m.test(written.code.slice(start, last))) return giveUp(region, new Unfit("it holds a directive of the preprocessor", LAUNCHER));
+    if (start === undefined || last === undefined || top === undefined)
+      return giveUp(region, new Unfit("a macro or another file writes its first or last token", LAUNCHER));
+    if (/^[ \t]*#[ \t]*(?!pragma)/m.test(written.code.slice(start, last)))
+      return giveUp(region, new Unfit("it holds a directive of the preprocessor", LAUNCHER));
     return { ...change, place: { top, start, end: last + 1 }, probes: macros.probesFor(region) };
   });
   if (found.length === 0) return [];
 
   const marks = found.flatMap(({ place, probes }, at) => [
     { offset: place.top, text: `lw_top${at} ` },
-    { offset: place.start, text: ` lw_probe${at} ${probes.map((probe) => `lw_text(${probe}) lw_next`).join(" ")} lw_start${at} ` },
+    {
+      offset: place.start,
+      text: ` lw_probe${at} ${probes.map((probe) => `lw_text(${probe}) lw_next`).join(" ")} lw_start${at} `,
+    },
     { offset: place.end, text: ` lw_end${at} ` },
   ]);
-  const lines = marks.map((mark) => (mark.text.startsWith("lw_top") ? { ...mark, text: `${mark.text}\n#line ${written.lineAt(mark.offset)}\n` } : mark));
-  const expanded = bare(sheet.preprocess(`${STRINGIFY}\n#line 1\n${withInsertions(written.text, lines).replace(/^(\uFEFF|\xEF\xBB\xBF)/, "")}`) ?? "");
-  const between = (first: string, second: string): string | undefined => expanded.split(new RegExp(`\\b(?:${first}|${second})\\b`)).find((_, at, all) => at === 1 && all.length === 3);
-  const tokens = (text?: string): string | undefined => text?.replace(/\blw_probe\d+\b[^]*?\blw_start\d+\b|\blw_(top|end)\d+\b|\s+/g, "");
+  const lines = marks.map((mark) =>
+    mark.text.startsWith("lw_top") ? { ...mark, text: `${mark.text}\n#line ${written.lineAt(mark.offset)}\n` } : mark,
+  );
+  const expanded = bare(
+    sheet.preprocess(
+      `${STRINGIFY}\n#line 1\n${withInsertions(written.text, lines).replace(/^(\uFEFF|\xEF\xBB\xBF)/, "")}`,
+    ) ?? "",
+  );
+  const between = (first: string, second: string): string | undefined =>
+    expanded.split(new RegExp(`\\b(?:${first}|${second})\\b`)).find((_, at, all) => at === 1 && all.length === 3);
+  const tokens = (text?: string): string | undefined =>
+    text?.replace(/\blw_probe\d+\b[^]*?\blw_start\d+\b|\blw_(top|end)\d+\b|\s+/g, "");
   return found.flatMap(({ probes, ...change }, at) => {
     const { start, end, owner } = change.region;
     const isRight =
       tokens(between(`lw_start${at}`, `lw_end${at}`)) === tokens(bare(source.text.slice(start, end))) &&
-      tokens(between(`lw_top${at}`, `lw_probe${at}`))?.replace(/"[^"]*"/g, "") === tokens(bare(source.text.slice(owner.start, start)))?.replace(/"[^"]*"/g, "");
-    if (!isRight) return giveUp(change.region, new Unfit("its text in the file is not all that the preprocessor makes of it", LAUNCHER));
+      tokens(between(`lw_top${at}`, `lw_probe${at}`))?.replace(/"[^"]*"/g, "") ===
+        tokens(bare(source.text.slice(owner.start, start)))?.replace(/"[^"]*"/g, "");
+    if (!isRight)
+      return giveUp(
+        change.region,
+        new Unfit("its text in the file is not all that the preprocessor makes of it", LAUNCHER),
+      );
     const texts = between(`lw_probe${at}`, `lw_start${at}`)?.split(/\blw_next\b/) ?? [];
-    const conditions = probes.flatMap((probe, index) => (texts[index].includes('\\"') ? [] : `__builtin_strcmp(lw_text(${probe}), ${texts[index].trim()})`));
+    const conditions = probes.flatMap((probe, index) =>
+      texts[index].includes('\\"') ? [] : `__builtin_strcmp(lw_text(${probe}), ${texts[index].trim()})`,
+    );
     return { ...change, conditions };
   });
 }
@@ -69,9 +89,17 @@ function bare(text: string): string {
   return text.replace(/^[ \t]*#.*/gm, "");
 }
 
-export function writtenWith(rewrites: readonly Rewrite[], places: readonly Placed[], { source, written }: Sheet): string {
+export function writtenWith(
+  rewrites: readonly Rewrite[],
+  places: readonly Placed[],
+  { source, written }: Sheet,
+): string {
   const { text, lineBreak } = written;
-  const lines = (...all: readonly string[]): string => all.flatMap((each) => each.split("\n")).map((line) => line + lineBreak).join("");
+  const lines = (...all: readonly string[]): string =>
+    all
+      .flatMap((each) => each.split("\n"))
+      .map((line) => line + lineBreak)
+      .join("");
   const insertions = rewrites.flatMap(({ region, helper, opening, closing }): Insertion[] => {
     const { top, start, end } = (places.find((each) => each.region === region) as Placed).place;
     const { line } = locate({ source, offset: region.start });
@@ -83,8 +111,12 @@ export function writtenWith(rewrites: readonly Rewrite[], places: readonly Place
     const before = lines(...indented(opening), `#line ${line}`);
     return [
       { offset: top, text: lines("", helper.trimEnd(), `#line ${written.lineAt(top)}`) },
-      lead === indentation ? { offset: start - lead.length, text: before } : { offset: start, text: lineBreak + before + indentation },
-      rest ? { offset: end + rest.length, text: lines(...indented(closing), `#line ${last + 1}`) } : { offset: end, text: ` ${closing.join(" ")}` },
+      lead === indentation
+        ? { offset: start - lead.length, text: before }
+        : { offset: start, text: lineBreak + before + indentation },
+      rest
+        ? { offset: end + rest.length, text: lines(...indented(closing), `#line ${last + 1}`) }
+        : { offset: end, text: ` ${closing.join(" ")}` },
     ];
   });
   return withInsertions(text, insertions);

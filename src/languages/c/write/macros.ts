@@ -54,10 +54,13 @@ export class Macros {
     const head = { start: region.owner.start, end: region.owner.body.start + 1 };
     const words = new Set(text.slice(region.start, region.end).match(WORD));
     // Declarations give the types and the lengths of arrays. The function's other statements only keep variables alive.
-    for (const { name, start } of region.owner.locals) if (words.has(name) && start < region.start) spans.push(start < head.end ? head : sentenceAt(text, start));
+    for (const { name, start } of region.owner.locals)
+      if (words.has(name) && start < region.start) spans.push(start < head.end ? head : sentenceAt(text, start));
     for (const { start, end } of spans) {
       for (const [word] of text.slice(start, end).replace(/^#.*/gm, "").matchAll(WORD)) {
-        const piece = pieces.at(declared.has(word) ? lastAt(pieces, declared.get(word) as number, (each) => each.start) : Infinity);
+        const piece = pieces.at(
+          declared.has(word) ? lastAt(pieces, declared.get(word) as number, (each) => each.start) : Infinity,
+        );
         if (piece && !piece.isSystem && !seen.has(piece) && seen.add(piece)) spans.push(piece);
       }
     }

@@ -46,14 +46,18 @@ export function rewritesFor(changes: readonly Change[], setting: Setting): Rewri
   const functions = changes.map(({ func }) => inRegisters(func, Number(registerBytes)));
   const analysis = new Analysis(rules, moduleOf(functions), source);
   // The source's `long` may be another type than ours of the same size.
-  const punned = changes.some(({ region }) => region.kernel.buffers.some(({ element }) => element.kind === "integer" && element.bits >= longBits));
+  const punned = changes.some(({ region }) =>
+    region.kernel.buffers.some(({ element }) => element.kind === "integer" && element.bits >= longBits),
+  );
   const prelude = new Prelude({ punned, volatile: false, isGuest: true });
   if (preamble) prelude.need(preamble);
   const rewrites = changes.flatMap(({ region, conditions = [] }, at) => {
     const name = `lw_${region.kernel.name.replace(".", "_")}_loops`;
     const helper = orUnfit(() => helperFor(functions[at], name, analysis, prelude, macros));
     if (helper instanceof Unfit) return giveUp(region, helper);
-    const guard = guardFor(region.kernel, name, helper, prelude, conditions).map((line) => `  ${line.replace(/^u?int\d+_t/, withoutHeaders)}`);
+    const guard = guardFor(region.kernel, name, helper, prelude, conditions).map(
+      (line) => `  ${line.replace(/^u?int\d+_t/, withoutHeaders)}`,
+    );
     const opening = [
       `{ /* Loopwright: ${name} does the work of the loops below. Where a test fails, they run as written. */`,
       "int lw_done = 0;",

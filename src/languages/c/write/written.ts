@@ -40,7 +40,7 @@ export class Written {
     // A macro of the system's breaks its line into several.
     const around = (step: number, end: number): number => {
       let count = 0;
-      for (let at = end; at >= 0 && at < source.text.length; ) {
+      for (let at = end; at >= 0 && at < source.text.length;) {
         const other = locate({ source, offset: at });
         const isDirective = other.sourceLine.trimStart().startsWith("#");
         if (!isDirective && (other.line !== line || other.file !== file)) break;
