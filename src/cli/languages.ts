@@ -18,6 +18,8 @@ export interface LanguageFlags {
 const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [[/^\.[ch]$/, "c"]];
 
 export function languageOf(file: string | undefined, { language }: LanguageFlags): Language {
+  if (!language && /^\.(cc|cpp|cxx|hpp)$/.test(extname(file ?? "")))
+    throw new UserError(`'${file}' is C++, which is not read; if it holds only C, say so with -x c`);
   return language ?? EXTENSIONS.find(([pattern]) => pattern.test(extname(file ?? "")))?.[1] ?? "mlir";
 }
 

@@ -142,7 +142,8 @@ export function verdictOf(nest: Outcome): string {
   const chains = (which: "loops" | "order"): string =>
     (nest.parts ?? [nest]).map((part) => part[which].join(", ")).join("; ");
   const written = nest.variant?.source.map((loops) => loops.join(", ")).join("; ") ?? chains("loops");
-  const orders = status === "changed" ? `(${written}) to (${chains("order")})` : `(${written})`;
+  const orders =
+    status === "changed" && written !== chains("order") ? `(${written}) to (${chains("order")})` : `(${written})`;
   const taken = steps.filter((step) => step.taken).map(({ step }) => step);
   const fault = status === "skipped" ? hindrances.find((each) => reason.includes(each.reason)) : undefined;
   const obstacle = status === "kept" ? blocked?.violations[0] : undefined;

@@ -49,7 +49,7 @@ export function formKey({ constant, terms }: Linear): string {
   return key;
 }
 
-function dividesByVariable(expr: AffineExpr): boolean {
+export function dividesByVariable(expr: AffineExpr): boolean {
   if (!("left" in expr)) return false;
   const safe = expr.kind === "add" || expr.kind === "mul" || (expr.right.kind === "constant" && expr.right.value > 0n);
   return !safe || dividesByVariable(expr.left) || dividesByVariable(expr.right);

@@ -1,12 +1,11 @@
 /** Programs of C print the same with Loopwright as without, under gcc and clang. */
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { explain, optimize, schedule } from "#dist/index.js";
 import { randomC } from "../support/c/programs.js";
-import { loopwright, temporaryFolder } from "../support/command.js";
-import { COMMAND, compilerNamed, outputsOf, SANITIZERS, wayNumber } from "./support/c-programs.js";
+import { loopwright } from "../support/command.js";
+import { COMMAND, compilerNamed, inFolder, outputsOf, SANITIZERS, wayNumber } from "./support/c-programs.js";
 import { corpusPath, mlirOpt } from "./support/tools.js";
 
 const traps = corpusPath("c", "traps");
@@ -50,19 +49,6 @@ static int square(void)
 int main(void) { int line = square(); printf("%d %g\\n", line, c[N - 1][N - 1]); return 0; }
 `;
 
-function inFolder(t, files) {
-  const cwd = temporaryFolder(t);
-  mkdirSync(join(cwd, "tmp"));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text, "latin1");
-  const options = { cwd, encoding: "utf8", env: { ...process.env, TMPDIR: join(cwd, "tmp") } };
-  return {
-    cwd,
-    read: (name) => readFileSync(join(cwd, name), "latin1"),
-    run: (program, ...args) => spawnSync(program, args, options),
-    ours: (...args) => loopwright(args, options),
-  };
-}
-
 const isWithin = (lines, more) => {
   let at = 0;
   return lines.every((line) => (at = more.indexOf(line, at) + 1) > 0);
@@ -98,7 +84,8 @@ test.serial("the launcher leaves the compiler's messages, dependencies and names
     t.like(ours("compile", compiler, ...args), { status: 0, stderr: plain.stderr });
     t.is(read("k.d"), dependencies);
     t.regex(read("k.o"), /lw_square_loops/);
-    t.notRegex(read("k.o"), /loopwright-|k\.i\b/);
+    t.false(read("k.o").includes(join(cwd, "tmp")));
+    t.notRegex(read("k.o"), /k\.i\b/);
     t.like(ours("compile", compiler, "-c", "bad.c"), { status: 1, stderr: run(compiler, "-c", "bad.c").stderr });
   }
   t.deepEqual(readdirSync(join(cwd, "tmp")), []);

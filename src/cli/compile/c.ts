@@ -12,6 +12,8 @@ export interface Replacement {
   readonly bytes: Buffer;
   /** The arguments that stand for the source, given the path that the bytes are saved under. */
   readonly args: (path: string) => readonly string[];
+  /** These go at the command's end. */
+  readonly flags: readonly string[];
 }
 
 export async function replacementOfC(
@@ -42,7 +44,11 @@ export async function replacementOfC(
     (flag, at, all) => !/^-(D|U|include|imacros|Wp,)/.test(flag) && !/^-(D|U|include|imacros)$/.test(all[at - 1] ?? ""),
   );
   const isOld = Number.parseInt(dialect.macros.get("__STDC_VERSION__") ?? "0") < 199901;
-  const newer = isOld ? ["-std=gnu99", "-fgnu89-inline"] : [];
+  // Only the strict modes keep gcc from fusing products and sums.
+  const standard = dialect.macros.has("__STRICT_ANSI__") ? "-std=c99" : "-std=gnu99";
+  const newer = isOld ? [standard, "-fgnu89-inline"] : [];
+  // The command's other sources would get those flags too.
+  if (isOld && command.sources.length > 1) return undefined;
   const plain = [...dialect.macros.keys()].filter((name) => !name.startsWith("_")).map((name) => `#undef ${name}\n`);
   const again = preprocess(
     { ...toolchain, command: [...bare, ...newer] },
@@ -55,6 +61,7 @@ export async function replacementOfC(
   return {
     name: `${basename(file.path, extname(file.path))}.i`,
     bytes: Buffer.from(expanded, toolchain.encoding),
-    args: (path) => [...newer, "-x", "cpp-output", path, "-x", file.forced],
+    args: (path) => ["-x", "cpp-output", path, "-x", file.forced],
+    flags: newer,
   };
 }

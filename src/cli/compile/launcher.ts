@@ -76,7 +76,8 @@ export async function compile(given: readonly string[], wishes: Wishes): Promise
       writeFileSync(join(root, String(at), name), bytes);
       return [file, args(join(root, String(at), name))] as const;
     });
-    const { code, said } = await execute([...command.replacing(new Map(args)), "-w"], true);
+    const flags = [...replacements.values()].flatMap((each) => each.flags);
+    const { code, said } = await execute([...command.replacing(new Map(args)), ...flags, "-w"], true);
     if (code === 0) return;
     warn(paths, `the compiler has refused Loopwright's output: ${said.match(/.*error.*/)?.[0] ?? said}`);
     process.exitCode = (await execute(command.all, true)).code;

@@ -29,7 +29,7 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
   }
 
   return {
-    loops_around: (place) => sites.loopsTo(sites.at(place).parent).map(({ number }) => [number]),
+    loops_around: (place) => sites.placesAround(sites.at(place)).map((number) => [number]),
     counting_at: (place) => [[sites.counterAt(place).step, sites.counterAt(place).lower.length]],
     has_one_end: (place) => sites.counterAt(place).upper.length === 1,
     passes_buffer(place) {
@@ -52,6 +52,7 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
     subscript_period(place) {
       const { space } = sites;
       const access = sites.at(place);
+      if (sites.hasPlainSubscripts(access)) return [];
       return sites.subscriptsOf(access).flatMap((form) =>
         [...form.terms.keys()].flatMap((name) => {
           const term = space.get(name);

@@ -14,5 +14,7 @@ export function annotationsOf(op: Op): [name: string, value: Attribute][] {
 }
 
 export function isAnnotated(op: Op): boolean {
-  return annotationsOf(op).length > 0;
+  const definition = op.attributes.size > 0 && DEFINITIONS.get(op.name);
+  if (definition) for (const name of op.attributes.keys()) if (!isInherent(name, definition)) return true;
+  return false;
 }

@@ -3,12 +3,14 @@ import { parse, SyntaxError as ParseFailure } from "#grammar/c";
 import type { Dialect } from "./dialect.js";
 import type { Outline, Piece } from "./outline.js";
 import { Scope } from "./scope.js";
-import type { Definition } from "./syntax.js";
+import type { Definition, Entity } from "./syntax.js";
 
 export interface Unit {
   readonly definitions: readonly Definition[];
   /** Where each name and tag of the file's scope is defined. */
   readonly declared: ReadonlyMap<string, number>;
+  /** What each of those names stands for. */
+  readonly globals: ReadonlyMap<string, Entity>;
   /** The functions that were not understood, each with where the grammar stopped. */
   readonly unread: readonly { readonly piece: Piece; readonly offset: number }[];
 }
@@ -35,5 +37,5 @@ export function parseUnit({ text, pieces }: Outline, dialect: Dialect): Unit {
       if (piece.body !== undefined) unread.push({ piece, offset });
     }
   }
-  return { definitions, unread, declared: scope.declared };
+  return { definitions, unread, declared: scope.declared, globals: scope.globals };
 }

@@ -34,6 +34,10 @@ export class Pragmas {
     }
   }
 
+  get hasDirectives(): boolean {
+    return this.all.some(({ text }) => DIRECTIVE.test(text));
+  }
+
   /** Where a file marks any region with `#pragma scop`, only those count. */
   isMarked({ start, end }: Span): boolean {
     const at = lastAt(this.scops, start, (pragma) => pragma.start);

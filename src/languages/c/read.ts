@@ -10,13 +10,14 @@ import { lastAt, suspects, type Outline } from "./outline.js";
 import { parseUnit } from "./parse.js";
 import { Pragmas } from "./pragmas.js";
 import { regionsIn, type Found } from "./regions.js";
-import { holds, within, type Definition } from "./syntax.js";
+import { holds, within, type Definition, type Entity } from "./syntax.js";
 
 export interface Reading {
   readonly regions: readonly Found[];
   readonly left: readonly Left[];
   readonly definitions: readonly Definition[];
   readonly declared: ReadonlyMap<string, number>;
+  readonly globals: ReadonlyMap<string, Entity>;
 }
 
 /** Lines count as in the files that they come from. The first of those is called `name`. */
@@ -46,7 +47,7 @@ export function readC(
   isWanted: (offset: number) => boolean,
 ): Reading {
   const { text, pieces } = outline;
-  const { definitions, unread, declared } = parseUnit(outline, dialect);
+  const { definitions, unread, declared, globals } = parseUnit(outline, dialect);
   const pragmas = new Pragmas(outline, dialect);
   const bodies = pieces.flatMap(({ body, end, isSystem }) =>
     body === undefined || isSystem ? [] : text.slice(body, end),
@@ -69,6 +70,7 @@ export function readC(
         .replace(/\s+/g, " ")
         .replace(/(.{60}).+/, "$1..."),
     readsErrno: dialect.setsErrno && mentions(/errno|__error\b/),
+    hasThreads: pragmas.hasDirectives,
     checkPragmas: (span: Span): void => pragmas.check(span),
   };
   const wanted = new Set(
@@ -110,7 +112,7 @@ export function readC(
           if (!loops.some((other) => other !== loop && holds(other, loop.start))) leave(loop, found);
       return [];
     });
-  return { regions, left, definitions, declared };
+  return { regions, left, definitions, declared, globals };
 }
 
 function obstacleIn({ entity, isInline, start }: Definition, pragmas: Pragmas): string | undefined {

@@ -33,6 +33,8 @@ export interface Search {
 /** More statements than this are not tried together. */
 const LONGEST_RUN = 24;
 
+const DECLARES_TYPE = /\b(enum|struct|union)\b *\w* *([{;]|__attribute|\.\.\.)/;
+
 interface Run {
   readonly first: number;
   readonly last: number;
@@ -97,9 +99,10 @@ export function regionsIn(search: Search): Found[] {
   ): Kernel<Entity> | undefined {
     const { end } = statements[statements.length - 1];
     const declared = statements.flatMap((each) => (each.kind === "declaration" ? each.declared : []));
-    const isEnclosed = declared.every(
-      ({ entity }) => entity.kind === "variable" && entity.mentions.every((offset) => offset < end),
-    );
+    // The region becomes a block, which ends the scope of all that it declares.
+    const isEnclosed =
+      declared.every(({ entity }) => entity.kind === "variable" && entity.mentions.every((offset) => offset < end)) &&
+      !statements.some((each) => each.kind === "declaration" && DECLARES_TYPE.test(setting.quote(each)));
     if (
       (!run.kernel && !next) ||
       statements.length > LONGEST_RUN ||
@@ -127,8 +130,6 @@ export function regionsIn(search: Search): Found[] {
   function descend(node: Syntax, held: number): void {
     if (held === Infinity && node.kind !== "loop" && !within(node).some(({ kind }) => kind === "loop")) return;
     if (node.kind === "block") return inList(node.items, held);
-    // What Loopwright has written keeps the source's loops behind this test.
-    if (node.kind === "if" && setting.quote(node.test).includes("lw_done")) return;
     if (node.kind === "loop" || node.kind === "if" || node.kind === "switch" || node.kind === "label")
       for (const part of partsOf(node))
         if (isStatement(part) && (node.kind !== "loop" || part === node.body)) inList([part], held);
@@ -140,7 +141,8 @@ export function regionsIn(search: Search): Found[] {
 }
 
 /** It holds a loop, or calls a function that is little more than one. */
-function isNest({ body }: Loop, { knowledge }: Setting): boolean {
+function isNest({ body, test }: Loop, { knowledge, quote }: Setting): boolean {
+  if (test && quote(test) === "0") return false;
   const callees = within(body).flatMap((node) => definitionCalled(node) ?? []);
   const hasLoop = (nodes: readonly Syntax[]): boolean => nodes.some(({ kind }) => kind === "loop");
   return hasLoop(within(body)) || (callees.length === 1 && hasLoop(knowledge.nodesOf(callees[0])));

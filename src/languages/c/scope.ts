@@ -95,6 +95,10 @@ export class Scope {
 
   constructor(private readonly dialect: Dialect) {}
 
+  get globals(): ReadonlyMap<string, Entity> {
+    return this.names[0];
+  }
+
   /** After a piece that could not be read. */
   recover(): void {
     this.names.length = this.tags.length = 1;

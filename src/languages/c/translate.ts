@@ -19,7 +19,7 @@ import { rewritesFor } from "./write/rewrite.js";
 import { Written } from "./write/written.js";
 
 const MARK = /^(\uFEFF|\xEF\xBB\xBF)/;
-const NOTHING: Reading = { regions: [], left: [], definitions: [], declared: new Map() };
+const NOTHING: Reading = { regions: [], left: [], definitions: [], declared: new Map(), globals: new Map() };
 
 export interface FileTranslation extends Translation {
   readonly reading: Reading;
@@ -62,7 +62,7 @@ export function translateFile(file: Source, toolchain: Toolchain, rules: () => D
       if (!headers.has(name)) headers.set(name, headerAt(resolve(toolchain.folder ?? "", name), toolchain));
       return headers.get(name);
     };
-    const macros = new Macros({ source, outline, declared: reading.declared, writtenOf });
+    const macros = new Macros({ source, outline, declared: reading.declared, globals: reading.globals, writtenOf });
     const giveUp = ({ start }: Found, why: Unfit): [] => (diagnostics.push(warningOf(source, start, why)), []);
     const sheet = { source, written, macros, giveUp, preprocess: (text: string) => expand(text).text };
     const places = placed(changes, sheet);
@@ -100,7 +100,7 @@ export function translateExpanded(
       longBits: dialect.longBits,
       giveUp: (): [] => [],
     };
-    const rewrites = changes.length > 0 ? rewritesFor(changes, setting) : [];
-    return rewrites.length > 0 ? expandedWith(rewrites, source, outline) : "";
+    const made = changes.length > 0 && rewritesFor(changes, setting);
+    return made && made.rewrites.length > 0 ? expandedWith(made, source, outline) : "";
   });
 }

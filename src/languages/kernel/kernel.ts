@@ -20,9 +20,12 @@ const MOST_BUFFERS = 48;
 const MOST_NODES = 6000;
 
 /** A variable of the program that the region changes, and that is read afterwards. */
-export type Result<Target> = { readonly target: Target; readonly needs: readonly Need[] } & (
-  { readonly value: Value } | { readonly form: Form; readonly from?: Given }
-);
+export type Result<Target> = {
+  readonly target: Target;
+  readonly needs: readonly Need[];
+  /** Another thread may write it while the region, for lack of any need to, does not. So its old value is not stored back. */
+  readonly isShared?: boolean;
+} & ({ readonly value: Value } | { readonly form: Form; readonly from?: Given });
 
 export type Argument =
   | { readonly kind: "index"; readonly form: Form }

@@ -8,7 +8,7 @@ import type { Given } from "./given.js";
 export interface Base {
   readonly address: Given;
   readonly name: string;
-  /** See `memory_kind` in rules/assume/schema.dl. */
+  /** See `region_memory` in rules/assume/schema.dl. */
   readonly kind: "object" | "restrict" | "parameter" | "pointer" | "scratch" | "zeros";
   /** The variable or the pointer that it is a part of. Parts that have different `field`s never meet. */
   readonly whole: string;

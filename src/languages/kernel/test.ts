@@ -24,6 +24,8 @@ export type Step =
   | { readonly kind: "small"; readonly atom: Atom; readonly limit: bigint }
   /** One of the forms is at least zero. */
   | { readonly kind: "any"; readonly forms: readonly Form[] }
+  /** In one of the cases, all forms are at least zero. */
+  | { readonly kind: "cases"; readonly cases: readonly (readonly Form[])[] }
   | { readonly kind: "fact"; readonly test: Given }
   /** One of the products is at least so large. They may be too large for integers. */
   | { readonly kind: "work"; readonly products: readonly (readonly Form[])[]; readonly least: bigint }

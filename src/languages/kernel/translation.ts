@@ -50,6 +50,7 @@ export function translationOf<R extends Region<unknown>>(
     },
     facts,
     left: left
+      .filter((loop) => !left.some((outer) => isLeftWith(loop, outer)))
       .toSorted((a, b) => a.span.start - b.span.start)
       .map(({ keyword, owner, span, why: { message, advice, offset = span.start } }) => ({
         span,
@@ -95,6 +96,12 @@ export function translationOf<R extends Region<unknown>>(
       return `${printOps([moduleOf(annotated)])}\n`;
     },
   };
+}
+
+/** What stops a loop around it stops this one too, and is said once. */
+function isLeftWith({ span, why }: Left, outer: Left): boolean {
+  const isInside = outer.span.start < span.start && span.end <= outer.span.end;
+  return isInside && outer.why.message === why.message && outer.why.offset === why.offset;
 }
 
 export function warningOf(source: Source, offset: number, { message, advice }: Unfit): Diagnostic {

@@ -2,6 +2,7 @@
 import type { Op, Value } from "../../ir/ir.js";
 import { bodyOf, walk } from "../../ir/ops.js";
 import { inline } from "../../ir/spell.js";
+import { dividesByVariable } from "../space.js";
 import type { Site, Sites } from "./sites.js";
 
 export interface Condition {
@@ -13,7 +14,7 @@ export interface Condition {
   readonly path: readonly Site[];
 }
 
-/** Nothing, if it takes a value that a loop or a branch passes on. */
+/** Nothing, if it takes a value that a loop or a branch passes on, or a subscript that may divide by zero. */
 export function conditionOf({ definitions }: Sites, nest: Site, branch: Site): Condition | undefined {
   const path: Site[] = [];
   for (let site = branch.parent; site && path[0] !== nest; site = site.parent) path.unshift(site);
@@ -32,6 +33,8 @@ export function conditionOf({ definitions }: Sites, nest: Site, branch: Site): C
     if (!inside.has(value) || (op && ops.has(op))) return true;
     varies ||= !op || op.name === "affine.load";
     if (!op) return counters.has(value);
+    const map = op.attributes.get("map");
+    if (map?.kind === "map" && map.map.results.some(dividesByVariable)) return false;
     return op.regions.length === 0 && op.operands.every(trace) && Boolean(ops.add(op));
   };
   if (!trace(branch.op.operands[0])) return undefined;

@@ -33,14 +33,12 @@ const VALUE = "value";
 /** Nothing, unless all subscripts with products can be split. */
 export function rowsIn(sites: Sites, nest: Site): Rows[] {
   const accesses = sites.within(nest).filter((site) => isLoad(site) || isStore(site));
-  const flat = accesses.filter((site) =>
-    sites
-      .subscriptsOf(site)
-      .some((form) =>
-        [...form.terms.keys()].some(
-          (name) => sites.space.get(name).kind === "nonlinear" && !sites.space.get(name).invariant,
-        ),
-      ),
+  const isProduct = (name: string): boolean =>
+    sites.space.get(name).kind === "nonlinear" && !sites.space.get(name).invariant;
+  const flat = accesses.filter(
+    (site) =>
+      !sites.hasPlainSubscripts(site) &&
+      sites.subscriptsOf(site).some(({ terms }) => [...terms.keys()].some(isProduct)),
   );
   const all = [...new Set(flat.map(({ op }) => accessedBy(op) as Value))].map((buffer) =>
     rowsOf(

@@ -3,7 +3,7 @@
  * subscripts are read only where they are asked for, so a model of a thousand nests costs little.
  */
 import type { Block, Op, Value } from "../../ir/ir.js";
-import { bodyOf, mayBeBuffer, type Definitions } from "../../ir/ops.js";
+import { bodyOf, mapOf, mayBeBuffer, type Definitions } from "../../ir/ops.js";
 import type { Linear } from "../../presburger/linear.js";
 import { elementOf } from "../accesses.js";
 import { isLoop, loopsOf } from "../extract.js";
@@ -99,6 +99,23 @@ export class Sites {
     let loops = this.chains.get(site);
     if (!loops) this.chains.set(site, (loops = [...this.loopsTo(site.parent), ...this.countersOf(site)]));
     return loops;
+  }
+
+  /** The numbers of the loops around a site, outermost first. Their bounds are not read. */
+  placesAround({ parent }: Site): number[] {
+    if (!parent) return [];
+    const places = this.placesAround(parent);
+    if (isLoop(parent.op)) for (let at = parent.number; this.byNumber[at] === parent; at++) places.push(at);
+    return places;
+  }
+
+  /** Each subscript of the affine load or store is a constant or an argument, such as a counter. */
+  hasPlainSubscripts({ op }: Site): boolean {
+    const { dims, symbols, results } = mapOf(op, "map");
+    return (
+      results.every((result) => !("left" in result)) &&
+      op.operands.every((operand, at) => at < op.operands.length - dims - symbols || !this.definitions.has(operand))
+    );
   }
 
   countersOf(site: Site): readonly Counter[] {

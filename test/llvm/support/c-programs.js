@@ -1,8 +1,10 @@
 /** Builds a program of C with Loopwright and without, and compares what the two print. */
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { loopwright, temporaryFolder } from "../../support/command.js";
 import { runProgram, tool } from "./tools.js";
 
 export const COMMAND = fileURLToPath(new URL("../../../dist/cli/loopwright.cjs", import.meta.url));
@@ -10,6 +12,20 @@ export const SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recove
 const EAGER = ["--set", "least_tested_work=0", "--set", "least_executions=16"];
 
 export const compilerNamed = (name) => (name === "clang" ? tool("clang") : name);
+
+/** A folder with these files, in which to run programs and the command. */
+export function inFolder(t, files) {
+  const cwd = temporaryFolder(t);
+  mkdirSync(join(cwd, "tmp"));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text, "latin1");
+  const options = { cwd, encoding: "utf8", env: { ...process.env, TMPDIR: join(cwd, "tmp") } };
+  return {
+    cwd,
+    read: (name) => readFileSync(join(cwd, name), "latin1"),
+    run: (program, ...args) => spawnSync(program, args, options),
+    ours: (...args) => loopwright(args, options),
+  };
+}
 
 /** `way` is "launcher", or "file" for a rewritten source. It must then compile with no warning of ours. */
 export async function outputsOf(text, { compiler, flags, way, own = [] }) {

@@ -20,7 +20,7 @@ export function call(reader: Reader, expression: Expression & { kind: "call" }):
   if (definition) return lookThrough(reader, definition, evaluated());
   const name = libraryCall(expression);
   const known = name === undefined ? undefined : libraryValue(reader, name, evaluated);
-  const advice = "move the call out of the loops, or define the function in this file as static";
+  const advice = "move the call out of the loops, or, if the function is yours, define it in this file as static";
   return known ?? unfit(`it calls ${reader.setting.quote(callee)}, whose effects are not known`, advice);
 }
 

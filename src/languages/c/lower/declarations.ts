@@ -1,5 +1,5 @@
 /** Variables that the region declares itself. */
-import { constantOf, fixed, product, scaled, sum, ZERO, type Form } from "../../kernel/forms.js";
+import { constantOf, fixed, product, scaled, sum, type Form } from "../../kernel/forms.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, Entity, Expression } from "../syntax.js";
 import { cellOf, INT, isArithmetic } from "../types.js";
@@ -73,7 +73,8 @@ function initialize(reader: Reader, pointer: Pointer, init: Expression): void {
     item.kind === "list" ? item.items.every(isZero) : /^0(\.0*)?f?$/.test(reader.setting.quote(item));
   const items = init.items.every(isZero) ? [] : init.items;
   items.forEach((item, at) => initialize(reader, element(fixed(BigInt(at))), item));
-  const count = constantOf(target.count ?? ZERO) ?? 0n;
+  const count =
+    (target.count && constantOf(target.count)) ?? unfit("it initializes an array whose length is no plain constant");
   if (target.element.kind === "array") {
     if (count > 64n) unfit("it has a large array with an initializer");
     for (let at = BigInt(items.length); at < count; at++)

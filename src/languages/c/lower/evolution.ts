@@ -92,7 +92,11 @@ export function evolutionOf(reader: Reader, loop: Loop, iterate: () => Truth): E
 export function varying({ name }: Entity, entry: Datum): Datum {
   if (entry.kind === "float") return { ...entry, data: { name, type: entry.data.type } };
   if (entry.kind !== "integer")
-    return { kind: "lost", why: `the pointer ${name} does not move by the same amount in each iteration` };
+    return {
+      kind: "lost",
+      why: `the pointer ${name} does not move by the same amount in each iteration`,
+      advice: "if buffers take turns, write out both turns in each iteration, and swap no pointers",
+    };
   const why = `depends on ${name}, which does not change by the same amount in each iteration`;
   return { kind: "integer", type: entry.type, data: { name, type: entry.data.type }, isExact: false, needs: [], why };
 }

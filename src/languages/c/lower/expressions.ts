@@ -10,7 +10,7 @@ import { binary, isComparison, unary } from "./arithmetic.js";
 import { branch } from "./branches.js";
 import { call } from "./calls.js";
 import { evaluatedType } from "./declarations.js";
-import { distance, load, member, moved, rehearsed, store } from "./memory.js";
+import { addressTaken, distance, load, member, moved, rehearsed, store } from "./memory.js";
 import {
   asNumber,
   casesOf,
@@ -52,7 +52,7 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
     case "unary": {
       const { operator, operand } = expression;
       if (operator === "*") return load(reader, place(reader, expression));
-      if (operator === "&") return place(reader, operand);
+      if (operator === "&") return addressTaken(reader, place(reader, operand));
       const value = evaluate(reader, operand);
       return operator === "!"
         ? fromTruth(reader, negated(reader, truthOf(reader, value)))

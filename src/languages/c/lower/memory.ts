@@ -23,12 +23,15 @@ import { asNumber, convertedTo, exact, integerOf } from "./numbers.js";
 import { dereferenced, givenInteger, memberOf, objectAt, pointerTo, respelled, sizeOf } from "./origins.js";
 import type { Reader } from "./reader.js";
 import type { Datum, Integer, Place, Pointer } from "./values.js";
-import { equality, valueOf } from "./variables.js";
+import { knownAhead, valueOf } from "./variables.js";
 
 export function moved(reader: Reader, pointer: Pointer, by: Integer, sign: bigint): Datum {
   // Addresses wrap as the widest integers do.
   const { form, needs, why = "is not affine" } = by.type.bits < 64 ? exact(reader, by) : by;
-  if (!form) return { kind: "lost", why: `a subscript of ${pointer.origin.base.address.description} ${why}` };
+  const advice = why.includes("condition")
+    ? "give the border loops of its own, so that the inside needs none"
+    : undefined;
+  if (!form) return { kind: "lost", why: `a subscript of ${pointer.origin.base.address.description} ${why}`, advice };
   const size = sizeOf(reader, pointer.target);
   const declared = pointer.target.kind === "array" ? [...pointer.declared, size] : pointer.declared;
   return {
@@ -101,7 +104,8 @@ export function member(reader: Reader, pointer: Pointer, name: string): Pointer 
     cellOf(found.type) === found.type &&
     found.type.kind !== "record" &&
     isWhole;
-  const place = { kind: base.kind, whole: base.whole, field: isField && addressesWhole(pointer) ? name : undefined };
+  const isKept = isField && addressesWhole(pointer) && !reader.hindsight.addressed.has(base.whole);
+  const place = { kind: base.kind, whole: base.whole, field: isKept ? name : undefined };
   const made = pointerTo(
     reader,
     respelled(origin.object, (text) => memberOf(text, name)),
@@ -110,6 +114,11 @@ export function member(reader: Reader, pointer: Pointer, name: string): Pointer 
     offset.size === 0 ? origin.object.key : undefined,
   );
   return { ...made, offset, needs: pointer.needs, isCopy: pointer.isCopy };
+}
+
+export function addressTaken(reader: Reader, place: Place): Place {
+  if (place.kind === "pointer" && place.origin.base.field) reader.learn("addressed", place.origin.base.whole);
+  return place;
 }
 
 /** Its base is a variable or a pointer, and no member of another struct. */
@@ -149,9 +158,7 @@ export function load(reader: Reader, place: Place): Datum {
   if (!isSteady || builder.atoms.varies(offset))
     return integerOf(type, data, undefined, false, [], `is read from ${description} in the loops`);
   const { given, needs } = readAhead(reader, place);
-  const likely = likelyMember(reader, given);
-  if (likely === undefined) return integerOf(type, data, givenInteger(reader, given, type), true, needs);
-  return integerOf(type, data, fixed(likely), true, [...needs, equality(given, likely)]);
+  return knownAhead(reader, { type, data, needs }, given, likelyMember(reader, given));
 }
 
 function likelyMember({ setting: { knowledge, owner } }: Reader, { key }: Given): bigint | undefined {

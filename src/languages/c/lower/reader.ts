@@ -16,15 +16,19 @@ export interface Setting {
   readonly quote: (span: Span) => string;
   /** The program may look at `errno`. */
   readonly readsErrno: boolean;
+  /** The file has directives that start threads, which share local variables. */
+  readonly hasThreads: boolean;
   /** Throws if a pragma in this text has a say in how its loops run. */
   readonly checkPragmas: (span: Span) => void;
 }
 
-/** What one reading has found out, and the next must know from its start. Both hold keys of bases. */
+/** What one reading has found out, and the next must know from its start. All hold keys of bases. */
 export interface Hindsight {
   readonly written: Set<string>;
   /** Arrays of pointers of which the region takes many. */
   readonly tables: Set<string>;
+  /** Members of structs whose address is taken. A pointer to one may reach the next. */
+  readonly addressed: Set<string>;
 }
 
 export interface Steps {
@@ -68,7 +72,7 @@ export class Reader {
   }
 
   learn(kind: keyof Hindsight, key: string): void {
-    this.isStale ||= !this.hindsight[kind].has(key) && this.readAhead.has(key);
+    this.isStale ||= !this.hindsight[kind].has(key) && (kind === "addressed" || this.readAhead.has(key));
     this.hindsight[kind].add(key);
   }
 

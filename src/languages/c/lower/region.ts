@@ -12,7 +12,7 @@ import { isExposed, watchOf } from "./variables.js";
 export function readRegion(statements: readonly Statement[], setting: Setting): Draft<Entity> {
   const last = statements[statements.length - 1];
   const span = { start: statements[0].start, end: last.end };
-  const hindsight: Hindsight = { written: new Set(), tables: new Set() };
+  const hindsight: Hindsight = { written: new Set(), tables: new Set(), addressed: new Set() };
   setting.checkPragmas(span);
   for (;;) {
     const reader = new Reader(setting, span, hindsight, { evaluate, run });
@@ -24,7 +24,7 @@ export function readRegion(statements: readonly Statement[], setting: Setting): 
     const live = changed.filter((entity) => isExposed(entity) || isLiveAfter(entity, last, setting.owner));
     return draftOf(
       reader.builder,
-      live.map((entity) => resultOf(reader, entity)),
+      live.map((entity) => ({ ...resultOf(reader, entity), isShared: setting.hasThreads || isExposed(entity) })),
       [...reader.needs, ...watches],
       span,
     );

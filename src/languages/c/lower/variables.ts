@@ -1,13 +1,16 @@
 /** Named variables. A number or a pointer is kept in a register; an array or a struct is memory. */
+import { abs } from "../../../presburger/integers.js";
 import { fixed, ZERO } from "../../kernel/forms.js";
+import type { Given } from "../../kernel/given.js";
 import type { Base, Need } from "../../kernel/needs.js";
+import { GREATEST } from "../../kernel/test.js";
 import { unfit } from "../../kernel/unfit.js";
 import { holds, type Entity } from "../syntax.js";
-import { irType, isArithmetic } from "../types.js";
+import { irType, isArithmetic, limitsOf } from "../types.js";
 import { constant, integerOf } from "./numbers.js";
 import { dereferenced, givenInteger, pointerTo, respelled, sizeOf, written } from "./origins.js";
 import type { Reader } from "./reader.js";
-import type { Datum, Place, Pointer } from "./values.js";
+import type { Datum, Integer, Place } from "./values.js";
 
 /** Code that the region does not hold may read or write it. */
 export function isExposed({ storage, escapes }: Entity): boolean {
@@ -99,8 +102,7 @@ function entryOf(reader: Reader, entity: Entity): Datum {
     const likely =
       setting.knowledge.likelyValue(entity, setting.owner) ??
       setting.knowledge.lastAssigned(entity, setting.owner, reader.span);
-    if (likely === undefined) return integerOf(type, data, givenInteger(reader, given, type), true, []);
-    return integerOf(type, data, fixed(likely), true, [equality(given, likely)]);
+    return knownAhead(reader, { type, data, needs: [] }, given, likely);
   }
   if (type.kind !== "pointer") return { kind: "lost", why: `it uses ${name} as a value` };
   const isUntouched = entity.storage === "parameter" && entity.assignments === 0 && !entity.escapes;
@@ -112,8 +114,18 @@ function entryOf(reader: Reader, entity: Entity): Datum {
   return pointerTo(reader, respelled(given, dereferenced), type.target, { kind, whole: `*${name}` });
 }
 
-export function equality(given: Pointer["origin"]["object"], value: bigint): Need {
-  return { kind: "fact", test: respelled(given, (text) => `${text} == ${value}`) };
+/** An integer that is read before the loops. A `likely` value is tested, unless its type would turn it into another. */
+export function knownAhead(
+  reader: Reader,
+  { type, data, needs }: Pick<Integer, "type" | "data" | "needs">,
+  given: Given,
+  likely: bigint | undefined,
+): Integer {
+  const [least, most] = limitsOf(type);
+  if (likely === undefined || likely < least || likely > most || abs(likely) > GREATEST)
+    return integerOf(type, data, givenInteger(reader, given, type), true, needs);
+  const test = respelled(given, (text) => `${text} == ${likely}`);
+  return integerOf(type, data, fixed(likely), true, [...needs, { kind: "fact", test }]);
 }
 
 export function constantOfEnumeration(reader: Reader, entity: Entity): Datum {

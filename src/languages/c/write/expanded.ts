@@ -1,10 +1,10 @@
 /** Puts rewrites into preprocessed text, for the compiler alone to read. What is added counts as the region's first line. */
 import { locate, type Source } from "../../../source.js";
 import { lastAt, type Outline } from "../outline.js";
-import { withInsertions, type Rewrite } from "./rewrite.js";
+import { withInsertions, type Rewrites } from "./rewrite.js";
 
 /** The result has directives of its own, so it must be preprocessed once more. */
-export function expandedWith(rewrites: readonly Rewrite[], source: Source, { text, markers }: Outline): string {
+export function expandedWith({ prelude, rewrites }: Rewrites, source: Source, { text, markers }: Outline): string {
   const markerFor = (offset: number): string => {
     const { file } = markers[lastAt(markers, offset, (marker) => marker.offset)];
     return `# ${locate({ source, offset }).line} ${file}\n`;
@@ -16,8 +16,8 @@ export function expandedWith(rewrites: readonly Rewrite[], source: Source, { tex
   };
   return withInsertions(
     text,
-    rewrites.flatMap(({ region: { owner, start, end }, helper, opening, closing }) => [
-      inserted(owner.start, helper.replace(/\/\*[^]*?\*\//g, "").split("\n"), start),
+    rewrites.flatMap(({ region: { owner, start, end }, helper, opening, closing }, at) => [
+      inserted(owner.start, (at === 0 ? prelude + helper : helper).replace(/\/\*[^]*?\*\//g, "").split("\n"), start),
       inserted(start, opening, start),
       inserted(end, closing, start),
     ]),

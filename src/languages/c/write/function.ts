@@ -153,7 +153,9 @@ const BUILT_IN: Readonly<Record<string, string>> = {
   inline: "__inline__",
 };
 
-/** The same C, for a file that may include no header. */
+/** The same C, for a file that may include no header, and may have macros such as `noinline`. */
 export function withoutHeaders(text: string): string {
-  return text.replace(/\b(u?int\w+_t|INT64_MIN|restrict|inline)\b/g, (word) => BUILT_IN[word] ?? word);
+  return text
+    .replace(/\b(u?int\w+_t|INT64_MIN|restrict|inline)\b/g, (word) => BUILT_IN[word] ?? word)
+    .replace(/(?<=__attribute__\(\(.*)\b(noinline|vector_size|aligned|may_alias|unused)\b(?=.*\)\))/g, "__$&__");
 }

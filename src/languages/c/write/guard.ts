@@ -6,7 +6,7 @@ import type { Base, Table } from "../../kernel/needs.js";
 import type { Argument, Kernel } from "../../kernel/kernel.js";
 import type { Step, Stretch } from "../../kernel/test.js";
 import type { Entity } from "../syntax.js";
-import type { Helper } from "./function.js";
+import { withoutHeaders, type Helper } from "./function.js";
 
 const APART = `/* Whether two stretches of memory, each from a first element to before an end, have no byte in common. */
 static inline int lw_apart(uint64_t lw_a, int64_t lw_a_first, int64_t lw_a_end, unsigned lw_a_unit,
@@ -95,6 +95,10 @@ export function guardFor(
         return [fails(`${ofAtom(step.atom)} < -${step.limit} || ${ofAtom(step.atom)} > ${step.limit}`)];
       case "any":
         return [fails(step.forms.map((each) => `${form(each)} < 0`).join(" && "))];
+      case "cases": {
+        const short = step.cases.map((forms) => [...new Set(forms.map((each) => `${form(each)} < 0`))].join(" || "));
+        return [fails([...new Set(short)].map((each, _, all) => (all.length > 1 ? `(${each})` : each)).join(" && "))];
+      }
       case "fact":
         return [fails(`!(${step.test.spell(form)})`)];
       case "work":
@@ -117,7 +121,8 @@ export function guardFor(
   }
 
   function passed(argument: Argument, suffix: string): string {
-    if (argument.kind !== "buffer") return argument.kind === "index" ? form(argument.form) : argument.given.spell(form);
+    if (argument.kind === "index") return form(argument.form);
+    if (argument.kind === "input") return earlier.get(argument.given.key) ?? argument.given.spell(form);
     const { buffer, origin, sizes, strides } = argument;
     const [, part, dim] = /^_(size|stride)(\d+)$/.exec(suffix) ?? [];
     if (part) return form((part === "size" ? sizes : strides)[Number(dim)]);
@@ -127,18 +132,35 @@ export function guardFor(
     return `(void *)(${address(buffer.base)} + ${ADDRESS}${grouped(origin)} * ${unit})`;
   }
 
+  /** The constants that keep what shared variables held before the region, by the variable's name. */
+  const earlier = new Map<string, string>();
   const tests = [...conditions.map(fails), ...kernel.steps.flatMap(linesOf)];
   const types = [...helper.resultTypes];
   const results = kernel.results.map((result) => {
-    const name = nameOf(result, `${result.target.name}_after`);
-    const assignment = `${result.target.name} = ${"from" in result && result.from ? `(void *)${name}` : name};`;
-    if ("value" in result) return { line: `${types.shift()} ${name} = 0;`, assignment, argument: [`&${name}`] };
+    const { target, isShared } = result;
+    const name = nameOf(result, `${target.name}_after`);
+    const store = `${target.name} = ${"from" in result && result.from ? `(void *)${name}` : name};`;
+    if ("value" in result) {
+      const type = withoutHeaders(types.shift() ?? "");
+      const own = { lines: [`${type} ${name} = 0;`], assignment: store, argument: [`&${name}`] };
+      if (!isShared || !kernel.args.some((each) => each.kind === "input" && each.given.key === target.name)) return own;
+      const before = nameOf(target, `${target.name}_before`);
+      earlier.set(target.name, before);
+      return {
+        ...own,
+        lines: [`const ${type} ${before} = ${target.name};`, ...own.lines],
+        assignment: `if (__builtin_memcmp(&${name}, &${before}, sizeof ${name})) ${store}`,
+      };
+    }
+    const before = [...kernel.atoms.within([result.form])].find(
+      ({ meaning }) => isShared && meaning.kind === "given" && meaning.given.key === target.name,
+    );
     const value = result.from
       ? `${ADDRESS}${result.from.spell(form)} + ${ADDRESS}${grouped(result.form)}`
       : form(result.form);
     return {
-      line: `const ${result.from ? "__UINTPTR_TYPE__" : "long long"} ${name} = ${value};`,
-      assignment,
+      lines: [`const ${result.from ? "__UINTPTR_TYPE__" : "long long"} ${name} = ${value};`],
+      assignment: before ? `if (${name} != ${ofAtom(before)}) ${store}` : store,
       argument: [],
     };
   });
@@ -148,7 +170,7 @@ export function guardFor(
   ];
   const lines = [
     ...tests,
-    ...results.map(({ line }) => line),
+    ...results.flatMap((result) => result.lines),
     fails(`!${callee}(${args.join(", ")})`),
     ...results.map(({ assignment }) => assignment),
     "lw_done = 1;",

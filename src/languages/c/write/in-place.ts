@@ -6,7 +6,7 @@ import { lineOf, locate, type Source } from "../../../source.js";
 import { Unfit } from "../../kernel/unfit.js";
 import type { Found } from "../regions.js";
 import { STRINGIFY, type Macros } from "./macros.js";
-import { withInsertions, type Change, type Insertion, type Rewrite } from "./rewrite.js";
+import { withInsertions, type Change, type Insertion, type Rewrites } from "./rewrite.js";
 import type { Written } from "./written.js";
 
 interface Place {
@@ -42,7 +42,7 @@ export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
       return giveUp(region, new Unfit("a macro or another file writes its first or last token", LAUNCHER));
     if (/^[ \t]*#[ \t]*(?!pragma)/m.test(written.code.slice(start, last)))
       return giveUp(region, new Unfit("it holds a directive of the preprocessor", LAUNCHER));
-    return { ...change, place: { top, start, end: last + 1 }, probes: macros.probesFor(region) };
+    return { ...change, place: { top, start, end: last + 1 }, ...macros.testsFor(region) };
   });
   if (found.length === 0) return [];
 
@@ -66,7 +66,7 @@ export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
     expanded.split(new RegExp(`\\b(?:${first}|${second})\\b`)).find((_, at, all) => at === 1 && all.length === 3);
   const tokens = (text?: string): string | undefined =>
     text?.replace(/\blw_probe\d+\b[^]*?\blw_start\d+\b|\blw_(top|end)\d+\b|\s+/g, "");
-  return found.flatMap(({ probes, ...change }, at) => {
+  return found.flatMap(({ probes, declarations, ...change }, at) => {
     const { start, end, owner } = change.region;
     const isRight =
       tokens(between(`lw_start${at}`, `lw_end${at}`)) === tokens(bare(source.text.slice(start, end))) &&
@@ -81,7 +81,7 @@ export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
     const conditions = probes.flatMap((probe, index) =>
       texts[index].includes('\\"') ? [] : `__builtin_strcmp(lw_text(${probe}), ${texts[index].trim()})`,
     );
-    return { ...change, conditions };
+    return { ...change, conditions: [...conditions, ...declarations] };
   });
 }
 
@@ -90,7 +90,7 @@ function bare(text: string): string {
 }
 
 export function writtenWith(
-  rewrites: readonly Rewrite[],
+  { prelude, rewrites }: Rewrites,
   places: readonly Placed[],
   { source, written }: Sheet,
 ): string {
@@ -119,5 +119,9 @@ export function writtenWith(
         : { offset: end, text: ` ${closing.join(" ")}` },
     ];
   });
-  return withInsertions(text, insertions);
+  if (insertions.length === 0) return text;
+  // Other options may leave out the first function, and keep the rest.
+  const offset = written.outsideConditionals(insertions[0].offset);
+  const resumption = offset === insertions[0].offset ? [] : [`#line ${written.lineAt(offset)}`];
+  return withInsertions(text, [{ offset, text: lines("", prelude.trimEnd(), ...resumption) }, ...insertions]);
 }

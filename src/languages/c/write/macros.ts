@@ -1,13 +1,16 @@
-/** The user's macros that a region may depend on. The output tests that each still has the text that it had. */
+/** The user's macros, types and constants that a region may depend on. The output tests that each is what it was. */
 import { locate, type Source } from "../../../source.js";
 import type { Span } from "../../../ir/ir.js";
 import { lastAt, type Outline } from "../outline.js";
 import type { Found } from "../regions.js";
+import type { Entity } from "../syntax.js";
 import type { Written } from "./written.js";
 
 export const STRINGIFY = `#define lw_text_of(...) #__VA_ARGS__
 #define lw_text(...) lw_text_of(__VA_ARGS__)`;
 
+/** These differ from one compiler or processor to the next, and most tests of them have nothing to do with a region. */
+const PREDEFINED = /^(__|_OPENMP$|_MSC_|_WIN)/;
 const WORD = /[A-Za-z_$][\w$]*/g;
 
 export interface Surroundings {
@@ -16,6 +19,7 @@ export interface Surroundings {
   readonly outline: Outline;
   /** Where each name of the file's scope is first declared. */
   readonly declared: ReadonlyMap<string, number>;
+  readonly globals: ReadonlyMap<string, Entity>;
   /** Nothing, if the file cannot be read. */
   readonly writtenOf: (file: string) => Written | undefined;
 }
@@ -39,15 +43,19 @@ export class Macros {
     }
     for (const { isSystem, offset } of markers) if (!isSystem) files.add(locate({ source, offset }).file);
     this.switches = [...files].flatMap((file) => {
-      const code = (writtenOf(file)?.code ?? "").replace(/#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b/g, "");
-      const tests = code.match(/^[ \t]*#[ \t]*(el)?if(.*\\\r?\n)*.*/gm) ?? [];
-      return tests.flatMap((test) => test.replace(/#\s*\w+|\bdefined\b|<[\w/.]+>/g, "").match(/\b[A-Za-z]\w*/g) ?? []);
+      const { text = "", conditionals = [] } = writtenOf(file) ?? {};
+      return conditionals.flatMap(({ start, end, names }) =>
+        /#\s*include\s*"/.test(text.slice(start, end)) ? names : names.filter((name) => !PREDEFINED.test(name)),
+      );
     });
   }
 
-  /** Each as text for the preprocessor to expand, with made-up arguments if it takes some. */
-  probesFor(region: Found): string[] {
-    const { outline, declared } = this.surroundings;
+  /**
+   * `probes` are texts for the preprocessor to expand, with made-up arguments for a macro that takes some.
+   * `declarations` are conditions, which hold if a type or a constant has changed.
+   */
+  testsFor(region: Found): { probes: string[]; declarations: string[] } {
+    const { outline, declared, globals } = this.surroundings;
     const { text, pieces } = outline;
     const spans: Span[] = [region];
     const seen = new Set<unknown>([pieces[lastAt(pieces, region.start, ({ start }) => start)]]);
@@ -56,19 +64,39 @@ export class Macros {
     // Declarations give the types and the lengths of arrays. The function's other statements only keep variables alive.
     for (const { name, start } of region.owner.locals)
       if (words.has(name) && start < region.start) spans.push(start < head.end ? head : sentenceAt(text, start));
+    const used = new Set<Entity | undefined>();
     for (const { start, end } of spans) {
       for (const [word] of text.slice(start, end).replace(/^#.*/gm, "").matchAll(WORD)) {
         const piece = pieces.at(
           declared.has(word) ? lastAt(pieces, declared.get(word) as number, (each) => each.start) : Infinity,
         );
-        if (piece && !piece.isSystem && !seen.has(piece) && seen.add(piece)) spans.push(piece);
+        if (!piece || piece.isSystem) continue;
+        if (!seen.has(piece) && seen.add(piece)) spans.push(piece);
+        // The constants of one enumeration stand in one piece, and are not all used.
+        if (piece.start < head.start && piece.start !== start) used.add(globals.get(word));
       }
     }
     const names = new Set(spans.flatMap((span) => this.wordsIn(span)).filter((word) => this.own.has(word)));
-    return [...new Set([...names, ...this.switches])].map((name) => {
+    const choosers = spans.flatMap((span) => this.switchesAround(span));
+    const probes = [...new Set([...names, ...this.switches, ...choosers])].map((name) => {
       const count = names.has(name) ? this.own.get(name) : undefined;
       return count === undefined ? name : `${name}(${Array.from({ length: count }, (_, at) => `lw_${at}`).join(", ")})`;
     });
+    const isVisible = ({ name }: Entity): boolean =>
+      !this.all.has(name) && !region.owner.locals.some((local) => local.name === name);
+    return {
+      probes,
+      declarations: [...used].flatMap((entity) => (entity && isVisible(entity) ? changed(entity) : [])),
+    };
+  }
+
+  private switchesAround({ start, end }: Span): readonly string[] {
+    const { source, writtenOf } = this.surroundings;
+    const [first, last] = [start, end - 1].map((offset) => locate({ source, offset }));
+    const written = writtenOf(first.file);
+    if (!written) return [];
+    const [from, to] = [written.lineStart(first.line), written.lineStart(last.line)];
+    return written.conditionals.flatMap((each) => (each.start <= to && from < each.end ? each.names : []));
   }
 
   private wordsIn({ start, end }: Span): string[] {
@@ -76,6 +104,14 @@ export class Macros {
     const [first, last] = [start, end - 1].map((offset) => locate({ source, offset }));
     return writtenOf(first.file)?.lines(first.line, last.line).match(WORD) ?? [];
   }
+}
+
+function changed({ kind, name, type, value }: Entity): string[] {
+  if (kind === "constant") return value === undefined ? [] : [`${name} != ${value}`];
+  if (kind !== "typedef" || (type.kind !== "float" && type.kind !== "integer")) return [];
+  const sort = type.kind === "float" ? `!((${name})0.5 > 0)` : `(int)(4 * (${name})0.5) == 2`;
+  const sign = type.kind === "float" ? [] : [type.isSigned ? `(${name})-1 > 0` : `!((${name})-1 > 0)`];
+  return [[`sizeof(${name}) != ${type.bits / 8}`, sort, ...sign].join(" || ")];
 }
 
 function sentenceAt(text: string, offset: number): Span {

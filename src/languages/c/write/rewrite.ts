@@ -6,6 +6,7 @@ import type { Op } from "../../../ir/ir.js";
 import { Analysis } from "../../../passes/analysis.js";
 import type { Source } from "../../../source.js";
 import { moduleOf } from "../../kernel/function.js";
+import { wholeVectorTest } from "../../kernel/short-loops.js";
 import { orUnfit, Unfit } from "../../kernel/unfit.js";
 import type { Found } from "../regions.js";
 import { helperFor, withoutHeaders } from "./function.js";
@@ -39,10 +40,19 @@ export interface Setting {
   readonly giveUp: (region: Found, why: Unfit) => [];
 }
 
-/** The first helper starts with what all of them need. */
-export function rewritesFor(changes: readonly Change[], setting: Setting): Rewrite[] {
+export interface Rewrites {
+  /** What the helpers need. It goes before them all. */
+  readonly prelude: string;
+  readonly rewrites: readonly Rewrite[];
+}
+
+const NOTICE = `/* Loopwright has written the lw_ names in this file, for the loops and the declarations that it found.
+   After a change to those, or to a function that the loops call, write the file again from its source. */`;
+
+export function rewritesFor(changes: readonly Change[], setting: Setting): Rewrites {
   const { source, rules, macros, longBits, preamble, giveUp } = setting;
   const [[, registerBytes]] = rules.match("parameter", ["vector_bytes", undefined]);
+  const [[leastWork]] = rules.rows("least_region_work");
   const functions = changes.map(({ func }) => inRegisters(func, Number(registerBytes)));
   const analysis = new Analysis(rules, moduleOf(functions), source);
   // The source's `long` may be another type than ours of the same size.
@@ -51,13 +61,13 @@ export function rewritesFor(changes: readonly Change[], setting: Setting): Rewri
   );
   const prelude = new Prelude({ punned, volatile: false, isGuest: true });
   if (preamble) prelude.need(preamble);
-  const rewrites = changes.flatMap(({ region, conditions = [] }, at) => {
+  const rewrites = changes.flatMap(({ region, func, conditions = [] }, at) => {
     const name = `lw_${region.kernel.name.replace(".", "_")}_loops`;
     const helper = orUnfit(() => helperFor(functions[at], name, analysis, prelude, macros));
     if (helper instanceof Unfit) return giveUp(region, helper);
-    const guard = guardFor(region.kernel, name, helper, prelude, conditions).map(
-      (line) => `  ${line.replace(/^u?int\d+_t/, withoutHeaders)}`,
-    );
+    const { kernel } = region;
+    const steps = [...kernel.steps, ...(leastWork === 0 ? [] : wholeVectorTest(func, kernel.args))];
+    const guard = guardFor({ ...kernel, steps }, name, helper, prelude, conditions).map((line) => `  ${line}`);
     const opening = [
       `{ /* Loopwright: ${name} does the work of the loops below. Where a test fails, they run as written. */`,
       "int lw_done = 0;",
@@ -68,8 +78,11 @@ export function rewritesFor(changes: readonly Change[], setting: Setting): Rewri
     ];
     return { region, helper: withoutHeaders(helper.text), opening, closing: ["} }"] };
   });
-  const start = `/* Loopwright has written the lw_ names in this file. */\n${withoutHeaders(prelude.text())}\n\n`;
-  return rewrites.map((rewrite, at) => (at === 0 ? { ...rewrite, helper: start + rewrite.helper } : rewrite));
+  // The names of its variables may be the user's macros.
+  const own = withoutHeaders(prelude.text()).replace(/\/\*[^]*?\*\/|\b([abci]|base|power|bytes|memory)\b/g, (word) =>
+    macros.includes(word) ? `lw_own_${word}` : word,
+  );
+  return { prelude: `${NOTICE}\n${own}\n`, rewrites };
 }
 
 export interface Insertion {

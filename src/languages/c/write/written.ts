@@ -1,4 +1,5 @@
 /** The file as its user has written it, and the places in it that tokens of the preprocessed text come from. */
+import type { Span } from "../../../ir/ir.js";
 import { locate, type Source } from "../../../source.js";
 
 const HIDDEN = /\/\*[^]*?\*\/|\/\/(?:\\\r?\n|[^\n])*|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/g;
@@ -8,15 +9,30 @@ export function masked(text: string): string {
   return text.replace(HIDDEN, (hidden) => hidden.replace(/[^\n]/g, " ").replaceAll("\n", "~"));
 }
 
+/** From an `#if` to its `#endif`. */
+export interface Conditional extends Span {
+  /** What its branches test. An include guard tests nothing. */
+  readonly names: readonly string[];
+}
+
 export class Written {
   readonly code: string;
   readonly lineBreak: string;
+  /** In the order of their starts. */
+  readonly conditionals: readonly Conditional[];
   private readonly starts: readonly number[];
 
   constructor(readonly text: string) {
     this.code = masked(text);
     this.lineBreak = /\r?\n/.exec(text)?.[0] ?? "\n";
     this.starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1), text.length];
+    this.conditionals = conditionalsIn(this.code);
+  }
+
+  /** The offset, or a place above all conditionals that hold it. */
+  outsideConditionals(offset: number): number {
+    const outermost = this.conditionals.find(({ start, end }) => start < offset && offset < end);
+    return (outermost && this.above(this.lineAt(outermost.start))) ?? offset;
   }
 
   /** The code of these lines, counted from 1. */
@@ -64,4 +80,20 @@ export class Written {
     if (end < 0) return /^(\uFEFF|\xEF\xBB\xBF)?/.exec(before || this.text)?.[0].length;
     return next < 0 ? undefined : next + 1;
   }
+}
+
+function conditionalsIn(code: string): Conditional[] {
+  const [all, open]: { start: number; end: number; names: string[] }[][] = [[], []];
+  const directives = code.matchAll(/(?<=^(?:\uFEFF|\xEF\xBB\xBF)?[ \t]*)#[ \t]*(if|elif|endif)\w*((?:.*\\\r?\n)*.*)/gm);
+  for (const { 0: whole, 1: kind, 2: test, index } of directives) {
+    if (kind === "if") all.push(open[open.push({ start: index, end: code.length, names: [] }) - 1]);
+    const current = kind === "endif" ? open.pop() : open.at(-1);
+    const guarded = /^#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b/.test(code.slice(index, index + whole.length + 400));
+    if (current && kind === "endif") current.end = index;
+    else if (!guarded)
+      current?.names.push(
+        ...(test.replace(/\bdefined\b|\b__(has|is)_\w+|<[\w/.]+>/g, "").match(/\b[A-Za-z_]\w*/g) ?? []),
+      );
+  }
+  return all;
 }
