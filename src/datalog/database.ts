@@ -38,6 +38,7 @@ export class Database implements Store {
   readonly tables: (Table | undefined)[];
   /** By relation: whether this layer can change its rows. */
   readonly affected: readonly boolean[];
+  private readonly nothing: Table;
   private readonly memos = new Map<Functor, Memo>();
   private readonly computedFacts = new Map<string, readonly Tuple[]>();
 
@@ -53,6 +54,7 @@ export class Database implements Store {
     private readonly parent: Database | undefined,
   ) {
     this.codebook = codebookOf(program);
+    this.nothing = parent?.nothing ?? new Table(0, this.codebook);
     this.tables = new Array<Table | undefined>(program.relations.size).fill(undefined);
     this.affected = affectedBy(program, layer);
   }
@@ -106,7 +108,8 @@ export class Database implements Store {
     meter?.spend(WORK_PER_CALL);
     const answer = functors[functor.name](...codebook.gather(codes, places));
     const rows = answer === true ? PASSED : answer === false ? FAILED : answer;
-    const table = addRows(new Table(functor.results.length, codebook), rows, functor.name);
+    const table =
+      rows.length === 0 ? this.nothing : addRows(new Table(functor.results.length, codebook), rows, functor.name);
     memo.results[memo.calls.append(codes, 0, places)] = table;
     return table;
   }

@@ -77,7 +77,7 @@ export function surveyOf(root: Op, source: Source): Survey {
   loops.forEach((loop, number) => {
     const users = bufferUsers(loop);
     facts.add("memref_ops", number, users.filter(({ operands }) => operands.some(memrefOf)).length);
-    if (outer.has(number)) {
+    if (outer.has(number) && !runsOnce(loop)) {
       const again = users.filter((op) => !hasSubscript(op, bodyOf(loop).args[0]));
       for (const name of new Set(again.map(nameOf))) facts.add("touches_again", number, name);
     }
@@ -103,6 +103,12 @@ function firstWritten(loop: Op): Op {
   let first: Op | undefined;
   walk(loop, (op) => (first ??= op.span && op));
   return first ?? loop;
+}
+
+function runsOnce(loop: Op): boolean {
+  if (loop.name !== "affine.for") return false;
+  const [[first], [end]] = [mapOf(loop, "lowerBoundMap").results, mapOf(loop, "upperBoundMap").results];
+  return first.kind === "constant" && end.kind === "constant" && end.value - first.value <= 1n;
 }
 
 function bufferUsers(loop: Op): Op[] {

@@ -106,8 +106,8 @@ export function required<Kind extends Attribute["kind"]>(
   kind: Kind,
 ): Extract<Attribute, { kind: Kind }> {
   const attribute = attributes.get(name);
-  const isOfKind = (found?: Attribute): found is Extract<Attribute, { kind: Kind }> => found?.kind === kind;
-  return isOfKind(attribute) ? attribute : reject(`needs the ${kind} attribute '${name}'`);
+  if (attribute?.kind !== kind) reject(`needs the ${kind} attribute '${name}'`);
+  return attribute as Extract<Attribute, { kind: Kind }>;
 }
 
 export function mapIn(attributes: Attributes, name: string): AffineMap {

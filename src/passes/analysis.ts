@@ -31,7 +31,8 @@ export class Analysis implements Surroundings {
   private readonly outlines: Outlines;
   private readonly ids: ReadonlyMap<Value, string>;
   private enclosures?: ReadonlyMap<Value, readonly Op[]>;
-  private readonly pureOps: ReadonlySet<unknown>;
+  /** By the name of an op's effect. */
+  private readonly purity: Map<unknown, boolean>;
   private readonly pureDialects: ReadonlySet<unknown>;
 
   constructor(
@@ -46,13 +47,18 @@ export class Analysis implements Surroundings {
     this.outlines = new Outlines(this.database);
     this.ids = ids;
     this.definitions = addDefinitions(new Map(), module);
-    this.pureOps = new Set(this.database.rows("effectless").flat());
+    this.purity = new Map(this.database.rows("effectless").map(([name]) => [name, true]));
     this.pureDialects = new Set(this.database.rows("pure_dialect").flat());
   }
 
   /** The dialects count for ops that a rewrite has added since the module's facts were taken. */
-  readonly isPure = (op: Op): boolean =>
-    this.pureOps.has(effectName(op)) || (!op.isAmbiguous && this.pureDialects.has(op.name.split(".", 1)[0]));
+  readonly isPure = (op: Op): boolean => {
+    const name = effectName(op);
+    let isPure = this.purity.get(name);
+    if (isPure === undefined)
+      this.purity.set(name, (isPure = !op.isAmbiguous && this.pureDialects.has(op.name.split(".", 1)[0])));
+    return isPure;
+  };
 
   /** What the facts of the module call a buffer. */
   readonly idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));

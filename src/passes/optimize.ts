@@ -4,7 +4,7 @@ import { withTemporaries } from "../edits/storage/temporaries.js";
 import { once } from "../once.js";
 import { isEmpty } from "../select/decide.js";
 import { accountOf, type Account } from "./account.js";
-import { Analysis, type Study } from "./analysis.js";
+import { Analysis } from "./analysis.js";
 import type { Fault } from "./carry-out.js";
 import type { Change } from "./change.js";
 import { changeFor, COMPARED, decisionIn } from "./decision.js";

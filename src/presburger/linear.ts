@@ -22,17 +22,20 @@ export function constant(value: bigint): Linear {
 }
 
 export function variable(name: string): Linear {
-  return { constant: 0n, terms: new Map([[name, 1n]]) };
+  return { constant: 0n, terms: new Map<string, bigint>().set(name, 1n) };
 }
 
 /** `left + factor * right` */
 export function add(left: Linear, right: Linear, factor = 1n): Linear {
-  const terms = new Map(left.terms);
-  for (const [name, coefficient] of right.terms) {
+  if (right.terms.size === 0) return offset(left, factor * right.constant);
+  // `forEach` makes no iterator and no pair for each term, which V8 leaves out only once it has optimized this.
+  const terms = new Map<string, bigint>();
+  left.terms.forEach((coefficient, name) => terms.set(name, coefficient));
+  right.terms.forEach((coefficient, name) => {
     const sum = (terms.get(name) ?? 0n) + factor * coefficient;
     if (sum === 0n) terms.delete(name);
     else terms.set(name, sum);
-  }
+  });
   return { constant: left.constant + factor * right.constant, terms };
 }
 

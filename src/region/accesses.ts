@@ -68,10 +68,7 @@ export function isAffineAccess({ name }: Op): boolean {
 export function subscriptsOf(op: Op, space: Space): Subscript[] {
   const position = MEMREF_OPERAND.get(op.name) ?? 0;
   const memref = memrefOf(op.operands[position]);
-  const indices = op.operands.slice(position + 1);
-  const forms = op.name.startsWith("affine.")
-    ? space.formsOf(mapOf(op, "map"), indices)
-    : indices.slice(0, memref?.shape.length ?? 0).map((index) => space.formOf(index));
+  const { forms } = elementOf(op, space);
   const { type } = position === 0 ? op.results[0] : op.operands[0];
   const inElement = memref?.element.kind === "vector" ? memref.element.shape.length : 0;
   const lanes = type?.kind === "vector" ? type.shape.slice(0, type.shape.length - inElement) : [];
@@ -91,10 +88,13 @@ export interface NamedElement {
 }
 
 export function elementOf(op: Op, space: Space): NamedElement {
-  return {
-    memref: op.operands[MEMREF_OPERAND.get(op.name) ?? 0],
-    forms: subscriptsOf(op, space).map(({ form }) => form),
-  };
+  const position = MEMREF_OPERAND.get(op.name) ?? 0;
+  const memref = op.operands[position];
+  const indices = op.operands.slice(position + 1);
+  const forms = op.name.startsWith("affine.")
+    ? space.formsOf(mapOf(op, "map"), indices)
+    : indices.slice(0, memrefOf(memref)?.shape.length ?? 0).map((index) => space.formOf(index));
+  return { memref, forms };
 }
 
 type Element = Required<Pick<Access, "buffer" | "subscripts">>;

@@ -1,6 +1,6 @@
 /** The functors of rules/function/schema.dl that compute with bounds and subscripts. */
 import type { Layer, Tuple } from "../../datalog/database.js";
-import { accessedBy, bodyOf, mapOf, mayBeBuffer } from "../../ir/ops.js";
+import { accessedBy, bodyOf, integerOf, mapOf, mayBeBuffer } from "../../ir/ops.js";
 import { add, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
 import { isLoop } from "../../region/extract.js";
@@ -30,10 +30,15 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
 
   return {
     loops_around: (place) => sites.placesAround(sites.at(place)).map((number) => [number]),
-    counting_at: (place) => [[sites.counterAt(place).step, sites.counterAt(place).lower.length]],
+    counting_at(place) {
+      const { op } = sites.at(place);
+      if (op.name === "affine.for") return [[integerOf(op, "step") ?? 1n, mapOf(op, "lowerBoundMap").results.length]];
+      return [[sites.counterAt(place).step, sites.counterAt(place).lower.length]];
+    },
     has_one_end: (place) => sites.counterAt(place).upper.length === 1,
     passes_buffer(place) {
       const { args, ops } = bodyOf(sites.at(place).op);
+      if (args.length === 1) return [];
       const [carried, yielded] = [args.slice(1), ops[ops.length - 1].operands];
       return carried.flatMap((arg, at) => (mayBeBuffer(arg) ? [[at, carried.indexOf(yielded[at])]] : []));
     },
@@ -41,6 +46,8 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
     subscript_rate(place) {
       const access = sites.at(place);
       if (!isAffineAccess(access.op)) return [];
+      const plain = sites.plainSubscriptsOf(access);
+      if (plain) return plain.map((loop, dim) => [loop, dim, 1]).filter(([loop]) => typeof loop === "number");
       const loops = sites.loopsTo(access);
       return sites.subscriptsOf(access).flatMap((form, dim) => {
         const moving = sites.space.variation([form]).loops;
@@ -52,7 +59,7 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
     subscript_period(place) {
       const { space } = sites;
       const access = sites.at(place);
-      if (sites.hasPlainSubscripts(access)) return [];
+      if (sites.plainSubscriptsOf(access)) return [];
       return sites.subscriptsOf(access).flatMap((form) =>
         [...form.terms.keys()].flatMap((name) => {
           const term = space.get(name);
@@ -67,7 +74,7 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
     element_text(place) {
       const access = sites.at(place);
       const block = sites.blocks.get(access.block)?.[0].number;
-      return [[`${block} ${ids.of(accessedBy(access.op) ?? {})}[${textOf(sites.subscriptsOf(access))}]`]];
+      return [[`${block} ${ids.of(accessedBy(access.op) ?? {})}[${keys.ofSubscripts(access)}]`]];
     },
     in_ring: (place) => mapOf(sites.at(place).op, "map").results.some(({ kind }) => kind === "mod"),
     one_step_behind(place, other, number) {
@@ -112,7 +119,7 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
         store !== undefined &&
         isAffineAccess(use.op) &&
         use.number <= store.number &&
-        textOf(sites.subscriptsOf(use)) === textOf(sites.subscriptsOf(store));
+        keys.ofSubscripts(use) === keys.ofSubscripts(store);
       return usesIn(sites.at(task), id).every(isInStep);
     },
     has_loop_form: (place) => hasLoopForm(sites.at(place)),

@@ -29,13 +29,15 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
   const facts = new FactTable();
   for (const site of sites.all) {
     const { number, end, op } = site;
-    const [name, isPure] = [effectName(op), sites.isPure(op)];
-    op.operands.forEach((operand, index) => {
-      if (!mayBeBuffer(operand)) return;
-      facts.add("used_at", number, ids.of(operand), name, index);
-      for (const view of isPure ? op.results.filter(mayBeBuffer) : [])
-        facts.add("view_at", number, ids.of(view), ids.of(operand), name);
-    });
+    const name = effectName(op);
+    const isPure = sites.isPure(op);
+    for (let index = 0; index < op.operands.length; index++) {
+      if (!mayBeBuffer(op.operands[index])) continue;
+      const buffer = ids.of(op.operands[index]);
+      facts.add("used_at", number, buffer, name, index);
+      if (isPure)
+        for (const view of op.results.filter(mayBeBuffer)) facts.add("view_at", number, ids.of(view), buffer, name);
+    }
     if (op.regions.length > 0 && !isLoop(op)) facts.add("region_at", number, end, name);
     if (!isPure && !isAffineAccess(op)) facts.add("effect_at", number, name);
     if (isAllocation(op)) facts.add("allocated_at", ids.of(op.results[0]), number, name, blockOf(site));
@@ -52,21 +54,24 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
   }
 
   function stateLoops(table: FactTable): void {
-    const variablesOf = ({ number, op }: Site): number[] =>
-      op.name === "affine.for" ? [number] : op.regions[0].blocks[0].args.map((_, at) => number + at);
-    for (const site of sites.all.filter(({ op }) => isLoop(op))) {
-      const { parent, block, end, op } = site;
-      const isAlone = sites.blocks
-        .get(block)
-        ?.every((each) => each === site || (each.op.regions.length === 0 && sites.isPure(each.op)));
-      for (const loop of variablesOf(site)) {
+    for (const site of sites.all) {
+      const { number, parent, block, end, op } = site;
+      if (!isLoop(op)) continue;
+      for (let loop = number; sites.at(loop) === site; loop++) {
         table.add("loop_at", loop, end, op.name);
-        const trips = tripsOf(sites, loop);
-        if (trips) table.add("trips_at", loop, trips.most, Number(trips.isExact));
-        if (loop > site.number) table.add("loop_in", loop, loop - 1, 1);
-        else if (parent && isLoop(parent.op))
-          table.add("loop_in", loop, variablesOf(parent).at(-1) ?? 0, Number(isAlone));
+        if (loop > number) table.add("loop_in", loop, loop - 1, 1);
       }
+      if (!parent || !isLoop(parent.op)) continue;
+      const own = sites.blocks.get(block) ?? [];
+      const isAlone = own.every((each) => each === site || (each.op.regions.length === 0 && sites.isPure(each.op)));
+      table.add("loop_in", number, own[0].number - 1, Number(isAlone));
+    }
+  }
+
+  function stateTrips(table: FactTable): void {
+    for (let loop = 0; sites.at(loop); loop++) {
+      const trips = isLoop(sites.at(loop).op) && tripsOf(sites, loop);
+      if (trips) table.add("trips_at", loop, trips.most, Number(trips.isExact));
     }
   }
 
@@ -84,7 +89,8 @@ export function placeFacts(sites: Sites, ids: BufferIds, source: Source): Layer 
       copied_value: ids.copied,
       added_value: ids.added,
       ...lazily(["task_at", "block_in"], stateTasks),
-      ...lazily(["loop_at", "loop_in", "trips_at"], stateLoops),
+      ...lazily(["loop_at", "loop_in"], stateLoops),
+      ...lazily(["trips_at"], stateTrips),
     },
     functors: {
       buffer_size(id): Tuple[] {

@@ -57,7 +57,7 @@ export function translateFile(file: Source, toolchain: Toolchain, rules: () => D
   const translation = translationOf(source, reading.regions, reading.left, database, (changes, rules, diagnostics) => {
     if (changes.length === 0) return file.text;
     const written = new Written(file.text);
-    const headers = new Map([[file.name, written as Written | undefined]]);
+    const headers = new Map<string, Written | undefined>([[file.name, written]]);
     const writtenOf = (name: string): Written | undefined => {
       if (!headers.has(name)) headers.set(name, headerAt(resolve(toolchain.folder ?? "", name), toolchain));
       return headers.get(name);

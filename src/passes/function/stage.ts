@@ -59,19 +59,20 @@ class FunctionEditor {
   edit(func: Op): Op {
     if (this.context.isClaimed?.(func)) return func;
     const name = symbolDefinedBy(func) ?? "";
-    const surveyed = (op: Op): FunctionSurvey => surveyFunction(op, name, this.analysis, this.context.isClaimed);
-    let survey = surveyed(func);
+    let edited = func;
+    let survey: FunctionSurvey | undefined;
     for (const [position, kind, rounds] of this.agenda) {
       let facts: Facts = { agenda_position: [[position]] };
       for (let round = 0; round < Number(rounds); round++) {
         // A function that is past the work limit of one edit's rules may still get the others.
-        const made = withinLimit(() => this.round(survey, String(kind), facts));
+        const given = (survey ??= surveyFunction(edited, name, this.analysis, this.context.isClaimed));
+        const made = withinLimit(() => this.round(given, String(kind), facts));
         if (!made) break;
-        survey = surveyed(made.func);
+        [edited, survey] = [made.func, undefined];
         facts = { ...facts, later_round: [[]], reconsidered: made.again };
       }
     }
-    return survey.sites.func;
+    return edited;
   }
 
   /** Nothing, if no such edit is made. The rules are asked again for as long as one that they choose fails. */

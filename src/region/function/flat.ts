@@ -37,8 +37,7 @@ export function rowsIn(sites: Sites, nest: Site): Rows[] {
     sites.space.get(name).kind === "nonlinear" && !sites.space.get(name).invariant;
   const flat = accesses.filter(
     (site) =>
-      !sites.hasPlainSubscripts(site) &&
-      sites.subscriptsOf(site).some(({ terms }) => [...terms.keys()].some(isProduct)),
+      !sites.plainSubscriptsOf(site) && sites.subscriptsOf(site).some(({ terms }) => [...terms.keys()].some(isProduct)),
   );
   const all = [...new Set(flat.map(({ op }) => accessedBy(op) as Value))].map((buffer) =>
     rowsOf(

@@ -3,7 +3,7 @@
  * subscripts are read only where they are asked for, so a model of a thousand nests costs little.
  */
 import type { Block, Op, Value } from "../../ir/ir.js";
-import { bodyOf, mapOf, mayBeBuffer, type Definitions } from "../../ir/ops.js";
+import { bodyOf, integerOf, mapOf, mayBeBuffer, type Definitions } from "../../ir/ops.js";
 import type { Linear } from "../../presburger/linear.js";
 import { elementOf } from "../accesses.js";
 import { isLoop, loopsOf } from "../extract.js";
@@ -27,6 +27,9 @@ export interface Counter extends Loop {
   readonly site: Site;
 }
 
+/** The number of a loop, for its variable; or a constant. */
+export type PlainSubscript = number | bigint;
+
 /** Forms are followed through these alone. So every value in a form is in scope wherever the form is used. */
 const TRACED = new Set(["affine.apply", "arith.constant"]);
 
@@ -37,6 +40,8 @@ export class Sites {
   private readonly byNumber: Site[] = [];
   private readonly byBlock = new Map<Block, Site[]>();
   private readonly users = new Map<Value, Site[]>();
+  private readonly variables = new Map<Value, number>();
+  private readonly constants = new Map<Value, bigint | undefined>();
   private readonly counters = new Map<Site, readonly Counter[]>();
   private readonly chains = new Map<Site, readonly Counter[]>();
   private readonly forms = new Map<Site, readonly Linear[]>();
@@ -55,6 +60,7 @@ export class Sites {
             for (const result of op.results) {
               this.definitions.set(result, op);
               if (TRACED.has(op.name)) traced.set(result, op);
+              if (op.name === "arith.constant" && !op.isAmbiguous) this.constants.set(result, integerOf(op, "value"));
               if (isInLoop && result.type?.kind === "index") inLoops.add(result);
             }
             const site = this.add(op, block, parent);
@@ -109,13 +115,29 @@ export class Sites {
     return places;
   }
 
-  /** Each subscript of the affine load or store is a constant or an argument, such as a counter. */
-  hasPlainSubscripts({ op }: Site): boolean {
+  /** The number of the loop whose variable this is. */
+  placeOf(variable: Value): number | undefined {
+    return this.variables.get(variable);
+  }
+
+  /** Of an affine load or store, if each is a constant or a loop's variable. Most are, and no form is then made. */
+  plainSubscriptsOf({ op }: Site): PlainSubscript[] | undefined {
     const { dims, symbols, results } = mapOf(op, "map");
-    return (
-      results.every((result) => !("left" in result)) &&
-      op.operands.every((operand, at) => at < op.operands.length - dims - symbols || !this.definitions.has(operand))
-    );
+    const first = op.operands.length - dims - symbols;
+    const subscripts: PlainSubscript[] = [];
+    for (const result of results) {
+      if ("left" in result) return undefined;
+      const operand =
+        result.kind === "constant"
+          ? undefined
+          : op.operands[first + result.position + (result.kind === "dim" ? 0 : dims)];
+      const plain = operand
+        ? (this.placeOf(operand) ?? this.constants.get(operand))
+        : (result as { value: bigint }).value;
+      if (plain === undefined) return undefined;
+      subscripts.push(plain);
+    }
+    return subscripts;
   }
 
   countersOf(site: Site): readonly Counter[] {
@@ -124,7 +146,7 @@ export class Sites {
     if (!own) {
       // Its bounds may read the variables of those around it.
       this.loopsTo(site.parent);
-      own = loopsOf(site.op, this.space).map((loop, at) => ({ ...loop, number: site.number + at, site }));
+      own = loopsOf(site.op, this.space).map((loop, at) => Object.assign(loop, { number: site.number + at, site }));
       this.counters.set(site, own);
     }
     return own;
@@ -144,8 +166,10 @@ export class Sites {
     const namesBuffer = op.operands.some(mayBeBuffer) || op.results.some(mayBeBuffer);
     if (!namesBuffer && op.regions.length === 0 && this.isPure(op)) return undefined;
     const site = { number: this.byNumber.length, end: 0, op, block, parent };
-    const variables = op.name === "affine.parallel" && isLoop(op) ? bodyOf(op).args.length : 1;
-    for (let each = 0; each < variables; each++) this.byNumber.push(site);
+    if (!isLoop(op)) this.byNumber.push(site);
+    else
+      for (const variable of op.name === "affine.for" ? bodyOf(op).args.slice(0, 1) : bodyOf(op).args)
+        this.variables.set(variable, this.byNumber.push(site) - 1);
     this.all.push(site);
     append(this.byBlock, block, site);
     for (const operand of op.operands) if (mayBeBuffer(operand)) append(this.users, operand, site);

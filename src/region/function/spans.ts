@@ -80,9 +80,16 @@ export class TermKeys {
     return `${this.of(form)}+${form.constant}`;
   }
 
+  ofSubscripts(access: Site): string {
+    const plain = this.sites.plainSubscriptsOf(access);
+    const texts = plain?.map((each) => (typeof each === "number" ? `1*loop${each}+0` : `+${each}`));
+    return (texts ?? this.sites.subscriptsOf(access).map((form) => this.whole(form))).join();
+  }
+
   private ofVariable(name: string): string {
     const meaning = this.sites.space.get(name);
     if (meaning.kind === "division") return `(${this.whole(meaning.numerator)})/${meaning.divisor}`;
+    if (meaning.kind === "loop") return `loop${this.sites.placeOf(meaning.value) ?? name}`;
     return meaning.kind === "value" ? this.ofValue(meaning.value) : name;
   }
 
