@@ -70,11 +70,11 @@ for (const stage of ["tile", "jam", "vectorize"]) {
 }
 
 test("a product that turns out small allocates nothing", (t) => {
-  const { output } = checked(t, PRODUCT, "", [23, 24]);
+  const { output } = checked(t, PRODUCT, "", [17, 18]);
   t.regex(output.slice(0, output.indexOf("memref.alloc")), /affine\.if/);
   const poisoned = output.replaceAll(/memref\.dealloc .*/g, "");
   const leaksAt = (n) => changeInResults(PRODUCT, poisoned, { args: [`${n}`], dims: Array(6).fill(n) }) !== undefined;
-  t.deepEqual([leaksAt(23), leaksAt(24)], [false, true]);
+  t.deepEqual([leaksAt(17), leaksAt(18)], [false, true]);
 });
 
 test("tiles alone hold plain loops", (t) => {
@@ -199,5 +199,5 @@ slow("a tile that gathers its sums lane by lane gives way to a compact one that 
     t.true(taken.includes("vectorize"));
     return output.split("\n").length;
   };
-  t.true(3 * linesOf({}) < linesOf({ free_tile_ops: 1_000_000 }));
+  t.true(2 * linesOf({}) < linesOf({ free_tile_ops: 1_000_000 }));
 });

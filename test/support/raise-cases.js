@@ -203,7 +203,8 @@ export const CASES = [
   kernel("a while whose counter is used afterwards", counted({ flags: NSW, result: "%r#1" }), [], [-3, 0, 6, 7]),
   kernel("a while whose counter may wrap", counted({}), [/%j, may wrap/]),
   kernel("an unsigned while", counted({ flags: NSW, test: "ult" }), [/not negative/]),
-  kernel("a while that counts down", counted({ flags: NSW, test: "sgt", step: "subi" }), [/goes up/], [-5, 0]),
+  kernel("a while that counts down", counted({ flags: NSW, test: "sgt", step: "subi" }), [], [-5, 0]),
+  kernel("a while that doubles", counted({ flags: NSW, step: "muli" }), [/moves towards a bound/], [-5, 0]),
   kernel("a while whose test stores", counted({ flags: NSW, also: `memref.store %i, %A[%c1] : ${M} // fault` }), [
     /test holds 'memref.store'/,
   ]),
