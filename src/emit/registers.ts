@@ -1,6 +1,7 @@
 /**
- * Cuts wide vectors into parts of one register each, in the functions that have a `math.fma` of vectors. C has no
- * operator for that op, and a compiler's own functions for it take one register.
+ * Cuts wide vectors into parts of one register each, in two kinds of function. One has a loop that carries such a vector,
+ * which gcc would keep in memory. The other has a `math.fma` of vectors: C has no operator for that op, and a compiler's
+ * own functions for it take one register.
  */
 import { integers } from "../ir/attributes.js";
 import { madeFrom, makeOp } from "../ir/build.js";
@@ -13,8 +14,11 @@ export function inRegisters(op: Op, registerBytes: number): Op {
   if (op.name !== "func.func") return replaceInside(op, (inner) => [inRegisters(inner, registerBytes)]);
   let [widest, isStructured] = [0, true];
   walk(op, ({ name, results, regions }) => {
-    const type = results.at(0)?.type;
-    if (name === "math.fma" && type?.kind === "vector") widest = Math.max(widest, widthOf(type.element));
+    for (const result of results) {
+      const bytes = result.type?.kind === "vector" ? widthOf(result.type.element) : 0;
+      const isCarriedWide = name === "affine.for" && bytes * lengthOf(result) > registerBytes;
+      if (isCarriedWide || name === "math.fma") widest = Math.max(widest, bytes);
+    }
     isStructured &&= regions.every(({ blocks }) => blocks.length <= 1);
   });
   const lanes = registerBytes / widest;
