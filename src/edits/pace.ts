@@ -5,6 +5,7 @@
  *     for j in [0, n): T(j)        pace 2, 1               for i in [0, 2): S(2 * w + i)
  *                                                          T(w)
  */
+import { opWith } from "../ir/ir.js";
 import { copyOf } from "../ir/ops.js";
 import { implies } from "../presburger/bounds.js";
 import { add, atLeast, constant, offset, scale, subtract, variable, type Linear } from "../presburger/linear.js";
@@ -37,7 +38,7 @@ export function atPace({ space }: Nest, { head, leaves, shift }: Member, pace: b
   const value = copyOf(head.loop.value);
   const loop = {
     ...head.loop,
-    op: { ...head.loop.op },
+    op: opWith(head.loop.op, {}),
     value,
     variable: space.addLoop(value),
     lower,

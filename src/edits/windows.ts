@@ -1,7 +1,7 @@
 /** What fusion and time tiling share: one loop over windows of positions, in which each of several loops has its turn. */
 import { applyForms } from "../region/maps.js";
 import { makeOp } from "../ir/build.js";
-import type { Op, Value } from "../ir/ir.js";
+import { opWith, type Op, type Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
 import { atLeast, offset, type Linear } from "../presburger/linear.js";
 import { boundsOf } from "../region/extract.js";
@@ -79,7 +79,7 @@ export function inStrips(
     const { lower, upper, op } = head.loop;
     const limits = pin ? {} : { lower: [...lower, first], upper: [...upper, end] };
     const pinned = pin
-      ? [{ constraints: [atLeast(pin, first), atLeast(offset(end, -1n), pin)], negated: false, op: { ...op } }]
+      ? [{ constraints: [atLeast(pin, first), atLeast(offset(end, -1n), pin)], negated: false, op: opWith(op, {}) }]
       : [];
     const depth = leaves[0].path.indexOf(head);
     return rebounded(leaves, head, { ...limits, parallel: false }).map(({ statement, path }) => ({

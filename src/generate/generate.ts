@@ -1,6 +1,6 @@
 /** Turns a schedule tree into IR. Each statement runs exactly on its domain: what no bound enforces, a guard does. */
 import { affineFor, affineIf, affineParallel, madeFrom, region, standingFor, type Range } from "../ir/build.js";
-import type { Op, Value } from "../ir/ir.js";
+import { opWith, type Op, type Value } from "../ir/ir.js";
 import { addDefinitions, bodyOf } from "../ir/ops.js";
 import { implies } from "../presburger/bounds.js";
 import { initialValues } from "../region/extract.js";
@@ -120,5 +120,5 @@ function writeLoop(
   // The results of the outermost loop are used beyond the nest, so they stay the same values.
   const kept = loop.op === writer.nest.op;
   const results = source ? loop.op.results.map((result) => writer.bind(result, kept ? result : undefined)) : [];
-  writer.emit({ ...made, results });
+  writer.emit(opWith(made, { results }));
 }

@@ -1,5 +1,5 @@
 /** Writes the ops of a nest into new blocks, and keeps track of which new value stands for each old one. */
-import type { Op, Value } from "../ir/ir.js";
+import { blockWith, opWith, type Op, type Value } from "../ir/ir.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Floating, Nest } from "../region/nest.js";
 import { copyOf } from "../ir/ops.js";
@@ -85,19 +85,20 @@ export class Writer {
       for (const { args, ops } of blocks)
         for (const old of [...args, ...ops.flatMap((inner) => inner.results)]) this.bind(old);
       return {
-        blocks: blocks.map((block) => ({
-          ...block,
-          args: block.args.map((arg) => this.value(arg)),
-          ops: block.ops.map((inner) => {
-            const results = inner.results.map((result) => this.value(result));
-            const copied = this.copy(inner);
-            inner.results.forEach((result, index) => this.bind(result, results[index]));
-            return { ...copied, results };
+        blocks: blocks.map((block) =>
+          blockWith(block, {
+            args: block.args.map((arg) => this.value(arg)),
+            ops: block.ops.map((inner) => {
+              const results = inner.results.map((result) => this.value(result));
+              const copied = this.copy(inner);
+              inner.results.forEach((result, index) => this.bind(result, results[index]));
+              return opWith(copied, { results });
+            }),
           }),
-        })),
+        ),
       };
     });
-    return { ...op, operands, regions, results: op.results.map((result) => this.bind(result)) };
+    return opWith(op, { operands, regions, results: op.results.map((result) => this.bind(result)) });
   }
 
   /** Forms as the results of an affine map. */

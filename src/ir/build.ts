@@ -2,6 +2,7 @@
 import { boolean, denseIntegers, integer, integers } from "./attributes.js";
 import { annotationsOf } from "./dialects/annotations.js";
 import {
+  opWith,
   opOf,
   type AffineMap,
   type Attribute,
@@ -31,7 +32,7 @@ export function makeOp(
 }
 
 export function region(args: readonly Value[], ops: readonly Op[], yielded: readonly Value[] = []): Region {
-  return { blocks: [{ args, ops: [...ops, makeOp("affine.yield", yielded)] }] };
+  return { blocks: [{ label: undefined, args, ops: [...ops, makeOp("affine.yield", yielded)] }] };
 }
 
 export interface Range {
@@ -52,7 +53,7 @@ export function affineFor({ lower, upper, step }: Range, body: Region, initial: 
       operandSegmentSizes: integers([lower.operands.length, upper.operands.length, initial.length], I32),
     },
   );
-  return { ...op, regions: [body] };
+  return opWith(op, { regions: [body] });
 }
 
 export function affineParallel({ lower, upper, step }: Range, body: Region): Op {
@@ -64,7 +65,7 @@ export function affineParallel({ lower, upper, step }: Range, body: Region): Op 
     steps: { kind: "array", elements: [integer(step)] },
     reductions: { kind: "array", elements: [] },
   });
-  return { ...op, regions: [body] };
+  return opWith(op, { regions: [body] });
 }
 
 /** Tests that each result of `test` is zero, where `equalities` says so, or else at least zero. */
@@ -79,7 +80,7 @@ export function affineIf(
   const op = makeOp("affine.if", test.operands, [], {
     condition: { kind: "set", set: { dims, symbols, constraints } },
   });
-  return { ...op, regions: [region([], then), otherwise.length > 0 ? region([], otherwise) : { blocks: [] }] };
+  return opWith(op, { regions: [region([], then), otherwise.length > 0 ? region([], otherwise) : { blocks: [] }] });
 }
 
 export function affineApply({ map, operands }: Applied): Op {
@@ -105,13 +106,13 @@ export function affinePrefetch(memref: Value, { map, operands }: Applied): Op {
 export function allocation(name: string, element: Type, shape: readonly Extent[], sizes: readonly Value[] = []): Op {
   const type: Type = { kind: "memref", shape, element, layout: { kind: "identity" } };
   const op = makeOp("memref.alloc", sizes, [], { operandSegmentSizes: integers([sizes.length, 0], I32) });
-  return { ...op, results: [{ name, type }] };
+  return opWith(op, { results: [{ name, type }] });
 }
 
 /** It is spelled in the generic form, since no custom form of an alignment is read by every version of MLIR. */
 export function aligned(allocation: Op, bytes: bigint): Op {
   const attributes = new Map([...allocation.attributes, ["alignment", integer(bytes)]]);
-  return { ...allocation, attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } };
+  return opWith(allocation, { attributes, spelling: { kind: "generic", properties: [...attributes.keys()] } });
 }
 
 export function deallocation(memref: Value): Op {
@@ -122,11 +123,11 @@ export function deallocation(memref: Value): Op {
 export function madeFrom(source: Op, made: Op): Op {
   return source.name === made.name
     ? standingFor(source, made)
-    : { ...made, span: source.span, location: source.location };
+    : opWith(made, { span: source.span, location: source.location });
 }
 
 /** `made` with the position and the annotations of the op whose place it takes. */
 export function standingFor(source: Op, made: Op): Op {
   const attributes = new Map([...annotationsOf(source), ...made.attributes]);
-  return { ...made, attributes, span: source.span, location: source.location };
+  return opWith(made, { attributes, span: source.span, location: source.location });
 }

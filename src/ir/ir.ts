@@ -176,6 +176,26 @@ export function opOf(
   };
 }
 
+/** A copy with some fields changed. A spread would give it a shape of its own, and slow all code that reads ops. */
+export function opWith(op: Op, changes: Partial<Op>): Op {
+  const copy = opOf(op.name, op.operands, op.results, op.attributes);
+  copy.regions = op.regions;
+  copy.properties = op.properties;
+  copy.successors = op.successors;
+  copy.location = op.location;
+  copy.span = op.span;
+  copy.foreign = op.foreign;
+  copy.isAmbiguous = op.isAmbiguous;
+  copy.spelling = op.spelling;
+  copy.aliased = op.aliased;
+  return Object.assign(copy, changes);
+}
+
+/** The same for a block. */
+export function blockWith(block: Block, { args = block.args, ops = block.ops }: Partial<Block>): Block {
+  return { label: block.label, args, ops };
+}
+
 /** Foreign syntax is its text from the op's name on, with holes for what a rewrite may replace. */
 export type Piece =
   { readonly kind: "text"; readonly text: string } | { readonly kind: "operand" | "region"; readonly index: number };

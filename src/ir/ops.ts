@@ -1,12 +1,17 @@
 /** Looking into ops: their attributes, their regions, and what defines each value. */
 import { integersIn, mapIn } from "./attributes.js";
-import type { AffineMap, Block, MemrefType, Op, Value } from "./ir.js";
+import { blockWith, opWith, type AffineMap, type Block, type MemrefType, type Op, type Value } from "./ir.js";
 
 /** Visits `op` and then everything in its regions, in source order. */
 export function walk(op: Op, visit: (op: Op) => void): void {
   visit(op);
-  if (op.regions.length === 0) return;
-  for (const { blocks } of op.regions) for (const { ops } of blocks) for (const inner of ops) walk(inner, visit);
+  for (let region = 0; region < op.regions.length; region++) {
+    const { blocks } = op.regions[region];
+    for (let block = 0; block < blocks.length; block++) {
+      const { ops } = blocks[block];
+      for (let at = 0; at < ops.length; at++) walk(ops[at], visit);
+    }
+  }
 }
 
 /** Replaces each op directly in the regions of `op`. What does not change stays the same object. */
@@ -18,10 +23,10 @@ export function replaceInside(op: Op, replace: (inner: Op) => readonly Op[]): Op
       const replacements = block.ops.map((inner) => replace(inner));
       if (replacements.every((ops, index) => ops.length === 1 && ops[0] === block.ops[index])) return block;
       changed = true;
-      return { label: block.label, args: block.args, ops: replacements.flat() };
+      return blockWith(block, { ops: replacements.flat() });
     }),
   }));
-  return changed ? { ...op, regions } : op;
+  return changed ? opWith(op, { regions }) : op;
 }
 
 /** The op that gives each result. */

@@ -1,7 +1,7 @@
 /** Reads MLIR text into the IR. */
 import { parse, SyntaxError as ParseFailure } from "#grammar/mlir";
 import type { Source } from "../source.js";
-import type { Op, Span, Unit } from "./ir.js";
+import { opWith, type Op, type Span, type Unit } from "./ir.js";
 import { Malformed } from "./malformed.js";
 import * as actions from "./reader/actions.js";
 import { Context } from "./reader/context.js";
@@ -20,14 +20,14 @@ export function read(source: Source, span: Span = { start: 0, end: source.text.l
   requireText(source, span);
   const chunk: Prefix = { name: source.name, text: text.slice(0, span.end), whole: source };
   const { ops, aliases, resources } = parseOps(chunk, span.start === 0 && text.startsWith("\uFEFF") ? 1 : span.start);
-  return { source, span, module: { ...moduleOf(ops, source, span), aliased: aliases }, aliases, resources };
+  return { source, span, module: opWith(moduleOf(ops, source, span), { aliased: aliases }), aliases, resources };
 }
 
 function moduleOf(ops: readonly OpSyntax[], source: Source, span: Span): Op {
   if (ops.length === 1 && ops[0].name === "builtin.module") return resolveModule(source, ops[0]);
   const regions = [{ blocks: [{ at: span.start, args: [], ops }] }];
   const implied = resolveModule(source, { name: "builtin.module", results: [], body: { regions }, span });
-  return { ...implied, span: undefined };
+  return opWith(implied, { span: undefined });
 }
 
 interface Parsed extends Pick<Unit, "aliases" | "resources"> {

@@ -9,7 +9,7 @@ import { loopAt, type Entities } from "../facts/entities.js";
 import { partedAmong, sweepFacts } from "../facts/fuse.js";
 import { joinFacts, type Decided } from "../facts/joins.js";
 import { affineFor, region } from "../ir/build.js";
-import type { Op } from "../ir/ir.js";
+import { opWith, type Op } from "../ir/ir.js";
 import { addDefinitions, bodyOf } from "../ir/ops.js";
 import { INDEX } from "../ir/types.js";
 import { isLoop } from "../region/extract.js";
@@ -213,7 +213,7 @@ export function framed(loops: readonly Op[]): Op {
     map: { dims: 0, symbols: 0, results: [{ kind: "constant", value } as const] },
     operands: [],
   }));
-  return { ...affineFor({ lower, upper, step: 1n }, region([{ type: INDEX }], loops)), span: loops[0].span };
+  return opWith(affineFor({ lower, upper, step: 1n }, region([{ type: INDEX }], loops)), { span: loops[0].span });
 }
 
 /** The last column of the row that starts with `key`. */

@@ -1,7 +1,7 @@
 /** Fusion and time tiling, which run on a function once each of its nests has its best order. */
 import type { Database } from "../datalog/database.js";
 import { surveyOf } from "../facts/survey.js";
-import type { Block, Op } from "../ir/ir.js";
+import { blockWith, opWith, type Block, type Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
 import { sweepsOf } from "../region/sweeps.js";
 import type { Account } from "./account.js";
@@ -105,7 +105,7 @@ function fuseRuns(
     const isSame = regions.every(({ blocks }, at) =>
       blocks.every((each, index) => each === op.regions[at].blocks[index]),
     );
-    return isSame ? op : { ...op, regions };
+    return isSame ? op : opWith(op, { regions });
   }
 
   function inBlock(block: Block): Block {
@@ -119,7 +119,9 @@ function fuseRuns(
     if (places.size === 0) return block;
     for (const op of block.ops) fuseRun(runs.get(op), places);
     const ops = block.ops.flatMap((op) => places.get(op) ?? op);
-    return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at]) ? block : { ...block, ops };
+    return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at])
+      ? block
+      : blockWith(block, { ops });
   }
 
   /** `places` has what stands for each loop of the run, and is brought up to date. */

@@ -10,7 +10,7 @@ import type { Database, Tuple, Value as Datum } from "../datalog/database.js";
 import { hasCandidate, subscriptsFrom, type RaiseFacts } from "../facts/raise.js";
 import { denseIntegers, integer } from "../ir/attributes.js";
 import { combine, constant } from "../ir/affine.js";
-import type { AffineExpr, Attribute, Op, Region, Value } from "../ir/ir.js";
+import { blockWith, opWith, type AffineExpr, type Attribute, type Op, type Region, type Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
 import { bodyOf, countUses, replaceInside } from "../ir/ops.js";
 import { affineApply, affineFor, makeOp, region, standingFor, type Range } from "../ir/build.js";
@@ -28,10 +28,10 @@ export function raiseFunction(func: Op, facts: RaiseFacts, database: Database): 
   const blocks = func.regions[0].blocks.map((block) => {
     const raiser = new Raiser(facts, database, { raised, uses, replaced });
     for (const op of block.ops) raiser.symbols.append(hasCandidate(op) ? raiser.rewrite(op) : op);
-    return { ...block, ops: raiser.symbols.ops };
+    return blockWith(block, { ops: raiser.symbols.ops });
   });
   const unchanged = new Set(replaced.size > 0 ? [] : func.regions[0].blocks.flatMap(({ ops }) => ops));
-  return sweep({ ...func, regions: [{ blocks }] }, replaced, (value) => uses.has(value), unchanged);
+  return sweep(opWith(func, { regions: [{ blocks }] }), replaced, (value) => uses.has(value), unchanged);
 }
 
 interface Shared {
@@ -82,7 +82,7 @@ class Raiser {
     const { map, operands } = writer.applied(subscripts);
     const name = op.name.replace("memref", "affine");
     const made = makeOp(name, [...op.operands.slice(0, first), ...operands], [], { map: { kind: "map", map } });
-    return { ...made, results: op.results };
+    return opWith(made, { results: op.results });
   }
 
   private guard(op: Op): Op {
@@ -93,14 +93,17 @@ class Raiser {
     const set = { dims: map.dims, symbols: map.symbols, constraints };
     const [then, otherwise] = op.regions.map(({ blocks }, at) => (blocks.length > 0 ? this.body(op, at) : { blocks }));
     const regions = holds ? [then, otherwise] : [otherwise.blocks.length > 0 ? otherwise : region([], []), then];
-    return { ...makeOp("affine.if", operands, [], { condition: { kind: "set", set } }), results: op.results, regions };
+    return opWith(makeOp("affine.if", operands, [], { condition: { kind: "set", set } }), {
+      results: op.results,
+      regions,
+    });
   }
 
   private forLoop(op: Op, site: string): Op {
     const [counter] = this.counters(site);
     const [variable, ...carried] = bodyOf(op).args;
     const made = affineFor(this.range(counter), this.loopBody(op, 0, variable, carried), op.operands.slice(3));
-    return { ...made, results: op.results };
+    return opWith(made, { results: op.results });
   }
 
   /** The test goes. Each argument becomes one of `iter_args`; the counter too, if its last value is used. */
@@ -142,7 +145,7 @@ class Raiser {
       operands: operands.toSpliced(map.dims, 0, count),
     };
     const body = {
-      blocks: [{ args: [count, ...carried], ops: [{ ...affineApply(place), results: [index] }, ...ops] }],
+      blocks: [{ args: [count, ...carried], ops: [opWith(affineApply(place), { results: [index] }), ...ops] }],
     };
     return affineFor(
       { lower: from.applied([constant(0n)]), upper: to.applied(lengths), step: BigInt(step) },
@@ -168,7 +171,7 @@ class Raiser {
       attributes[`${side}BoundsGroups`] = denseIntegers(sizes, "tensor");
       return operands;
     });
-    return { ...makeOp("affine.parallel", operands, [], attributes), regions: [this.body(op, 0)] };
+    return opWith(makeOp("affine.parallel", operands, [], attributes), { regions: [this.body(op, 0)] });
   }
 
   private counters(site: string, variable?: string): readonly Tuple[] {
@@ -194,7 +197,7 @@ class Raiser {
     const index = variable.type?.kind === "index" ? variable : { ...variable, type: INDEX, original: undefined };
     this.widened.set(variable, index);
     const needsCast = index !== variable && this.shared.uses.has(variable);
-    const casts = needsCast ? [{ ...makeOp("arith.index_cast", [index]), results: [variable] }] : [];
+    const casts = needsCast ? [opWith(makeOp("arith.index_cast", [index]), { results: [variable] })] : [];
     const [{ ops }] = this.body(op, at, yielded).blocks;
     return { blocks: [{ args: [index, ...carried], ops: [...casts, ...ops] }] };
   }

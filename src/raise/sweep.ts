@@ -1,7 +1,7 @@
 /** Finishes a raised function: puts new values in the place of old ones, and removes the arithmetic that is left over. */
 import { isArithmetic } from "../facts/raise-terms.js";
 import { isAnnotated } from "../ir/dialects/annotations.js";
-import type { Block, Op, Value } from "../ir/ir.js";
+import { blockWith, opWith, type Block, type Op, type Value } from "../ir/ir.js";
 import { countUses } from "../ir/ops.js";
 
 /**
@@ -26,7 +26,9 @@ export function sweep(
       else ops.push(unchanged.has(op) ? op : sweepOp(op));
     }
     ops.reverse();
-    return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at]) ? block : { ...block, ops };
+    return ops.length === block.ops.length && ops.every((op, at) => op === block.ops[at])
+      ? block
+      : blockWith(block, { ops });
   }
 
   function sweepOp(op: Op): Op {
@@ -36,7 +38,7 @@ export function sweep(
     });
     const isSame = regions.every((region, at) => region === op.regions[at]);
     if (isSame && !op.operands.some((operand) => replaced.has(operand))) return op;
-    return { ...op, regions, operands: op.operands.map((operand) => replaced.get(operand) ?? operand) };
+    return opWith(op, { regions, operands: op.operands.map((operand) => replaced.get(operand) ?? operand) });
   }
 
   return sweepOp(func);

@@ -1,6 +1,6 @@
 /** Makes symbols: values of type index, defined directly in a block of a function's body. */
 import type { Origin } from "../facts/raise-terms.js";
-import type { Op, Value } from "../ir/ir.js";
+import { opWith, type Op, type Value } from "../ir/ir.js";
 import { INDEX } from "../ir/types.js";
 import { makeOp } from "../ir/build.js";
 
@@ -48,6 +48,6 @@ export class Symbols {
     const result = { ...op.results[0] };
     const operands = op.operands.map((operand) => this.copies.get(operand) ?? operand);
     this.copies.set(op.results[0], result);
-    this.append({ ...op, operands, results: [result], span: undefined });
+    this.append(opWith(op, { operands, results: [result], span: undefined }));
   }
 }

@@ -1,4 +1,5 @@
 /** Strip-mining: a new loop, and conditions on domains, from which the generator derives all bounds. */
+import { opWith } from "../ir/ir.js";
 import { atLeast, offset, variable, type Linear, type System } from "../presburger/linear.js";
 import type { Condition, Loop } from "./nest.js";
 import type { Space } from "./space.js";
@@ -8,12 +9,20 @@ import type { Strip } from "./tree.js";
 export function newLoop(space: Space, from: Loop, role: string): Loop {
   const name = from.value.name ?? "";
   const value = { name: /^[a-z]\w*$/i.test(name) ? `${name}_${role}` : role, type: from.value.type };
-  return { variable: space.addLoop(value), value, op: { ...from.op }, lower: [], upper: [], step: 1n, parallel: false };
+  return {
+    variable: space.addLoop(value),
+    value,
+    op: opWith(from.op, {}),
+    lower: [],
+    upper: [],
+    step: 1n,
+    parallel: false,
+  };
 }
 
 export function conditionsOf(constraints: System, { op }: Loop, strip?: string): Condition[] {
   // With an op of its own, a condition does not pass for one of the loop's bounds.
-  return constraints.map((constraint) => ({ constraints: [constraint], negated: false, op: { ...op }, strip }));
+  return constraints.map((constraint) => ({ constraints: [constraint], negated: false, op: opWith(op, {}), strip }));
 }
 
 export function within({ loop, origin, size }: Strip): System {

@@ -4,7 +4,7 @@
  *     for j in [1, n) { T[j] = f(T[j - 1]) }      if n > 1 { for j in [1, n) iter_args(t = T[0]) { T[j] = f(t); yield f(t) } }
  */
 import { affineFor, affineIf, madeFrom, region, standingFor } from "../../ir/build.js";
-import type { Op } from "../../ir/ir.js";
+import { opWith, type Op } from "../../ir/ir.js";
 import { bodyOf, copyOf } from "../../ir/ops.js";
 import { offset, subtract } from "../../presburger/linear.js";
 import type { Site, Sites } from "../../region/function/sites.js";
@@ -24,14 +24,16 @@ export function carry(sites: Sites, carryings: readonly Carrying[]): Op {
     const [loop] = sites.countersOf(site);
     const [first] = loop.lower;
     const start = new Map([[loop.variable, first]]);
-    const initial = pairs.map(({ load }) => ({
-      ...withForms(
-        space,
-        load.op,
-        sites.subscriptsOf(load).map((form) => space.substitute(form, start)),
+    const initial = pairs.map(({ load }) =>
+      opWith(
+        withForms(
+          space,
+          load.op,
+          sites.subscriptsOf(load).map((form) => space.substitute(form, start)),
+        ),
+        { results: load.op.results.map(copyOf) },
       ),
-      results: load.op.results.map(copyOf),
-    }));
+    );
     const ops = bodyOf(site.op)
       .ops.slice(0, -1)
       .filter((op) => !pairs.some(({ load }) => load.op === op));

@@ -5,7 +5,7 @@
  */
 import { integers } from "../../ir/attributes.js";
 import { affineFor, madeFrom, makeOp, region } from "../../ir/build.js";
-import type { Attribute, Extent, MemrefType, Op, Value } from "../../ir/ir.js";
+import { opWith, type Attribute, type Extent, type MemrefType, type Op, type Value } from "../../ir/ir.js";
 import { accessedBy, bodyOf, copyOf, memrefOf } from "../../ir/ops.js";
 import { I32 } from "../../ir/types.js";
 import { add, constant, variable } from "../../presburger/linear.js";
@@ -67,7 +67,7 @@ function reshaped(buffer: Value, type: MemrefType): Op {
     static_strides: known(stridesOf(type)),
     operandSegmentSizes: integers([1, 0, 0, 0], I32),
   });
-  return { ...op, results: [{ name: buffer.name, type }] };
+  return opWith(op, { results: [{ name: buffer.name, type }] });
 }
 
 function collapsed(sites: Sites, site: Site, op: Op): Op {

@@ -6,7 +6,7 @@
  */
 import { combine } from "../../ir/affine.js";
 import { integers } from "../../ir/attributes.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { copyOf, mapOf, memrefOf } from "../../ir/ops.js";
 import { I32 } from "../../ir/types.js";
 import { constant, offset, subtract, type Linear } from "../../presburger/linear.js";
@@ -86,7 +86,9 @@ function inRings(access: Op, folds: readonly Fold[]): Op {
     const ring = folds.find((fold) => fold.dim === dim && !fold.window);
     return ring ? combine("mod", expr, { kind: "constant", value: ring.size }) : expr;
   });
-  return { ...access, attributes: new Map([...access.attributes, ["map", { kind: "map", map: { ...map, results } }]]) };
+  return opWith(access, {
+    attributes: new Map([...access.attributes, ["map", { kind: "map", map: { ...map, results } }]]),
+  });
 }
 
 /** The allocation, with other sizes for some dimensions and a new result. */
@@ -98,5 +100,5 @@ export function resized(allocation: Op, sizes: ReadonlyMap<number, bigint>): Op 
   const operands = allocation.operands.filter((_, at) => !sizes.has(open[at]));
   const attributes = new Map([...allocation.attributes, ["operandSegmentSizes", integers([operands.length, 0], I32)]]);
   const shape = type.shape.map((size, dim) => sizes.get(dim) ?? size);
-  return { ...allocation, operands, attributes, results: [{ ...copyOf(old), type: { ...type, shape } }] };
+  return opWith(allocation, { operands, attributes, results: [{ ...copyOf(old), type: { ...type, shape } }] });
 }

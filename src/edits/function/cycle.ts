@@ -6,7 +6,7 @@
  *     for t { U[(t + 1) mod 2] = f(U[t mod 2]) }                      for c { U[1] = f(U[0]); U[0] = f(U[1]) }
  */
 import { affineFor, madeFrom, region, type Range } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { bodyOf, copyOf, mayBeBuffer } from "../../ir/ops.js";
 import { add, constant, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import { initialValues } from "../../region/extract.js";
@@ -67,7 +67,7 @@ export function cycle(sites: Sites, loops: readonly { site: Site; period: bigint
     const start = add(lower[0], cycles, period);
     const left = isKnown ? range([start], upper) : range([start, ...lower], [...upper, offset(start, period - 1n)]);
     const rest = madeFrom(site.op, affineFor(left, site.op.regions[0], values));
-    patch.replace(site, () => [op, { ...rest, results: site.op.results }]);
+    patch.replace(site, () => [op, opWith(rest, { results: site.op.results })]);
   }
   return reading(patch.apply(), results);
 }

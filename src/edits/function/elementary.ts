@@ -4,7 +4,7 @@
  */
 import { integer, number } from "../../ir/attributes.js";
 import { makeOp } from "../../ir/build.js";
-import type { Attribute, Op, Type, Value } from "../../ir/ir.js";
+import { opWith, type Attribute, type Op, type Type, type Value } from "../../ir/ir.js";
 import { inline } from "../../ir/spell.js";
 import { I1, I32, I64 } from "../../ir/types.js";
 import { bitsOf, type Constants } from "./constants.js";
@@ -38,7 +38,7 @@ type Operand = Value | number | bigint;
 export function elementary(op: Op, constants: Constants, isFused: boolean): Op[] {
   const formula = new Formula(op.results[0].type as Type, constants, isFused);
   formula[op.name.slice("math.".length) as "exp" | "tanh" | "erf" | "log"](op.operands[0]);
-  return formula.ops.map((each, at, all) => (at === all.length - 1 ? { ...each, results: op.results } : each));
+  return formula.ops.map((each, at, all) => (at === all.length - 1 ? opWith(each, { results: op.results }) : each));
 }
 
 class Formula {

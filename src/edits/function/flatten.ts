@@ -1,7 +1,7 @@
 /** Makes every access of an allocation name it directly. Its views go, and so does each `memref.dim` of it. */
 import { integer } from "../../ir/attributes.js";
 import { makeOp } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { accessedBy, copyOf, memrefOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import type { Site, Sites } from "../../region/function/sites.js";
@@ -19,7 +19,7 @@ export function flatten(sites: Sites, allocations: readonly Site[]): Op {
     const [type, common] = [memrefOf(old), commonShapeOf(sites, old)];
     if (!type || !common) throw new Unsupported("its views have no common shape");
     const buffer = { ...copyOf(old), type: { ...type, shape: common.shape } };
-    patch.replace(allocation, (op) => [{ ...op, results: [buffer] }]);
+    patch.replace(allocation, (op) => [opWith(op, { results: [buffer] })]);
     for (const view of common.views) patch.remove(view);
     for (const [site, forms] of common.accesses) {
       const isDirect = accessedBy(site.op) === old && common.shape.length === type.shape.length;
@@ -33,7 +33,9 @@ export function flatten(sites: Sites, allocations: readonly Site[]): Op {
       const dim = Number(sites.space.formOf(operands[1]).constant);
       const size = type.shape[dim];
       const constant =
-        size === undefined ? [] : [{ ...makeOp("arith.constant", [], [], { value: integer(size, INDEX) }), results }];
+        size === undefined
+          ? []
+          : [opWith(makeOp("arith.constant", [], [], { value: integer(size, INDEX) }), { results })];
       patch.replace(user, () => constant);
       const operand = allocation.op.operands[type.shape.slice(0, dim).filter((each) => each === undefined).length];
       if (size === undefined) sizes.set(results[0], sizes.get(operand) ?? operand);

@@ -1,7 +1,7 @@
 /** Copies ops for one iteration of their loops, which may be given by the variables of other loops. */
 import { integer } from "../../ir/attributes.js";
 import { affineApply, makeOp } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { blockWith, opWith, type Op, type Value } from "../../ir/ir.js";
 import { accessedBy, copyOf, mapOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import type { Linear } from "../../presburger/linear.js";
@@ -51,23 +51,22 @@ export class Instance {
       const forms = this.space.formsOf(mapOf(op, "map"), op.operands.slice(first));
       const moved = forms.map((form) => this.space.substitute(form, this.byVariable));
       const made = withForms(this.space, op, moved, (value) => this.values.get(value) ?? value);
-      return this.defining({
-        ...made,
-        operands: made.operands.map((operand, at) => (at < first ? this.value(operand) : operand)),
-      });
+      return this.defining(
+        opWith(made, { operands: made.operands.map((operand, at) => (at < first ? this.value(operand) : operand)) }),
+      );
     }
     const operands = op.operands.map((operand) => this.value(operand));
     const regions = op.regions.map(({ blocks }) => ({
       blocks: blocks.map((block) => {
         const args = block.args.map((arg) => this.renewed(arg));
-        return { ...block, args, ops: block.ops.map((inner) => this.copy(inner)) };
+        return blockWith(block, { args, ops: block.ops.map((inner) => this.copy(inner)) });
       }),
     }));
-    return this.defining({ ...op, operands, regions });
+    return this.defining(opWith(op, { operands, regions }));
   }
 
   private defining(op: Op): Op {
-    return { ...op, results: op.results.map((result) => this.renewed(result)) };
+    return opWith(op, { results: op.results.map((result) => this.renewed(result)) });
   }
 
   private renewed(old: Value): Value {
@@ -81,9 +80,8 @@ export class Instance {
 export function withForms(space: Space, op: Op, forms: readonly Linear[], valueOf?: (value: Value) => Value): Op {
   const { map, operands } = applyForms(space, forms, valueOf);
   const { dims, symbols } = mapOf(op, "map");
-  return {
-    ...op,
+  return opWith(op, {
     operands: [...op.operands.slice(0, op.operands.length - dims - symbols), ...operands],
     attributes: new Map([...op.attributes, ["map", { kind: "map", map }]]),
-  };
+  });
 }

@@ -7,7 +7,7 @@
 import { integers } from "../../ir/attributes.js";
 import { affineFor, affineIf, affineLoad, affineStore, madeFrom, makeOp, region } from "../../ir/build.js";
 import { fastmathOf, fastmathWith } from "../../ir/dialects/parts.js";
-import type { Op, Type, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Type, type Value } from "../../ir/ir.js";
 import { bodyOf, copyOf } from "../../ir/ops.js";
 import { add, offset, subtract, type Linear } from "../../presburger/linear.js";
 import { elementOf, isAffineAccess } from "../../region/accesses.js";
@@ -52,7 +52,7 @@ export function partialSums(sites: Sites, rows: readonly Row[]): Op {
 function forAllValues(op: Op): Op {
   const flags = fastmathOf(op).filter((flag) => flag !== "nnan" && flag !== "ninf");
   const others = [...op.attributes].filter(([name]) => name !== "fastmath");
-  return { ...op, attributes: new Map([...others, ...Object.entries(fastmathWith(flags))]) };
+  return opWith(op, { attributes: new Map([...others, ...Object.entries(fastmathWith(flags))]) });
 }
 
 class RowWriter {
@@ -79,20 +79,19 @@ class RowWriter {
     const rest = (initial: readonly Value[]): Op => {
       const lower = applyForms(space, isKnown ? [middle] : [first, middle]);
       const range = { lower, upper: applyForms(space, [end]), step: 1n };
-      return { ...madeFrom(source, affineFor(range, source.regions[0], initial)), results: source.results };
+      return opWith(madeFrom(source, affineFor(range, source.regions[0], initial)), { results: source.results });
     };
     if (isKnown && length.constant % lanes === 0n) {
       const renamed = new Map(totals.map((total, at) => [total, source.results[at]]));
-      return whole.map((op) => ({ ...op, results: op.results.map((result) => renamed.get(result) ?? result) }));
+      return whole.map((op) => opWith(op, { results: op.results.map((result) => renamed.get(result) ?? result) }));
     }
     if (isKnown) return [...whole, rest(totals)];
     // An empty row does not touch its total.
     const initial = initialValues(source);
-    const guard: Op = {
-      ...madeFrom(source, affineIf(applyForms(space, [offset(length, -lanes)]), [false], [], [])),
+    const guard: Op = opWith(madeFrom(source, affineIf(applyForms(space, [offset(length, -lanes)]), [false], [], [])), {
       regions: [region([], whole, totals), initial.length > 0 ? region([], [], initial) : { blocks: [] }],
       results: source.results.map(copyOf),
-    };
+    });
     return [guard, rest(guard.results)];
   }
 
@@ -152,7 +151,7 @@ class RowWriter {
       const isWide = operands.some(({ type }) => type?.kind === "vector");
       const results = op.results.map((old) => (isWide ? { name: old.name, type: this.vectorOf(old) } : copyOf(old)));
       const spread = isWide ? operands.map((each) => this.spread(each)) : operands;
-      this.ops.push({ ...forAllValues(op), operands: spread, results });
+      this.ops.push(opWith(forAllValues(op), { operands: spread, results }));
       op.results.forEach((old, at) => values.set(old, results[at]));
     }
   }

@@ -1,5 +1,5 @@
 /** Many changes to a function at once. Each names an op as it stood; what holds no change stays the same object. */
-import type { Block, Op, Value } from "../../ir/ir.js";
+import { blockWith, opWith, type Block, type Op, type Value } from "../../ir/ir.js";
 import { bodyOf } from "../../ir/ops.js";
 import { append, type Site, type Sites } from "../../region/function/sites.js";
 
@@ -27,7 +27,7 @@ export class Patch {
 
   /** The site reads `value` in the place of `old`. */
   redirect(site: Site, old: Value, value: Value): void {
-    this.replace(site, (op) => [{ ...op, operands: op.operands.map((each) => (each === old ? value : each)) }]);
+    this.replace(site, (op) => [opWith(op, { operands: op.operands.map((each) => (each === old ? value : each)) })]);
   }
 
   /** `finish` gets the ops of the site's block, once the others are changed. */
@@ -72,7 +72,7 @@ export class Patch {
     const isSame = regions.every(({ blocks }, at) =>
       blocks.every((block, index) => block === op.regions[at].blocks[index]),
     );
-    return isSame ? op : { ...op, regions };
+    return isSame ? op : opWith(op, { regions });
   }
 
   private inBlock(block: Block): Block {
@@ -85,11 +85,11 @@ export class Patch {
       );
       return [...(this.leading.get(op) ?? []), ...replaced, ...(this.following.get(op) ?? [])];
     });
-    return { ...block, ops: this.finishes.get(block)?.(ops) ?? ops };
+    return blockWith(block, { ops: this.finishes.get(block)?.(ops) ?? ops });
   }
 }
 
 /** The loop with other ops in its body. They include the terminator. */
 export function withBody(loop: Op, ops: readonly Op[]): Op {
-  return { ...loop, regions: [{ blocks: [{ ...bodyOf(loop), ops }] }] };
+  return opWith(loop, { regions: [{ blocks: [blockWith(bodyOf(loop), { ops })] }] });
 }

@@ -5,7 +5,7 @@
  */
 import { madeFrom, makeOp } from "../../ir/build.js";
 import { fastmathOf, fastmathWith } from "../../ir/dialects/parts.js";
-import type { Op } from "../../ir/ir.js";
+import { blockWith, opWith, type Op } from "../../ir/ir.js";
 import { replaceInside } from "../../ir/ops.js";
 import { computationOf } from "../../region/function/computation.js";
 import type { Site, Sites } from "../../region/function/sites.js";
@@ -41,7 +41,9 @@ export function relax({ func }: Sites, relaxations: readonly Relaxation[]): Op {
   const made = rewritten(func);
   // Between two nests, the constants would part neighbours.
   const [entry, ...others] = made.regions[0].blocks;
-  return { ...made, regions: [{ blocks: [{ ...entry, ops: [...constants.ops, ...entry.ops] }, ...others] }] };
+  return opWith(made, {
+    regions: [{ blocks: [blockWith(entry, { ops: [...constants.ops, ...entry.ops] }), ...others] }],
+  });
 }
 
 function fused(sum: Op, position: number, product: Op): Op[] {
@@ -51,5 +53,5 @@ function fused(sum: Op, position: number, product: Op): Op[] {
   for (const { results } of negations) operands[negated] = results[0];
   // Whether the total may be regrouped is for the sum to say. The other flags speak of all operands.
   const flags = fastmathOf(sum).filter((flag) => flag === "reassoc" || fastmathOf(product).includes(flag));
-  return [...negations, { ...makeOp("math.fma", operands, [], fastmathWith(flags)), results: sum.results }];
+  return [...negations, opWith(makeOp("math.fma", operands, [], fastmathWith(flags)), { results: sum.results })];
 }

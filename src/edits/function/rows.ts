@@ -5,7 +5,7 @@
  */
 import { DYNAMIC, integer, integers } from "../../ir/attributes.js";
 import { affineApply, affineIf, madeFrom, makeOp } from "../../ir/build.js";
-import type { MemrefType, Op, Value } from "../../ir/ir.js";
+import { opWith, type MemrefType, type Op, type Value } from "../../ir/ir.js";
 import { I32, INDEX } from "../../ir/types.js";
 import type { Linear } from "../../presburger/linear.js";
 import { simplify } from "../../presburger/project.js";
@@ -76,5 +76,5 @@ function viewOf({ buffer, lengths }: Rows, apply: (form: Linear) => Op): Op[] {
     operandSegmentSizes: integers([1, 0, sizes.length + 1, strides.length], I32),
   });
   const type: MemrefType = { ...(buffer.type as MemrefType), shape: [undefined, ...lengths.map(() => undefined)] };
-  return [...ops, { ...view, results: [{ name: buffer.name, type }] }];
+  return [...ops, opWith(view, { results: [{ name: buffer.name, type }] })];
 }

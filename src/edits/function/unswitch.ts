@@ -6,7 +6,7 @@
  */
 import { boolean, integers } from "../../ir/attributes.js";
 import { madeFrom, makeOp, region } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { blockWith, opWith, type Op, type Value } from "../../ir/ir.js";
 import { bodyOf, copyOf, integersOf, walk } from "../../ir/ops.js";
 import { I1, I32 } from "../../ir/types.js";
 import { isLoop } from "../../region/extract.js";
@@ -39,7 +39,7 @@ export function unswitch(sites: Sites, unswitchings: readonly Unswitching[]): Op
     const regions = [taking(side), renewed(condition.varies ? site.op : taking(1), new Map())].map((nest) => ({
       blocks: [{ args: [], ops: [nest, makeOp("scf.yield", [])] }],
     }));
-    const branch = { ...makeOp("scf.if", [values.get(value) ?? value]), regions };
+    const branch = opWith(makeOp("scf.if", [values.get(value) ?? value]), { regions });
     patch.replace(site, (op) => [...test, madeFrom(op, branch)]);
   }
   return patch.apply();
@@ -77,13 +77,12 @@ function inspection({ ops, path }: Condition, condition: Value, side: number): {
         : [...flip, makeOp("arith.andi", [carried, flip.at(0)?.results[0] ?? condition], [I1])];
     const [lower, upper] = integersOf(op, "operandSegmentSizes");
     return [
-      {
-        ...op,
+      opWith(op, {
         operands: [...op.operands, given],
         results: [{ name: "always", type: I1 }],
         attributes: new Map([...op.attributes, ["operandSegmentSizes", integers([lower, upper, 1n], I32)]]),
         regions: [region([bodyOf(op).args[0], carried], [...own, ...inner], inner[inner.length - 1].results)],
-      },
+      }),
     ];
   };
   const [loop] = level(0, yes.results[0]);
@@ -95,11 +94,9 @@ function renewed(op: Op, values: Map<Value, Value>): Op {
   const define = (old: Value): Value => values.set(old, copyOf(old)).get(old) as Value;
   const operands = op.operands.map((operand) => values.get(operand) ?? operand);
   const regions = op.regions.map(({ blocks }) => ({
-    blocks: blocks.map((block) => ({
-      ...block,
-      args: block.args.map(define),
-      ops: block.ops.map((inner) => renewed(inner, values)),
-    })),
+    blocks: blocks.map((block) =>
+      blockWith(block, { args: block.args.map(define), ops: block.ops.map((inner) => renewed(inner, values)) }),
+    ),
   }));
-  return { ...op, operands, regions, results: op.results.map(define) };
+  return opWith(op, { operands, regions, results: op.results.map(define) });
 }

@@ -7,7 +7,7 @@
  *     for s { for y in [0, 8) { for x { T[x, y] = A[8 * s + y, x] }; for x { ... = T[n - x, y] } } }
  */
 import { affineFor, deallocation, madeFrom, region, standingFor, type Range } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { bodyOf, copyOf, memrefOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import { add, constant, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
@@ -80,5 +80,5 @@ function withColumns(allocation: Op, columns: bigint): Op {
   const type = memrefOf(old);
   if (!type) throw new Error(`%${old.name} is no memref`);
   const results = [{ ...copyOf(old), type: { ...type, shape: [...type.shape, columns] } }];
-  return { ...allocation, name: "memref.alloc", results };
+  return opWith(allocation, { name: "memref.alloc", results });
 }

@@ -3,7 +3,7 @@
  *
  *     s = for k iter_args(a = 0) { yield a + x }      becomes      c[] = 0; for k { c[] = c[] + x }; s = c[]
  */
-import type { Op, Value } from "../../ir/ir.js";
+import { blockWith, opWith, type Op, type Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import type { Crossing } from "../../region/crossings.js";
 import { initialValues, isGuard, isLoop } from "../../region/extract.js";
@@ -44,7 +44,7 @@ class Cells {
   /** Several results have one name in the source, as `%r#0` and `%r#1` do, so one op has to give them all. */
   defining(results: readonly Value[]): Op[] {
     const loads = results.map((result) => affineLoad(this.holding.get(result) ?? result, NO_SUBSCRIPTS));
-    if (results.length < 2) return loads.map((load) => ({ ...load, results }));
+    if (results.length < 2) return loads.map((load) => opWith(load, { results }));
     const ops = [
       ...loads,
       makeOp(
@@ -52,7 +52,7 @@ class Cells {
         loads.flatMap((load) => load.results),
       ),
     ];
-    return [{ ...makeOp("scf.execute_region", []), results, regions: [{ blocks: [{ args: [], ops }] }] }];
+    return [opWith(makeOp("scf.execute_region", []), { results, regions: [{ blocks: [{ args: [], ops }] }] })];
   }
 
   frees(): Op[] {
@@ -95,9 +95,9 @@ export function iterArgsToCells(nest: Nest): Edited {
     const loop = loops.get(op);
     if (!loop || op.results.length === 0) {
       const regions = op.regions.map(({ blocks }) => ({
-        blocks: blocks.map((block) => ({ ...block, ops: [...inside(block.ops), ...block.ops.slice(-1)] })),
+        blocks: blocks.map((block) => blockWith(block, { ops: [...inside(block.ops), ...block.ops.slice(-1)] })),
       }));
-      return [{ ...op, regions }];
+      return [opWith(op, { regions })];
     }
     const { args, ops } = bodyOf(op);
     const own = op.results.map((_, index) => inherited(op, index, parent) ?? cells.make(args[index + 1]));
@@ -106,7 +106,7 @@ export function iterArgsToCells(nest: Nest): Edited {
     const end = ops[ops.length - 1];
     const body = [...inside(ops), ...pass(end.operands, own, end), makeOp("affine.yield", [])];
     own.forEach((cell, index) => cells.holding.set(op.results[index], cell));
-    const bare = { ...op, results: [], regions: [{ blocks: [{ args: args.slice(0, 1), ops: body }] }] };
+    const bare = opWith(op, { results: [], regions: [{ blocks: [{ args: args.slice(0, 1), ops: body }] }] });
     return [...start, editor.withBounds(loop, bare, loop.lower, loop.upper)];
   }
 

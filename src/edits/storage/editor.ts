@@ -1,5 +1,5 @@
 /** What the enabling steps share. Each turns a nest into another that computes the same, and that is judged afresh. */
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import type { Linear } from "../../presburger/linear.js";
 import { initialValues } from "../../region/extract.js";
 import type { Loop, Nest } from "../../region/nest.js";
@@ -27,7 +27,7 @@ export function rewriteOps(root: Op, replace: (op: Op, done: Op) => readonly Op[
 export function reading(op: Op, values: ReadonlyMap<Value, Value>): Op {
   const inside = replaceInside(op, (inner) => [reading(inner, values)]);
   if (!op.operands.some((operand) => values.has(operand))) return inside;
-  return { ...inside, operands: op.operands.map((operand) => values.get(operand) ?? operand) };
+  return opWith(inside, { operands: op.operands.map((operand) => values.get(operand) ?? operand) });
 }
 
 /** Drops those of `candidates` whose results nothing uses. */
@@ -50,7 +50,7 @@ export class Editor {
   /** The loop's op with other bounds. */
   withBounds({ step }: Loop, op: Op, lower: readonly Linear[], upper: readonly Linear[]): Op {
     const range = { lower: this.apply(lower), upper: this.apply(upper), step };
-    return { ...madeFrom(op, affineFor(range, op.regions[0], initialValues(op))), results: op.results };
+    return opWith(madeFrom(op, affineFor(range, op.regions[0], initialValues(op))), { results: op.results });
   }
 }
 
@@ -63,7 +63,7 @@ export function edit(nest: Nest, change: (editor: Editor) => { root: Op; after?:
   const finish: Op[] = [];
   const ops = writer.block(() => {
     const { root, after = [] } = change(new Editor(writer));
-    writer.emit({ ...writer.copy(root), results: root.results });
+    writer.emit(opWith(writer.copy(root), { results: root.results }));
     finish.push(...after);
   });
   for (const op of ops) addDefinitions(nest.space.definitions, op);

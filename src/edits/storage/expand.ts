@@ -8,7 +8,7 @@
  *
  * A temporary that one statement stores and loads needs no memory at all.
  */
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import { add, constant, offset, subtract, variable } from "../../presburger/linear.js";
 import { elementOf, type NamedElement } from "../../region/accesses.js";
@@ -82,7 +82,7 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
 
   function storeBack(loop: Loop, from: NamedElement, first: Op): Op[] {
     const read = load(from);
-    const written = { ...first, operands: [read.results[0], ...first.operands.slice(1)] };
+    const written = opWith(first, { operands: [read.results[0], ...first.operands.slice(1)] });
     const copy = [madeFrom(first, read), written];
     if (loop.upper.length > 1) return copy;
     const isLast = add(offset(variable(loop.variable), loop.step), loop.upper[0], -1n);
@@ -105,7 +105,8 @@ function expandWith(editor: Editor, expansions: readonly Expansion[]): { root: O
     }
     const element = home.kind === "array" ? newArray(expansion, home.rank) : elementOf(home.store, space);
     for (const op of accesses) {
-      const made = op.results.length > 0 ? { ...load(element), results: op.results } : store(op.operands[0], element);
+      const made =
+        op.results.length > 0 ? opWith(load(element), { results: op.results }) : store(op.operands[0], element);
       replacements.set(op, [standingFor(op, made)]);
     }
     if (home.kind === "array" && home.live) {

@@ -3,7 +3,7 @@
  *
  *     a = A[i, k]; for j { C[i, j] += a * B[k, j] }      becomes      for j { C[i, j] += A[i, k] * B[k, j] }
  */
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import type { Crossing } from "../../region/crossings.js";
 import type { Nest } from "../../region/nest.js";
 import { copyOf } from "../../ir/ops.js";
@@ -16,7 +16,7 @@ export function recompute(nest: Nest, crossings: readonly Crossing[]): Edited {
   for (const { value, users, slice = [] } of crossings) {
     const values = new Map<Value, Value>();
     const copies = slice.map((op) => {
-      const copy = { ...reading(op, values), results: op.results.map(copyOf) };
+      const copy = opWith(reading(op, values), { results: op.results.map(copyOf) });
       op.results.forEach((result, index) => values.set(result, copy.results[index]) && spare.add(result));
       return copy;
     });

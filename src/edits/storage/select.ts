@@ -5,7 +5,7 @@
  *     a = A[i]; r = if a > b { yield A[i] } else { yield a + b }      becomes      a = A[i]; s = a + b; r = select a > b, a, s
  */
 import { makeOp, standingFor } from "../../ir/build.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { inline } from "../../ir/spell.js";
 import { elementOf } from "../../region/accesses.js";
 import type { Nest, Statement } from "../../region/nest.js";
@@ -51,7 +51,7 @@ function flattenedIn(ops: readonly Op[], space: Space): Map<Op, Op[]> {
     const selects = branch.results.map((result, index) => {
       const values = sides.map((side) => side[side.length - 1].operands[index]);
       const select = reading(makeOp("arith.select", [branch.operands[0], ...values]), earlier);
-      return { ...standingFor(branch, select), results: [result] };
+      return opWith(standingFor(branch, select), { results: [result] });
     });
     return [...both, ...selects];
   }

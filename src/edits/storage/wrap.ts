@@ -3,7 +3,7 @@
  *
  *     %y = arith.addi %x, %t overflow<nsw> : i32      becomes      %y = arith.addi %x, %t : i32
  */
-import type { Op } from "../../ir/ir.js";
+import { opWith, type Op } from "../../ir/ir.js";
 import type { Tree } from "../../region/tree.js";
 import { replaceInside } from "../../ir/ops.js";
 
@@ -14,7 +14,7 @@ export function hasOverflowFlags(op: Op): boolean {
 }
 
 export function withoutFlags(op: Op): Op {
-  return { ...op, attributes: new Map([...op.attributes].filter(([name]) => name !== FLAGS)) };
+  return opWith(op, { attributes: new Map([...op.attributes].filter(([name]) => name !== FLAGS)) });
 }
 
 export function withoutOverflowFlags(tree: readonly Tree[], wrapping: ReadonlySet<Op>): readonly Tree[] {

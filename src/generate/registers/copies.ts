@@ -2,7 +2,7 @@
  * Computes the values of a statement for each row of a register tile. A value is a vector if it changes from lane to
  * lane. What two rows compute alike is computed once.
  */
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import type { Statement } from "../../region/nest.js";
 import { copyOf } from "../../ir/ops.js";
 import { offset } from "../../presburger/linear.js";
@@ -122,7 +122,7 @@ export class Copies {
       const made = op.results.map((result) =>
         wide ? { name: result.name, type: vectorOf(tile, result) } : copyOf(result),
       );
-      writer.emit({ ...op, operands: wide ? operands.map((each) => this.spread(each)) : operands, results: made });
+      writer.emit(opWith(op, { operands: wide ? operands.map((each) => this.spread(each)) : operands, results: made }));
       return made;
     });
     return results[op.results.indexOf(old)];

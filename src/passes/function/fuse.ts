@@ -3,7 +3,7 @@ import type { Tuple } from "../../datalog/values.js";
 import { refTo } from "../../edits/chain.js";
 import type { FusionEdit } from "../../edits/edit.js";
 import { loopId } from "../../facts/entities.js";
-import type { Op } from "../../ir/ir.js";
+import { blockWith, opWith, type Op } from "../../ir/ir.js";
 import { replaceInside } from "../../ir/ops.js";
 import { isLoop } from "../../region/extract.js";
 import type { Site } from "../../region/function/sites.js";
@@ -84,8 +84,8 @@ export function withChange(func: Op, change: Change): Op {
     return replaceInside(func, (op) => [op.regions.length > 0 ? withChange(op, change) : op]);
   const regions = func.regions.map(({ blocks }) => ({
     blocks: blocks.map((block) =>
-      isHere(block) ? { ...block, ops: withRootsReplaced(block.ops, roots, change.ops) } : block,
+      isHere(block) ? blockWith(block, { ops: withRootsReplaced(block.ops, roots, change.ops) }) : block,
     ),
   }));
-  return { ...func, regions };
+  return opWith(func, { regions });
 }
