@@ -1,6 +1,6 @@
 /**
- * Runs a plan, by backtracking. The common instructions are spelled out in one loop: V8 optimizes it once for all rules,
- * and a code that crosses no call is never boxed.
+ * Runs a plan, by backtracking. V8 optimizes this loop once for all rules. Codes stay in the frame, since one that crosses
+ * a call is boxed.
  */
 import type { Codebook, Codes } from "./codes.js";
 import { Opcode, type Instruction, type Plan } from "./instructions.js";
@@ -63,23 +63,8 @@ export function execute(plan: Plan, store: Store, meter: Meter, emit: Emit, rece
           for (let i = 0; i < free.length; i++) frame[freeSlots[i]] = cells[row * width + free[i]];
         }
       }
-    } else if (opcode <= Opcode.notLess) {
-      const a = frame[instruction.left];
-      const b = frame[instruction.right];
-      if (opcode === Opcode.equals) holds = a === b;
-      else if (opcode === Opcode.differs) holds = a !== b;
-      else if (Math.floor(a) !== a || Math.floor(b) !== b) holds = onValues(instruction, frame, store.codebook, meter);
-      else if (opcode >= Opcode.less) holds = a < b === (opcode === Opcode.less);
-      else {
-        let result = Infinity;
-        if (opcode <= Opcode.subtract) result = opcode === Opcode.add ? a + b : a - b;
-        else if (opcode <= Opcode.divide) result = opcode === Opcode.multiply ? a * b : Math.floor(a / b);
-        else if (opcode === Opcode.band) result = (a | 0) === a && (b | 0) === b ? a & b : Infinity;
-        else if (opcode <= Opcode.max) result = a < b === (opcode === Opcode.min) ? a : b;
-        if (Math.abs(result) <= Number.MAX_SAFE_INTEGER) frame[target] = result;
-        else holds = onValues(instruction, frame, store.codebook, meter);
-      }
-    } else if (opcode === Opcode.emit) {
+    } else if (opcode <= Opcode.notLess) holds = compute(instruction, frame, store.codebook, meter);
+    else if (opcode === Opcode.emit) {
       if (emit(frame, plan.outputs)) break;
       holds = false;
     } else if (opcode === Opcode.fail) holds = false;
@@ -93,7 +78,26 @@ export function execute(plan: Plan, store: Store, meter: Meter, emit: Emit, rece
   return at >= 0;
 }
 
-/** Arithmetic or an order, where the codes are not enough. */
+/** Arithmetic or a comparison. */
+function compute(instruction: Instruction, frame: number[], codebook: Codebook, meter: Meter): boolean {
+  const { opcode } = instruction;
+  const a = frame[instruction.left];
+  const b = frame[instruction.right];
+  if (opcode === Opcode.equals) return a === b;
+  if (opcode === Opcode.differs) return a !== b;
+  if (Math.floor(a) !== a || Math.floor(b) !== b) return onValues(instruction, frame, codebook, meter);
+  if (opcode >= Opcode.less) return a < b === (opcode === Opcode.less);
+  let result = Infinity;
+  if (opcode <= Opcode.subtract) result = opcode === Opcode.add ? a + b : a - b;
+  else if (opcode <= Opcode.divide) result = opcode === Opcode.multiply ? a * b : Math.floor(a / b);
+  else if (opcode === Opcode.band) result = (a | 0) === a && (b | 0) === b ? a & b : Infinity;
+  else if (opcode <= Opcode.max) result = a < b === (opcode === Opcode.min) ? a : b;
+  if (!Number.isSafeInteger(result)) return onValues(instruction, frame, codebook, meter);
+  frame[instruction.target] = result;
+  return true;
+}
+
+/** The same, where the codes are not enough. */
 function onValues(instruction: Instruction, frame: number[], codebook: Codebook, meter: Meter): boolean {
   const { opcode, operation, target, left, right } = instruction;
   const b = codebook.decode(frame[right]);
@@ -129,6 +133,12 @@ function rarely(
     const isNew = (aside[target] ??= new Table(knownSlots.length, codebook)).add(frame, knownSlots);
     if (isNew) meter.spend(WORK_PER_ROW);
     return isNew;
+  }
+  // Safe integers are their own codes.
+  if (opcode === Opcode.countUp && Number.isInteger(frame[left]) && Number.isInteger(frame[right])) {
+    frame[target] = again ? frame[target] + 1 : frame[left];
+    meter.spend(1);
+    return frame[target] < frame[right];
   }
   const [last, low, high] = codebook.gather(frame, [target, left, right]);
   if (typeof low === "string" || typeof high === "string") return false;

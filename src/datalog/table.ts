@@ -35,12 +35,14 @@ function hashOf(codes: Codes, start: number, places: readonly number[]): number 
 /** The position of no row. */
 export const NONE = -1;
 
+const NO_POSITIONS = new Int32Array(0);
+
 /** The rows with one hash form a chain, in order of insertion. Chains are positions, so a row costs no allocation. */
 class Index {
   /** For each row, the next of its chain. */
-  next: number[] = [];
+  next = NO_POSITIONS;
   /** The first and the last row of each chain, side by side. */
-  ends: number[] = [];
+  ends = NO_POSITIONS;
   /** Leaves the high bits of a hash, which are the best mixed, as the number of its chain. */
   shift = 0;
   /** How many of the table's rows are in the chains. */
@@ -66,10 +68,9 @@ class Index {
   }
 
   private clear(bits: number): void {
-    const ends = new Array<number>(2 << bits);
-    for (let i = 0; i < ends.length; i++) ends[i] = NONE;
-    this.ends = ends;
-    this.next = new Array<number>(1 << bits);
+    const both = new Int32Array(3 << bits).fill(NONE);
+    this.ends = both.subarray(1 << bits);
+    this.next = both.subarray(0, 1 << bits);
     this.shift = 30 - bits;
     this.size = 0;
   }
@@ -111,7 +112,7 @@ export class Table {
   seek(columns: Columns, codes: Codes, places: readonly number[], after: number): number {
     const { cells, width, size } = this;
     let at = after + 1;
-    let next: readonly number[] | undefined;
+    let next: Int32Array | undefined;
     if (size > SCANNED_ROWS && columns.length > 0) {
       let index = this.indexes;
       while (index !== undefined && index.columns !== columns) index = index.other;

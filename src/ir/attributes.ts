@@ -111,7 +111,9 @@ export function required<Kind extends Attribute["kind"]>(
 }
 
 export function mapIn(attributes: Attributes, name: string): AffineMap {
-  return required(attributes, name, "map").map;
+  // Most attributes that are read are maps, and `required` sees every kind.
+  const attribute = attributes.get(name);
+  return attribute?.kind === "map" ? attribute.map : required(attributes, name, "map").map;
 }
 
 export function integersIn(attributes: Attributes, name: string): readonly bigint[] {

@@ -42,6 +42,12 @@ export function copyOf(value: Value): Value {
   return { name: value.name, type: value.type, location: value.location, original: originalOf(value) };
 }
 
+/** A copy of a buffer of this type, with another shape. */
+export function reshaped(buffer: Value, { element, layout, space }: MemrefType, shape: MemrefType["shape"]): Value {
+  const type: MemrefType = { kind: "memref", shape, element, layout, space };
+  return { name: buffer.name, type, location: buffer.location, original: originalOf(buffer) };
+}
+
 export function originalOf(value: Value): Value {
   return value.original ?? value;
 }

@@ -27,7 +27,7 @@ export interface Study extends Entities {
 
 export class Analysis implements Surroundings {
   readonly database: Database;
-  readonly definitions: Surroundings["definitions"];
+  private defined?: Surroundings["definitions"];
   private readonly outlines: Outlines;
   private readonly ids: ReadonlyMap<Value, string>;
   private enclosures?: ReadonlyMap<Value, readonly Op[]>;
@@ -46,9 +46,12 @@ export class Analysis implements Surroundings {
     checkPromises(this.database);
     this.outlines = new Outlines(this.database);
     this.ids = ids;
-    this.definitions = addDefinitions(new Map(), module);
     this.purity = new Map(this.database.rows("effectless").map(([name]) => [name, true]));
     this.pureDialects = new Set(this.database.rows("pure_dialect").flat());
+  }
+
+  get definitions(): Surroundings["definitions"] {
+    return (this.defined ??= addDefinitions(new Map(), this.module));
   }
 
   /** The dialects count for ops that a rewrite has added since the module's facts were taken. */

@@ -83,7 +83,7 @@ export class Space {
   constructor(
     readonly definitions: Definitions,
     /** The values that the nest defines. */
-    private readonly inside: ReadonlySet<Value>,
+    private readonly inside: Pick<ReadonlySet<Value>, "has">,
     private readonly isPure: (op: Op) => boolean,
   ) {}
 

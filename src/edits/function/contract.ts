@@ -7,7 +7,7 @@
 import { combine } from "../../ir/affine.js";
 import { integers } from "../../ir/attributes.js";
 import { opWith, type Op, type Value } from "../../ir/ir.js";
-import { copyOf, mapOf, memrefOf } from "../../ir/ops.js";
+import { reshaped, mapOf, memrefOf } from "../../ir/ops.js";
 import { I32 } from "../../ir/types.js";
 import { constant, offset, subtract, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
@@ -100,5 +100,5 @@ export function resized(allocation: Op, sizes: ReadonlyMap<number, bigint>): Op 
   const operands = allocation.operands.filter((_, at) => !sizes.has(open[at]));
   const attributes = new Map([...allocation.attributes, ["operandSegmentSizes", integers([operands.length, 0], I32)]]);
   const shape = type.shape.map((size, dim) => sizes.get(dim) ?? size);
-  return opWith(allocation, { operands, attributes, results: [{ ...copyOf(old), type: { ...type, shape } }] });
+  return opWith(allocation, { operands, attributes, results: [reshaped(old, type, shape)] });
 }

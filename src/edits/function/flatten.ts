@@ -2,7 +2,7 @@
 import { integer } from "../../ir/attributes.js";
 import { makeOp } from "../../ir/build.js";
 import { opWith, type Op, type Value } from "../../ir/ir.js";
-import { accessedBy, copyOf, memrefOf } from "../../ir/ops.js";
+import { accessedBy, reshaped, memrefOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import type { Site, Sites } from "../../region/function/sites.js";
 import { commonShapeOf } from "../../region/function/views.js";
@@ -18,7 +18,7 @@ export function flatten(sites: Sites, allocations: readonly Site[]): Op {
     const [old] = allocation.op.results;
     const [type, common] = [memrefOf(old), commonShapeOf(sites, old)];
     if (!type || !common) throw new Unsupported("its views have no common shape");
-    const buffer = { ...copyOf(old), type: { ...type, shape: common.shape } };
+    const buffer = reshaped(old, type, common.shape);
     patch.replace(allocation, (op) => [opWith(op, { results: [buffer] })]);
     for (const view of common.views) patch.remove(view);
     for (const [site, forms] of common.accesses) {

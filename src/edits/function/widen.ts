@@ -8,7 +8,7 @@
  */
 import { affineFor, deallocation, madeFrom, region, standingFor, type Range } from "../../ir/build.js";
 import { opWith, type Op, type Value } from "../../ir/ir.js";
-import { bodyOf, copyOf, memrefOf } from "../../ir/ops.js";
+import { bodyOf, copyOf, reshaped, memrefOf } from "../../ir/ops.js";
 import { INDEX } from "../../ir/types.js";
 import { add, constant, offset, subtract, variable, type Linear } from "../../presburger/linear.js";
 import { isAffineAccess } from "../../region/accesses.js";
@@ -79,6 +79,6 @@ function withColumns(allocation: Op, columns: bigint): Op {
   const [old] = allocation.results;
   const type = memrefOf(old);
   if (!type) throw new Error(`%${old.name} is no memref`);
-  const results = [{ ...copyOf(old), type: { ...type, shape: [...type.shape, columns] } }];
+  const results = [reshaped(old, type, [...type.shape, columns])];
   return opWith(allocation, { name: "memref.alloc", results });
 }

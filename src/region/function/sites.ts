@@ -36,6 +36,7 @@ const TRACED = new Set(["affine.apply", "arith.constant"]);
 export class Sites {
   readonly all: Site[] = [];
   readonly space: Space;
+  /** Of all values but floats, which no subscript or condition is traced through. */
   readonly definitions: Definitions = new Map();
   private readonly byNumber: Site[] = [];
   private readonly byBlock = new Map<Block, Site[]>();
@@ -55,9 +56,10 @@ export class Sites {
     const visit = (owner: Op, parent: Site | undefined, isInLoop: boolean): void => {
       for (const { blocks } of owner.regions) {
         for (const block of blocks) {
-          if (isInLoop) for (const arg of block.args) inLoops.add(arg);
+          if (isInLoop) for (const arg of block.args) if (!this.variables.has(arg)) inLoops.add(arg);
           for (const op of block.ops) {
             for (const result of op.results) {
+              if (result.type?.kind === "float") continue;
               this.definitions.set(result, op);
               if (TRACED.has(op.name)) traced.set(result, op);
               if (op.name === "arith.constant" && !op.isAmbiguous) this.constants.set(result, integerOf(op, "value"));
@@ -72,7 +74,7 @@ export class Sites {
       }
     };
     visit(func, undefined, false);
-    this.space = new Space(traced, inLoops, isPure);
+    this.space = new Space(traced, { has: (value) => inLoops.has(value) || this.variables.has(value) }, isPure);
   }
 
   at(number: unknown): Site {
