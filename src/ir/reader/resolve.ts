@@ -55,6 +55,7 @@ function define(binding: Binding): void {
 class Resolver {
   /** The calls in the module that is being resolved. */
   private calls: Op[] = [];
+  private readonly names = new Map<string, string>();
 
   constructor(private readonly source: Source) {}
 
@@ -82,7 +83,8 @@ class Resolver {
   }
 
   op({ syntax, results, bindings }: Declared, scope: Scope): Op {
-    const { name, body, span, location } = syntax;
+    const { body, span, location } = syntax;
+    const name = this.interned(syntax.name);
     const definition = DEFINITIONS.get(name);
     const attributes = body.attributes ?? new Map<string, Attribute>();
     const operands = body.operands?.map((use) => scope.resolve(use, definition !== undefined)) ?? [];
@@ -95,6 +97,13 @@ class Resolver {
     else this.completeUnknown(op, syntax, scope);
     bindings.forEach(define);
     return op;
+  }
+
+  /** V8 compares the keys of objects by their address, and other strings letter by letter. */
+  private interned(name: string): string {
+    let key = this.names.get(name);
+    if (key === undefined) this.names.set(name, (key = Object.keys({ [name]: 0 })[0]));
+    return key;
   }
 
   private completeKnown(
