@@ -65,6 +65,6 @@ slow("the cache of another build of Node never reaches V8", (t) => {
 slow("the cache of another bundle of the same length is not used", (t) => {
   const { folder, run } = installed(t);
   const bundle = join(folder, "bundle.js");
-  writeFileSync(bundle, readFileSync(bundle, "utf8").replace("Optimize the affine", "OPTIMIZE THE AFFINE"));
-  t.regex(run(["--help"]).stdout, /OPTIMIZE THE AFFINE/);
+  writeFileSync(bundle, readFileSync(bundle, "utf8").replace("Optimize the loop", "OPTIMIZE THE LOOP"));
+  t.regex(run(["--help"]).stdout, /OPTIMIZE THE LOOP/);
 });

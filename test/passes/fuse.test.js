@@ -204,7 +204,7 @@ test("loops over two views of one buffer are fused", (t) => {
   t.regex(checked(t, text).taken, /^fusing/);
 });
 
-slow("vector accesses, allocations and iter_args are declined with a reason", (t) => {
+slow("allocations and iter_args are declined with a reason, and vector accesses by fusion alone", (t) => {
   for (const ops of [
     `%w = affine.vector_load %B[%i, %j] : memref<${GRID}>, vector<1xf64>
      affine.vector_store %w, %C[%i, %j] : memref<${GRID}>, vector<1xf64>`,
@@ -218,9 +218,12 @@ slow("vector accesses, allocations and iter_args are declined with a reason", (t
   ]) {
     const sweeps = PRODUCER + over(`C[i, j] = B[i, j]; \`${ops}\``);
     for (const [text, options] of bothStages(sweeps).slice(0, 2)) {
-      const [, op, line] = /is not supported .*: '(.*)' at line (\d+)/.exec(
-        checked(t, text, `${options} inline=0 contract=0`).declined,
-      );
+      const { taken, declined } = checked(t, text, `${options} inline=0 contract=0`);
+      if (ops.includes("vector") && options.includes("time-tile")) {
+        t.regex(taken, /^tiling the time loop/);
+        continue;
+      }
+      const [, op, line] = /is not supported .*: '(.*)' at line (\d+)/.exec(declined);
       t.regex(text.split("\n")[line - 1], new RegExp(`%(w|cell|r) = ${op}`));
     }
   }

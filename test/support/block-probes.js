@@ -236,6 +236,14 @@ export const BLOCK_PROBES = [
     },
   ),
   optimizes("a parallel loop in a tile", nest(PRODUCT.replace("for i", "pfor i")), "", { takes: ["jam", "threads"] }),
+  optimizes(
+    "a wish for the threads inside their own share",
+    nest(
+      "pfor p 0 2 { `affine.for %i = affine_map<(d) -> (d * 4)>(%p) to affine_map<(d) -> (d * 4 + 4)>(%p) {` A[i, 0] = B[i, 0]; } }",
+    ),
+    "tile=0 jam=0 vectorize=0 threads=2",
+    { rules: wish('innermost(X), loop_name(X, "p")'), check: ({ swapped = [] }) => swapped.length === 0 },
+  ),
   optimizes("a rule against jamming, and for an order", nest(PRODUCT), "", {
     rules: 'violation("no", L) :- (jammed(L, _) ; loop_name(L, "k"), !innermost(L)).',
     takes: ["tile", "vectorize"],
