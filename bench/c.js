@@ -30,8 +30,11 @@ function rowOf(file) {
     return join(folder, String(at));
   });
   const rounds = Array.from({ length: ROUNDS }, () => programs.map((path) => spawnSync(path, { encoding: "utf8" })));
+  const bytes = programs.map((path) => readFileSync(path));
+  const runsOf = (at) => rounds.flatMap((runs) => runs.filter((_, other) => bytes[other].equals(bytes[at])));
   const cells = programs.map((_, at) => ({
-    seconds: Math.min(...rounds.map((runs) => Number(/seconds (\S+)/.exec(runs[at].stderr)?.[1]))),
+    seconds: Math.min(...runsOf(at).map(({ stderr }) => Number(/seconds (\S+)/.exec(stderr)?.[1]))),
+    unchanged: bytes[at].equals(bytes[0]),
     differs: rounds.some((runs) => runs[at].stdout !== runs[0].stdout),
   }));
   if (cells.some(({ differs }, at) => differs && COLUMNS[at].isOurs))
