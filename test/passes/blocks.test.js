@@ -77,6 +77,17 @@ test("a product that turns out small allocates nothing", (t) => {
   t.deepEqual([leaksAt(17), leaksAt(18)], [false, true]);
 });
 
+test("a sum over the middle axis reads an array in its order, unless that fits the last cache", (t) => {
+  const stepsFor = (planes) => {
+    const body = `for i 0 ${planes} { for k 0 160 { for j 0 270 { S[i, k] = A[i, j, k] S[i, k]; } } }`;
+    const text = kernel({ A: `${planes}x270x160xf64`, S: `${planes}x160xf64` }, body);
+    const [{ order, steps }] = optimized(text, { passes: "affine-loop-optimize" }).decisions;
+    return [order.join(), ...steps.flatMap(({ step, taken }) => (taken ? step : []))];
+  };
+  t.deepEqual(stepsFor(150), ["i,j,k"]);
+  t.true(stepsFor(10).includes("vectorize"));
+});
+
 test("tiles alone hold plain loops", (t) => {
   t.deepEqual(checked(t, PRODUCT, "jam=0 vectorize=0 tile-size=3", [2, 3, 4, 7]).taken, ["tile"]);
 });
