@@ -9,7 +9,7 @@ import { withShares } from "./explain/time.js";
 import { commandFrom } from "./languages/c/toolchain.js";
 import { translateFile } from "./languages/c/translate.js";
 import { once } from "./once.js";
-import type { Account } from "./passes/account.js";
+import type { NestHistory } from "./passes/history.js";
 import { needsStages, parsePipeline } from "./passes/pipeline.js";
 import type { Raising } from "./passes/raising.js";
 import type { NestDecision } from "./passes/report.js";
@@ -105,7 +105,7 @@ function checkCall(caller: string, text: unknown, options: Options): void {
 const builtInRules = new Map<boolean, Rules>();
 
 /**
- * Loaded rules number each name that they meet and remember judgements, and a name can keep the whole text that it was
+ * Loaded rules number each name that they meet and remember solutions, and a name can keep the whole text that it was
  * cut from alive. Once they have seen this many characters they are let go, and the next call loads them again.
  */
 const MOST_SEEN = 2_000_000;
@@ -147,15 +147,15 @@ export function schedule(text: string, options: Options = {}): ScheduleResult {
 export function explain(text: string, options: Options = {}): ExplainResult {
   const raising: Raising[] = [];
   const { value = [], diagnostics } = attempt("explain", text, options, (job) => {
-    const accounts: Account[] = [];
+    const histories: NestHistory[] = [];
     const { diagnostics } = run({
       ...job,
       write: () => "",
-      record: (account) => accounts.push(account),
+      record: (history) => histories.push(history),
       recordRaising: (each) => raising.push(each),
     });
-    accounts.sort((a, b) => a.decision.line - b.decision.line);
-    return { value: withShares(accounts.map((account) => explanationOf(account, job.source))), diagnostics };
+    histories.sort((a, b) => a.decision.line - b.decision.line);
+    return { value: withShares(histories.map((history) => explanationOf(history, job.source))), diagnostics };
   });
   return { nests: value, raising, diagnostics };
 }

@@ -1,7 +1,7 @@
 /** A nest of the suite as MLIR, in each order that the rules allow. */
 import { loopId } from "#dist/facts/entities.js";
 import { allDecisions } from "../../test/support/decisions.js";
-import { kernel, studies } from "../../test/support/kernel.js";
+import { kernel, models } from "../../test/support/kernel.js";
 
 /** The sizes of each buffer. Subscripts are sums of loops and constants, with factors that are not negative. */
 export function shapesOf({ trips, statement }) {
@@ -25,7 +25,7 @@ export function textOf(nest, order = Object.keys(nest.trips), threaded) {
 
 /** Each legal order, the source's first, with its outermost parallel loop if it has one. */
 export function legalOrders(nest) {
-  const [{ nest: schedule, database }] = studies(textOf(nest));
+  const [{ nest: schedule, database }] = models(textOf(nest));
   const names = Object.keys(nest.trips);
   return allDecisions(schedule, Infinity).flatMap(({ placements: [{ statement, loops }], decision }) => {
     const decided = database.extend({ facts: decision });

@@ -4,20 +4,20 @@ import { editCandidate } from "../explain/edits.js";
 import { explain } from "../explain/explain.js";
 import { joined } from "../explain/layout.js";
 import { renderRaisings } from "../explain/raising.js";
-import { accountsWith } from "../explain/select.js";
+import { historiesWith } from "../explain/select.js";
 import { renderText } from "../explain/text.js";
 import { byTime, withShares } from "../explain/time.js";
 import { Coverage, unexaminedLine } from "../explain/unexamined.js";
 import { withHints } from "../passes/hints.js";
 import { View } from "../explain/view.js";
-import { sourceLoopOf, type Account } from "../passes/account.js";
+import { sourceLoopOf, type NestHistory } from "../passes/history.js";
 import type { PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
-import { isWithin } from "../script/accounts.js";
+import { isWithin } from "../script/histories.js";
 import { startsEdit } from "../script/read.js";
 import { tryEdits, type Trial } from "../script/why-not.js";
 import { UserError } from "../source.js";
-import { accountsOf, asJson, orDefault } from "./accounts.js";
+import { historiesOf, asJson, orDefault } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
 import { languageOf, preprocessorFlags } from "./languages.js";
@@ -46,25 +46,25 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const { source } = job;
   const raising: Raising[] = [];
   const coverage = new Coverage();
-  const accounts = accountsOf({ ...job, see: coverage.see, record: coverage.record }, flags.at, raising);
-  if (!accounts) return;
+  const histories = historiesOf({ ...job, see: coverage.see, record: coverage.record }, flags.at, raising);
+  if (!histories) return;
   const tried = edit ? tryEdits(edit, job, flags.at === undefined ? undefined : Number(flags.at)) : undefined;
-  const trialOf = (account: Account): Trial | undefined =>
-    tried?.trials.find(({ offsets }) => offsets.some((offset) => isWithin(offset, sourceLoopOf(account))));
-  const asked = order ? accountsWith(accounts, order, source) : tried ? accounts.filter(trialOf) : accounts;
+  const trialOf = (history: NestHistory): Trial | undefined =>
+    tried?.trials.find(({ offsets }) => offsets.some((offset) => isWithin(offset, sourceLoopOf(history))));
+  const asked = order ? historiesWith(histories, order, source) : tried ? histories.filter(trialOf) : histories;
   if (edit && asked.length === 0) throw new UserError(`'${edit}' edits no nest that is explained here`);
-  const each = asked.map((account) => {
-    const explanation = explain(asked.length > MOST_HINTED ? account : withHints(account), source, order);
-    const trial = trialOf(account);
+  const each = asked.map((history) => {
+    const explanation = explain(asked.length > MOST_HINTED ? history : withHints(history), source, order);
+    const trial = trialOf(history);
     if (!edit || !tried || !trial) return explanation;
     return {
       ...explanation,
-      whyNot: editCandidate(View.of(account, source), { ...trial, text: edit, edits: tried.commands }),
+      whyNot: editCandidate(View.of(history, source), { ...trial, text: edit, edits: tried.commands }),
     };
   });
   const isWholeFile = flags.at === undefined && question === undefined;
   const explained = (isWholeFile ? withShares(each) : each).map((explanation, at) => ({
-    account: asked[at],
+    history: asked[at],
     explanation,
   }));
   if (flags.rank) explained.sort((a, b) => byTime(a.explanation, b.explanation));

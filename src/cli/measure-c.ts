@@ -4,12 +4,12 @@ import { didYouMean } from "../datalog/nearest.js";
 import { joined } from "../explain/layout.js";
 import type { Reading } from "../languages/c/read.js";
 import { harnessFor } from "../measure/c-harness.js";
-import type { Wishes } from "../measure/call.js";
+import type { AskedSizes } from "../measure/call.js";
 import { timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
 import { renderMeasurement } from "../measure/text.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
-import { asJson } from "./accounts.js";
+import { asJson } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { preprocessorFlags, type LanguageFlags } from "./languages.js";
 import { progress, Race, type Limits } from "./measure-runs.js";
@@ -31,7 +31,7 @@ const UNUSED_IS_DROPPED = [
 export async function measureC(
   job: Job,
   { regions, definitions }: Reading,
-  wishes: Wishes,
+  asked: AskedSizes,
   limits: Limits,
   flags: Flags,
 ): Promise<void> {
@@ -74,7 +74,7 @@ export async function measureC(
     }
     const position = { source, offset: owner.start };
     try {
-      const { text, outputs, sizes } = harnessFor(owner, own, wishes, position);
+      const { text, outputs, sizes } = harnessFor(owner, own, asked, position);
       const more = ["-iquote", resolve(dirname(source.name)), ...preprocessorFlags(flags), ...UNUSED_IS_DROPPED];
       const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
         text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`,

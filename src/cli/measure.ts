@@ -1,21 +1,21 @@
 /** `loopwright measure [PASS FLAGS] FILE` */
 import { totalmem } from "node:os";
 import { joined } from "../explain/layout.js";
-import { accountsAt } from "../explain/select.js";
+import { historiesAt } from "../explain/select.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
 import type { Op } from "../ir/ir.js";
-import { bytesIn, checkNames, parseWishes, spellSizes, type Argument } from "../measure/call.js";
+import { bytesIn, checkNames, parseSizes, spellSizes, type Argument } from "../measure/call.js";
 import { regretOf, SAME_PROGRAM, timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
 import { ordersOf, type Orders } from "../measure/orders.js";
 import { entriesOf, Subject } from "../measure/subject.js";
 import { renderMeasurement } from "../measure/text.js";
-import type { Account } from "../passes/account.js";
+import type { NestHistory } from "../passes/history.js";
 import { adviceFor } from "../passes/advice.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
-import { asJson, checkAt, orDefault } from "./accounts.js";
+import { asJson, checkAt, orDefault } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";
@@ -35,7 +35,7 @@ interface Flags extends JobFlags {
 interface Outcome {
   readonly before: Op;
   readonly after: Op;
-  readonly accounts: readonly Account[];
+  readonly histories: readonly NestHistory[];
 }
 
 /** All that is timed of one function. */
@@ -51,14 +51,14 @@ interface Plan {
 const DAY = 86_400;
 
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
-  const [limits, wishes] = [limitsOf(flags), parseWishes(flags.size ?? [])];
+  const [limits, asked] = [limitsOf(flags), parseSizes(flags.size ?? [])];
   const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
-  if (job.reading) return (await import("./measure-c.js")).measureC(job, job.reading, wishes, limits, flags);
+  if (job.reading) return (await import("./measure-c.js")).measureC(job, job.reading, asked, limits, flags);
   const [source, rules] = [job.source, job.rules()];
   const outcome = outcomeOf(job);
   if (!outcome) return;
   const entries = entriesOf(outcome.before, flags.function, source);
-  checkNames(wishes, entries);
+  checkNames(asked, entries);
   const ordersIn = flags.allOrders ? orderFinder(job, outcome, flags.at) : () => [];
   const found: (Measurement | Pick<Measurement, "function" | "notes">)[] = [];
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
@@ -84,7 +84,7 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
         continue;
       }
       const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
-      const args = fitting(subject.argumentsFor(wishes), subject);
+      const args = fitting(subject.argumentsFor(asked), subject);
       const plan = { subject, args, transformed, nests, notes, mayRound };
       const measurement = await measure(plan, (workshop ??= new Workshop(threads)), limits);
       show(measurement, renderMeasurement(measurement));
@@ -112,13 +112,13 @@ function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Li
 
 /** Nothing after an error, which has been reported. */
 function outcomeOf(job: Job): Outcome | undefined {
-  const accounts: Account[] = [];
+  const histories: NestHistory[] = [];
   let outcome: Outcome | undefined;
   const write: Job["write"] = ({ module }, after) => {
-    outcome = { before: module, after, accounts };
+    outcome = { before: module, after, histories };
     return "";
   };
-  const { diagnostics } = run({ ...job, write, record: (account) => accounts.push(account) });
+  const { diagnostics } = run({ ...job, write, record: (history) => histories.push(history) });
   report(diagnostics);
   if (failed(diagnostics)) process.exitCode = 1;
   return failed(diagnostics) ? undefined : outcome;
@@ -130,13 +130,13 @@ function outcomeOf(job: Job): Outcome | undefined {
  */
 function orderFinder(job: Job, outcome: Outcome, at: string | undefined): (subject: Subject) => (Orders | string)[] {
   const judged =
-    outcome.accounts.length > 0 ? outcome : outcomeOf({ ...job, passes: [...job.passes, ...orDefault([])] });
-  const all = judged?.accounts ?? [];
+    outcome.histories.length > 0 ? outcome : outcomeOf({ ...job, passes: [...job.passes, ...orDefault([])] });
+  const all = judged?.histories ?? [];
   // Each call of a pass has a list of options of its own.
-  const accounts = all.filter(({ invocation }) => invocation.given === all[0].invocation.given);
-  const asked = at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
+  const histories = all.filter(({ invocation }) => invocation.given === all[0].invocation.given);
+  const asked = at === undefined ? histories : historiesAt(histories, Number(at), job.source);
   return (subject) =>
-    asked.filter(({ root }) => subject.reaches(root)).map((account) => ordersOf(account, accounts, job.source));
+    asked.filter(({ root }) => subject.reaches(root)).map((history) => ordersOf(history, histories, job.source));
 }
 
 /** What to try for a function that the passes leave as it is. */

@@ -9,7 +9,7 @@ import { idWarnings } from "../passes/rules/ids.js";
 import { atomsIn } from "../passes/rules/mistakes.js";
 import { asksAbout } from "../passes/stages.js";
 import { UserError } from "../source.js";
-import { accountsOf, asJson, orDefault } from "./accounts.js";
+import { historiesOf, asJson, orDefault } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";
@@ -33,10 +33,10 @@ export async function queryFile(file: string, text: string, passes: readonly Pas
   const source = { name: "<goal>", text: text.replace(/^(\s*)\?-/, "$1  ") };
   const goal = parseGoal(program, source);
   report(idWarnings(program, [...new Set(atomsIn(goal.alternatives))], source));
-  const accounts = accountsOf({ ...job, rules: () => rules }, flags.at);
-  if (!accounts) return;
+  const histories = historiesOf({ ...job, rules: () => rules }, flags.at);
+  if (!histories) return;
   // Hints are slow to find, so only a goal that reads them gets them.
   const isHinted = goal.alternatives.some((each) => asksAbout(program, each, ["disabled_edit"]));
-  const answers = answer(goal, isHinted ? accounts.map(withHints) : accounts, job.source, flags.proof ?? false);
+  const answers = answer(goal, isHinted ? histories.map(withHints) : histories, job.source, flags.proof ?? false);
   writeOutput(flags.json ? asJson({ nests: answers.nests }) : renderAnswers(answers, job.source.name));
 }

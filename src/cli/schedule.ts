@@ -2,7 +2,7 @@
 import type { PassCall } from "../passes/pipeline.js";
 import { failed } from "../passes/run.js";
 import { scriptOf } from "../script/record.js";
-import { orDefault } from "./accounts.js";
+import { orDefault } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";

@@ -44,7 +44,7 @@ export async function transform(file: string | undefined, passes: readonly PassC
     write: c ? ({ source }, module) => c.emitC(module, source, rules().database).text : asMlir,
     preserveSource: flags.preserveSource,
     see: ranked?.see,
-    record: ranked?.record ?? (remarks && ((account) => report([remarks.remarkOf(account, job.source)]))),
+    record: ranked?.record ?? (remarks && ((history) => report([remarks.remarkOf(history, job.source)]))),
     recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, job.source)])),
   });
   if (ranked) report(ranked.remarks(rules().database));

@@ -19,14 +19,14 @@ export function compile(
   notes: readonly (Term | Atom)[] = [],
 ): Plan {
   const wanted = [...outputs, ...notes.flatMap((note) => (note.kind === "atom" ? note.terms : note))];
-  const draft = new Draft(codebookOf(program));
-  const bound = new Map([...given].map(([name, value]) => [name, draft.constant(value)]));
-  const compiler = new Compiler(program, draft, bound, wanted);
+  const builder = new PlanBuilder(codebookOf(program));
+  const bound = new Map([...given].map(([name, value]) => [name, builder.constant(value)]));
+  const compiler = new Compiler(program, builder, bound, wanted);
   compiler.add(conjunction);
   const slots = outputs.map((term) => compiler.slotOf(term));
   const noted = notes.map((note) => (note.kind === "atom" ? compiler.positionSlot(note) : compiler.slotOf(note)));
-  draft.add(Opcode.emit);
-  return { instructions: draft.instructions, frame: draft.frame, outputs: slots, noted };
+  builder.add(Opcode.emit);
+  return { instructions: builder.instructions, frame: builder.frame, outputs: slots, noted };
 }
 
 /** The variables and wildcards that the conjunction binds, each once, in order. */
@@ -46,7 +46,7 @@ const FOLDS = {
 const ORDERS = { "<": Opcode.less, ">": Opcode.less, "<=": Opcode.notLess, ">=": Opcode.notLess } as const;
 
 /** A plan as it is being written. */
-class Draft {
+class PlanBuilder {
   readonly instructions: Instruction[] = [];
   readonly frame = blankCodes().slice(0, 1);
   /** The latest instruction that may hold in another way. */
@@ -84,7 +84,7 @@ class Compiler {
 
   constructor(
     private readonly program: Program,
-    private readonly draft: Draft,
+    private readonly builder: PlanBuilder,
     /** The slots of the variables that are bound so far. */
     private readonly slots: Map<string, number>,
     /** Absent in an aggregate, where each value of a wildcard counts. */
@@ -97,19 +97,19 @@ class Compiler {
 
   /** The slot that holds the term's value, adding instructions to compute it if need be. */
   slotOf(term: Term): number {
-    const { draft } = this;
-    if (term.kind === "constant") return draft.constant(term.value);
+    const { builder } = this;
+    if (term.kind === "constant") return builder.constant(term.value);
     if (term.kind !== "operation") return named(this.slots, term.name);
     const operands = term.operands.map((operand) => this.slotOf(operand));
     if (operands.length === 1) {
-      if (term.operator === "-") operands.unshift(draft.constant(0));
-      else operands.push(draft.constant(BUILTINS[term.operator].unit ?? 0));
+      if (term.operator === "-") operands.unshift(builder.constant(0));
+      else operands.push(builder.constant(BUILTINS[term.operator].unit ?? 0));
     }
-    return operands.reduce((left, right) => draft.compute(term.operator, draft.slot(), left, right));
+    return operands.reduce((left, right) => builder.compute(term.operator, builder.slot(), left, right));
   }
 
   positionSlot(atom: Atom): number {
-    const slot = this.positions.get(atom) ?? this.draft.slot();
+    const slot = this.positions.get(atom) ?? this.builder.slot();
     this.positions.set(atom, slot);
     return slot;
   }
@@ -124,7 +124,7 @@ class Compiler {
   }
 
   private addCondition(condition: Condition): void {
-    const { draft } = this;
+    const { builder } = this;
     switch (condition.kind) {
       case "atom":
         return this.addMatch(condition.terms, (match) => {
@@ -135,7 +135,7 @@ class Compiler {
       case "call": {
         const slots = condition.terms.map((term) => this.slotOf(term));
         return this.addMatch(condition.results, (match) => {
-          const call = draft.add(Opcode.call, draft.slot());
+          const call = builder.add(Opcode.call, builder.slot());
           call.functor = named(this.program.functors, condition.functor);
           call.knownSlots = slots;
           this.addLookup(condition.negated, call.target, match);
@@ -146,10 +146,10 @@ class Compiler {
       case "range": {
         const [low, high] = [this.slotOf(condition.low), this.slotOf(condition.high)];
         return this.addMatch([condition.result], ({ knownSlots, freeSlots }) => {
-          if (knownSlots.length > 0) draft.add(Opcode.within, knownSlots[0], low, high);
+          if (knownSlots.length > 0) builder.add(Opcode.within, knownSlots[0], low, high);
           else {
-            draft.add(Opcode.countUp, freeSlots[0] ?? draft.slot(), low, high);
-            draft.branch();
+            builder.add(Opcode.countUp, freeSlots[0] ?? builder.slot(), low, high);
+            builder.branch();
           }
         });
       }
@@ -159,9 +159,9 @@ class Compiler {
   }
 
   private addLookup(negated: boolean, target: number, match: Match): Instruction {
-    const lookup = Object.assign(this.draft.add(negated ? Opcode.absent : Opcode.join, target), match);
+    const lookup = Object.assign(this.builder.add(negated ? Opcode.absent : Opcode.join, target), match);
     // With no column to copy, one row is as good as many.
-    if (!negated && match.free.length > 0) this.draft.branch();
+    if (!negated && match.free.length > 0) this.builder.branch();
     return lookup;
   }
 
@@ -173,7 +173,7 @@ class Compiler {
       else if (this.isRead(term)) free.push(column);
     });
     const knownSlots = known.map((column) => this.slotOf(terms[column]));
-    const freeSlots = free.map(() => this.draft.slot());
+    const freeSlots = free.map(() => this.builder.slot());
     add({ known: columnSet(known), knownSlots, free, freeSlots });
     // Variables come first, since the expressions beside them may use them.
     free.forEach((column, i) => isVariable(terms[column]) && this.unify(terms[column], freeSlots[i]));
@@ -183,30 +183,30 @@ class Compiler {
   private addComparison({ operator, left, right }: Comparison): void {
     if (operator !== "=") {
       const [a, b] = [this.slotOf(left), this.slotOf(right)];
-      if (operator === "!=") this.draft.add(Opcode.differs, 0, a, b);
-      else if (operator === "<" || operator === ">=") this.draft.add(ORDERS[operator], 0, a, b);
-      else this.draft.add(ORDERS[operator], 0, b, a);
+      if (operator === "!=") this.builder.add(Opcode.differs, 0, a, b);
+      else if (operator === "<" || operator === ">=") this.builder.add(ORDERS[operator], 0, a, b);
+      else this.builder.add(ORDERS[operator], 0, b, a);
     } else if (this.isKnown(right)) this.unify(left, this.slotOf(right));
     else this.unify(right, this.slotOf(left));
   }
 
   private unify(term: Term, slot: number): void {
     if (isVariable(term) && !this.slots.has(term.name)) this.slots.set(term.name, slot);
-    else this.draft.add(Opcode.equals, 0, this.slotOf(term), slot);
+    else this.builder.add(Opcode.equals, 0, this.slotOf(term), slot);
   }
 
   /** The slot of the total. A binding for which the aggregated expression has no value is left out. */
   private aggregate({ operator, value, alternatives, shared, at }: Aggregation): number {
-    const { draft } = this;
-    const { back } = draft;
-    const total = draft.slot();
-    draft.add(Opcode.copy, total, draft.constant(FOLDS[operator].empty));
+    const { builder } = this;
+    const { back } = builder;
+    const total = builder.slot();
+    builder.add(Opcode.copy, total, builder.constant(FOLDS[operator].empty));
     // One conjunction never yields a binding twice, but two may yield the same.
     const seen = new Map<string, number>();
     for (const conjunction of alternatives) {
-      const exhaust = draft.add(Opcode.exhaust);
-      draft.branch();
-      const inner = new Compiler(this.program, draft, new Map(shared.map((name) => [name, named(this.slots, name)])));
+      const exhaust = builder.add(Opcode.exhaust);
+      builder.branch();
+      const inner = new Compiler(this.program, builder, new Map(shared.map((name) => [name, named(this.slots, name)])));
       inner.add(conjunction);
       const valueSlot = inner.slotOf(value ?? { kind: "constant", value: 1, at });
       if (alternatives.length > 1) {
@@ -214,18 +214,18 @@ class Compiler {
           .map(({ name }) => name)
           .filter((name) => !shared.includes(name))
           .sort();
-        const slot = seen.get(locals.join()) ?? draft.slot();
+        const slot = seen.get(locals.join()) ?? builder.slot();
         seen.set(locals.join(), slot);
-        draft.add(Opcode.unseen, slot).knownSlots = locals.map((name) => named(inner.slots, name));
+        builder.add(Opcode.unseen, slot).knownSlots = locals.map((name) => named(inner.slots, name));
       }
-      draft.compute(FOLDS[operator].operator, total, total, valueSlot);
-      draft.add(Opcode.fail);
-      exhaust.target = draft.instructions.length;
-      draft.back = back;
+      builder.compute(FOLDS[operator].operator, total, total, valueSlot);
+      builder.add(Opcode.fail);
+      exhaust.target = builder.instructions.length;
+      builder.back = back;
     }
-    for (const slot of seen.values()) draft.add(Opcode.forget, slot);
+    for (const slot of seen.values()) builder.add(Opcode.forget, slot);
     // The least or greatest of nothing is still NaN, which fails this.
-    if (Number.isNaN(FOLDS[operator].empty)) draft.add(Opcode.equals, 0, total, total);
+    if (Number.isNaN(FOLDS[operator].empty)) builder.add(Opcode.equals, 0, total, total);
     return total;
   }
 }

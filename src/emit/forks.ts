@@ -4,7 +4,7 @@ import type { Value as Id } from "../datalog/values.js";
 import { loopAt } from "../facts/entities.js";
 import type { Op, Value } from "../ir/ir.js";
 import { bodyOf, walk } from "../ir/ops.js";
-import type { Study } from "../passes/analysis.js";
+import type { NestModel } from "../passes/analysis.js";
 import type { Loop } from "../region/nest.js";
 import { ask } from "./ask.js";
 
@@ -28,7 +28,7 @@ export function scfForksIn(func: Op, rules: Database): Map<Value, Fork> {
 }
 
 /** The loops of a nest that are declared parallel, and if `inferred`, others that pay. */
-export function forksOf({ nest, database }: Study, inferred: boolean): [Loop, Fork][] {
+export function forksOf({ nest, database }: NestModel, inferred: boolean): [Loop, Fork][] {
   const loopOf = (id: Id): Loop => nest.statements[loopAt(id).statement].loops[loopAt(id).depth];
   const forkOf = (id: Id, least: bigint): Fork => {
     const counts = ask(database, "fork_counts").filter(([loop]) => loop === id);

@@ -1,6 +1,6 @@
 /** The hints to compilers that the rules give loops, as macros that are empty for any other compiler. */
 import { loopAt } from "../facts/entities.js";
-import type { Study } from "../passes/analysis.js";
+import type { NestModel } from "../passes/analysis.js";
 import type { Loop } from "../region/nest.js";
 import { ask } from "./ask.js";
 
@@ -19,7 +19,7 @@ const HINTS = new Map<unknown, Hint>([
   ["no unrolling", hint("lw_no_unrolling", "__GNUC__ >= 8 && !defined(__clang__)", "GCC unroll 1")],
 ]);
 
-export function hintsOf({ nest, database }: Study): [Loop, Hint][] {
+export function hintsOf({ nest, database }: NestModel): [Loop, Hint][] {
   return ask(database, "loop_hint").flatMap(([id, kind]): [Loop, Hint][] => {
     const { statement, depth } = loopAt(id);
     const known = HINTS.get(kind);

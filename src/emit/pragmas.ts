@@ -1,4 +1,4 @@
-/** What stands before the loops of a function, from one study of each nest. */
+/** What stands before the loops of a function, from one model of each nest. */
 import type { Op, Value } from "../ir/ir.js";
 import type { Analysis } from "../passes/analysis.js";
 import { rewriteNests } from "../passes/nests.js";
@@ -15,9 +15,9 @@ export function pragmasIn(func: Op, analysis: Analysis, infersThreads: boolean):
   const forks = scfForksIn(func, analysis.database);
   const hints = new Map<Value, Hint>();
   rewriteNests(func, (root, name) => {
-    const study = analysis.study(analysis.nestAt(root), name);
-    for (const [{ value }, fork] of forksOf(study, infersThreads)) forks.set(value, fork);
-    for (const [{ value }, hint] of hintsOf(study)) hints.set(value, hint);
+    const model = analysis.model(analysis.nestAt(root), name);
+    for (const [{ value }, fork] of forksOf(model, infersThreads)) forks.set(value, fork);
+    for (const [{ value }, hint] of hintsOf(model)) hints.set(value, hint);
     return [root];
   });
   return { forks, hints };

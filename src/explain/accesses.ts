@@ -10,7 +10,7 @@ import { _, type View } from "./view.js";
 
 export function statementsOf(view: View): StatementReport[] {
   const { names } = view;
-  return placementsOf(view.study.nest, view.decision).map(({ statement, loops }, position) => {
+  return placementsOf(view.model.nest, view.decision).map(({ statement, loops }, position) => {
     const order = loops.map((loop) => names.loop(loop));
     const where = (relation: string): string[] =>
       order.filter((_name, at) => view.holds(relation, loopId(position, statement.loops.indexOf(loops[at]))));
@@ -30,7 +30,7 @@ export function statementsOf(view: View): StatementReport[] {
 }
 
 function accessName(view: Rows, id: Value): AccessName {
-  const { op, buffer } = view.study.accesses[positionsIn(id)[0]];
+  const { op, buffer } = view.model.accesses[positionsIn(id)[0]];
   const [reads, writes] = [view.holds("reads", id), view.holds("writes", id)];
   const known = reads && writes ? "update" : reads ? "read" : writes ? "write" : "none";
   const effect = view.holds("unknown_effect", id) ? "unknown" : known;
@@ -38,9 +38,9 @@ function accessName(view: Rows, id: Value): AccessName {
 }
 
 export function accessesOf(view: View): AccessReport[] {
-  return view.study.accesses.map(({ statement }, index) => {
+  return view.model.accesses.map(({ statement }, index) => {
     const access = accessId(index);
-    const loops = view.study.nest.statements[statement].loops.map((loop, depth) => {
+    const loops = view.model.nest.statements[statement].loops.map((loop, depth) => {
       const id = loopId(statement, depth);
       const kinds: [Reuse, boolean][] = [
         ["self-temporal", view.holds("self_temporal", access, id)],
@@ -57,7 +57,7 @@ export function accessesOf(view: View): AccessReport[] {
 }
 
 export function dependencesOf(view: View): DependenceReport[] {
-  const statementOf = (id: Value): number => view.study.accesses[positionsIn(id)[0]].statement;
+  const statementOf = (id: Value): number => view.model.accesses[positionsIn(id)[0]].statement;
   return view
     .match("depends", _, _, _, _, _)
     .filter(([from, to, vector]) => /[<*]/.test(String(vector)) || statementOf(from) !== statementOf(to))
@@ -68,8 +68,8 @@ export function dependencesOf(view: View): DependenceReport[] {
 export function reportsOf(view: Rows, row: Tuple): DependenceReport[] {
   const [from, to, vector] = row;
   const direction = String(vector).match(/[<=>*]+/g) ?? [];
-  const { statement } = view.study.accesses[positionsIn(from)[0]];
-  const loops = view.study.nest.statements[statement].loops.slice(0, direction.length);
+  const { statement } = view.model.accesses[positionsIn(from)[0]];
+  const loops = view.model.nest.statements[statement].loops.slice(0, direction.length);
   return kindsOf(view.database, from, to).map((kind) => ({
     kind,
     from: accessName(view, from),

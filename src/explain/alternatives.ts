@@ -21,7 +21,7 @@ export class Alternatives {
   private readonly grounded: Grounded;
 
   constructor(private readonly view: View) {
-    this.grounded = groundStage(view.study.database, ORDER);
+    this.grounded = groundStage(view.model.database, ORDER);
   }
 
   /** The cheapest legal decision that orders the loops of a statement otherwise than the view's does. */

@@ -7,7 +7,7 @@ import { readersOf, readsAny } from "../datalog/reading.js";
 import { renderValue } from "../datalog/render.js";
 import type { Value } from "../datalog/values.js";
 import { positionsIn } from "../facts/entities.js";
-import type { Account } from "../passes/account.js";
+import type { NestHistory } from "../passes/history.js";
 import { asksAbout, subjectsOf, type StageResult } from "../passes/stages.js";
 import type { Source } from "../source.js";
 import { indented, joined } from "./layout.js";
@@ -51,13 +51,13 @@ interface Found {
   readonly answers: readonly Answer[];
 }
 
-export function answer(goal: Goal, accounts: readonly Account[], source: Source, withProofs: boolean): Answers {
-  const found = accounts.map((account) => withoutRepeats(foundIn(account, goal, source), goal));
+export function answer(goal: Goal, histories: readonly NestHistory[], source: Source, withProofs: boolean): Answers {
+  const found = histories.map((history) => withoutRepeats(foundIn(history, goal, source), goal));
   const failed = found.flat().every(({ answers }) => answers.length === 0);
   const nests = found.map((solves, index) => ({
-    function: accounts[index].decision.function,
-    line: accounts[index].decision.line,
-    after: accounts[index].variant?.steps,
+    function: histories[index].decision.function,
+    line: histories[index].decision.line,
+    after: histories[index].variant?.steps,
     answers: solves.flatMap((solve) => solve.answers.map((each) => reportOf(solve, goal, each, withProofs))),
     // The last stage that the goal reads has come closest to an answer.
     failures: failed ? failuresOf(solves[solves.length - 1].view, goal, withProofs) : undefined,
@@ -68,15 +68,15 @@ export function answer(goal: Goal, accounts: readonly Account[], source: Source,
 }
 
 /** The nest's own solve comes first, and then each other stage that the goal asks about. */
-function foundIn(account: Account, goal: Goal, source: Source): Found[] {
-  const { stages = [] } = account;
-  const own = View.of(account, source);
+function foundIn(history: NestHistory, goal: Goal, source: Source): Found[] {
+  const { stages = [] } = history;
+  const own = View.of(history, source);
   const askedOf = (stage: StageResult): Conjunction[] =>
     goal.alternatives.filter((each) => asksAbout(own.database.program, each, subjectsOf(stage)));
   const others = stages.flatMap((stage) => {
     const alternatives = askedOf(stage);
     if (alternatives.length === 0) return [];
-    const view = View.ofStage(account, stage, source);
+    const view = View.ofStage(history, stage, source);
     const answers = query(view.database, { ...goal, alternatives }).filter((each) => concerns(stage, view, goal, each));
     return { view, stage: stage.name, answers };
   });
@@ -86,18 +86,18 @@ function foundIn(account: Account, goal: Goal, source: Source): Found[] {
       goal.alternatives,
       readersOf(own.database.program, subjectsOf(stage)),
     );
-    return stage.inOwnTerms && isRead && askedOf(stage).length === 0 ? told.with(stage.inOwnTerms(own.study)) : told;
+    return stage.inOwnTerms && isRead && askedOf(stage).length === 0 ? told.with(stage.inOwnTerms(own.model)) : told;
   }, own);
   return [{ view, answers: query(view.database, goal) }, ...others];
 }
 
 /** A stage may hold several nests. An answer belongs to that of its first statement, loop or access. */
-function concerns({ statements }: StageResult, { names, study }: View, goal: Goal, { bindings }: Answer): boolean {
+function concerns({ statements }: StageResult, { names, model }: View, goal: Goal, { bindings }: Answer): boolean {
   if (!statements) return true;
   for (const id of goal.variables.flatMap((name) => bindings.get(name) ?? [])) {
     const kind = names.of(id)?.kind;
     if (kind === "statement" || kind === "loop") return statements.includes(positionsIn(id)[0]);
-    if (kind === "access") return statements.includes(study.accesses[positionsIn(id)[0]].statement);
+    if (kind === "access") return statements.includes(model.accesses[positionsIn(id)[0]].statement);
   }
   return true;
 }

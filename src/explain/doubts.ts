@@ -11,8 +11,8 @@ export function doubtOf(view: Rows, [from, to, vector]: Tuple): { doubt: string;
     .match("named_dependence", _, from, to, vector)
     .flatMap(([dependence]) => view.match("doubt", dependence, _).map((row) => String(row[1])));
   if (reason === undefined) return undefined;
-  const { names, study } = view;
-  const accessAt = (id: Value): (typeof study.accesses)[number] => study.accesses[positionsIn(id)[0]];
+  const { names, model } = view;
+  const accessAt = (id: Value): (typeof model.accesses)[number] => model.accesses[positionsIn(id)[0]];
   const [first, second] = [from, to].map((id) => accessAt(id).buffer?.name);
   const blamed = (relation: string): Value => (view.holds(relation, from) ? from : to);
   switch (reason) {
@@ -43,7 +43,7 @@ export function doubtOf(view: Rows, [from, to, vector]: Tuple): { doubt: string;
 export function promiseFor(view: Rows, access: Value): string | undefined {
   const op = view.match("access", access, _, _).at(0)?.[2];
   if (op === undefined || !view.holds("unknown_effect", access)) return undefined;
-  return view.study.accesses[positionsIn(access)[0]].buffer
+  return view.model.accesses[positionsIn(access)[0]].buffer
     ? `say what it does with reads_operand("${op}", N). and writes_operand("${op}", N). in a --rules file`
     : `if it has no effect, put pure("${op}"). in a --rules file`;
 }

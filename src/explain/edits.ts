@@ -32,7 +32,7 @@ export function editCandidate(view: View, { text, edits, verdict, finding }: Ask
   }
   const edit = { text, verdict };
   if (finding) return { ...bare, violations: [finding], edit };
-  const { judgement } = view.account;
+  const { solution } = view.history;
   const wishes = edits.flatMap(({ kind, loops = [] }) =>
     loops.map(({ name }) => ({
       relation: Object.entries(OUTCOMES).find(([each]) => each === kind)?.[1] ?? "",
@@ -41,8 +41,8 @@ export function editCandidate(view: View, { text, edits, verdict, finding }: Ask
   );
   const isPriced =
     verdict === "legal" &&
-    judgement &&
-    "decision" in judgement &&
+    solution &&
+    "decision" in solution &&
     wishes.every(({ relation }) => view.declares(relation));
   const decision =
     isPriced && wishes.length > 0 ? withinLimit(() => new Alternatives(view).granting(wishes)) : undefined;

@@ -1,7 +1,7 @@
-/** From the account of a nest to its explanation: the rules that decided are run again, with decisions as facts. */
+/** From the history of a nest to its explanation: the rules that decided are run again, with decisions as facts. */
 import { withinLimit } from "../datalog/work.js";
 import { loopAt } from "../facts/entities.js";
-import type { Account } from "../passes/account.js";
+import type { NestHistory } from "../passes/history.js";
 import type { Decision } from "../select/decide.js";
 import { UserError, type Source } from "../source.js";
 import { accessesOf, dependencesOf, statementsOf } from "./accesses.js";
@@ -17,26 +17,26 @@ import { _, View } from "./view.js";
  * `whyNot` names loops, outermost first. It is ignored for a nest that has no such loops. A nest that is too hard for
  * some of the rules still gets what the others say.
  */
-export function explain(account: Account, source: Source, whyNot?: readonly string[]): Explanation {
-  const view = View.of(account, source);
-  const { judgement } = account;
+export function explain(history: NestHistory, source: Source, whyNot?: readonly string[]): Explanation {
+  const view = View.of(history, source);
+  const { solution } = history;
   return {
-    ...account.decision,
-    ...(account.afterwards?.length && { afterwards: account.afterwards }),
+    ...history.decision,
+    ...(history.afterwards?.length && { afterwards: history.afterwards }),
     statements: withinLimit(() => statementsOf(view)) ?? [],
     accesses: withinLimit(() => accessesOf(view)) ?? [],
     dependences: withinLimit(() => dependencesOf(view)) ?? [],
-    hindrances: (judgement && withinLimit(() => hindrancesOf(view))) ?? [],
+    hindrances: (solution && withinLimit(() => hindrancesOf(view))) ?? [],
     assumptions: withinLimit(() => assumptionsOf(view)) ?? [],
-    ...testedIn(view, account),
-    ...(judgement && "decision" in judgement && withinLimit(() => comparisonOf(view, source))),
-    ...(judgement?.kind === "impossible" && { source: candidateOf(view) }),
+    ...testedIn(view, history),
+    ...(solution && "decision" in solution && withinLimit(() => comparisonOf(view, source))),
+    ...(solution?.kind === "impossible" && { source: candidateOf(view) }),
     whyNot: whyNot && whyNotOf(view, whyNot, source),
     cycles: cyclesOf(view),
   };
 }
 
-function testedIn(view: View, { decision }: Account): Pick<Explanation, "tested"> {
+function testedIn(view: View, { decision }: NestHistory): Pick<Explanation, "tested"> {
   const tested = view.match("tested_assumption", decision.function, _).map(([, claim]) => String(claim));
   return tested.length > 0 ? { tested: tested.sort() } : {};
 }
@@ -45,7 +45,7 @@ function comparisonOf(view: View, source: Source): Partial<Explanation> {
   const alternatives = new Alternatives(view);
   const judged = (decision: Decision | undefined): Candidate | undefined =>
     decision && candidateOf(view.under(decision), view);
-  const depths = view.study.nest.statements.map(({ loops }) => loops.length);
+  const depths = view.model.nest.statements.map(({ loops }) => loops.length);
   const chosen = candidateOf(view);
   const written = view.asWritten(source);
   const ideal = judged(alternatives.unconstrained());
@@ -65,7 +65,7 @@ function comparisonOf(view: View, source: Source): Partial<Explanation> {
 }
 
 function whyNotOf(view: View, order: readonly string[], source: Source): Candidate | undefined {
-  const { nest } = view.study;
+  const { nest } = view.model;
   const demands = demandsOf(nest, order, source);
   if (!demands) return undefined;
   const decision = new Alternatives(view).completed(demands);

@@ -31,7 +31,7 @@ export function hindrancesOf(view: View): Finding[] {
   const findings = rows.map(({ relation, row }) => tracedFinding(view, relation, row));
   const options = rows.map(({ row }) => optionFor(view, row));
   const otherwise = "change the source, or reorder the loops by hand";
-  return distinct(advised(view, findings, options, view.account.suggested)).map((finding) => ({
+  return distinct(advised(view, findings, options, view.history.suggested)).map((finding) => ({
     ...finding,
     advice: finding.advice ?? otherwise,
   }));
@@ -39,7 +39,7 @@ export function hindrancesOf(view: View): Finding[] {
 
 /** The option that would do away with a row. */
 function optionFor(view: View, [reason, subject]: Tuple): string | undefined {
-  const { invocation } = view.account;
+  const { invocation } = view.history;
   const known = PASSES.get(invocation.pass)?.options ?? {};
   const rows = [...view.match("lifted_by", subject, _), ...view.match("remedy", reason, _)];
   return preferred(
@@ -55,7 +55,7 @@ function advised(
   options: readonly (string | undefined)[],
   more: readonly string[] = [],
 ): Finding[] {
-  const advice = adviceFor([...more, ...options.flatMap((option) => option ?? [])], view.account.invocation);
+  const advice = adviceFor([...more, ...options.flatMap((option) => option ?? [])], view.history.invocation);
   return findings.map((finding, index) => (options[index] ? { ...finding, advice } : finding));
 }
 
@@ -101,7 +101,7 @@ function findingOf(view: View, reason: Value, subject: Value): Finding {
 
 /** A guarded statement starts on some line, but the line at fault is the guard's. */
 function guardBehind(view: View, [statement, name]: Tuple): Partial<Finding> {
-  const { domain, ops } = view.study.nest.statements[positionsIn(statement)[0]];
+  const { domain, ops } = view.model.nest.statements[positionsIn(statement)[0]];
   const around = domain.map(({ op }) => op);
   for (const op of ops) walk(op, (inner) => around.push(inner));
   const guard = around.find((op) => op.name === name);
@@ -139,7 +139,7 @@ function dependenceBehind(view: View, subject: Value): Partial<Finding> | undefi
 }
 
 /** For a row of `value_flows`. */
-function valueBehind({ study: { nest }, names }: View, row: Tuple): Partial<Finding> {
+function valueBehind({ model: { nest }, names }: View, row: Tuple): Partial<Finding> {
   const [[from], [to]] = row.map(positionsIn);
   const flow = nest.flows.find((each) => each.from === from && each.to === to);
   if (!flow) return {};

@@ -1,5 +1,5 @@
 /** The parts of an explanation as words. */
-import { FIRST_TIE_TIER } from "../passes/account.js";
+import { FIRST_TIE_TIER } from "../passes/history.js";
 import type {
   AccessName,
   Candidate,

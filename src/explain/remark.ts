@@ -1,6 +1,6 @@
 /** What `--remarks` says of a nest. */
 import type { Database } from "../datalog/database.js";
-import type { Account } from "../passes/account.js";
+import type { NestHistory } from "../passes/history.js";
 import type { Raising } from "../passes/raising.js";
 import { diagnostic, type Diagnostic, type Source } from "../source.js";
 import { explain } from "./explain.js";
@@ -11,11 +11,11 @@ import { byTime, cyclesOf, timeLine, withShares, type Timed } from "./time.js";
 import { Coverage, unexaminedLine } from "./unexamined.js";
 import { View } from "./view.js";
 
-export function remarkOf(account: Account, source: Source): Diagnostic {
-  const { decision, judgement, root } = account;
+export function remarkOf(history: NestHistory, source: Source): Diagnostic {
+  const { decision, solution, root } = history;
   // Only a nest that was judged and left needs the rules again, to name what is in the way. One past a limit has its reason.
-  const needsRules = judgement && judgement.kind !== "too hard" && decision.status !== "changed";
-  const outcome = needsRules ? explain(account, source) : decision;
+  const needsRules = solution && solution.kind !== "too hard" && decision.status !== "changed";
+  const outcome = needsRules ? explain(history, source) : decision;
   return diagnostic("remark", printable(verdictOf(outcome)), { source, offset: root.span?.start ?? 0 });
 }
 
@@ -27,10 +27,10 @@ export class RankedRemarks {
 
   constructor(private readonly source: Source) {}
 
-  readonly record = (account: Account): void => {
-    const cycles = cyclesOf(View.of(account, this.source));
-    this.nests.push({ pass: account.decision.pass, cycles, remark: remarkOf(account, this.source) });
-    this.coverage.record(account);
+  readonly record = (history: NestHistory): void => {
+    const cycles = cyclesOf(View.of(history, this.source));
+    this.nests.push({ pass: history.decision.pass, cycles, remark: remarkOf(history, this.source) });
+    this.coverage.record(history);
   };
 
   remarks(rules: Database): Diagnostic[] {

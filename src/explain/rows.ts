@@ -1,7 +1,7 @@
 /** The rows of the rules for a nest, under one decision, which is entered as plain facts. */
 import type { Database } from "../datalog/database.js";
 import type { Pattern, Tuple } from "../datalog/values.js";
-import type { Study } from "../passes/analysis.js";
+import type { NestModel } from "../passes/analysis.js";
 import type { Names } from "../passes/names.js";
 import type { Decision } from "../select/decide.js";
 
@@ -9,11 +9,11 @@ export class Rows {
   readonly database: Database;
 
   constructor(
-    readonly study: Study,
+    readonly model: NestModel,
     readonly names: Names,
     readonly decision: Decision,
   ) {
-    this.database = study.database.extend({ facts: decision });
+    this.database = model.database.extend({ facts: decision });
   }
 
   /** Another rule base may lack the relation, or give it other columns. Then it has no rows. */

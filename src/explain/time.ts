@@ -15,7 +15,7 @@ export interface Timed {
 
 /** One run of the nest under the view's decision. Nothing, if it is too large for the rules, or they price no time. */
 export function cyclesOf(view: View): number | undefined {
-  if (view.account.judgement?.kind === "too hard") return undefined;
+  if (view.history.solution?.kind === "too hard") return undefined;
   return withinLimit(() => {
     const costs = view
       .match(ORDER.charge, _, _, _)

@@ -2,7 +2,7 @@
 import type { Database } from "../datalog/database.js";
 import { moduleFacts } from "../facts/module.js";
 import type { Op, Value } from "../ir/ir.js";
-import { sourceLoopOf, type Account } from "../passes/account.js";
+import { sourceLoopOf, type NestHistory } from "../passes/history.js";
 import { isLoop } from "../region/extract.js";
 import { effectName, symbolDefinedBy } from "../ir/ops.js";
 import { count, plural } from "./phrases.js";
@@ -23,9 +23,9 @@ export class Coverage {
 
   readonly see = (module: Op): void => void this.modules.push(module);
 
-  readonly record = (account: Account): void => {
-    const { span } = sourceLoopOf(account);
-    if (span) this.nests.set(span.start, account.decision.status !== "skipped" || this.nests.get(span.start) === true);
+  readonly record = (history: NestHistory): void => {
+    const { span } = sourceLoopOf(history);
+    if (span) this.nests.set(span.start, history.decision.status !== "skipped" || this.nests.get(span.start) === true);
   };
 
   /** The most frequent first. rules/cost/negligible.dl says which ops count. */

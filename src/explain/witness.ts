@@ -41,8 +41,8 @@ function reversals(view: View, from: Access, to: Access, distances: readonly Lin
 
 /** For a row of `depends`. */
 export function witnessOf(view: View, row: Tuple): Witness | undefined {
-  const [from, to] = row.slice(0, 2).map((id) => view.study.accesses[positionsIn(id)[0]]);
-  const { system, distances } = new Meetings(view.study).of(from, to, String(row[4]));
+  const [from, to] = row.slice(0, 2).map((id) => view.model.accesses[positionsIn(id)[0]]);
+  const { system, distances } = new Meetings(view.model).of(from, to, String(row[4]));
   const boxes = (String(row[2]).match(/[<=>*]+/g) ?? []).reduce<System[]>(
     (systems, signs, depth) =>
       systems.flatMap((box) => pieces(signs, distances[depth]).map((piece) => [...box, ...piece])),
@@ -56,17 +56,17 @@ export function witnessOf(view: View, row: Tuple): Witness | undefined {
 
 /** A pair of iterations from one of these sets, for a row of `depends`. A nest that never runs has none. */
 export function witnessAmong(view: Rows, row: Tuple, reversed: readonly System[]): Witness | undefined {
-  const { nest, accesses } = view.study;
+  const { nest, accesses } = view.model;
   const [from, to] = row.slice(0, 2).map((id) => accesses[positionsIn(id)[0]]);
-  const element = { ...from, subscripts: new Meetings(view.study).subscriptsOf(from, String(row[4])) };
+  const element = { ...from, subscripts: new Meetings(view.model).subscriptsOf(from, String(row[4])) };
   const variablesOf = ({ statement }: Access): string[] =>
     nest.statements[statement].loops.map((loop) => loop.variable);
   const order = [...variablesOf(from), ...variablesOf(to).map(second)];
   const certain =
     view.declares("doubt") && !doubtOf(view, row) && [from, to].every((access) => runsThroughout(access, nest));
   // Iterations that stay within their buffers make the better example.
-  const safe = [...inBounds(view.study, from.statement, String), ...inBounds(view.study, to.statement, second)];
-  const approach = approachOf(nest, view.study.around());
+  const safe = [...inBounds(view.model, from.statement, String), ...inBounds(view.model, to.statement, second)];
+  const approach = approachOf(nest, view.model.around());
   for (const candidate of [...reversed.map((each) => [...each, ...safe]), ...reversed]) {
     const point = samplePoint([...candidate, ...approach.system], order);
     if (!point) continue;
@@ -101,7 +101,7 @@ function integer(value = 0n): Integer {
   return typeof normal === "number" ? normal : String(normal);
 }
 
-function iterationsAt({ study: { nest }, names }: Rows, point: Map<string, bigint>, from: Access, to: Access): Witness {
+function iterationsAt({ model: { nest }, names }: Rows, point: Map<string, bigint>, from: Access, to: Access): Witness {
   const iteration = ({ statement }: Access, rename: (name: string) => string): Witness["first"] => {
     const { loops } = nest.statements[statement];
     // Edits can make several loops of one name and line, one inside another.

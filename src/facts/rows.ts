@@ -79,7 +79,7 @@ function takenParts(entities: Entities): ReadonlyMap<Access, Parts> {
   return whole;
 }
 
-/** The forms are all that the functors read beyond the geometry. As facts, they are in the key of a remembered judgement. */
+/** The forms are all that the functors read beyond the geometry. As facts, they are in the key of a remembered solution. */
 function addReadings(facts: FactTable, entities: Entities): void {
   const { nest, accesses, buffers } = entities;
   readingsIn(entities).forEach(({ buffer, dim, lengths, parts }, number) => {

@@ -150,7 +150,7 @@ export type Spelling =
   /** In custom form, with these versioned attributes outside the dictionary: `alignment = 64`, not `{alignment = 64}`. */
   | { readonly kind: "keywords"; readonly names: readonly string[] };
 
-export type Draft = { -readonly [Key in keyof Op]: Op[Key] };
+export type MutableOp = { -readonly [Key in keyof Op]: Op[Key] };
 
 /** An op with no regions yet. It has every field, so that all ops have one shape, which V8 reads and copies faster. */
 export function opOf(
@@ -158,7 +158,7 @@ export function opOf(
   operands: readonly Value[],
   results: readonly Value[],
   attributes: Attributes,
-): Draft {
+): MutableOp {
   return {
     name,
     operands,

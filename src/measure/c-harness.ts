@@ -7,7 +7,7 @@ import { withoutHeaders } from "../languages/c/write/function.js";
 import { constantOf, ZERO } from "../languages/kernel/forms.js";
 import { iterationsOf, reachOf, type Values } from "../languages/kernel/evaluate.js";
 import { UserError, type Position } from "../source.js";
-import type { Wishes } from "./call.js";
+import type { AskedSizes } from "./call.js";
 import { INTERFACE } from "./driver.js";
 
 const DEFAULT_SIZES = [1000n, 500n, 200n, 100n, 50n, 20n];
@@ -25,12 +25,15 @@ export interface CHarness {
 const codeOf = ({ kind, bits, ...rest }: Arithmetic): number =>
   "isBool" in rest && rest.isBool ? 0 : (kind === "float" ? -bits : bits) / 8;
 
-export function harnessFor(owner: Definition, regions: readonly Found[], wishes: Wishes, position: Position): CHarness {
+export function harnessFor(
+  owner: Definition,
+  regions: readonly Found[],
+  asked: AskedSizes,
+  position: Position,
+): CHarness {
   const kernels = regions.map(({ kernel }) => kernel);
   const given = (name: string): string | undefined =>
-    wishes.named.get(name) ??
-    wishes.named.get(name.replace("->", ".")) ??
-    wishes.named.get(name.replace(/.*(->|\.)/, ""));
+    asked.named.get(name) ?? asked.named.get(name.replace("->", ".")) ?? asked.named.get(name.replace(/.*(->|\.)/, ""));
   const valuesAt =
     (size: bigint): Values =>
     (name) =>
@@ -48,9 +51,9 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
   const fits = (size: bigint): boolean =>
     reach(undefined, valuesAt(size)) <= MOST_ELEMENTS &&
     kernels.every((kernel) => iterationsOf(kernel, valuesAt(size)) <= MOST_ITERATIONS);
-  const size = wishes.others ?? DEFAULT_SIZES.find(fits) ?? 10n;
+  const size = asked.others ?? DEFAULT_SIZES.find(fits) ?? 10n;
   const values = valuesAt(size);
-  const side = [size, ...[...wishes.named.keys()].map(values)].reduce((a, b) => (a > b ? a : b));
+  const side = [size, ...[...asked.named.keys()].map(values)].reduce((a, b) => (a > b ? a : b));
 
   const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
   const refuse = (name: string): never => {
@@ -119,7 +122,7 @@ export function harnessFor(owner: Definition, regions: readonly Found[], wishes:
       reset.push(`${name} = ${valueFor(name, type)};`);
   }
   const known = sizes.map((each) => each.split("=")[0]);
-  const stray = [...wishes.named.keys()].find(
+  const stray = [...asked.named.keys()].find(
     (name) => !known.some((each) => each === name || each.endsWith(`.${name}`)),
   );
   if (stray)

@@ -11,7 +11,7 @@ import { UserError, type Position, type Source } from "../source.js";
 import type { Extent, Overrun, Reach, Sizes } from "./reach.js";
 
 /** What `--size` says: values by the names of arguments, and one for all other integers and open dimensions. */
-export interface Wishes {
+export interface AskedSizes {
   readonly named: ReadonlyMap<string, string>;
   readonly others?: bigint;
 }
@@ -32,7 +32,7 @@ export type Argument = Buffer | { readonly kind: "scalar"; readonly value: Value
 const DEFAULT_SIZE = 1000n;
 const DEFAULT_FLOAT = 1.5;
 
-export function parseWishes(texts: readonly string[]): Wishes {
+export function parseSizes(texts: readonly string[]): AskedSizes {
   const named = new Map<string, string>();
   let others: bigint | undefined;
   for (const text of texts.flatMap((each) => each.split(","))) {
@@ -44,7 +44,7 @@ export function parseWishes(texts: readonly string[]): Wishes {
   return { named, others };
 }
 
-export function checkNames({ named }: Wishes, functions: readonly Op[]): void {
+export function checkNames({ named }: AskedSizes, functions: readonly Op[]): void {
   const args = functions.flatMap((func) => bodyOf(func).args);
   const namesOf = (values: readonly Value[]): string[] => [...new Set(values.flatMap(({ name }) => name ?? []))];
   const known = namesOf(args);
@@ -63,10 +63,10 @@ function takersOf(text: string, args: readonly Value[]): Value[][] {
   return [text.includes("x") ? buffers : floats];
 }
 
-export function argumentsFor(func: Op, wishes: Wishes, reach: Reach, source: Source): Argument[] {
+export function argumentsFor(func: Op, asked: AskedSizes, reach: Reach, source: Source): Argument[] {
   const { args } = bodyOf(func);
   const position = { source, offset: func.span?.start ?? 0 };
-  const given = (value: Value): string | undefined => wishes.named.get(value.name ?? "");
+  const given = (value: Value): string | undefined => asked.named.get(value.name ?? "");
   const sizesWith = (size: bigint): Sizes => {
     const integers = new Map(args.filter(isInteger).map((arg) => [arg, integerFor(arg, given(arg), size)]));
     const shapes = new Map(args.filter(memrefOf).map((arg) => [arg, shapeFor(arg, given(arg), () => size)]));
@@ -79,7 +79,7 @@ export function argumentsFor(func: Op, wishes: Wishes, reach: Reach, source: Sou
     }
     return { integers, shapes };
   };
-  const sizes = sizesWith(wishes.others ?? largest((size) => !reach.overrun(sizesWith(size))));
+  const sizes = sizesWith(asked.others ?? largest((size) => !reach.overrun(sizesWith(size))));
   const overrun = reach.overrun(sizes);
   if (overrun) throw refusal(overrun, sizes, func, source);
   return args.map((value) => {

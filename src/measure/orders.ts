@@ -3,7 +3,7 @@ import { Alternatives } from "../explain/alternatives.js";
 import { candidateOf } from "../explain/candidate.js";
 import { View } from "../explain/view.js";
 import type { Op } from "../ir/ir.js";
-import { sourceLoopOf, type Account } from "../passes/account.js";
+import { sourceLoopOf, type NestHistory } from "../passes/history.js";
 import { changeFor } from "../passes/decision.js";
 import { rewriteNests } from "../passes/nests.js";
 import { withTemporaries } from "../edits/storage/temporaries.js";
@@ -37,18 +37,18 @@ const MOST_ORDERS = 120;
 
 /**
  * The orders are those of the deepest statement, after the enabling steps that the pass took, each with the cheapest
- * choices for the others and with no blocks. The module's other nests stand as their `accounts` have them. If there are
+ * choices for the others and with no blocks. The module's other nests stand as their `histories` have them. If there are
  * no orders to compare, a sentence that says why.
  */
-export function ordersOf(account: Account, accounts: readonly Account[], source: Source): Orders | string {
-  const { judgement, variant, decision: outcome } = account;
-  const { nest } = account.study();
+export function ordersOf(history: NestHistory, histories: readonly NestHistory[], source: Source): Orders | string {
+  const { solution, variant, decision: outcome } = history;
+  const { nest } = history.model();
   const depths = nest.statements.map(({ loops }) => loops.length);
   const deepest = depths.indexOf(Math.max(...depths));
   const none = `The nest on line ${outcome.line} has no table of orders, since`;
   if (depths[deepest] < 2) return `${none} it has a single loop.`;
-  if (!judgement || !("decision" in judgement)) return `${none} ${outcome.reason}.`;
-  const view = View.of(account, source);
+  if (!solution || !("decision" in solution)) return `${none} ${outcome.reason}.`;
+  const view = View.of(history, source);
   const ranked: View[] = [];
   let isComplete = true;
   for (const decision of new Alternatives(view).ranked(deepest)) {
@@ -56,33 +56,33 @@ export function ordersOf(account: Account, accounts: readonly Account[], source:
     if (!isComplete) break;
     ranked.push(view.under(decision));
   }
-  const isSource = ({ study, decision }: View): boolean => study.nest.op === sourceLoopOf(account) && isEmpty(decision);
+  const isSource = ({ model, decision }: View): boolean => model.nest.op === sourceLoopOf(history) && isEmpty(decision);
   const views = ranked.some(isSource) ? ranked : [...ranked, view.asWritten(source)];
   const candidates = views.map((each) => candidateOf(each));
   const tiers = [...new Set(candidates.flatMap(({ tiers }) => tiers.map(({ tier }) => tier)))].sort((a, b) => a - b);
   const costs = candidates.map((each) => tiers.map((tier) => each.tiers.find((it) => it.tier === tier)?.cost ?? 0));
   const chosenOrder = candidateOf(view).orders[deepest].join();
-  const others = new Map(accounts.map((other) => [sourceLoopOf(other), other.rewritten]));
+  const others = new Map(histories.map((other) => [sourceLoopOf(other), other.rewritten]));
   const orders = views.flatMap((each, at) => {
-    const { study, decision } = each;
-    const change = isEmpty(decision) ? { ops: [study.nest.op] } : changeFor(study, decision);
+    const { model, decision } = each;
+    const change = isEmpty(decision) ? { ops: [model.nest.op] } : changeFor(model, decision);
     if ("kind" in change) return [];
     const loops = change.ops;
     const ops = variant && !isSource(each) ? withTemporaries(variant.edited, loops) : loops;
     const replace = (loop: Op): readonly Op[] =>
-      loop.span?.start === sourceLoopOf(account).span?.start ? ops : (others.get(loop) ?? [loop]);
+      loop.span?.start === sourceLoopOf(history).span?.start ? ops : (others.get(loop) ?? [loop]);
     const isRanked = at < ranked.length;
     return {
       label: candidates[at].label,
       rank: isRanked ? costs.findIndex((cost) => cost.join() === costs[at].join()) + 1 : undefined,
       costs: costs[at],
       isSource: isSource(each),
-      isChosen: account.rewritten ? isRanked && candidates[at].orders[deepest].join() === chosenOrder : isSource(each),
-      module: rewriteNests(account.module, replace),
+      isChosen: history.rewritten ? isRanked && candidates[at].orders[deepest].join() === chosenOrder : isSource(each),
+      module: rewriteNests(history.module, replace),
     };
   });
   const after = variant?.steps ?? [];
   const plain = view.under({ swapped: view.decision.swapped ?? [], cut: view.decision.cut ?? [] }).steps();
-  const without = [...view.steps().filter((step) => !plain.includes(step)), ...(account.afterwards ?? [])];
+  const without = [...view.steps().filter((step) => !plain.includes(step)), ...(history.afterwards ?? [])];
   return { line: outcome.line, orders, isComplete, after, without };
 }

@@ -11,7 +11,7 @@ import { raisedIfPossible } from "../passes/raise.js";
 import { isLoop } from "../region/extract.js";
 import { walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
-import { argumentsFor, type Argument, type Wishes } from "./call.js";
+import { argumentsFor, type Argument, type AskedSizes } from "./call.js";
 import { programOf, type Program } from "./harness.js";
 import { Reach } from "./reach.js";
 
@@ -82,13 +82,13 @@ export class Subject {
   }
 
   /** Throws if the call is certain to go out of bounds. */
-  argumentsFor(wishes: Wishes): Argument[] {
+  argumentsFor(asked: AskedSizes): Argument[] {
     // Types that C lacks are reported first, at their ops.
     this.emit(this.module, false);
     // Only affine loops show how far their accesses reach.
     const module = raisedIfPossible(this.module, this.rules, this.source);
     const reach = new Reach(this.entryIn(module), new Symbols(module), new Analysis(this.rules, module, this.source));
-    return argumentsFor(this.entryIn(module), wishes, reach, this.source);
+    return argumentsFor(this.entryIn(module), asked, reach, this.source);
   }
 
   /** With `volatile`, the compiler must keep each load and store. */

@@ -10,12 +10,12 @@ import { numberingOf } from "../facts/ops.js";
 import { embeddingOf } from "../facts/placement.js";
 import type { Op } from "../ir/ir.js";
 import type { Loop, LoopPosition } from "../region/nest.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 
 const TILE = "the tile";
 
 export function allowanceFor(
-  { nest, accesses, database }: Study,
+  { nest, accesses, database }: NestModel,
   shape: Shape,
   statements: readonly number[],
 ): Allowance {
@@ -62,8 +62,8 @@ export function allowanceFor(
   };
 }
 
-export function defaultsFor(study: Study): Defaults {
-  const { nest, accesses, database } = study;
+export function defaultsFor(model: NestModel): Defaults {
+  const { nest, accesses, database } = model;
   const loopOf = (ref: LoopRef): LoopPosition & { readonly loop: Loop } => {
     const statement = positionOf(nest, ref);
     const depth = nest.statements[statement].loops.findIndex(({ value }) => value === ref.value);
@@ -72,7 +72,7 @@ export function defaultsFor(study: Study): Defaults {
   return {
     embeddingOf(ref) {
       const { loop, ...position } = loopOf(ref);
-      const embedding = embeddingOf(study, position);
+      const embedding = embeddingOf(model, position);
       if (!embedding)
         throw new Unsupported(`the body of ${nameOf(loop)} cannot be laid out as one perfect nest, or is one`);
       return embedding;

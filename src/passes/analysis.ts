@@ -16,7 +16,7 @@ import type { Source } from "../source.js";
 import { checkPromises } from "./rules/promises.js";
 
 /** A nest, and the rules with its facts. */
-export interface Study extends Entities {
+export interface NestModel extends Entities {
   readonly facts: NestFacts;
   readonly database: Database;
   /** The layer below, with the facts of the module. */
@@ -98,7 +98,7 @@ export class Analysis implements Surroundings {
     return (this.enclosures ??= enclosuresIn(this.module)).get(bodyOf(loop).args[0]) ?? [];
   }
 
-  study(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): Study {
+  model(nest: Nest, functionName: string, more?: (entities: Entities) => readonly Layer[]): NestModel {
     const concluded = (relation: string): readonly Tuple[] =>
       database.program.declarations.has(relation) ? database.rows(relation) : [];
     const entities = entitiesOf(nest, accessesOf(nest, this.isPure), concluded);

@@ -22,8 +22,8 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
       inner !== undefined && spans.some(({ start, end }) => start <= inner.start && inner.start < end);
     const done = pass(module, {
       ...context,
-      record: (account) => isReached(account.root.span) && record(account),
-      recordChange: recordChange && ((change) => isReached(change.study.nest.op.span) && recordChange(change)),
+      record: (history) => isReached(history.root.span) && record(history),
+      recordChange: recordChange && ((change) => isReached(change.model.nest.op.span) && recordChange(change)),
       recordFunctionEdit: recordFunctionEdit && ((made) => isReached(made.func.span) && recordFunctionEdit(made)),
       recordRaised: recordRaised && ((func) => isReached(func.span) && recordRaised(func)),
       recordRaising: recordRaising && ((raising, span) => isReached(span) && recordRaising(raising, span)),

@@ -12,11 +12,11 @@ import { generate } from "../generate/generate.js";
 import type { Op } from "../ir/ir.js";
 import { rootsOf } from "../region/nest.js";
 import { regionOf, type Region } from "../region/tree.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 import { allowanceFor, defaultsFor } from "./allowances.js";
 import { wrappingOps } from "./wrapping.js";
 
-/** Why edits are not made. The text of the first two holds ids of the study. */
+/** Why edits are not made. The text of the first two holds ids of the model. */
 export type Fault =
   /** A row of `broken`. */
   | { readonly kind: "illegal"; readonly row: Tuple; readonly region: Region }
@@ -34,39 +34,39 @@ export type Outcome =
 
 export interface Tested {
   readonly region: Region;
-  /** The study's, with the facts of the tree. */
+  /** The model's, with the facts of the tree. */
   readonly database: Database;
 }
 
 /** With `bare`, no guard is lifted out of an outermost loop. */
-export function carryOut(study: Study, edits: readonly ScheduleEdit[], bare = false): Outcome {
-  const tested = test(study, edits);
+export function carryOut(model: NestModel, edits: readonly ScheduleEdit[], bare = false): Outcome {
+  const tested = test(model, edits);
   if ("kind" in tested) return { fault: tested };
   const { region, database } = tested;
-  const made = generate(region.nest, withoutOverflowFlags(region.tree, wrappingOps(study, database)), bare);
+  const made = generate(region.nest, withoutOverflowFlags(region.tree, wrappingOps(model, database)), bare);
   if (!made) return { fault: { kind: "unsupported", reason: "its new bounds are too hard to derive" } };
-  const fault = lossOf(study, made);
+  const fault = lossOf(model, made);
   return fault ? { fault } : { ops: [...region.before, ...made], region };
 }
 
 /** The fault of ops that would take the nest's place without one of its annotations. */
-export function lossOf({ nest }: Study, ops: readonly Op[]): Fault | undefined {
+export function lossOf({ nest }: NestModel, ops: readonly Op[]): Fault | undefined {
   const lost = lostAnnotation(rootsOf(nest), ops);
   return lost === undefined ? undefined : { kind: "unsupported", reason: `it would lose the attribute '${lost}'` };
 }
 
-/** The study's region after the edits, legal or not. It throws `Unsupported`. */
-export function edited(study: Study, edits: readonly ScheduleEdit[]): Region {
-  const defaults = defaultsFor(study);
-  return edits.reduce((region, edit) => applyEdit(region, edit, defaults), regionOf(study.nest, study.accesses));
+/** The model's region after the edits, legal or not. It throws `Unsupported`. */
+export function edited(model: NestModel, edits: readonly ScheduleEdit[]): Region {
+  const defaults = defaultsFor(model);
+  return edits.reduce((region, edit) => applyEdit(region, edit, defaults), regionOf(model.nest, model.accesses));
 }
 
-export function test(study: Study, edits: readonly ScheduleEdit[]): Tested | Fault {
+export function test(model: NestModel, edits: readonly ScheduleEdit[]): Tested | Fault {
   return orUnsupported((): Tested | Fault => {
-    const { region, faults } = withRegisterTiles(edited(study, edits), (shape, statements) =>
-      allowanceFor(study, shape, statements),
+    const { region, faults } = withRegisterTiles(edited(model, edits), (shape, statements) =>
+      allowanceFor(model, shape, statements),
     );
-    const database = study.database.extend(treeFacts(study, region.tree));
+    const database = model.database.extend(treeFacts(model, region.tree));
     const [unwritable] = database.rows("unwritable");
     if (unwritable) return { kind: "unwritable", reason: String(unwritable[0]), subject: unwritable[1] };
     // What is proved says more than what is feared.

@@ -6,14 +6,14 @@ import { blockFacts } from "../facts/blocks.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op } from "../ir/ir.js";
 import { addDefinitions } from "../ir/ops.js";
-import type { Analysis, Study } from "./analysis.js";
+import type { Analysis, NestModel } from "./analysis.js";
 import { carryOut, lossOf, orUnsupported, type Fault } from "./carry-out.js";
 import { applyStorage, type Ask } from "./storage.js";
 
 /** A change that is made of loops which an earlier one has changed already takes the place of that one. */
 export interface Change {
   /** Of the loops as they stood. */
-  readonly study: Study;
+  readonly model: NestModel;
   readonly edits: readonly Edit[];
   /** What takes their place. */
   readonly ops: readonly Op[];
@@ -29,15 +29,15 @@ export interface Site {
   readonly fine?: boolean;
 }
 
-export function changeOf(study: Study, edits: readonly ScheduleEdit[]): Change | Fault {
-  const { ops, fault } = carryOut(study, edits);
-  return fault ?? { study, edits, ops };
+export function changeOf(model: NestModel, edits: readonly ScheduleEdit[]): Change | Fault {
+  const { ops, fault } = carryOut(model, edits);
+  return fault ?? { model, edits, ops };
 }
 
 /** Reads sibling loops as one region. */
-export function studyLoops({ analysis, functionName, place, fine }: Site, roots: readonly Op[]): Study {
+export function modelLoops({ analysis, functionName, place, fine }: Site, roots: readonly Op[]): NestModel {
   for (const root of roots) addDefinitions(analysis.definitions, root);
-  return analysis.study(analysis.nestAt(roots, fine), functionName, (entities) => [
+  return analysis.model(analysis.nestAt(roots, fine), functionName, (entities) => [
     stepFacts(entities, { steps: [], before: [] }),
     blockFacts(entities),
     ...(place ? [analysis.surroundingsOf(place, entities)] : []),
@@ -45,14 +45,14 @@ export function studyLoops({ analysis, functionName, place, fine }: Site, roots:
 }
 
 /** An edit that gives a nest other loops or other storage. The result is read anew, as a variant of the nest. */
-export function stepped(study: Study, edit: LoopEdit | StorageEdit, ask: Ask): Edited | Fault {
+export function stepped(model: NestModel, edit: LoopEdit | StorageEdit, ask: Ask): Edited | Fault {
   if (!isStorage(edit)) {
-    const { ops, fault } = carryOut(study, [edit], true);
+    const { ops, fault } = carryOut(model, [edit], true);
     return fault ?? generated(ops);
   }
   return orUnsupported(() => {
-    const edited = applyStorage(study, edit, ask);
-    return lossOf(study, opsOf(edited)) ?? edited;
+    const edited = applyStorage(model, edit, ask);
+    return lossOf(model, opsOf(edited)) ?? edited;
   });
 }
 

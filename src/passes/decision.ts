@@ -4,12 +4,12 @@ import type { TreeEdit } from "../edits/edit.js";
 import { loopAt } from "../facts/entities.js";
 import type { Nest, Placement } from "../region/nest.js";
 import type { Decision } from "../select/decide.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 import { arrangement } from "./arrange.js";
 import { planOf, type Plan } from "./blocks.js";
 import { edited, orUnsupported, type Fault } from "./carry-out.js";
 import { changeOf, type Change } from "./change.js";
-import type { Judgement, NestStage } from "./judge.js";
+import type { Solution, NestStage } from "./scheduler.js";
 import { reorder } from "./placements.js";
 
 export const ORDER: NestStage = {
@@ -22,9 +22,9 @@ export const ORDER: NestStage = {
 /** The same problem, with the costs that variants of a nest are compared by. */
 export const COMPARED: NestStage = { ...ORDER, totals: { except: "steering" } };
 
-export function decisionIn(judgement: Judgement | undefined): Decision {
-  if (judgement?.kind === "given") return judgement.facts;
-  return judgement?.kind === "optimal" || judgement?.kind === "capped" ? judgement.decision : {};
+export function decisionIn(solution: Solution | undefined): Decision {
+  if (solution?.kind === "given") return solution.facts;
+  return solution?.kind === "optimal" || solution?.kind === "capped" ? solution.decision : {};
 }
 
 export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): Placement[] {
@@ -35,26 +35,26 @@ export function placementsOf(nest: Nest, { swapped = [], cut = [] }: Decision): 
 }
 
 /** What takes the nest's place under a decision that is not empty, or why nothing does. */
-export function changeFor(study: Study, decision: Decision): Change | Fault {
-  const edits = orUnsupported(() => editsOf(study, decision));
-  return "kind" in edits ? edits : changeOf(study, edits);
+export function changeFor(model: NestModel, decision: Decision): Change | Fault {
+  const edits = orUnsupported(() => editsOf(model, decision));
+  return "kind" in edits ? edits : changeOf(model, edits);
 }
 
 /** The decision as edits: order and distribution, then tiles, then threads. */
-function editsOf(study: Study, decision: Decision): TreeEdit[] {
-  const { nest } = study;
+function editsOf(model: NestModel, decision: Decision): TreeEdit[] {
+  const { nest } = model;
   const { chosen_plan: chosen = [], forked = [] } = decision;
   const placements = placementsOf(nest, decision);
-  const decided = chosen.length > 0 ? study.database.extend({ facts: decision }) : study.database;
+  const decided = chosen.length > 0 ? model.database.extend({ facts: decision }) : model.database;
   const plans = chosen
-    .map(([id]) => planOf(id, study, decided, placements))
+    .map(([id]) => planOf(id, model, decided, placements))
     .sort((a, b) => a.statements[0] - b.statements[0]);
   const edits = [
-    ...arrangement(edited(study, []), plans.reduce(withWholeBand, placements)),
+    ...arrangement(edited(model, []), plans.reduce(withWholeBand, placements)),
     ...plans.flatMap((plan) => plan.edits),
   ];
   if (plans.some(({ statements }) => statements.length > 1))
-    edits.push(...arrangement(edited(study, edits), placements));
+    edits.push(...arrangement(edited(model, edits), placements));
   const forks = forked.map(([id]): TreeEdit => {
     const { statement, depth } = loopAt(id);
     const owner = nest.statements[statement];

@@ -14,11 +14,11 @@ import { addDefinitions, bodyOf } from "../ir/ops.js";
 import { INDEX } from "../ir/types.js";
 import { isLoop } from "../region/extract.js";
 import type { Decision } from "../select/decide.js";
-import type { Analysis, Study } from "./analysis.js";
+import type { Analysis, NestModel } from "./analysis.js";
 import { summaryOf, type Fault } from "./carry-out.js";
-import { changeOf, studyLoops, type Change } from "./change.js";
+import { changeOf, modelLoops, type Change } from "./change.js";
 import { solveSweeps, sweepRules } from "./fuse-solve.js";
-import { isUsersRule } from "./judge.js";
+import { isUsersRule } from "./scheduler.js";
 import { Names } from "./names.js";
 import type { Repeats } from "./repeats.js";
 import type { StepReport } from "./report.js";
@@ -42,7 +42,7 @@ export interface Stretch {
 }
 
 export interface Examined {
-  readonly study: Study;
+  readonly model: NestModel;
   /** The choices that were carried out, and what came of the others. */
   readonly facts: Decision;
   readonly changes: readonly (Stretch & { readonly ops: readonly Op[] })[];
@@ -56,24 +56,24 @@ interface Attempt extends Stretch {
 }
 
 export function examineRun(loops: readonly Op[], setting: Setting): Examined | undefined {
-  return examine(framed(loops), "fuses", setting, (study, row) => {
+  return examine(framed(loops), "fuses", setting, (model, row) => {
     const [first, last] = row.map(Number);
-    const window = numberIn(study.database, "fusion_window", first, last);
+    const window = numberIn(model.database, "fusion_window", first, last);
     const members = loops.slice(first, last + 1);
-    const shifts = shiftsOf(study.database, { first, last });
+    const shifts = shiftsOf(model.database, { first, last });
     const edit: FusionEdit = {
       kind: "fuse",
       loops: members.map(refOf),
       shifts,
       strip: window > 1n ? window : undefined,
     };
-    return { row, first, last, made: changeOf(studyLoops(setting, members), [edit]) };
+    return { row, first, last, made: changeOf(modelLoops(setting, members), [edit]) };
   });
 }
 
 export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefined {
-  return examine(loop, "time_tiled", setting, (study, row) => {
-    const { database } = study;
+  return examine(loop, "time_tiled", setting, (model, row) => {
+    const { database } = model;
     const all = { first: 0, last: Number(numberIn(database, "last_sweep")) };
     const [threads, pins] = ["time_threads", "pins"].map((relation) => numberIn(database, relation));
     const edit: FusionEdit = {
@@ -89,7 +89,7 @@ export function examineTimeLoop(loop: Op, setting: Setting): Examined | undefine
       panel: panelOf(database, all.last),
       ...(threads > 1n && { threads, lead: numberIn(database, "thread_lead", ...row) }),
     };
-    return { row, ...all, made: changeOf(studyLoops(setting, [loop]), [edit]) };
+    return { row, ...all, made: changeOf(modelLoops(setting, [loop]), [edit]) };
   });
 }
 
@@ -103,7 +103,7 @@ export interface Member extends Decided {
 
 /** One of the nests has tiles, which the others may join. */
 export function examineParty(nests: readonly Member[], setting: Setting): Examined | undefined {
-  const attempt = ({ nest, database }: Study, row: Tuple): Attempt => {
+  const attempt = ({ nest, database }: NestModel, row: Tuple): Attempt => {
     const [first, last] = row.map(Number);
     const members = nests.slice(first, last + 1);
     const loopsIn = (role: string): LoopRef[] =>
@@ -114,7 +114,7 @@ export function examineParty(nests: readonly Member[], setting: Setting): Examin
     const join: FusionEdit = { kind: "fuse", loops: loopsIn("rows"), pairs: [loopsIn("lanes")] };
     const roots = members.map(({ root }) => root);
     const place = members.find(({ strips }) => strips.length > 0)?.place;
-    const made = changeOf(studyLoops({ ...setting, place }, roots), [...members.flatMap(({ edits }) => edits), join]);
+    const made = changeOf(modelLoops({ ...setting, place }, roots), [...members.flatMap(({ edits }) => edits), join]);
     return { row, first, last, made };
   };
   const frame = framed(nests.map(({ root }) => root));
@@ -126,7 +126,7 @@ function examine(
   root: Op,
   choice: string,
   { analysis, functionName, recordChange, explains, repeats }: Setting,
-  attempt: (study: Study, row: Tuple) => Attempt,
+  attempt: (model: NestModel, row: Tuple) => Attempt,
   more: (entities: Entities) => readonly Layer[] = () => [],
 ): Examined | undefined {
   const { source, definitions, database: module } = analysis;
@@ -136,25 +136,25 @@ function examine(
       ? undefined
       : repeats?.caseOf([root], `${choice} ${partedAmong(bodyOf(root).ops.filter(isLoop)).join(";")}`);
   if (known?.outcome) return undefined;
-  const own = analysis.study(analysis.nestAt(root), functionName, (entities) => [
+  const own = analysis.model(analysis.nestAt(root), functionName, (entities) => [
     sweepFacts(entities, choice === "time_tiled", source),
     ...more(entities),
   ]);
-  const study = { ...own, database: sweepRules(own.database) };
+  const model = { ...own, database: sweepRules(own.database) };
   try {
-    const solved = solveSweeps(study.database, isSteered(module.program, choice));
+    const solved = solveSweeps(model.database, isSteered(module.program, choice));
     const { facts, changes } = settle(
-      solved[choice].map((row) => attempt(study, row)),
+      solved[choice].map((row) => attempt(model, row)),
       choice,
       recordChange,
     );
     if (solved[choice].length === 0) known?.keep(own, true);
     const outcome = { ...solved, ...facts };
     return {
-      study,
+      model,
       facts: outcome,
       changes,
-      reports: (explains && withinLimit(() => reportsOf(study, outcome, analysis))) || [],
+      reports: (explains && withinLimit(() => reportsOf(model, outcome, analysis))) || [],
     };
   } catch (error) {
     if (error instanceof WorkLimitError && !isUsersRule(module.program, error)) return undefined;
@@ -181,10 +181,10 @@ function settle(
   return { facts: { [choice]: kept, option_failed: failed }, changes };
 }
 
-function reportsOf(study: Study, facts: Decision, { source }: Analysis): Examined["reports"] {
-  const rows = study.database.extend({ facts }).rows("sweep_report");
+function reportsOf(model: NestModel, facts: Decision, { source }: Analysis): Examined["reports"] {
+  const rows = model.database.extend({ facts }).rows("sweep_report");
   if (rows.length === 0) return [];
-  const names = new Names(study, source);
+  const names = new Names(model, source);
   return rows.map(([step, first, last, taken, reason]) => ({
     first: Number(first),
     last: Number(last),

@@ -4,8 +4,8 @@ import { surveyOf } from "../facts/survey.js";
 import { blockWith, opWith, type Block, type Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
 import { sweepsOf } from "../region/sweeps.js";
-import type { Account } from "./account.js";
-import { isOpen, ownersIn, withExamined, withFused, withReplaced, withStage, type Fused } from "./fuse-accounts.js";
+import type { NestHistory } from "./history.js";
+import { isOpen, ownersIn, withExamined, withFused, withReplaced, withStage, type Fused } from "./fuse-histories.js";
 import { joinTiles } from "./fuse-joins.js";
 import { examineRun, examineTimeLoop, FUSE, TIME_TILE, type Setting } from "./fuse-steps.js";
 
@@ -18,27 +18,27 @@ interface Surveyed {
   readonly database: Database;
 }
 
-/** Changes the account of the nest that holds an op of the function. */
-type Amend = (op: Op, change: (account: Account) => Account) => void;
+/** Changes the history of the nest that holds an op of the function. */
+type Amend = (op: Op, change: (history: NestHistory) => NestHistory) => void;
 
-/** `accounts` are those of the nests in `op`. */
-export function fuseLoops(op: Op, accounts: readonly Account[], setting: Setting): Fused {
+/** `histories` are those of the nests in `op`. */
+export function fuseLoops(op: Op, histories: readonly NestHistory[], setting: Setting): Fused {
   const { database } = setting.analysis;
   const order =
-    accounts.length > 0 && database.program.declarations.has("stage_order")
+    histories.length > 0 && database.program.declarations.has("stage_order")
       ? database.rows("stage_order").toSorted(([a], [b]) => Number(a) - Number(b))
       : [];
   const stages = order.flatMap(([, name]) => (name === "join" ? joinTiles : name === "sweeps" ? fuseSweeps : []));
-  return stages.reduce<Fused>((fused, stage) => stage(fused, setting), { op, accounts });
+  return stages.reduce<Fused>((fused, stage) => stage(fused, setting), { op, histories });
 }
 
-function fuseSweeps({ op, accounts: given }: Fused, setting: Setting): Fused {
+function fuseSweeps({ op, histories: given }: Fused, setting: Setting): Fused {
   const { source, database: module } = setting.analysis;
-  const accounts = [...given];
-  const owners = ownersIn(op, accounts);
+  const histories = [...given];
+  const owners = ownersIn(op, histories);
   const amend: Amend = (held, change) => {
     const at = owners.get(held);
-    if (at !== undefined) accounts[at] = change(accounts[at]);
+    if (at !== undefined) histories[at] = change(histories[at]);
   };
 
   // The rules pick their candidates from a survey of all loops.
@@ -53,17 +53,17 @@ function fuseSweeps({ op, accounts: given }: Fused, setting: Setting): Fused {
   const database = survey.extend({ facts: { tiled_in_time: numbersOf((loop) => tiled.has(loop)) } });
   const done = fuseRuns(op, tiled, runsOf({ loops, database }), setting, amend, owners);
 
-  const reported = accounts.map((): number[][] => []);
+  const reported = histories.map((): number[][] => []);
   loops.forEach((loop, number) => reported[owners.get(loop) ?? -1]?.push([number]));
-  const surveyed = accounts.map((account, at) =>
-    withStage(account, {
+  const surveyed = histories.map((history, at) =>
+    withStage(history, {
       name: "survey",
-      study: () => ({ ...account.study(), database }),
+      model: () => ({ ...history.model(), database }),
       facts: { reported_loop: reported[at] },
       subjects: SURVEY_SUBJECTS,
     }),
   );
-  return { op: done, accounts: surveyed };
+  return { op: done, histories: surveyed };
 }
 
 /** What takes the place of each loop that is tiled. */
@@ -74,7 +74,7 @@ function tileTimeLoops({ loops, database }: Surveyed, setting: Setting, amend: A
   for (const loop of candidates.sort((a, b) => a - b).map((number) => loops[number])) {
     const examined = gone.has(loop) ? undefined : examineTimeLoop(loop, setting);
     if (!examined) continue;
-    amend(loop, (account) => withExamined(account, TIME_TILE, examined, [...sweepsOf(examined.study.nest).keys()]));
+    amend(loop, (history) => withExamined(history, TIME_TILE, examined, [...sweepsOf(examined.model.nest).keys()]));
     for (const { ops } of examined.changes) {
       tiled.set(loop, ops);
       walk(loop, (inner) => gone.add(inner));
@@ -114,7 +114,7 @@ function fuseRuns(
       if (op.regions.length === 0) continue;
       const made = tiled.get(op) ?? [inside(op)];
       places.set(op, made);
-      if (made[0] !== op) amend(op, (account) => withReplaced(account, op, made));
+      if (made[0] !== op) amend(op, (history) => withReplaced(history, op, made));
     }
     if (places.size === 0) return block;
     for (const op of block.ops) fuseRun(runs.get(op), places);
@@ -131,13 +131,13 @@ function fuseRuns(
     if (!run || !examined) return;
     run.forEach((op, at) => {
       const own = [...run.keys()].filter((other) => owners.get(run[other]) === owners.get(op));
-      if (own[0] === at) amend(op, (account) => withExamined(account, FUSE, examined, own));
+      if (own[0] === at) amend(op, (history) => withExamined(history, FUSE, examined, own));
     });
     for (const { first, last, ops } of examined.changes) {
       for (const op of run.slice(first, last + 1)) {
         // The fused loop stands where the last one stood, and so after the ops between them.
         places.set(op, op === run[last] ? ops : []);
-        amend(op, (account) => withFused(account, loops.slice(first, last + 1), ops));
+        amend(op, (history) => withFused(history, loops.slice(first, last + 1), ops));
       }
     }
   }

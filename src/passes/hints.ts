@@ -1,10 +1,10 @@
 /** Finds the options that would have helped a nest, by judging it again with all of them on. */
 import type { Op } from "../ir/ir.js";
-import type { Account } from "./account.js";
+import type { NestHistory } from "./history.js";
 import { adviceFor } from "./advice.js";
 import { Analysis } from "./analysis.js";
 import { COMPARED } from "./decision.js";
-import { Judge } from "./judge.js";
+import { Scheduler } from "./scheduler.js";
 import { ABILITIES, EXACT } from "./options.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
@@ -25,14 +25,14 @@ export function hintsIn(module: Op, context: PassContext): (loop: Op, functionNa
 
   return (loop, functionName) => {
     if (off.length === 0 || !rules.program.declarations.has("allows")) return undefined;
-    const judge = new Judge(rules.program, COMPARED);
+    const scheduler = new Scheduler(rules.program, COMPARED);
     const searchWith = (options: readonly string[]): Search =>
-      searchVariants(loop, functionName, analysisWith(options), judge);
+      searchVariants(loop, functionName, analysisWith(options), scheduler);
     const ideal = searchWith(off);
     const steps = stepsIn(ideal);
     if (steps.length === 0) return undefined;
-    const forShape = judge.ask(ideal.source.study, {}, "relies_on").flat();
-    const named = judge.ask(ideal.best.study, {}, "option_for").map(([, option]) => option);
+    const forShape = scheduler.ask(ideal.source.model, {}, "relies_on").flat();
+    const named = scheduler.ask(ideal.best.model, {}, "option_for").map(([, option]) => option);
     const suffices = (options: readonly string[]): boolean => stepsIn(searchWith(options)).join() === steps.join();
     // The steps may also rest on an option that has none of its own, such as `delinearize`.
     const fewest = (): string[] =>
@@ -43,15 +43,15 @@ export function hintsIn(module: Op, context: PassContext): (loop: Op, functionNa
     const likely = [forShape, [...forShape, ...named]].map((some) => off.filter((option) => some.includes(option)));
     const options = likely.find(suffices) ?? fewest();
     if (options.length === 0) return undefined;
-    return { ...disabledReports(searchWith(options), adviceFor(options, context), judge), options };
+    return { ...disabledReports(searchWith(options), adviceFor(options, context), scheduler), options };
   };
 }
 
-/** The account, with the steps of its hint in place of what it says of the same ones. */
-export function withHints(account: Account): Account {
-  const hint = account.hint?.();
-  if (!hint) return account;
-  const reported = account.decision.steps ?? [];
+/** The history, with the steps of its hint in place of what it says of the same ones. */
+export function withHints(history: NestHistory): NestHistory {
+  const hint = history.hint?.();
+  if (!hint) return history;
+  const reported = history.decision.steps ?? [];
   const own = reported.filter(({ step, taken }) => taken || !hint.steps.some((each) => each.step === step));
   // The last carries the advice.
   const hinted = hint.steps.filter(
@@ -59,8 +59,8 @@ export function withHints(account: Account): Account {
   );
   const isReplaced = (name: string): boolean => reported.some((each) => each.step === name && !own.includes(each));
   const stages = [
-    ...(account.stages ?? []).filter(({ name }) => !isReplaced(name)),
+    ...(history.stages ?? []).filter(({ name }) => !isReplaced(name)),
     ...hint.stages.filter(({ name }) => hinted.some(({ step }) => step === name)),
   ];
-  return { ...account, stages, suggested: hint.options, decision: { ...account.decision, steps: [...own, ...hinted] } };
+  return { ...history, stages, suggested: hint.options, decision: { ...history.decision, steps: [...own, ...hinted] } };
 }

@@ -3,7 +3,7 @@ import type { Op } from "../ir/ir.js";
 import { withTemporaries } from "../edits/storage/temporaries.js";
 import { once } from "../once.js";
 import { isEmpty } from "../select/decide.js";
-import { accountOf, type Account } from "./account.js";
+import { historyOf, type NestHistory } from "./history.js";
 import { Analysis } from "./analysis.js";
 import type { Fault } from "./carry-out.js";
 import type { Change } from "./change.js";
@@ -11,13 +11,13 @@ import { changeFor, COMPARED, decisionIn } from "./decision.js";
 import { isAvoidable, type Failure } from "./failures.js";
 import { fuseLoops } from "./fuse.js";
 import { hintsIn } from "./hints.js";
-import { Judge } from "./judge.js";
+import { Scheduler } from "./scheduler.js";
 import { rewriteNests } from "./nests.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
 import { Repeats, settingOf } from "./repeats.js";
 import { reportsOf } from "./step-reports.js";
-import { studyOf } from "./studies.js";
+import { modelOf } from "./models.js";
 import { searchVariants, type Search } from "./variants.js";
 
 interface Attempt {
@@ -30,28 +30,28 @@ interface Attempt {
 
 export function optimize(module: Op, context: PassContext): Op {
   const analysis = new Analysis(context.rules, module, context.source);
-  const judge = new Judge(context.rules.program, COMPARED, context.explains);
+  const scheduler = new Scheduler(context.rules.program, COMPARED, context.explains);
   const hintsFor = hintsIn(module, context);
-  const waiting: Account[] = [];
+  const waiting: NestHistory[] = [];
   // Reports speak of each nest in its own names, so with them no work can be spared.
-  const repeats = context.explains ? undefined : new Repeats<Account>(analysis);
+  const repeats = context.explains ? undefined : new Repeats<NestHistory>(analysis);
   const repeatedRuns = context.explains ? undefined : new Repeats<true>(analysis);
 
   function attempt(loop: Op, functionName: string, failures: readonly Failure[] = []): Attempt {
     // Judge the nest, and what each enabling step makes of it.
-    const search = searchVariants(loop, functionName, analysis, judge, failures);
+    const search = searchVariants(loop, functionName, analysis, scheduler, failures);
     const { source, best } = search;
-    const { study, judgement, root } = best;
-    const decision = decisionIn(judgement);
+    const { model, solution, root } = best;
+    const decision = decisionIn(solution);
     if (isEmpty(decision) && best === source) return { search };
     // Edit the schedule of the best variant to match its decision, test it, and generate IR from it.
-    const outcome = isEmpty(decision) ? { study, edits: [], ops: [root] } : changeFor(study, decision);
+    const outcome = isEmpty(decision) ? { model, edits: [], ops: [root] } : changeFor(model, decision);
     if (!("kind" in outcome)) {
       for (const change of [...best.applied.map((each) => each.change), outcome]) context.recordChange?.(change);
       return { search, change: outcome, rewritten: withTemporaries(best, outcome.ops) };
     }
     const failed = { search, fault: outcome };
-    if (!isAvoidable(decision) || failures.length >= judge.limit(study, "most_failures")) return failed;
+    if (!isAvoidable(decision) || failures.length >= scheduler.limit(model, "most_failures")) return failed;
     // A decision that cannot be generated gives way to the next best. If that changes nothing, the failure is the news.
     const failure = { decision, steps: best.applied.map(({ step }) => step.name) };
     const next = attempt(loop, functionName, [...failures, failure]);
@@ -72,26 +72,26 @@ export function optimize(module: Op, context: PassContext): Op {
     const variant =
       shown === source
         ? undefined
-        : { source: source.study, edited: best, steps: best.applied.map(({ step }) => step.name) };
-    const isReported = context.explains && (rewritten || isEmpty(decisionIn(best.judgement)));
-    const reports = isReported ? reportsOf(search, judge, context) : {};
-    const course = { module, nest: shown.study.nest, study: () => shown.study, judgement: shown.judgement, rewritten };
+        : { source: source.model, edited: best, steps: best.applied.map(({ step }) => step.name) };
+    const isReported = context.explains && (rewritten || isEmpty(decisionIn(best.solution)));
+    const reports = isReported ? reportsOf(search, scheduler, context) : {};
+    const parts = { module, nest: shown.model.nest, model: () => shown.model, solution: shown.solution, rewritten };
     const hint = (): Hint | undefined => hintsFor(loop, functionName);
-    const account = accountOf({ ...course, change, fault, variant, ...reports, hint }, functionName, context);
-    waiting.push(account);
-    if (!account.warning && search.tried.length === 0) known?.keep(source.study, account);
+    const history = historyOf({ ...parts, change, fault, variant, ...reports, hint }, functionName, context);
+    waiting.push(history);
+    if (!history.warning && search.tried.length === 0) known?.keep(source.model, history);
     return rewritten ?? [loop];
   }
 
   /** A nest that gets the decision of an earlier one. Fusion may still ask about it. */
-  function repeated(account: Account, loop: Op, functionName: string): Account | undefined {
+  function repeated(history: NestHistory, loop: Op, functionName: string): NestHistory | undefined {
     const edited = { before: [], root: loop, after: [] };
-    const study = once(() => studyOf({ analysis, functionName, loop, edited, steps: [], fine: false }));
-    if (!account.rewritten) return { ...account, root: loop, study };
-    const change = changeFor(study(), decisionIn(account.judgement));
+    const model = once(() => modelOf({ analysis, functionName, loop, edited, steps: [], fine: false }));
+    if (!history.rewritten) return { ...history, root: loop, model };
+    const change = changeFor(model(), decisionIn(history.solution));
     if ("kind" in change) return undefined;
     context.recordChange?.(change);
-    return { ...account, root: loop, study, change, rewritten: change.ops };
+    return { ...history, root: loop, model, change, rewritten: change.ops };
   }
 
   // Once the nests of a function are done, fuse neighbouring loops and tile time loops.
@@ -103,7 +103,7 @@ export function optimize(module: Op, context: PassContext): Op {
       explains: context.explains,
       repeats: repeatedRuns,
     });
-    for (const account of fused.accounts) context.record(account);
+    for (const history of fused.histories) context.record(history);
     return fused.op;
   }
 

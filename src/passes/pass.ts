@@ -3,7 +3,7 @@ import type { Database } from "../datalog/database.js";
 import type { Op } from "../ir/ir.js";
 import type { Sites } from "../region/function/sites.js";
 import type { Source } from "../source.js";
-import type { Account } from "./account.js";
+import type { NestHistory } from "./history.js";
 import type { Invocation } from "./advice.js";
 import type { Change } from "./change.js";
 import type { FunctionEdit } from "./function/edits.js";
@@ -18,8 +18,8 @@ export interface PassContext extends Invocation {
   readonly source: Source;
   /** The rules, with the pass's options as facts. */
   readonly rules: Database;
-  readonly record: (account: Account) => void;
-  /** Somebody reads the accounts, so reasons are worth finding. */
+  readonly record: (history: NestHistory) => void;
+  /** Somebody reads the histories, so reasons are worth finding. */
   readonly explains: boolean;
   /** Hears of each change that the output has, in the order in which they are made. */
   readonly recordChange?: (change: Change) => void;

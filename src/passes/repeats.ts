@@ -9,14 +9,14 @@ import { fingerprintOf, type Fingerprint } from "../ir/fingerprint.js";
 import type { Op } from "../ir/ir.js";
 import { inline } from "../ir/spell.js";
 import { once } from "../once.js";
-import type { Analysis, Study } from "./analysis.js";
-import { LINK } from "./judge.js";
+import type { Analysis, NestModel } from "./analysis.js";
+import { LINK } from "./scheduler.js";
 
 interface Precedent<T> {
-  readonly study: Study;
-  /** The rules with all facts of the study but the link. */
+  readonly model: NestModel;
+  /** The rules with all facts of the model but the link. */
   readonly unlinked: () => Database;
-  /** The study's buffers, by their places among the values of the fingerprint. */
+  /** The model's buffers, by their places among the values of the fingerprint. */
   readonly buffers: readonly number[];
   /** The relations through which the module has borne on it, and their rows. */
   readonly links: readonly string[];
@@ -29,7 +29,7 @@ export interface Case<T> {
   /** Present if equal loops have been decided. */
   readonly outcome?: T;
   /** Keeps what was decided for these. */
-  readonly keep: (study: Study, outcome: T) => void;
+  readonly keep: (model: NestModel, outcome: T) => void;
 }
 
 const MOST_REMEMBERED = 500;
@@ -49,25 +49,25 @@ export class Repeats<T> {
     if (precedent && this.overlapsIn(precedent, print) === precedent.overlaps)
       return { outcome: precedent.outcome, keep: () => undefined };
     return {
-      keep: (study, outcome) => {
-        const buffers = study.buffers.map((buffer) => print.values.indexOf(buffer));
-        const readers = study.database.program.relations.get(LINK)?.readers ?? [];
+      keep: (model, outcome) => {
+        const buffers = model.buffers.map((buffer) => print.values.indexOf(buffer));
+        const readers = model.database.program.relations.get(LINK)?.readers ?? [];
         // What depends on the choices has no rows to compare.
-        if (study.place.isRead || buffers.includes(-1) || readers.some((each) => each.dependsOnChoices)) return;
-        const links = readers.filter((each) => study.database.hasRead(each)).map(({ declaration }) => declaration.name);
+        if (model.place.isRead || buffers.includes(-1) || readers.some((each) => each.dependsOnChoices)) return;
+        const links = readers.filter((each) => model.database.hasRead(each)).map(({ declaration }) => declaration.name);
         if (this.precedents.size === MOST_REMEMBERED) this.precedents.clear();
-        const { facts, functors } = study.facts.layer;
-        const unlinked = once(() => study.module.extend({ facts: { ...facts, [LINK]: [] }, functors }));
-        this.precedents.set(key, { study, unlinked, buffers, links, overlaps: rowsOf(links, study.database), outcome });
+        const { facts, functors } = model.facts.layer;
+        const unlinked = once(() => model.module.extend({ facts: { ...facts, [LINK]: [] }, functors }));
+        this.precedents.set(key, { model, unlinked, buffers, links, overlaps: rowsOf(links, model.database), outcome });
       },
     };
   }
 
   /** The rows of the links, if the precedent had these loops' buffers. Nothing, if finding them has read its names. */
-  private overlapsIn({ study, unlinked, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
+  private overlapsIn({ model, unlinked, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
     const standsFor = buffers.map((place, at) => [bufferId(at), this.analysis.idOf(values[place]) ?? bufferId(at)]);
     const rows = rowsOf(links, unlinked().extend({ facts: { [LINK]: standsFor } }));
-    return study.place.isRead ? undefined : rows;
+    return model.place.isRead ? undefined : rows;
   }
 }
 

@@ -4,35 +4,35 @@ import type { Tuple, Value } from "../datalog/values.js";
 import { Cone, holds, type Values } from "../select/cone.js";
 import { groundStage, type Decision, type Grounded } from "../select/decide.js";
 import { minimize, type Problem } from "../select/minimize.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 import { decisionIn, ORDER } from "./decision.js";
-import type { Judge, Judgement } from "./judge.js";
+import type { Scheduler, Solution } from "./scheduler.js";
 import type { StageResult } from "./stages.js";
 
 /** The inputs of rules/block/rivals.dl. */
 const SUBJECTS = ["rival_cost", "rival_fault", "no_rival"];
 
-/** Equal nests share a judgement, and so what is found here. */
-const found = new WeakMap<Judgement, ReadonlyMap<Value, Decision>>();
+/** Equal nests share a solution, and so what is found here. */
+const found = new WeakMap<Solution, ReadonlyMap<Value, Decision>>();
 
 /** For each such stage, what the best decision that uses it costs, or else what is wrong with it. */
-export function rivalStages(study: Study, judgement: Judgement, judge: Judge): StageResult[] {
-  const rivals = found.get(judgement) ?? rivalsOf(study, judgement, judge);
-  found.set(judgement, rivals);
-  return [...rivals].map(([stage, facts]) => ({ name: String(stage), study: () => study, facts, subjects: SUBJECTS }));
+export function rivalStages(model: NestModel, solution: Solution, scheduler: Scheduler): StageResult[] {
+  const rivals = found.get(solution) ?? rivalsOf(model, solution, scheduler);
+  found.set(solution, rivals);
+  return [...rivals].map(([stage, facts]) => ({ name: String(stage), model: () => model, facts, subjects: SUBJECTS }));
 }
 
-function rivalsOf(study: Study, judgement: Judgement, judge: Judge): Map<Value, Decision> {
-  const ways = judge.conclude(study, judgement, "unused_way");
+function rivalsOf(model: NestModel, solution: Solution, scheduler: Scheduler): Map<Value, Decision> {
+  const ways = scheduler.conclude(model, solution, "unused_way");
   if (ways.length === 0) return new Map();
-  const grounded = groundStage(study.database, ORDER);
+  const grounded = groundStage(model.database, ORDER);
   const { choices, circuit } = grounded.grounding;
   const among = (rows: (relation: string) => readonly Tuple[]): Formula[] =>
     choices.flatMap(({ relation, tuple, when }) =>
       rows(relation).some((row) => row.join() === tuple.join()) ? when : [],
     );
-  const chosen = new Set(among((relation) => decisionIn(judgement)[relation] ?? []));
-  const illFormed = new Set(judge.ask(study, {}, "ill_formed").flat());
+  const chosen = new Set(among((relation) => decisionIn(solution)[relation] ?? []));
+  const illFormed = new Set(scheduler.ask(model, {}, "ill_formed").flat());
   return new Map(
     [...new Set(ways.map(([stage]) => stage))].map((stage) => {
       const using = among((relation) =>

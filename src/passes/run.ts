@@ -8,7 +8,7 @@ import { requireEveryByte } from "../ir/reader/encoding.js";
 import { isLoop } from "../region/extract.js";
 import { walk } from "../ir/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
-import type { Account } from "./account.js";
+import type { NestHistory } from "./history.js";
 import type { PassContext } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
@@ -42,7 +42,7 @@ export interface Job {
   readonly write?: (unit: Unit, module: Op) => string;
   /** Is given each module as it was read. */
   readonly see?: (module: Op) => void;
-  readonly record?: (account: Account) => void;
+  readonly record?: (history: NestHistory) => void;
   readonly recordRaising?: RaisingListener;
   /** Is told of each run of a pass, and may listen to its changes. */
   readonly follow?: (
@@ -125,9 +125,9 @@ function transform({ module, source }: Unit, job: Job, rules: Rules, diagnostics
           },
         }),
         explains: job.record !== undefined,
-        record: (account) => {
-          if (account.warning) diagnostics.push(account.warning);
-          job.record?.(account);
+        record: (history) => {
+          if (history.warning) diagnostics.push(history.warning);
+          job.record?.(history);
         },
       }),
     module,

@@ -6,21 +6,21 @@ import type { Database, Layer } from "../datalog/database.js";
 import { named, type Conjunction, type Program, type Relation, type Rule } from "../datalog/program.js";
 import { readersOf, readsAny } from "../datalog/reading.js";
 import type { Decision } from "../select/decide.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 
 /** What was decided about a nest outside its own solve. */
 export interface StageResult {
   /** As in "fuse". */
   readonly name: string;
-  readonly study: () => Study;
+  readonly model: () => NestModel;
   /** The rows that were chosen, and any further inputs. */
   readonly facts: Decision;
   /** A goal is put to the stage if it reads one of these relations. By default, they are those of `facts`. */
   readonly subjects?: readonly string[];
-  /** If the study holds several nests: the positions of this one's statements. */
+  /** If the model holds several nests: the positions of this one's statements. */
   readonly statements?: readonly number[];
   /** What it has done, as inputs about the nest's own loops. A goal that negates or counts its rows reads these. */
-  readonly inOwnTerms?: (own: Study) => Decision;
+  readonly inOwnTerms?: (own: NestModel) => Decision;
 }
 
 export const FUSION_CHOICES = ["fuses", "joins", "time_tiled"];

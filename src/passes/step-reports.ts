@@ -2,7 +2,7 @@
 import type { Tuple } from "../datalog/values.js";
 import type { Decision } from "../select/decide.js";
 import type { Source } from "../source.js";
-import type { Judge } from "./judge.js";
+import type { Scheduler } from "./scheduler.js";
 import { Names } from "./names.js";
 import type { PassContext } from "./pass.js";
 import type { StepReport } from "./report.js";
@@ -27,30 +27,30 @@ export interface Reports {
 /** The inputs of rules/enable/keeping.dl and rules/enable/reports.dl. */
 const SUBJECTS = ["variant_cost", "variant_step", "kept_edit", "dropped_edit", "disabled_edit", "challenger_fault"];
 
-export function reportsOf(search: Search, judge: Judge, { source }: PassContext): Reports {
-  const { study, judgement } = search.best;
-  const enabling = reportsIn([...takenStages(search), ...declinedStages(search, judge)], judge);
-  const rivals = reportsIn(rivalStages(study, judgement, judge), judge);
-  const names = rivals.steps.length > 0 ? new Names(study, source) : undefined;
+export function reportsOf(search: Search, scheduler: Scheduler, { source }: PassContext): Reports {
+  const { model, solution } = search.best;
+  const enabling = reportsIn([...takenStages(search), ...declinedStages(search, scheduler)], scheduler);
+  const rivals = reportsIn(rivalStages(model, solution, scheduler), scheduler);
+  const names = rivals.steps.length > 0 ? new Names(model, source) : undefined;
   const passedOver = rivals.steps.map((step) => ({ ...step, reason: names?.inText(step.reason) ?? step.reason }));
   return {
-    steps: [...enabling.steps, ...stageReports(search.best, judge, source), ...passedOver],
+    steps: [...enabling.steps, ...stageReports(search.best, scheduler, source), ...passedOver],
     stages: [...enabling.stages, ...rivals.stages, ...searchStages(search)],
   };
 }
 
-function searchStages({ source, course }: Search): StageResult[] {
-  return course ? [{ name: "search", study: () => source.study, facts: course }] : [];
+function searchStages({ source, searchFacts }: Search): StageResult[] {
+  return searchFacts ? [{ name: "search", model: () => source.model, facts: searchFacts }] : [];
 }
 
 /** The steps that lead to the best variant, as declined for want of the options that the advice names. */
-export function disabledReports({ source, best }: Search, advice: string, judge: Judge): Reports {
+export function disabledReports({ source, best }: Search, advice: string, scheduler: Scheduler): Reports {
   const costs = challengeFacts({ source, holder: source, challenger: best });
   const stages = best.applied.map((each, at) => {
     const row = [...editOf(each), at === best.applied.length - 1 ? `; ${advice}` : ""];
     return stageOf(each, { ...costs, disabled_edit: [row] });
   });
-  return reportsIn(stages, judge);
+  return reportsIn(stages, scheduler);
 }
 
 function editOf({ step, offer }: Applied): Tuple {
@@ -58,15 +58,15 @@ function editOf({ step, offer }: Applied): Tuple {
 }
 
 function stageOf({ step, offeredIn }: Applied, facts: Decision): StageResult {
-  return { name: step.name, study: () => offeredIn, facts, subjects: SUBJECTS };
+  return { name: step.name, model: () => offeredIn, facts, subjects: SUBJECTS };
 }
 
-function reportsIn(stages: readonly StageResult[], judge: Judge): Reports {
+function reportsIn(stages: readonly StageResult[], scheduler: Scheduler): Reports {
   const steps = stages.flatMap((stage) => {
-    const { name, study, facts } = stage;
-    const staged = { ...study(), database: inStage(study().database, subjectsOf(stage)) };
+    const { name, model, facts } = stage;
+    const staged = { ...model(), database: inStage(model().database, subjectsOf(stage)) };
     const taken = "kept_edit" in facts;
-    const rows = judge.ask(staged, facts, taken ? "taken_step" : "declined_step");
+    const rows = scheduler.ask(staged, facts, taken ? "taken_step" : "declined_step");
     return rows.slice(0, 1).map(([, reason]) => ({ step: name, taken, reason: String(reason) }));
   });
   return { steps, stages };
@@ -79,18 +79,18 @@ function takenStages({ source, best }: Search): StageResult[] {
 }
 
 /** Of each other enabling step that was tried, the attempt that came closest. */
-function declinedStages({ source, best, tried }: Search, judge: Judge): StageResult[] {
+function declinedStages({ source, best, tried }: Search, scheduler: Scheduler): StageResult[] {
   const declined = tried.filter(({ step }) => !best.applied.some((each) => each.step === step));
   if (declined.length === 0) return [];
   const savingOf = ({ variant, finished }: Attempt): number =>
     finished
-      ? Number(contest({ source, holder: best, challenger: variant }, "shortfall", judge).at(0)?.[0] ?? 0)
+      ? Number(contest({ source, holder: best, challenger: variant }, "shortfall", scheduler).at(0)?.[0] ?? 0)
       : -Number.MAX_VALUE;
-  return stepsInOrder(source.study, judge).flatMap((step) => {
+  return stepsInOrder(source.model, scheduler).flatMap((step) => {
     const attempts = declined.filter((each) => each.step === step).map((each) => ({ ...each, saving: savingOf(each) }));
     const closest = attempts.sort((a, b) => b.saving - a.saving).at(0);
     if (!closest) return [];
-    const faults = closest.finished ? [] : judge.ask(closest.variant.study, {}, "unfinished");
+    const faults = closest.finished ? [] : scheduler.ask(closest.variant.model, {}, "unfinished");
     return stageOf(closest, {
       ...challengeFacts({ source, holder: best, challenger: closest.variant }),
       dropped_edit: [editOf(closest)],
@@ -100,11 +100,11 @@ function declinedStages({ source, best, tried }: Search, judge: Judge): StageRes
 }
 
 /** The stages that the variant's decision uses, or declines. */
-function stageReports({ study, judgement }: Variant, judge: Judge, source: Source): StepReport[] {
-  if (!("decision" in judgement)) return [];
-  const names = new Names(study, source);
+function stageReports({ model, solution }: Variant, scheduler: Scheduler, source: Source): StepReport[] {
+  if (!("decision" in solution)) return [];
+  const names = new Names(model, source);
   return [true, false].flatMap((taken) => {
-    const rows = judge.conclude(study, judgement, taken ? "taken_step" : "declined_step");
+    const rows = scheduler.conclude(model, solution, taken ? "taken_step" : "declined_step");
     return [...new Set(rows.map(([step]) => step))].map((step) => {
       const reasons = rows.filter(([other]) => other === step).map(([, reason]) => names.inText(reason));
       return { step: String(step), taken, reason: [...new Set(reasons)].join(", and ") };

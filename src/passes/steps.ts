@@ -5,7 +5,7 @@ import type { LoopEdit, LoopRef, StorageEdit } from "../edits/edit.js";
 import type { Expansion } from "../edits/storage/expand.js";
 import { loopAt, positionsIn } from "../facts/entities.js";
 import type { Crossing } from "../region/crossings.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 import { crossingsIn, expansionOf, type Ask } from "./storage.js";
 
 export type { Ask };
@@ -21,7 +21,7 @@ export interface Step {
   /** The relation that offers it. */
   readonly relation: string;
   /** Called only if there are rows. */
-  readonly offers: (rows: readonly Tuple[], study: Study, ask: Ask) => Offer[];
+  readonly offers: (rows: readonly Tuple[], model: NestModel, ask: Ask) => Offer[];
   /** From this step on, statements end after each store. */
   readonly refines?: boolean;
 }
@@ -33,47 +33,47 @@ export const STEPS: readonly Step[] = [
   {
     name: "select",
     relation: "select_in",
-    offers: (_, study) => [
-      { what: "computing both sides of each scf.if", edit: { kind: "select", loops: [refOf(study, ROOT)] } },
+    offers: (_, model) => [
+      { what: "computing both sides of each scf.if", edit: { kind: "select", loops: [refOf(model, ROOT)] } },
     ],
   },
   {
     name: "iter_args to cells",
     relation: "iter_args_to_cells",
-    offers: (rows, study) => [
+    offers: (rows, model) => [
       {
-        what: `keeping the iter_args of ${list(rows.map(([id]) => nameOf(study, id)))} in memory`,
-        edit: { kind: "spill iter_args", loops: [refOf(study, ROOT)] },
+        what: `keeping the iter_args of ${list(rows.map(([id]) => nameOf(model, id)))} in memory`,
+        edit: { kind: "spill iter_args", loops: [refOf(model, ROOT)] },
       },
     ],
   },
   {
     name: "recompute",
     relation: "recompute",
-    offers: (rows, study) => [
+    offers: (rows, model) => [
       {
-        what: `computing ${valuesOf(crossingsIn(study, rows))} again at each use`,
-        edit: { kind: "recompute", loops: [refOf(study, ROOT)] },
+        what: `computing ${valuesOf(crossingsIn(model, rows))} again at each use`,
+        edit: { kind: "recompute", loops: [refOf(model, ROOT)] },
       },
     ],
   },
   {
     name: "values to cells",
     relation: "value_to_cell",
-    offers: (rows, study) => [
+    offers: (rows, model) => [
       {
-        what: `passing ${valuesOf(crossingsIn(study, rows))} in memory`,
-        edit: { kind: "spill values", loops: [refOf(study, ROOT)] },
+        what: `passing ${valuesOf(crossingsIn(model, rows))} in memory`,
+        edit: { kind: "spill values", loops: [refOf(model, ROOT)] },
       },
     ],
   },
   {
     name: "expand",
     relation: "expansion",
-    offers: (rows, study, ask) =>
+    offers: (rows, model, ask) =>
       byFirst(rows).map((variant) => {
-        const expansions = variant.map((row) => expansionOf(row, study, ask));
-        const loops = variant.map(([, , id]) => refOf(study, id));
+        const expansions = variant.map((row) => expansionOf(row, model, ask));
+        const loops = variant.map(([, , id]) => refOf(model, id));
         const buffers = expansions.map(({ cell }) => cell.name ?? "");
         return {
           what: list(expansions.map(describeExpansion)),
@@ -84,16 +84,16 @@ export const STEPS: readonly Step[] = [
   {
     name: "defer",
     relation: "deferred",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       byFirst(rows).map((deferred) => {
         const [[id]] = deferred;
-        const loop = refOf(study, id);
+        const loop = refOf(model, id);
         const late = new Set(deferred.map(([, statement]) => positionsIn(statement)[0]));
-        const held = study.nest.statements.filter(({ loops }) => loops.some(({ value }) => value === loop.value));
+        const held = model.nest.statements.filter(({ loops }) => loops.some(({ value }) => value === loop.value));
         const counts = (isLate: boolean): number[] =>
           held.flatMap(({ position }, at) => (late.has(position) === isLate ? [at + 1] : []));
         return {
-          what: `accumulating the single terms of ${nameOf(study, id)} after those of its inner loop`,
+          what: `accumulating the single terms of ${nameOf(model, id)} after those of its inner loop`,
           edit: { kind: "sort", loops: [loop], order: [...counts(false), ...counts(true)] },
         };
       }),
@@ -101,58 +101,58 @@ export const STEPS: readonly Step[] = [
   {
     name: "merge",
     relation: "merge",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       rows.map(([id]) => ({
-        what: `making the body of ${nameOf(study, id)} one perfect nest`,
-        edit: { kind: "merge", loops: [refOf(study, id)] },
+        what: `making the body of ${nameOf(model, id)} one perfect nest`,
+        edit: { kind: "merge", loops: [refOf(model, id)] },
       })),
   },
   {
     name: "reverse",
     relation: "reverse",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       rows.map(([id]) => ({
-        what: `running ${nameOf(study, id)} backward`,
-        edit: { kind: "reverse", loops: [refOf(study, id)] },
+        what: `running ${nameOf(model, id)} backward`,
+        edit: { kind: "reverse", loops: [refOf(model, id)] },
       })),
   },
   {
     name: "skew",
     relation: "skew",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       rows.map(([id, by, factor]) => ({
-        what: `adding ${factor} * ${nameOf(study, by)} to ${nameOf(study, id)}`,
-        edit: { kind: "skew", loops: [refOf(study, id), refOf(study, by)], amount: BigInt(factor) },
+        what: `adding ${factor} * ${nameOf(model, by)} to ${nameOf(model, id)}`,
+        edit: { kind: "skew", loops: [refOf(model, id), refOf(model, by)], amount: BigInt(factor) },
       })),
   },
   {
     name: "split",
     relation: "split",
     refines: true,
-    offers: (_, study) => [
-      { what: "ending a statement after each store", edit: { kind: "split", loops: [refOf(study, ROOT)] } },
+    offers: (_, model) => [
+      { what: "ending a statement after each store", edit: { kind: "split", loops: [refOf(model, ROOT)] } },
     ],
   },
   {
     name: "sort",
     relation: "statement_rank",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       byFirst(rows).flatMap((ranks): Offer[] => {
         const keys = ranks.map(([, id, from, rank]) => [Number(from), Number(rank), ...positionsIn(id)]);
         keys.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
         const order = keys.map(([, , position]) => position + 1);
         if (order.every((count, at) => count === at + 1)) return [];
         const what = "putting statements in the order of their dependences";
-        return [{ what, edit: { kind: "sort", loops: [refOf(study, ROOT)], order } }];
+        return [{ what, edit: { kind: "sort", loops: [refOf(model, ROOT)], order } }];
       }),
   },
   {
     name: "peel",
     relation: "peel",
-    offers: (rows, study) =>
+    offers: (rows, model) =>
       rows.map(([id]) => ({
-        what: `splitting ${nameOf(study, id)} around the one iteration that others depend on`,
-        edit: { kind: "peel", loops: [refOf(study, id)] },
+        what: `splitting ${nameOf(model, id)} around the one iteration that others depend on`,
+        edit: { kind: "peel", loops: [refOf(model, id)] },
       })),
   },
 ];
@@ -165,13 +165,13 @@ function list(items: readonly string[]): string {
   return [...new Set(items)].join(", ");
 }
 
-function refOf({ nest }: Study, id: Value): LoopRef {
+function refOf({ nest }: NestModel, id: Value): LoopRef {
   const { statement, depth } = loopAt(id);
   return refTo(nest, nest.statements[statement].loops[depth], nest.statements[statement]);
 }
 
-function nameOf(study: Study, id: Value): string {
-  return refOf(study, id).value.name ?? "";
+function nameOf(model: NestModel, id: Value): string {
+  return refOf(model, id).value.name ?? "";
 }
 
 function valuesOf(crossings: readonly Crossing[]): string {

@@ -8,14 +8,14 @@ import { recompute } from "../edits/storage/recompute.js";
 import { branchesToSelects } from "../edits/storage/select.js";
 import { loopAt, positionsIn } from "../facts/entities.js";
 import { crossingsOf, type Crossing } from "../region/crossings.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 
 /** The rows of a relation, for the nest that a step is to edit. */
 export type Ask = (relation: string) => readonly Tuple[];
 
 /** It throws `Unsupported` if the rules allow none of it. */
-export function applyStorage(study: Study, edit: StorageEdit, ask: Ask): Edited {
-  const { nest } = study;
+export function applyStorage(model: NestModel, edit: StorageEdit, ask: Ask): Edited {
+  const { nest } = model;
   const rowsOf = (relation: string, otherwise: string): readonly Tuple[] => {
     const rows = ask(relation);
     if (rows.length === 0) throw new Unsupported(otherwise);
@@ -35,20 +35,20 @@ export function applyStorage(study: Study, edit: StorageEdit, ask: Ask): Edited 
     case "spill values":
       return valuesToCells(
         nest,
-        crossingsIn(study, rowsOf("value_to_cell", "no statement passes another a scalar that needs it")),
+        crossingsIn(model, rowsOf("value_to_cell", "no statement passes another a scalar that needs it")),
       );
     case "recompute":
       return recompute(
         nest,
-        crossingsIn(study, rowsOf("recompute", "no statement passes another a value that may be computed again")),
+        crossingsIn(model, rowsOf("recompute", "no statement passes another a value that may be computed again")),
       );
     case "split":
       rowsOf("split", "no statement has several stores");
-      return recompute(nest, crossingsIn(study, ask("recompute_in_part")));
+      return recompute(nest, crossingsIn(model, ask("recompute_in_part")));
     case "expand": {
       const offered = ask("expansion")
         .filter(([most]) => most === edit.rank)
-        .map((row) => expansionOf(row, study, ask));
+        .map((row) => expansionOf(row, model, ask));
       const isNamed = ({ cell, loops }: Expansion, at: number): boolean =>
         (cell.name ?? "") === edit.buffers[at] && loops[loops.length - 1].value === edit.loops[at].value;
       const missing = edit.buffers.findIndex((_, at) => !offered.some((each) => isNamed(each, at)));
@@ -66,11 +66,11 @@ export function applyStorage(study: Study, edit: StorageEdit, ask: Ask): Edited 
   }
 }
 
-export function crossingsIn({ nest }: Study, rows: readonly Tuple[]): Crossing[] {
+export function crossingsIn({ nest }: NestModel, rows: readonly Tuple[]): Crossing[] {
   return crossingsOf(nest).filter((_, index) => rows.some(([id]) => id === index));
 }
 
-export function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers }: Study, ask: Ask): Expansion {
+export function expansionOf([most, buffer, loop]: Tuple, { nest, accesses, buffers }: NestModel, ask: Ask): Expansion {
   const { statement, depth } = loopAt(loop);
   const find = (relation: string, ...rest: Value[]): Tuple | undefined =>
     ask(relation).find((row) => [buffer, loop, ...rest].every((value, column) => row[column] === value));

@@ -3,18 +3,18 @@ import type { Tuple, Value } from "../datalog/values.js";
 import type { Op } from "../ir/ir.js";
 import type { Edited } from "../edits/storage/editor.js";
 import type { Decision, TierCost } from "../select/decide.js";
-import type { Analysis, Study } from "./analysis.js";
+import type { Analysis, NestModel } from "./analysis.js";
 import { opsOf, stepped, type Change } from "./change.js";
 import { failureFacts, type Failure } from "./failures.js";
-import type { Judge, Judgement } from "./judge.js";
+import type { Scheduler, Solution } from "./scheduler.js";
 import { STEPS, type Ask, type Offer, type Step } from "./steps.js";
-import { studyOf } from "./studies.js";
+import { modelOf } from "./models.js";
 
 export interface Applied {
   readonly step: Step;
   readonly offer: Offer;
   /** The nest that it was offered for. */
-  readonly offeredIn: Study;
+  readonly offeredIn: NestModel;
 }
 
 interface Taken extends Applied {
@@ -23,8 +23,8 @@ interface Taken extends Applied {
 
 export interface Variant extends Edited {
   readonly applied: readonly Taken[];
-  readonly study: Study;
-  readonly judgement: Judgement;
+  readonly model: NestModel;
+  readonly solution: Solution;
 }
 
 export interface Attempt extends Applied {
@@ -38,7 +38,7 @@ export interface Search {
   readonly best: Variant;
   readonly tried: readonly Attempt[];
   /** The inputs of rules/enable/agenda.dl. Absent if no step was worth trying. */
-  readonly course?: Decision;
+  readonly searchFacts?: Decision;
 }
 
 export type Challenge = Readonly<Record<"source" | "holder" | "challenger", Variant>>;
@@ -48,80 +48,80 @@ export function searchVariants(
   loop: Op,
   functionName: string,
   analysis: Analysis,
-  judge: Judge,
+  scheduler: Scheduler,
   failures: readonly Failure[] = [],
 ): Search {
   function variantOf(edited: Edited, applied: readonly Taken[]): Variant {
     const steps = applied.map(({ step }) => step.name);
     const lineage = { analysis, functionName, loop, edited, steps, fine: applied.some(({ step }) => step.refines) };
-    const study = studyOf(lineage, { more: [failureFacts(failures, steps)] });
-    return { ...edited, applied, study, judgement: judge.judge(study) };
+    const model = modelOf(lineage, { more: [failureFacts(failures, steps)] });
+    return { ...edited, applied, model, solution: scheduler.schedule(model) };
   }
 
   function take(base: Variant, step: Step, offer: Offer): Variant | undefined {
-    const edited = stepped(base.study, offer.edit, (relation) => judge.ask(base.study, {}, relation));
+    const edited = stepped(base.model, offer.edit, (relation) => scheduler.ask(base.model, {}, relation));
     if ("kind" in edited) return undefined;
-    const change = { study: base.study, edits: [offer.edit], ops: opsOf(edited) };
+    const change = { model: base.model, edits: [offer.edit], ops: opsOf(edited) };
     const whole = {
       before: [...base.before, ...edited.before],
       root: edited.root,
       after: [...edited.after, ...base.after],
     };
-    const variant = variantOf(whole, [...base.applied, { step, offer, offeredIn: base.study, change }]);
+    const variant = variantOf(whole, [...base.applied, { step, offer, offeredIn: base.model, change }]);
     return costsOf(variant) ? variant : undefined;
   }
 
   const source = variantOf({ before: [], root: loop, after: [] }, []);
   const wanted = new Map<Variant, readonly Value[]>();
   const worthTrying = (base: Variant): readonly Value[] => {
-    if (!wanted.has(base)) wanted.set(base, judge.conclude(base.study, base.judgement, "worth_trying").flat());
+    if (!wanted.has(base)) wanted.set(base, scheduler.conclude(base.model, base.solution, "worth_trying").flat());
     return wanted.get(base) ?? [];
   };
   if (!costsOf(source) || worthTrying(source).length === 0) return { source, best: source, tried: [] };
-  const most = judge.limit(source.study, "most_variants");
+  const most = scheduler.limit(source.model, "most_variants");
   const tried: Attempt[] = [];
   const variants = [source];
   const [rounds, made]: Tuple[][] = [[], []];
-  const course = (): Decision => ({ search_round: [...rounds], made_variant: [...made] });
+  const searchFacts = (): Decision => ({ search_round: [...rounds], made_variant: [...made] });
   let best = source;
-  for (const [round, step] of stepsInOrder(source.study, judge).entries()) {
+  for (const [round, step] of stepsInOrder(source.model, scheduler).entries()) {
     rounds.push([round, step.name, variants.indexOf(best)]);
-    const bases = judge.ask(source.study, course(), "extended").filter((row) => row[0] === round);
+    const bases = scheduler.ask(source.model, searchFacts(), "extended").filter((row) => row[0] === round);
     for (const [, , number] of bases.sort((a, b) => Number(a[3]) - Number(b[3]))) {
       const base = variants.at(Number(number));
       if (!base || !worthTrying(base).includes(step.name)) continue;
-      const ask: Ask = (relation) => judge.ask(base.study, {}, relation);
+      const ask: Ask = (relation) => scheduler.ask(base.model, {}, relation);
       const rows = ask(step.relation);
-      for (const offer of rows.length > 0 ? step.offers(rows, base.study, ask) : []) {
+      for (const offer of rows.length > 0 ? step.offers(rows, base.model, ask) : []) {
         const variant = tried.length < most ? take(base, step, offer) : undefined;
         if (!variant) continue;
-        const finished = isFinished(variant, judge);
-        tried.push({ step, offer, offeredIn: base.study, variant, finished });
+        const finished = isFinished(variant, scheduler);
+        tried.push({ step, offer, offeredIn: base.model, variant, finished });
         made.push([variants.push(variant) - 1, number, round]);
-        if (finished && contest({ source, holder: best, challenger: variant }, "wins", judge).length > 0)
+        if (finished && contest({ source, holder: best, challenger: variant }, "wins", scheduler).length > 0)
           best = variant;
       }
     }
   }
-  return { source, best, tried, course: course() };
+  return { source, best, tried, searchFacts: searchFacts() };
 }
 
-export function stepsInOrder(study: Study, judge: Judge): Step[] {
-  const order = judge.ask(study, {}, "step_order").toSorted(([a], [b]) => Number(a) - Number(b));
+export function stepsInOrder(model: NestModel, scheduler: Scheduler): Step[] {
+  const order = scheduler.ask(model, {}, "step_order").toSorted(([a], [b]) => Number(a) - Number(b));
   return order.flatMap(([, name]) => STEPS.filter((step) => step.name === name));
 }
 
-function costsOf({ judgement }: Variant): readonly TierCost[] | undefined {
-  return "costs" in judgement ? judgement.costs : undefined;
+function costsOf({ solution }: Variant): readonly TierCost[] | undefined {
+  return "costs" in solution ? solution.costs : undefined;
 }
 
-function isFinished({ study }: Variant, judge: Judge): boolean {
-  return judge.ask(study, {}, "finished").length > 0;
+function isFinished({ model }: Variant, scheduler: Scheduler): boolean {
+  return scheduler.ask(model, {}, "finished").length > 0;
 }
 
 /** The rows of a relation of rules/enable/keeping.dl, for one challenge. */
-export function contest(challenge: Challenge, relation: string, judge: Judge): readonly Tuple[] {
-  return judge.ask(challenge.source.study, challengeFacts(challenge), relation);
+export function contest(challenge: Challenge, relation: string, scheduler: Scheduler): readonly Tuple[] {
+  return scheduler.ask(challenge.source.model, challengeFacts(challenge), relation);
 }
 
 export function challengeFacts(challenge: Challenge): Decision {

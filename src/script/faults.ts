@@ -7,7 +7,7 @@ import { Rows } from "../explain/rows.js";
 import { witnessAmong } from "../explain/witness.js";
 import { Breaches } from "../facts/breaches.js";
 import { positionsIn } from "../facts/entities.js";
-import type { Study } from "../passes/analysis.js";
+import type { NestModel } from "../passes/analysis.js";
 import type { Fault } from "../passes/carry-out.js";
 import { Names } from "../passes/names.js";
 import type { Source } from "../source.js";
@@ -16,7 +16,7 @@ import type { Line } from "./syntax.js";
 export class Refusal extends Error {
   constructor(
     readonly line: Line,
-    readonly study: Study,
+    readonly model: NestModel,
     readonly fault: Fault,
     /** What else was tried. */
     readonly note?: string,
@@ -34,8 +34,8 @@ const WAYS: Readonly<Record<string, readonly [string, string]>> = {
   pack: ["copies an element before it is written", "the second would read the old copy"],
 };
 
-export function findingOf({ study, fault }: Refusal, source: Source): Finding {
-  const view = new Rows(study, new Names(study, source), {});
+export function findingOf({ model, fault }: Refusal, source: Source): Finding {
+  const view = new Rows(model, new Names(model, source), {});
   const { names } = view;
   if (fault.kind === "unsupported") return { reason: names.inText(fault.reason), subject: "" };
   if (fault.kind === "unwritable") {
@@ -44,8 +44,8 @@ export function findingOf({ study, fault }: Refusal, source: Source): Finding {
   }
   const [a, b, compared, level, way] = fault.row;
   const [row] = view.match("depends", a, b, undefined, level, compared);
-  const [from, to] = [a, b].map((id) => study.accesses[positionsIn(id)[0]]);
-  const breaches = [...new Breaches(study, fault.region.tree).of(from, to, String(compared), Number(level))];
+  const [from, to] = [a, b].map((id) => model.accesses[positionsIn(id)[0]]);
+  const breaches = [...new Breaches(model, fault.region.tree).of(from, to, String(compared), Number(level))];
   const systems = breaches.filter((breach) => breach.way === way).map(({ system }) => system);
   const [dependence] = reportsOf(view, row);
   const witness = witnessAmong(view, row, systems);

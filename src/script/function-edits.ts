@@ -7,7 +7,7 @@ import { isAllocation, nameAt } from "../facts/function/places.js";
 import type { Op } from "../ir/ir.js";
 import { replaceInside, symbolDefinedBy } from "../ir/ops.js";
 import type { Analysis } from "../passes/analysis.js";
-import { studyLoops } from "../passes/change.js";
+import { modelLoops } from "../passes/change.js";
 import { definitionOf, type FunctionEdit, type FunctionEditKind } from "../passes/function/edits.js";
 import { nestAround, outcomeOf } from "../passes/function/outcomes.js";
 import { asked, surveyFunction, type FunctionSurvey } from "../passes/function/survey.js";
@@ -38,7 +38,7 @@ export function functionLine({ kind, subjects }: FunctionCommand, scope: () => O
     const which = subjects.length > 1 ? `for ${printName(subjects[at].name)}, ` : "";
     const fault = { kind: "unsupported", reason: which + reason } as const;
     return root
-      ? new Refusal(line, studyLoops(survey, [root]), fault)
+      ? new Refusal(line, modelLoops(survey, [root]), fault)
       : new Misnamed(subjects[at].name, `'${line.text}' cannot be made: ${fault.reason}`);
   };
   const made = withinLimit(() => survey.database.rows("function_edit"));
@@ -70,7 +70,7 @@ export function functionLine({ kind, subjects }: FunctionCommand, scope: () => O
         blocks.flatMap((block) => block.ops.filter(({ span }) => span === root.span)),
       );
       workspace.made.push({
-        study: outcome?.study() ?? studyLoops(survey, [root]),
+        model: outcome?.model() ?? modelLoops(survey, [root]),
         lines: [line],
         ops,
         facts: outcome?.facts(),

@@ -3,7 +3,7 @@ import type { FusionEdit } from "../edits/edit.js";
 import { withLoops } from "../edits/edit.js";
 import type { Op } from "../ir/ir.js";
 import { carryOut } from "../passes/carry-out.js";
-import { studyLoops } from "../passes/change.js";
+import { modelLoops } from "../passes/change.js";
 import { isLoop } from "../region/extract.js";
 import { lineOfOp } from "../facts/nest.js";
 import { Refusal } from "./faults.js";
@@ -26,11 +26,11 @@ export function fuseLine(edit: FusionEdit<Name>, site: Site): void {
   );
   const given = withLoops(edit, (name) => refOf(listed.one(name)));
   const place = { analysis: workspace.analysis, functionName };
-  const study = studyLoops(place, roots);
-  const { edit: whole, derivation } = completed(given, study, place, line);
-  const { ops, region, fault } = carryOut(study, [whole]);
-  if (fault) throw new Refusal(line, study, fault);
-  workspace.replace(roots, { study, lines: [line], ops, region, derivation });
+  const model = modelLoops(place, roots);
+  const { edit: whole, derivation } = completed(given, model, place, line);
+  const { ops, region, fault } = carryOut(model, [whole]);
+  if (fault) throw new Refusal(line, model, fault);
+  workspace.replace(roots, { model, lines: [line], ops, region, derivation });
 }
 
 function hasTiles(loops: readonly Name[], names: LoopNames): boolean {

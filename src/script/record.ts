@@ -97,11 +97,11 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     const lines =
       "edit" in made
         ? [printFunctionEdit(commandFor(made.sites, made.edit, source))]
-        : linesOf(made.change, made.func, rootsOf(made.change.study.nest), source);
+        : linesOf(made.change, made.func, rootsOf(made.change.model.nest), source);
     add(symbolDefinedBy(made.func), made.func, lines);
   }
 
-  const variablesIn = ({ study }: Change): Value[] => rootsOf(study.nest).map((root) => variablesOf(root)[0]);
+  const variablesIn = ({ model }: Change): Value[] => rootsOf(model.nest).map((root) => variablesOf(root)[0]);
   const latest = new Map(round.changes.flatMap((change) => variablesIn(change).map((variable) => [variable, change])));
   for (const change of round.changes) {
     const variables = variablesIn(change);
@@ -120,8 +120,8 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
     .join("");
 }
 
-function linesOf({ study, edits }: Change, scope: Op, roots: readonly Op[], source: Source, gone?: Listed[]): string[] {
-  let region: Region = regionOf(study.nest, study.accesses);
+function linesOf({ model, edits }: Change, scope: Op, roots: readonly Op[], source: Source, gone?: Listed[]): string[] {
+  let region: Region = regionOf(model.nest, model.accesses);
   return edits.map((edit, at) => {
     const names = new LoopNames(
       listLoops(scope, (root) => (root === roots[0] ? region : roots.includes(root) ? null : undefined)),
@@ -130,7 +130,7 @@ function linesOf({ study, edits }: Change, scope: Op, roots: readonly Op[], sour
     );
     const isJoin = edit.kind === "fuse" && leavesOf(region.tree).some(({ path }) => path.some(isStripLoop));
     const line = printEdit({ ...named(edit, region, names), ...(isJoin && { inTiles: true }) });
-    if (at < edits.length - 1 && !isStorage(edit)) region = applyEdit(region, edit, defaultsFor(study));
+    if (at < edits.length - 1 && !isStorage(edit)) region = applyEdit(region, edit, defaultsFor(model));
     return line;
   });
 }

@@ -8,7 +8,7 @@ import type { PassContext } from "../passes/pass.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { raise } from "../passes/raise.js";
 import { lineOf, UserError, type Source } from "../source.js";
-import { accountsOf } from "./accounts.js";
+import { historiesOf } from "./histories.js";
 import { messageOf, Refusal } from "./faults.js";
 import { functionLine } from "./function-edits.js";
 import { fuseLine } from "./fusion.js";
@@ -87,9 +87,9 @@ export function runScript(
       workspace.settle();
     }
     const done = workspace.finish();
-    for (const account of accountsOf(current, workspace.made, workspace.analysis, script.source, context)) {
-      traces.left.push(...[account.variant?.source.nest.op.span ?? account.root.span ?? []].flat());
-      context.record(account);
+    for (const history of historiesOf(current, workspace.made, workspace.analysis, script.source, context)) {
+      traces.left.push(...[history.variant?.source.nest.op.span ?? history.root.span ?? []].flat());
+      context.record(history);
     }
     return done;
   }, module);

@@ -3,7 +3,7 @@ import type { Layer } from "../datalog/database.js";
 import type { FusionEdit } from "../edits/edit.js";
 import type { Entities } from "../facts/entities.js";
 import { sweepFacts } from "../facts/fuse.js";
-import type { Study } from "../passes/analysis.js";
+import type { NestModel } from "../passes/analysis.js";
 import { orUnsupported, test, type Fault } from "../passes/carry-out.js";
 import type { Site } from "../passes/change.js";
 import { framed } from "../passes/fuse-steps.js";
@@ -21,31 +21,31 @@ export interface Completed {
 
 const SUBJECTS = ["line_shift", "line_skew", "too_little_skew"];
 
-/** `study` is of the loops that the edit is made of. It throws a `Refusal` if nothing that the rules give is legal. */
-export function completed(edit: FusionEdit, study: Study, { analysis, functionName }: Site, line: Line): Completed {
+/** `model` is of the loops that the edit is made of. It throws a `Refusal` if nothing that the rules give is legal. */
+export function completed(edit: FusionEdit, model: NestModel, { analysis, functionName }: Site, line: Line): Completed {
   const lacksSkew = edit.kind === "time-tile" && edit.skew === undefined;
   if (edit.shifts && !lacksSkew) return { edit };
   const faultOf = (tried: FusionEdit): Fault | undefined => {
-    const tested = test(study, [tried]);
+    const tested = test(model, [tried]);
     return "kind" in tested ? tested : undefined;
   };
   // Blocks of one step test the shifts apart from the skew.
   const alone =
     edit.kind === "fuse" ? edit : { ...edit, steps: 1n, window: 1n, skew: 0n, panel: undefined, threads: 1n };
   const unshifted = faultOf(edit.shifts ? edit : alone);
-  if (unshifted && unshifted.kind !== "illegal") throw new Refusal(line, study, unshifted);
+  if (unshifted && unshifted.kind !== "illegal") throw new Refusal(line, model, unshifted);
 
-  const members = rootsOf(study.nest).filter((root) =>
+  const members = rootsOf(model.nest).filter((root) =>
     edit.loops.some(({ value }) => variablesOf(root).includes(value)),
   );
-  const root = edit.kind === "fuse" ? framed(members) : study.nest.op;
-  const sweeps = analysis.study(analysis.nestAt(root), functionName, (entities) => [
+  const root = edit.kind === "fuse" ? framed(members) : model.nest.op;
+  const sweeps = analysis.model(analysis.nestAt(root), functionName, (entities) => [
     sweepFacts(entities, edit.kind === "time-tile", analysis.source),
     lineFacts(edit, unshifted !== undefined, entities, faultOf),
   ]);
   const refusal = (fault: Fault, what: string): Refusal => {
     const most = sweeps.database.match("parameter", ["greatest_shift", undefined]).at(0)?.[1] ?? 0;
-    return new Refusal(line, study, fault, fault.kind === "illegal" ? `no ${what} up to ${most} helps` : undefined);
+    return new Refusal(line, model, fault, fault.kind === "illegal" ? `no ${what} up to ${most} helps` : undefined);
   };
 
   const whole = orUnsupported((): FusionEdit => {
@@ -57,8 +57,8 @@ export function completed(edit: FusionEdit, study: Study, { analysis, functionNa
     if (unskewed) throw refusal(unskewed, "skew");
     return { ...edit, shifts, skew: BigInt(skew ?? 0) };
   });
-  if (whole.kind !== "fuse" && whole.kind !== "time-tile") throw new Refusal(line, study, whole);
-  return { edit: whole, derivation: { name: edit.kind, study: () => sweeps, facts: {}, subjects: SUBJECTS } };
+  if (whole.kind !== "fuse" && whole.kind !== "time-tile") throw new Refusal(line, model, whole);
+  return { edit: whole, derivation: { name: edit.kind, model: () => sweeps, facts: {}, subjects: SUBJECTS } };
 }
 
 function lineFacts(

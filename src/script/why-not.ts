@@ -2,7 +2,7 @@
 import type { Finding } from "../explain/explanation.js";
 import { holdsLine } from "../explain/select.js";
 import type { Op } from "../ir/ir.js";
-import { sourceLoopOf } from "../passes/account.js";
+import { sourceLoopOf } from "../passes/history.js";
 import type { PassContext } from "../passes/pass.js";
 import { RAISE } from "../passes/raise.js";
 import { run, type Job } from "../passes/run.js";
@@ -62,14 +62,14 @@ export function tryEdits(text: string, job: Job, at?: number): Trials {
     try {
       runScript(script, module, {
         ...context,
-        record: (account) =>
-          account.decision.steps?.some(isAsked) && offsets.push(sourceLoopOf(account).span?.start ?? 0),
+        record: (history) =>
+          history.decision.steps?.some(isAsked) && offsets.push(sourceLoopOf(history).span?.start ?? 0),
       });
       return { offsets, verdict: "legal" };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return {
-        offsets: rootsOf(error.study.nest).map(({ span }) => span?.start ?? 0),
+        offsets: rootsOf(error.model.nest).map(({ span }) => span?.start ?? 0),
         verdict: error.fault.kind === "illegal" ? "illegal" : "unsupported",
         finding: findingOf(error, context.source),
       };

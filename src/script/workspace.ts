@@ -8,12 +8,12 @@ import type { Edited } from "../edits/storage/editor.js";
 import { withTemporaries } from "../edits/storage/temporaries.js";
 import type { Op, Value } from "../ir/ir.js";
 import { defaultsFor } from "../passes/allowances.js";
-import { Analysis, type Study } from "../passes/analysis.js";
+import { Analysis, type NestModel } from "../passes/analysis.js";
 import { carryOut, orUnsupported, test, type Fault } from "../passes/carry-out.js";
 import { opsOf, stepped, withRootsReplaced } from "../passes/change.js";
 import type { PassContext } from "../passes/pass.js";
 import type { StageResult } from "../passes/stages.js";
-import { studyOf, type Lineage } from "../passes/studies.js";
+import { modelOf, type Lineage } from "../passes/models.js";
 import { rootsOf } from "../region/nest.js";
 import { regionOf, type Region } from "../region/tree.js";
 import { Refusal } from "./faults.js";
@@ -24,7 +24,7 @@ import type { Line } from "./syntax.js";
 
 /** Edits that have been made of some loops. */
 export interface Made {
-  readonly study: Study;
+  readonly model: NestModel;
   readonly lines: readonly Line[];
   readonly ops: readonly Op[];
   /** Absent for an edit of storage or of loops. */
@@ -52,7 +52,7 @@ export interface Site {
 
 interface Batch {
   readonly variant: Variant;
-  readonly study: Study;
+  readonly model: NestModel;
   readonly edits: readonly ScheduleEdit[];
   readonly lines: readonly Line[];
   readonly region: Region;
@@ -80,7 +80,7 @@ export class Workspace {
   readonly treeAt = (op: Op): Region | null | undefined => {
     const batch =
       this.batches.size > 0 && op.regions.length > 0 ? this.batches.get(op.regions[0].blocks[0]?.args[0]) : undefined;
-    return batch && (batch.study.nest.op.regions[0].blocks[0].args[0] === keyOf(op) ? batch.region : null);
+    return batch && (batch.model.nest.op.regions[0].blocks[0].args[0] === keyOf(op) ? batch.region : null);
   };
 
   /** Gives the nest a tree that edits can name, if it has none. */
@@ -91,56 +91,56 @@ export class Workspace {
     const current = pathTo(this.module, keyOf(root)).at(-1);
     if (!current || !holds(this.module, keyOf(root))) return;
     const variant = this.variantAt(current, functionName);
-    const study = studyOf(variant);
+    const model = modelOf(variant);
     this.batches.set(keyOf(root), {
       variant,
-      study,
+      model,
       edits: [],
       lines: [],
-      region: regionOf(study.nest, study.accesses),
+      region: regionOf(model.nest, model.accesses),
     });
   }
 
   /** An edit of the tree that holds this loop. */
   edit(variable: Value, edit: ScheduleEdit, line: Line): void {
     const batch = this.batchWith(variable);
-    const region = orUnsupported(() => applyEdit(batch.region, edit, defaultsFor(batch.study)));
-    if ("kind" in region) throw new Refusal(line, batch.study, region);
+    const region = orUnsupported(() => applyEdit(batch.region, edit, defaultsFor(batch.model)));
+    if ("kind" in region) throw new Refusal(line, batch.model, region);
     this.keep({ ...batch, region, edits: [...batch.edits, edit], lines: [...batch.lines, line] });
   }
 
   /** Makes the tree that holds this loop one of more siblings. */
   widen(variable: Value, roots: readonly Op[]): void {
     const batch = this.batchWith(variable);
-    const study = studyOf(batch.variant, { roots });
-    this.keep({ ...batch, study, edits: [], lines: [], region: regionOf(study.nest, study.accesses) });
+    const model = modelOf(batch.variant, { roots });
+    this.keep({ ...batch, model, edits: [], lines: [], region: regionOf(model.nest, model.accesses) });
     batch.edits.forEach((edit, at) => this.edit(variable, edit, batch.lines[at]));
   }
 
   /** Tests and generates the trees that wait, or those with such an outermost loop. */
   settle(isMeant: (root: Op) => boolean = () => true): void {
     for (const batch of new Set(this.batches.values())) {
-      const { study, edits, lines, region, variant } = batch;
-      const roots = rootsOf(study.nest);
+      const { model, edits, lines, region, variant } = batch;
+      const roots = rootsOf(model.nest);
       if (!roots.some(isMeant)) continue;
       for (const root of roots) this.batches.delete(keyOf(root));
       if (edits.length === 0) continue;
-      const { ops, fault } = carryOut(study, edits);
+      const { ops, fault } = carryOut(model, edits);
       if (fault) throw blamed(batch, fault);
       this.place(variant, roots, variant.edited, ops);
-      this.made.push({ study, lines, ops, region, variant });
+      this.made.push({ model, lines, ops, region, variant });
     }
   }
 
   step(root: Op, edit: LoopEdit | StorageEdit, line: Line, functionName: string): void {
     const base = this.variantAt(root, functionName);
-    const study = studyOf(base);
-    const own = stepped(study, edit, (relation) => study.database.rows(relation));
-    if ("kind" in own) throw new Refusal(line, study, own);
+    const model = modelOf(base);
+    const own = stepped(model, edit, (relation) => model.database.rows(relation));
+    if ("kind" in own) throw new Refusal(line, model, own);
     const { before, after } = base.edited;
     const edited = { before: [...before, ...own.before], root: own.root, after: [...own.after, ...after] };
     const placed = this.place(base, [root], edited, [own.root]);
-    this.made.push({ study, lines: [line], ops: placed });
+    this.made.push({ model, lines: [line], ops: placed });
     this.variants.delete(keyOf(root));
     // Where the edit leaves several loops, each is a nest of its own from here on.
     const isWhole = !opsOf(own).some((op) => op !== own.root && op.name === root.name);
@@ -173,10 +173,10 @@ export class Workspace {
   /** A variant may have a temporary that only a later step makes sound. */
   private check(variant: Variant): void {
     if (!variant.line) return;
-    const study = studyOf(variant);
-    const [, reason] = study.database.rows("unfinished").at(0) ?? [];
+    const model = modelOf(variant);
+    const [, reason] = model.database.rows("unfinished").at(0) ?? [];
     if (reason !== undefined)
-      throw new Refusal(variant.line, study, { kind: "unsupported", reason: `it leaves a temporary that ${reason}` });
+      throw new Refusal(variant.line, model, { kind: "unsupported", reason: `it leaves a temporary that ${reason}` });
   }
 
   private variantAt(root: Op, functionName: string): Variant {
@@ -208,25 +208,25 @@ export class Workspace {
   }
 
   private batchWith(variable: Value): Batch {
-    const batch = [...this.batches.values()].findLast(({ study }) =>
-      study.nest.statements.some(({ loops }) => loops.some(({ value }) => value === variable)),
+    const batch = [...this.batches.values()].findLast(({ model }) =>
+      model.nest.statements.some(({ loops }) => loops.some(({ value }) => value === variable)),
     );
     if (!batch) throw new Error(`the loop ${variable.name} has no open tree`);
     return batch;
   }
 
   private keep(batch: Batch): void {
-    for (const root of rootsOf(batch.study.nest)) this.batches.set(keyOf(root), batch);
+    for (const root of rootsOf(batch.model.nest)) this.batches.set(keyOf(root), batch);
   }
 }
 
 /** A tree may be illegal on the way to a legal one. The line at fault is the first after which it stays so. */
-function blamed({ study, edits, lines }: Batch, last: Fault): Refusal {
+function blamed({ model, edits, lines }: Batch, last: Fault): Refusal {
   let [count, fault] = [edits.length, last];
   for (; count > 1; count--) {
-    const tested = test(study, edits.slice(0, count - 1));
+    const tested = test(model, edits.slice(0, count - 1));
     if (!("kind" in tested)) break;
     fault = tested;
   }
-  return new Refusal(lines[count - 1], study, fault);
+  return new Refusal(lines[count - 1], model, fault);
 }

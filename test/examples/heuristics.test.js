@@ -4,7 +4,7 @@ import { named } from "#dist/datalog/program.js";
 import { loadRules, readSource } from "#dist/passes/rules.js";
 import { atomsIn } from "#dist/passes/rules/mistakes.js";
 import { checkTransform } from "../support/compare.js";
-import { kernel, optimized, orders, permutations, studies } from "../support/kernel.js";
+import { kernel, optimized, orders, permutations, models } from "../support/kernel.js";
 import { long, scaled, some } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
@@ -69,7 +69,7 @@ test("parallelism-first buys an outer parallel loop with a strided inner one", (
 test("other-cache has neighbours share a line that do not on the built-in machine", (t) => {
   const text = kernel({ A: "500x12xf64" }, "for j 0 12 { for i 0 500 { A[i, j] = 1.0; }}");
   const sharing = (rules) => {
-    const [{ database }] = studies(text, { rules });
+    const [{ database }] = models(text, { rules });
     return database.rows("self_spatial").map(([, loop]) => database.match("loop_name", [loop, undefined])[0][1]);
   };
   t.deepEqual(sharing(undefined), ["j"]);
@@ -82,7 +82,7 @@ test("pure-op frees the loops around the op", (t) => {
 });
 
 function loopCosts(text) {
-  const [{ database }] = studies(text, { rules: loaded("carr-mckinley-tseng") });
+  const [{ database }] = models(text, { rules: loaded("carr-mckinley-tseng") });
   const [[, line]] = database.match("parameter", ["line_bytes", undefined]);
   const { name } = database.program.scope.relations.get("loop_cost");
   const nameOf = (loop) => database.match("loop_name", [loop, undefined])[0][1];

@@ -106,13 +106,13 @@ test("a numbered value keeps its % in a subscript", (t) => {
 });
 
 test("the steps of a decision appear in the text, the data and the remark", (t) => {
-  const { source, accounts } = accounted(example("matmul"));
+  const { source, histories } = accounted(example("matmul"));
   const steps = [{ step: "tiling", taken: false, reason: "all fits the cache" }];
-  const account = { ...accounts[0], decision: { ...accounts[0].decision, steps } };
-  const nest = explain(account, source);
+  const history = { ...histories[0], decision: { ...histories[0].decision, steps } };
+  const nest = explain(history, source);
   t.deepEqual(nest.steps, steps);
   t.regex(renderText([nest], "f"), /tiling not taken: all fits the cache/);
-  t.regex(remarkOf(account, source).message, /; 1 step not taken$/);
+  t.regex(remarkOf(history, source).message, /; 1 step not taken$/);
 });
 
 test("costs are short, and unequal ones never look equal", (t) => {

@@ -5,7 +5,7 @@ import { footprintsOf, runsOf } from "#dist/explain/page/lines.js";
 import { planeOf, runOrder } from "#dist/explain/page/planes.js";
 import { sourcePlacements } from "#dist/region/nest.js";
 import { run } from "../support/interpreter.js";
-import { kernel, permutations, studies } from "../support/kernel.js";
+import { kernel, permutations, models } from "../support/kernel.js";
 
 const GRID = { A: "24x24xf64", B: "24x24xf32" };
 const guarded = (set, then, otherwise = "") =>
@@ -25,15 +25,15 @@ const SHAPES = {
 
 function sampled(buffers, body) {
   const text = kernel(buffers, body);
-  const [study] = studies(text);
-  const domain = Domain.of(study, study.accesses[0].statement);
+  const [model] = models(text);
+  const domain = Domain.of(model, model.accesses[0].statement);
   const events = [];
   const onAccess = ({ buffer, address, write, loops }) =>
     events.push({ buffer: buffer.name, address, write, at: loops.map(({ value }) => Number(value)) });
   run(text, {}, { onAccess });
   const { loops } = domain.statement;
   const valuesOf = (point) => loops.map(({ variable }) => Number(point.get(variable)));
-  return { study, domain, loops, events, valuesOf, executed: events.filter(({ write }) => write).map(({ at }) => at) };
+  return { model, domain, loops, events, valuesOf, executed: events.filter(({ write }) => write).map(({ at }) => at) };
 }
 
 const inOrder = (depths) => (a, b) => depths.map((depth) => a[depth] - b[depth]).find(Boolean) ?? 0;
@@ -50,8 +50,8 @@ for (const [name, body] of Object.entries(SHAPES)) {
   });
 
   test(`a plane of ${name} has the executed points, and arrows that give the order of each conflict`, (t) => {
-    const { study, domain, loops, events, executed, valuesOf } = sampled(GRID, body);
-    const plane = planeOf(study, domain, loops.at(-2), loops.at(-1));
+    const { model, domain, loops, events, executed, valuesOf } = sampled(GRID, body);
+    const plane = planeOf(model, domain, loops.at(-2), loops.at(-1));
     const window = loops.map(({ variable }, depth) =>
       plane.held.has(variable)
         ? [plane.held.get(variable)]
@@ -86,24 +86,24 @@ test("an arrow runs backward exactly where the other order changes the result", 
   for (const offset of ["+ 1", "- 1", "+ 0"]) {
     const statement = `A[i, j] = A[i - 1, j ${offset}];`;
     const [source, swapped] = [`for i 1 9 { for j 1 9 { ${statement} } }`, `for j 1 9 { for i 1 9 { ${statement} } }`];
-    const { study, domain, loops } = sampled(GRID, source);
-    const compare = runOrder(sourcePlacements(study.nest).map((each) => ({ ...each, loops: loops.toReversed() })));
+    const { model, domain, loops } = sampled(GRID, source);
+    const compare = runOrder(sourcePlacements(model.nest).map((each) => ({ ...each, loops: loops.toReversed() })));
     const [before, after] = [source, swapped].map((body) => run(kernel(GRID, body)).buffers[0].join());
     t.is(
-      planeOf(study, domain, ...loops).arrows.some(({ from, to }) => compare(from, to) > 0),
+      planeOf(model, domain, ...loops).arrows.some(({ from, to }) => compare(from, to) > 0),
       before !== after,
     );
   }
 });
 
 test("a cut reverses an arrow that runs up the text", (t) => {
-  const { study, domain, loops } = sampled(
+  const { model, domain, loops } = sampled(
     GRID,
     "for i 1 9 { for j 1 9 { A[i, j] = A[i + 9, j - 1]; for k 0 0 { } A[i + 9, j] = 1.0; } }",
   );
-  const { arrows } = planeOf(study, domain, ...loops);
+  const { arrows } = planeOf(model, domain, ...loops);
   const reversed = (placements) => arrows.filter(({ from, to }) => runOrder(placements)(from, to) > 0).length;
-  const placements = sourcePlacements(study.nest);
+  const placements = sourcePlacements(model.nest);
   t.is(reversed(placements), 0);
   t.is(reversed(placements.map((each) => ({ ...each, shared: Math.min(each.shared, 1) }))), arrows.length);
   t.true(arrows.length > 0);
@@ -113,14 +113,14 @@ test("the bytes drawn are the bytes that the iterations touch", (t) => {
   const buffers = { A: "30x21xf64", B: "21x30xf32", C: "30x30xf64" };
   const body =
     "for i 0 30 { for j 0 30 { for k 0 20 { C[i, j] = A[i, k] A[i, k + 1] C[j, i]; `%b = affine.load %B[%k, %j] : memref<21x30xf32>` } } }";
-  const { study, domain, loops, events, valuesOf } = sampled(buffers, body);
+  const { model, domain, loops, events, valuesOf } = sampled(buffers, body);
   for (const points of runsOf(domain, permutations(loops))) {
     t.is(points.length, 64);
     const chosen = new Set(points.map((point) => valuesOf(point).join()));
     const touched = events.filter(({ at }) => chosen.has(at.join()));
     for (const lineBytes of [4, 64]) {
-      for (const { buffer, lines } of footprintsOf(study, domain, points, BigInt(lineBytes))) {
-        const { name } = study.buffers[buffer];
+      for (const { buffer, lines } of footprintsOf(model, domain, points, BigInt(lineBytes))) {
+        const { name } = model.buffers[buffer];
         const size = name === "B" ? 4 : 8;
         const from = (start, length) => Array.from({ length }, (_, byte) => start + byte);
         const bytes = new Set(
@@ -141,37 +141,37 @@ test("the bytes drawn are the bytes that the iterations touch", (t) => {
 
 test("sizes that the text leaves open get values for which the statement runs", (t) => {
   for (const bounds of ["0 n", "m n", "m (m + n)", "(m + 5000) n", "n 0"]) {
-    const [study] = studies(
+    const [model] = models(
       kernel({ A: "?x?xf64", m: "index", n: "index" }, `for i ${bounds} { for j 0 8 { A[i, j] = 1.0; } }`),
     );
-    const domain = Domain.of(study, 0);
+    const domain = Domain.of(model, 0);
     t.is(domain.walk(domain.statement.loops, 8).length, 8, bounds);
   }
-  t.is(Domain.of(studies(kernel(GRID, "for i 4 4 { for j 0 8 { A[i, j] = 1.0; } }"))[0], 0), undefined);
+  t.is(Domain.of(models(kernel(GRID, "for i 4 4 { for j 0 8 { A[i, j] = 1.0; } }"))[0], 0), undefined);
 });
 
 test("an address that depends on data is not drawn, and its dependences are marked as assumed", (t) => {
   const body =
     "for i 0 8 { for j 0 8 { `%p = affine.load %P[%j] : memref<8xindex>` `%x = arith.constant 1.0 : f64` `memref.store %x, %A[%p] : memref<8xf64>` } }";
-  const [study] = studies(kernel({ A: "8xf64", P: "8xindex" }, body));
-  const domain = Domain.of(study, 0);
+  const [model] = models(kernel({ A: "8xf64", P: "8xindex" }, body));
+  const domain = Domain.of(model, 0);
   const { loops } = domain.statement;
-  const footprints = footprintsOf(study, domain, domain.walk(loops, 8), 64n);
+  const footprints = footprintsOf(model, domain, domain.walk(loops, 8), 64n);
   t.deepEqual(
-    footprints.map(({ buffer, lines }) => [study.buffers[buffer].name, lines?.length]),
+    footprints.map(({ buffer, lines }) => [model.buffers[buffer].name, lines?.length]),
     [
       ["P", 1],
       ["A", undefined],
     ],
   );
-  t.deepEqual([...new Set(planeOf(study, domain, ...loops).arrows.map(({ certain }) => certain))], [false]);
+  t.deepEqual([...new Set(planeOf(model, domain, ...loops).arrows.map(({ certain }) => certain))], [false]);
 });
 
 test("an op that reads and writes gets arrows of all three kinds", (t) => {
   const update =
     "%c = arith.constant 1.0 : f64\n%x = memref.atomic_rmw addf %c, %A[%i, %i] : (f64, memref<24x24xf64>) -> f64";
-  const [study] = studies(kernel(GRID, `for i 0 8 { for j 0 8 { \`${update}\` } }`));
-  const domain = Domain.of(study, 0);
-  const { arrows } = planeOf(study, domain, ...domain.statement.loops);
+  const [model] = models(kernel(GRID, `for i 0 8 { for j 0 8 { \`${update}\` } }`));
+  const domain = Domain.of(model, 0);
+  const { arrows } = planeOf(model, domain, ...domain.statement.loops);
   t.deepEqual([...new Set(arrows.map(({ kind }) => kind))].sort(), ["anti", "flow", "output"]);
 });

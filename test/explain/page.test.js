@@ -17,7 +17,7 @@ const example = (name) => readFileSync(`examples/${name}.mlir`, "utf8");
 
 function explained(text, { whyNot, pipeline = "affine-loop-interchange" } = {}) {
   const [source, nests] = [{ name: "input.mlir", text }, []];
-  const record = (account) => nests.push({ account, explanation: explain(account, source, whyNot) });
+  const record = (history) => nests.push({ history, explanation: explain(history, source, whyNot) });
   run({ source, passes: parsePipeline(pipeline), rules: () => rules, record });
   return { source, nests, page: renderPage(nests, source, whyNot) };
 }

@@ -4,7 +4,7 @@ import { renderText } from "#dist/explain/text.js";
 import { View } from "#dist/explain/view.js";
 import { allDecisions, compareCosts, conflicts, evaluate } from "../support/decisions.js";
 import { only, randomProgram, render } from "../support/generator.js";
-import { permutations, studies } from "../support/kernel.js";
+import { permutations, models } from "../support/kernel.js";
 import { proofChecker } from "../support/proofs.js";
 import { enough, long, scaled, slow } from "../support/suites.js";
 import { accounted, chainsExplained, chainsIn } from "./support.js";
@@ -13,8 +13,8 @@ const programs = (count, features) => Array.from({ length: count }, (_, seed) =>
 
 long("the explained order is the one in the output, and the text shows no id", (t) => {
   for (const { text } of programs(scaled(80))) {
-    const { source, accounts, output } = accounted(text);
-    const nests = accounts.map((account) => explain(account, source));
+    const { source, histories, output } = accounted(text);
+    const nests = histories.map((history) => explain(history, source));
     t.deepEqual(chainsExplained(nests), chainsIn(output), text);
     t.notRegex(renderText(nests, "input.mlir"), /\bS\d+\b|undefined|NaN/, text);
   }
@@ -23,13 +23,13 @@ long("the explained order is the one in the output, and the text shows no id", (
 slow("the chosen order and the runner-up cost what enumeration finds", (t) => {
   let runnersUp = 0;
   for (const { text } of programs(25, only("imperfect", "ssaFlow"))) {
-    const { source, accounts } = accounted(text);
-    for (const account of accounts.filter(({ judgement }) => judgement?.kind === "optimal")) {
-      const { nest, database } = account.study();
+    const { source, histories } = accounted(text);
+    for (const history of histories.filter(({ solution }) => solution?.kind === "optimal")) {
+      const { nest, database } = history.model();
       const all = allDecisions(nest, 60).map((each) => ({ ...each, ...evaluate(database, each.decision) }));
       if (all.length === 0) continue;
-      const { chosen, runnerUp, blocked, statements } = explain(account, source);
-      const deepest = statements.findIndex(({ loops }) => loops.length === account.decision.loops.length);
+      const { chosen, runnerUp, blocked, statements } = explain(history, source);
+      const deepest = statements.findIndex(({ loops }) => loops.length === history.decision.loops.length);
       const orderOf = ({ placements }) => placements[deepest].loops.map(({ value }) => value.name).join();
       const chosenOrder = chosen.orders[deepest].map((name) => name.split("@")[0]).join();
       const least = (some) => some.map(({ cost }) => cost).sort(compareCosts)[0];
@@ -49,13 +49,13 @@ slow("the chosen order and the runner-up cost what enumeration finds", (t) => {
 long("execution confirms each pair of iterations that --why-not gives", (t) => {
   let confirmed = 0;
   for (const { text, call } of programs(scaled(40), only("imperfect", "coupled", "steps", "divisions", "triangular"))) {
-    const { source, accounts } = accounted(text);
-    const [study] = studies(text);
-    const { loops } = accounts[0].decision;
+    const { source, histories } = accounted(text);
+    const [model] = models(text);
+    const { loops } = histories[0].decision;
     if (loops.length < 2 || loops.length > 3) continue;
-    const pairs = conflicts(study, call);
+    const pairs = conflicts(model, call);
     for (const order of permutations(loops)) {
-      const { whyNot, accesses } = explain(accounts[0], source, order);
+      const { whyNot, accesses } = explain(histories[0], source, order);
       const isAt = (touch, { line }, iteration) =>
         accesses[touch.access].line === line && touch.at.join() === Object.values(iteration).join();
       for (const { reason, dependence, witness } of whyNot.violations) {
@@ -77,8 +77,8 @@ long("execution confirms each pair of iterations that --why-not gives", (t) => {
 slow("each step of each proof about a nest follows from its rule", (t) => {
   const kinds = new Set();
   for (const { text } of programs(4, { imperfect: true })) {
-    const { source, accounts } = accounted(text);
-    const { database } = View.of(accounts[0], source);
+    const { source, histories } = accounted(text);
+    const { database } = View.of(histories[0], source);
     const check = proofChecker(database);
     for (const [name, { columns }] of database.program.declarations) {
       const row = database.rows(name).at(-1) ?? columns.map(() => undefined);

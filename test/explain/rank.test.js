@@ -56,8 +56,8 @@ test("the estimate is tier 1 in cycles, without the terms that steer", (t) => {
 });
 
 test("a page that cannot list all nests keeps the costliest, and explains it in full", (t) => {
-  const { accounts, source } = accounted(input);
-  const [single, changed] = accounts.map((account) => ({ account, explanation: explain(account, source) }));
+  const { histories, source } = accounted(input);
+  const [single, changed] = histories.map((history) => ({ history, explanation: explain(history, source) }));
   const others = Array.from({ length: 1100 }, (_, index) => ({
     ...single,
     explanation: { ...single.explanation, status: "changed", reason: `number ${index}` },

@@ -13,9 +13,9 @@ import { slow } from "../support/suites.js";
 import { accounted } from "./support.js";
 
 function told(text, { rules, whyNot } = {}) {
-  const { accounts, source } = accounted(text, { rules });
-  const explanation = explain(accounts[0], source, whyNot);
-  const page = renderPage([{ account: accounts[0], explanation }], source, whyNot);
+  const { histories, source } = accounted(text, { rules });
+  const explanation = explain(histories[0], source, whyNot);
+  const page = renderPage([{ history: histories[0], explanation }], source, whyNot);
   return { explanation, page, text: renderText([explanation], source.name) };
 }
 

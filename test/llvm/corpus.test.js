@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { temporaryFolder } from "../support/command.js";
-import { optimized, studies } from "../support/kernel.js";
+import { optimized, models } from "../support/kernel.js";
 import { callOf, difference, executeAll, isFiniteOutcome } from "./support/execute.js";
 import { corpusFiles, fileCheck, mlirOpt } from "./support/tools.js";
 
@@ -49,7 +49,7 @@ test("the rectangular traps that are marked as changed are changed", (t) => {
 
 /** For each statement of the output that is as deep as any, how its innermost loop moves each access. */
 function innermostMoves(text, { deepestOnly }) {
-  const all = studies(optimized(text).output).flatMap(({ nest, accesses }) =>
+  const all = models(optimized(text).output).flatMap(({ nest, accesses }) =>
     accesses.map(({ op, statement, subscripts }) => {
       const { loops } = nest.statements[statement];
       const changes = subscripts.map(({ form }) => form.terms.get(loops.at(-1).variable) ?? 0n);

@@ -38,10 +38,10 @@ for (const folder of ["course", "polybench", "traps", "pipelines", "upstream", "
     let count = 0;
     for (const file of corpusFiles(folder)) {
       for (const text of file.text.split(/\/\/ -----(?!-)/)) {
-        const { source, accounts, output } = accounted(text);
+        const { source, histories, output } = accounted(text);
         // Some files hold mistakes on purpose.
         if (output === undefined) continue;
-        const nests = accounts.map((account) => explain(account, source));
+        const nests = histories.map((history) => explain(history, source));
         for (const { reason, status, hindrances, line } of nests) {
           t.regex(reason, /\w+ \w+/, `${file.name}:${line}`);
           if (status === "skipped") t.true(hindrances.length > 0 || /too |limit/.test(reason), `${file.name}:${line}`);

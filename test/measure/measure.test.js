@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import test from "ava";
 import { read } from "#dist/ir/read.js";
-import { parseWishes, spellSizes } from "#dist/measure/call.js";
+import { parseSizes, spellSizes } from "#dist/measure/call.js";
 import { verdictOf } from "#dist/measure/findings.js";
 import { entriesOf, Subject } from "#dist/measure/subject.js";
 import { loadRules } from "#dist/passes/rules.js";
@@ -14,7 +14,7 @@ function argumentsOf(text, ...sizes) {
   const source = { name: "test.mlir", text };
   const { module } = read(source, { start: 0, end: text.length });
   const [entry] = entriesOf(module, undefined, source);
-  return new Subject(entry, module, source, database).argumentsFor(parseWishes(sizes));
+  return new Subject(entry, module, source, database).argumentsFor(parseSizes(sizes));
 }
 
 const sweep = (type, subscripts, { loop = "0 to %n", guard = "0 == 0" } = {}) => `

@@ -1,5 +1,5 @@
 import test from "ava";
-import { kernel, optimized, orders, permutations, ruleFile, studies } from "../support/kernel.js";
+import { kernel, optimized, orders, permutations, ruleFile, models } from "../support/kernel.js";
 
 const PRODUCTS = [
   [2048, 2048, 2048, "f64"],
@@ -83,7 +83,7 @@ test("the four kinds of reuse are those of the textbook", (t) => {
     { A: "99x99xf64", x: "99xf64" },
     "for i 1 99 { for j 1 99 { x[i] = A[i, j] A[i - 1, j] A[i, j - 1]; }}",
   );
-  const [{ database }] = studies(text);
+  const [{ database }] = models(text);
   const rows = (name) =>
     database
       .rows(name)

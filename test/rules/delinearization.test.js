@@ -2,7 +2,7 @@ import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER } from "../support/eager.js";
-import { kernel, optimized, orders, studies } from "../support/kernel.js";
+import { kernel, optimized, orders, models } from "../support/kernel.js";
 import { enough, long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
@@ -65,7 +65,7 @@ test("several levels are read, and ordered by their strides", (t) => {
     "for k 0 m { for j 0 n { for i 0 n { A[i, j, k] = A[i, j, k] B[i, j, k]; } } }",
   );
   const stridesIn = (text) =>
-    studies(text, { enabled: ["delinearize"] })[0]
+    models(text, { enabled: ["delinearize"] })[0]
       .database.rows("stride")
       .map(String)
       .sort();
@@ -102,8 +102,8 @@ test("nests that differ only inside a product are judged apart", (t) => {
 test("strides and reuse are those of the array with two subscripts", (t) => {
   const body = (at) =>
     `for j 1 n { for i 0 m { B[${at("i", "j")}] = A[${at("i", "j")}] A[${at("(i + 1)", "j - 1")}]; } }`;
-  const [{ database: split }] = studies(flat(body((i, j) => `${i} * n + ${j}`)), { enabled: ["delinearize"] });
-  const [{ database: shaped }] = studies(
+  const [{ database: split }] = models(flat(body((i, j) => `${i} * n + ${j}`)), { enabled: ["delinearize"] });
+  const [{ database: shaped }] = models(
     kernel(
       { A: "?x?xf64", B: "?x?xf64", n: "index", m: "index" },
       body((i, j) => `${i}, ${j}`),

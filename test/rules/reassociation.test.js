@@ -2,7 +2,7 @@ import test from "ava";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { loopwright } from "../support/command.js";
 import { EAGER, whim } from "../support/eager.js";
-import { kernel, optimized, orders, studies } from "../support/kernel.js";
+import { kernel, optimized, orders, models } from "../support/kernel.js";
 import { enough, long, scaled, slow } from "../support/suites.js";
 import { transformer } from "../support/transformer.js";
 
@@ -142,7 +142,7 @@ test("a regrouped sum loses its overflow flags, and its terms keep theirs", (t) 
 });
 
 test("a loop that carries a commuting precedence is not parallel, and a step is taken only if one is reversed", (t) => {
-  const [{ database }] = studies(EXACT.addi, { enabled: ["reductions"] });
+  const [{ database }] = models(EXACT.addi, { enabled: ["reductions"] });
   const reordered = database.extend({ facts: { swapped: [["S0.L0", "S0.L1"]] } });
   t.deepEqual([database.rows("parallel"), reordered.rows("parallel")], [[], []]);
   t.deepEqual(database.rows("taken_step"), []);

@@ -9,8 +9,8 @@ import { sampled } from "../support/suites.js";
 import { firstFault, rulesIn } from "../support/teeth.js";
 
 /** Whether a statement shares a loop with the one before it, inside a loop that it does not share. No tree is like that. */
-function sharesInsideOwnLoop({ nest: { statements }, judgement }) {
-  const { swapped = [], cut = [] } = judgement?.decision ?? {};
+function sharesInsideOwnLoop({ nest: { statements }, solution }) {
+  const { swapped = [], cut = [] } = solution?.decision ?? {};
   const has = (rows, ...row) => rows.some((each) => `${each}` === `${row}`);
   return statements.some(({ loops }, position) => {
     const id = (depth) => `S${position}.L${depth}`;
@@ -24,18 +24,18 @@ function sharesInsideOwnLoop({ nest: { statements }, judgement }) {
 
 /** What goes wrong with a probe of plain interchange under some rules, if anything. */
 function interchangeFault({ text, enabled = [], changes, runs = true }, rules) {
-  const accounts = [];
+  const histories = [];
   const { output } = run({
     source: { name: "probe", text },
     passes: parsePipeline("affine-loop-interchange").map((pass) => ({ ...pass, enabled })),
     rules: () => rules,
-    record: (account) => accounts.push(account),
+    record: (history) => histories.push(history),
   });
   // The test of schedules would hide what the rules let through.
-  const caught = accounts.find(({ fault }) => fault);
+  const caught = histories.find(({ fault }) => fault);
   if (caught) return caught.decision.reason;
-  if (accounts.some(sharesInsideOwnLoop)) return "describes no tree";
-  const changed = accounts.some(({ decision }) => decision.status === "changed");
+  if (histories.some(sharesInsideOwnLoop)) return "describes no tree";
+  const changed = histories.some(({ decision }) => decision.status === "changed");
   if (changes === false) return changed ? "was changed" : undefined;
   if (changes && !changed) return "was refused";
   return runs ? changeInResults(text, output, {}) : undefined;

@@ -48,20 +48,20 @@ const optimizes = (name, text, options, { takes = [], never = [], rules: wishes 
   name,
   rules: `parameter("most_failures", 0). ${wishes}`,
   fault(rules) {
-    const accounts = [];
+    const histories = [];
     const { output, diagnostics } = run({
       source: { name: "probe", text },
       passes: parsePipeline(`affine-loop-optimize{skew=0 reverse=0 fuse=0 ${options}}`),
       rules: () => rules,
-      record: (account) => accounts.push(account),
+      record: (history) => histories.push(history),
     });
     if (diagnostics.length > 0) return diagnostics[0].message;
-    const [{ fault, decision, judgement }] = accounts;
+    const [{ fault, decision, solution }] = histories;
     if (fault) return decision.reason;
     const taken = (decision.steps ?? []).flatMap(({ step, taken }) => (taken ? step : []));
     if (takes.some((step) => !taken.includes(step)) || never.some((step) => taken.includes(step)))
       return `takes [${taken}]`;
-    if (check && !check({ output, order: decision.order?.join(), ...judgement.decision })) return "fails its check";
+    if (check && !check({ output, order: decision.order?.join(), ...solution.decision })) return "fails its check";
     return changeInResults(text, output, { args: ["9"], dims: Array(6).fill(11) });
   },
 });

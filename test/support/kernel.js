@@ -72,7 +72,7 @@ export const ruleFile = (text) => ({ rules: [{ name: "mine.dl", text }] });
 let builtIn;
 
 /** The facts and rules of each nest. */
-export function studies(text, { enabled = [], rules } = {}) {
+export function models(text, { enabled = [], rules } = {}) {
   const unit = read({ name: "input.mlir", text });
   const { database } = rules ?? (builtIn ??= loadRules({ files: [], parameters: {} }));
   const analysis = new Analysis(
@@ -82,7 +82,7 @@ export function studies(text, { enabled = [], rules } = {}) {
   );
   const found = [];
   rewriteNests(unit.module, (loop, name) => {
-    found.push({ unit, ...analysis.study(analysis.nestAt(loop), name) });
+    found.push({ unit, ...analysis.model(analysis.nestAt(loop), name) });
     return [loop];
   });
   return found;

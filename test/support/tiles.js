@@ -9,16 +9,16 @@ import { rewriteNests } from "#dist/passes/nests.js";
 export function nestDatabase(rules, text, facts) {
   const { module, source } = read({ name: "input.mlir", text });
   const analysis = new Analysis(rules, module, source);
-  let study;
+  let model;
   rewriteNests(module, (loop, name) => {
-    study ??= analysis.study(analysis.nestAt(loop), name, (entities) => [
+    model ??= analysis.model(analysis.nestAt(loop), name, (entities) => [
       stepFacts(entities, { before: [], root: loop, after: [], steps: [] }),
       blockFacts(entities),
       analysis.surroundingsOf(loop, entities),
     ]);
     return [loop];
   });
-  return study.database.extend({ facts });
+  return model.database.extend({ facts });
 }
 
 /** The facts that ask for the tile "T", of 4 by 4. `depths` gives the loop, or the loops, of each role. */

@@ -3,7 +3,7 @@ import { basename, extname } from "node:path";
 import { outlineOf, suspects } from "../../languages/c/outline.js";
 import { dialectFor, FROM_INPUT, preprocess } from "../../languages/c/toolchain.js";
 import type { CompilerCommand, SourceFile } from "./command.js";
-import type { Wishes } from "./optimizer.js";
+import type { LauncherOptions } from "./optimizer.js";
 import { targetFor } from "./target.js";
 
 /** What the compiler reads in a source's place. */
@@ -19,7 +19,7 @@ export interface Replacement {
 export async function replacementOfC(
   file: SourceFile,
   command: CompilerCommand,
-  wishes: Wishes,
+  options: LauncherOptions,
 ): Promise<Replacement | undefined> {
   const toolchain = { command: command.preprocessor, encoding: "latin1" } as const;
   // What is wrong with the file is for the compiler to say.
@@ -35,7 +35,7 @@ export async function replacementOfC(
   const output = await optimized(
     (rules) => translateExpanded(outline, file.path, dialect, rules),
     targetFor(dialect.macros, toolchain.command),
-    wishes,
+    options,
   );
   if (output === "") return undefined;
 

@@ -12,7 +12,7 @@ import { diagnostic, UserError } from "../../source.js";
 import { report } from "../files.js";
 import { replacementOfC, type Replacement } from "./c.js";
 import { CompilerCommand, type SourceFile } from "./command.js";
-import type { Wishes } from "./optimizer.js";
+import type { LauncherOptions } from "./optimizer.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -40,11 +40,14 @@ function warn(path: string, problem: string): void {
   report([diagnostic("warning", `${path} is compiled as it is written: ${first}`)]);
 }
 
-async function replacementsFor(command: CompilerCommand, wishes: Wishes): Promise<Map<SourceFile, Replacement>> {
+async function replacementsFor(
+  command: CompilerCommand,
+  options: LauncherOptions,
+): Promise<Map<SourceFile, Replacement>> {
   const replacements = new Map<SourceFile, Replacement>();
   for (const file of command.sources) {
     try {
-      const replacement = file.language === "c" ? await replacementOfC(file, command, wishes) : undefined;
+      const replacement = file.language === "c" ? await replacementOfC(file, command, options) : undefined;
       if (replacement) replacements.set(file, replacement);
     } catch (error) {
       warn(file.path, error instanceof UserError ? error.message : `Loopwright has failed: ${String(error)}`);
@@ -53,11 +56,11 @@ async function replacementsFor(command: CompilerCommand, wishes: Wishes): Promis
   return replacements;
 }
 
-export async function compile(given: readonly string[], wishes: Wishes): Promise<void> {
-  const hasThreads = wishes.passes.some(({ numbers }) => numbers.threads > 1);
+export async function compile(given: readonly string[], options: LauncherOptions): Promise<void> {
+  const hasThreads = options.passes.some(({ numbers }) => numbers.threads > 1);
   const command = new CompilerCommand(hasThreads ? [...given, "-fopenmp"] : given);
   const first = execute(command.all, false);
-  const replacements = await replacementsFor(command, wishes);
+  const replacements = await replacementsFor(command, options);
   for (const signal of SIGNALS)
     process.on(signal, () => {
       child?.kill(signal);

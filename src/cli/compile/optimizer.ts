@@ -10,7 +10,7 @@ import type { Source } from "../../source.js";
 import { report } from "../files.js";
 import { settingsOf, type JobFlags } from "../job.js";
 
-export interface Wishes extends JobFlags {
+export interface LauncherOptions extends JobFlags {
   readonly passes: readonly PassCall[];
   readonly remarks?: boolean;
 }
@@ -19,28 +19,28 @@ export interface Wishes extends JobFlags {
 export async function optimized(
   translate: (rules: () => Database) => Translation,
   target: Source,
-  wishes: Wishes,
+  options: LauncherOptions,
 ): Promise<string> {
   const rules = once(() => {
-    const settings = settingsOf(wishes);
+    const settings = settingsOf(options);
     return loadRules({
       ...settings,
-      files: wishes.target === undefined ? [target, ...settings.files] : settings.files,
+      files: options.target === undefined ? [target, ...settings.files] : settings.files,
     });
   });
   const translation = translate(() => rules().database);
   const { source, module } = translation.unit;
-  const remarks = wishes.remarks ? await import("../../explain/remark.js") : undefined;
+  const remarks = options.remarks ? await import("../../explain/remark.js") : undefined;
   const listeners: Partial<Job> = {
-    record: remarks && ((account) => report([remarks.remarkOf(account, source)])),
+    record: remarks && ((history) => report([remarks.remarkOf(history, source)])),
     recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, source)])),
   };
   if (module.regions[0].blocks[0].ops.length === 0) {
     for (const { raising, span } of translation.left) listeners.recordRaising?.(raising, span);
     return "";
   }
-  const own = wishes.passes.filter(({ script }) => !script);
-  const text = wishes.passes.find(({ script }) => script)?.script?.source;
+  const own = options.passes.filter(({ script }) => !script);
+  const text = options.passes.find(({ script }) => script)?.script?.source;
   if (text) {
     // One script serves all the files of a build, so it may name functions that this one lacks.
     const pass = scriptPass(readScript(text), own);

@@ -1,7 +1,7 @@
 /** A nest's text, before and after, with its loops marked. */
 import type { Op } from "../../ir/ir.js";
 import { printOps } from "../../ir/print.js";
-import { sourceLoopOf, type Account } from "../../passes/account.js";
+import { sourceLoopOf, type NestHistory } from "../../passes/history.js";
 import { lineOf, locate, type Source } from "../../source.js";
 import { plural } from "../phrases.js";
 import { clipped, markup, type Markup } from "./markup.js";
@@ -11,9 +11,9 @@ const MOST_COLUMNS = 300;
 const LOOP = /^[^/"]*\b(affine|scf)\.(for|parallel)\b|^[\s\d]*(for|while|do)\b/i;
 
 /** The file does not hold the text of a nest that an earlier pass has `generated`. */
-export function drawCode(account: Account, source: Source, generated: boolean): Markup {
-  const [loop, { rewritten, fusedInto }] = [sourceLoopOf(account), account];
-  const before = markup`<figure class="source"><figcaption>${account.decision.status === "changed" ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([loop])) : asWritten(loop, source)}</figure>`;
+export function drawCode(history: NestHistory, source: Source, generated: boolean): Markup {
+  const [loop, { rewritten, fusedInto }] = [sourceLoopOf(history), history];
+  const before = markup`<figure class="source"><figcaption>${history.decision.status === "changed" ? "Before" : "Left as it is"}</figcaption>${generated ? listing(printOps([loop])) : asWritten(loop, source)}</figure>`;
   const emitted = fusedInto ?? rewritten;
   const caption = fusedInto ? "After, with the nests that it is fused with" : "After";
   const after =

@@ -2,7 +2,7 @@
 import type { Database } from "../../datalog/database.js";
 import type { Pattern, Tuple } from "../../datalog/values.js";
 import { loopId } from "../../facts/entities.js";
-import type { Study } from "../../passes/analysis.js";
+import type { NestModel } from "../../passes/analysis.js";
 import { range, samplePoint } from "../../presburger/bounds.js";
 import { floorDiv } from "../../presburger/integers.js";
 import { constant, equal, variable, type Linear, type System } from "../../presburger/linear.js";
@@ -34,12 +34,12 @@ export class Domain {
   private readonly system: System;
 
   /** Nothing, if the bounds are not affine, or if no sizes were found for which the statement runs. */
-  static of(study: Study, position: number): Domain | undefined {
-    const { space, statements } = study.nest;
+  static of(model: NestModel, position: number): Domain | undefined {
+    const { space, statements } = model.nest;
     const statement = statements[position];
     if (!statement.loops.every(({ lower, upper }) => [...lower, ...upper].every((form) => space.isAffine(form))))
       return undefined;
-    for (const sizes of guessesAt(study, position)) {
+    for (const sizes of guessesAt(model, position)) {
       const domain = new Domain(space, statement, sizes);
       if (domain.pointAt("start", statement.loops)) return domain;
     }
@@ -172,7 +172,7 @@ export function sizesIn(space: Space, forms: readonly Linear[]): string[] {
 }
 
 /** First the trip counts that the rules assume; then those, with lower bounds at 0; then any that let it run. */
-function* guessesAt({ nest: { space, statements }, database }: Study, position: number): Generator<Point> {
+function* guessesAt({ nest: { space, statements }, database }: NestModel, position: number): Generator<Point> {
   const statement = statements[position];
   const assumed = new Map<string, bigint>();
   statement.loops.forEach(({ upper }, depth) => {

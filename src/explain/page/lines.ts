@@ -1,6 +1,6 @@
 /** The cache lines that some iterations touch, laid out by the rules' `pitch`, with each buffer starting a line. */
 import { accessId, bufferId } from "../../facts/entities.js";
-import type { Study } from "../../passes/analysis.js";
+import type { NestModel } from "../../passes/analysis.js";
 import { floorDiv } from "../../presburger/integers.js";
 import type { Access } from "../../region/accesses.js";
 import type { Loop } from "../../region/nest.js";
@@ -34,14 +34,14 @@ export interface Footprint {
 }
 
 /** The elements that an access touches at a point. Nothing, if they cannot be told. */
-export function elementsOf(study: Study, domain: Domain, access: Access, point: Point): Element[] | undefined {
+export function elementsOf(model: NestModel, domain: Domain, access: Access, point: Point): Element[] | undefined {
   const { buffer, subscripts } = access;
   if (!buffer || !subscripts || subscripts.reduce((lanes, { width }) => lanes * width, 1n) > MOST_LANES)
     return undefined;
   let elements: Element[] = [{ subscripts: [], address: 0n }];
   for (const [dim, { form, width }] of subscripts.entries()) {
     const first = domain.evaluate(form, point);
-    const pitch = rowsOf(study.database, "pitch", [bufferId(study.buffers.indexOf(buffer)), dim, undefined]).at(0)?.[2];
+    const pitch = rowsOf(model.database, "pitch", [bufferId(model.buffers.indexOf(buffer)), dim, undefined]).at(0)?.[2];
     if (first === undefined || pitch === undefined) return undefined;
     const indices = Array.from({ length: Number(width) }, (_, lane) => first + BigInt(lane));
     elements = elements.flatMap((outer) =>
@@ -63,9 +63,9 @@ export function runsOf(domain: Domain, orders: readonly (readonly Loop[])[]): Po
 }
 
 /** One for each buffer that the domain's statement reads or writes. */
-export function footprintsOf(study: Study, domain: Domain, run: readonly Point[], lineBytes: bigint): Footprint[] {
-  const { nest, database, buffers } = study;
-  const accesses = study.accesses.filter(
+export function footprintsOf(model: NestModel, domain: Domain, run: readonly Point[], lineBytes: bigint): Footprint[] {
+  const { nest, database, buffers } = model;
+  const accesses = model.accesses.filter(
     ({ statement }, position) =>
       nest.statements[statement] === domain.statement &&
       ["reads", "writes"].some((relation) => rowsOf(database, relation, [accessId(position)]).length > 0),
@@ -73,7 +73,7 @@ export function footprintsOf(study: Study, domain: Domain, run: readonly Point[]
   return buffers.flatMap((value, buffer): Footprint[] => {
     const own = accesses.filter((access) => access.buffer === value);
     if (own.length === 0) return [];
-    const touched = own.flatMap((access) => run.map((point) => elementsOf(study, domain, access, point)));
+    const touched = own.flatMap((access) => run.map((point) => elementsOf(model, domain, access, point)));
     const bytes = rowsOf(database, "shape", [bufferId(buffer), undefined, undefined]).at(0)?.[2];
     if (bytes === undefined || BigInt(bytes) > MOST_LINES * lineBytes || touched.includes(undefined))
       return [{ buffer }];

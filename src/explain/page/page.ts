@@ -42,7 +42,7 @@ export function renderPage(
 ): string {
   const wanted = (ranked ? nests : mostInteresting(nests)).slice(0, MOST_SECTIONS);
   const proofs = new Proofs(Math.floor(PROOF_STEPS / Math.max(1, wanted.length)));
-  const generated = new Set(nests.flatMap(({ account }) => account.rewritten ?? []));
+  const generated = new Set(nests.flatMap(({ history }) => history.rewritten ?? []));
   const sections = new Map<Explained, Markup>();
   let size = 0;
   for (const nest of wanted) {

@@ -1,7 +1,7 @@
 /** Chooses what is worth drawing of a nest, and sets the orders side by side. */
 import { statementId } from "../../facts/entities.js";
 import { lineOfOp } from "../../facts/nest.js";
-import type { Study } from "../../passes/analysis.js";
+import type { NestModel } from "../../passes/analysis.js";
 import { loopNames } from "../../passes/report.js";
 import type { Loop, Placement } from "../../region/nest.js";
 import type { Source } from "../../source.js";
@@ -35,19 +35,19 @@ export class Pictures {
   private readonly subjects: readonly Subject[];
 
   constructor(
-    private readonly study: Study,
+    private readonly model: NestModel,
     private readonly source: Source,
     private readonly orderings: readonly Ordering[],
   ) {
-    this.names = loopNames(study.nest, source);
+    this.names = loopNames(model.nest, source);
     const runs = (position: number): number =>
-      Number(rowsOf(study.database, "executions", [statementId(position), undefined]).at(0)?.[1] ?? 0);
-    const ranked = study.nest.statements
+      Number(rowsOf(model.database, "executions", [statementId(position), undefined]).at(0)?.[1] ?? 0);
+    const ranked = model.nest.statements
       .map(({ loops }, position) => ({ position, moved: this.swaps(position, loops), runs: runs(position) }))
-      .filter(({ position }) => study.accesses.some(({ statement }) => statement === position))
+      .filter(({ position }) => model.accesses.some(({ statement }) => statement === position))
       .sort((a, b) => Number(b.moved) - Number(a.moved) || b.runs - a.runs);
     this.subjects = ranked.slice(0, MOST_STATEMENTS).flatMap(({ position }) => {
-      const domain = Domain.of(study, position);
+      const domain = Domain.of(model, position);
       return domain ? [{ position, domain }] : [];
     });
   }
@@ -59,7 +59,7 @@ export class Pictures {
       const swapped = (pair: readonly Loop[]): number => Number(this.swaps(subject.position, pair));
       const tried = pairs.sort((a, b) => swapped(b) - swapped(a)).slice(0, MOST_PAIRS);
       return tried.flatMap(([outer, inner]) => {
-        const plane = planeOf(this.study, subject.domain, outer, inner);
+        const plane = planeOf(this.model, subject.domain, outer, inner);
         if (!plane) return [];
         const points = plane.instances.filter(({ statement }) => statement === subject.position).length;
         const shaped = points < plane.rows.values.length * plane.columns.values.length;
@@ -75,16 +75,16 @@ ${ARROW_KEY}${shown.map(({ subject, plane }, index) => this.plane(subject, plane
   }
 
   cacheLines(): Content {
-    const parameter = rowsOf(this.study.database, "parameter", ["line_bytes", undefined]).at(0)?.[1];
+    const parameter = rowsOf(this.model.database, "parameter", ["line_bytes", undefined]).at(0)?.[1];
     if (parameter === undefined) return undrawn("The rules give no size for a cache line.");
     const lineBytes = BigInt(parameter);
-    const nameOf = (buffer: number): string => this.study.buffers[buffer].name ?? "";
+    const nameOf = (buffer: number): string => this.model.buffers[buffer].name ?? "";
     const found = this.subjects.flatMap((subject) => {
       const runs = runsOf(
         subject.domain,
         this.orderings.map(({ placements }) => placements[subject.position].loops),
       );
-      const footprints = runs.map((run) => footprintsOf(this.study, subject.domain, run, lineBytes));
+      const footprints = runs.map((run) => footprintsOf(this.model, subject.domain, run, lineBytes));
       return runs[0].length > 0 && footprints[0].length > 0 ? [{ subject, run: runs[0], footprints }] : [];
     });
     if (found.length === 0) return undrawn("No statement with affine loops and a load or a store was found to run.");
@@ -100,7 +100,7 @@ ${ARROW_KEY}${shown.map(({ subject, plane }, index) => this.plane(subject, plane
     const labels = {
       rows: this.nameOf(plane.rows.loop),
       columns: this.nameOf(plane.columns.loop),
-      buffer: (access: number): string => this.study.accesses[access].buffer?.name ?? "memory",
+      buffer: (access: number): string => this.model.accesses[access].buffer?.name ?? "memory",
     };
     const held = subject.domain.statement.loops
       .filter((loop) => plane.held.has(loop.variable))
@@ -115,7 +115,7 @@ ${ARROW_KEY}${shown.map(({ subject, plane }, index) => this.plane(subject, plane
     open: boolean,
     draw: (ordering: Ordering, index: number) => Markup,
   ): Markup {
-    const { nest, accesses } = this.study;
+    const { nest, accesses } = this.model;
     const own = accesses.filter(({ statement }) => statement === position);
     const where = nest.statements.length > 1 && `Statement at line ${lineOfOp(this.source, own[0].op)}: `;
     const forms = [

@@ -4,7 +4,7 @@
  */
 import { accessId, positionsIn } from "../../facts/entities.js";
 import { masksIn } from "../../facts/directions.js";
-import type { Study } from "../../passes/analysis.js";
+import type { NestModel } from "../../passes/analysis.js";
 import { NEGATIVE, POSITIVE, ZERO } from "../../presburger/boxes.js";
 import { atLeast, constant, variable } from "../../presburger/linear.js";
 import type { Access } from "../../region/accesses.js";
@@ -49,13 +49,13 @@ export interface Plane {
 }
 
 /** `outer` and `inner` are loops of the domain's statement. Nothing, if no window that was tried holds a point. */
-export function planeOf(study: Study, domain: Domain, outer: Loop, inner: Loop): Plane | undefined {
+export function planeOf(model: NestModel, domain: Domain, outer: Loop, inner: Loop): Plane | undefined {
   const { loops } = domain.statement;
   const others = loops.filter((loop) => loop !== outer && loop !== inner);
-  const drawn = study.nest.statements.flatMap((statement, position) =>
+  const drawn = model.nest.statements.flatMap((statement, position) =>
     [outer, inner].every((loop) => statement.loops.includes(loop)) &&
     statement.loops.every((loop) => loops.includes(loop))
-      ? [{ position, domain: new Domain(study.nest.space, statement, domain.sizes) }]
+      ? [{ position, domain: new Domain(model.nest.space, statement, domain.sizes) }]
       : [],
   );
   for (const [holdAt, startAt] of TRIED) {
@@ -76,8 +76,8 @@ export function planeOf(study: Study, domain: Domain, outer: Loop, inner: Loop):
           .map((each) => ({ statement: each.position, point, row, column }));
       }),
     );
-    instances.sort(runOrder(sourcePlacements(study.nest)));
-    if (instances.length > 0) return { rows, columns, held, instances, arrows: arrowsAmong(study, domain, instances) };
+    instances.sort(runOrder(sourcePlacements(model.nest)));
+    if (instances.length > 0) return { rows, columns, held, instances, arrows: arrowsAmong(model, domain, instances) };
   }
   return undefined;
 }
@@ -112,8 +112,8 @@ export function runOrder(placements: readonly Placement[]): (a: Instance, b: Ins
 }
 
 /** Each instance gets, for each dependence, an arrow from the last instance that it must follow. */
-function arrowsAmong(study: Study, domain: Domain, instances: readonly Instance[]): Arrow[] {
-  const { database, accesses, nest } = study;
+function arrowsAmong(model: NestModel, domain: Domain, instances: readonly Instance[]): Arrow[] {
+  const { database, accesses, nest } = model;
   const present = new Set(instances.map(({ statement }) => statement));
   const dependences = rowsOf(database, "depends", new Array<undefined>(5).fill(undefined))
     .map(([from, to, vector, , how]) => ({
@@ -132,7 +132,7 @@ function arrowsAmong(study: Study, domain: Domain, instances: readonly Instance[
     const touching = (access: Access): { instance: Instance; elements?: readonly string[] }[] =>
       instances
         .filter(({ statement }) => statement === access.statement)
-        .map((instance) => ({ instance, elements: placesOf(study, domain, access, instance.point, String(how)) }));
+        .map((instance) => ({ instance, elements: placesOf(model, domain, access, instance.point, String(how)) }));
     const kinds = kindsOf(database, accessId(a), accessId(b));
     const sources = touching(accesses[a]);
     for (const { instance: to, elements } of touching(accesses[b])) {
@@ -167,7 +167,7 @@ function signOf(distance: bigint): number {
 }
 
 /** What the rules compare to tell whether two accesses meet. Nothing, if the access may be anywhere. */
-function placesOf(study: Study, domain: Domain, access: Access, point: Point, how: string): string[] | undefined {
-  const elements = how === "anywhere" ? undefined : elementsOf(study, domain, access, point);
+function placesOf(model: NestModel, domain: Domain, access: Access, point: Point, how: string): string[] | undefined {
+  const elements = how === "anywhere" ? undefined : elementsOf(model, domain, access, point);
   return elements?.map(({ subscripts, address }) => (how === "by address" ? `${address}` : subscripts.join()));
 }

@@ -2,7 +2,7 @@
 import { WorkLimitError } from "../../datalog/work.js";
 import { statementId } from "../../facts/entities.js";
 import type { Op } from "../../ir/ir.js";
-import { sourceLoopOf, type Account } from "../../passes/account.js";
+import { sourceLoopOf, type NestHistory } from "../../passes/history.js";
 import { ORDER, placementsOf } from "../../passes/decision.js";
 import { catalogOf } from "../../passes/rules/catalog.js";
 import type { Decision } from "../../select/decide.js";
@@ -22,7 +22,7 @@ import { Pictures } from "./pictures.js";
 import type { Claim, Proofs } from "./proofs.js";
 
 export interface Explained {
-  readonly account: Account;
+  readonly history: NestHistory;
   readonly explanation: Explanation;
 }
 
@@ -43,30 +43,30 @@ interface Side {
 }
 
 export function sectionOf(
-  { account, explanation }: Explained,
+  { history, explanation }: Explained,
   { source, whyNot, generated, proofs, commandLine }: Setting,
 ): Markup {
-  const view = View.of(account, source);
+  const view = View.of(history, source);
   const sides: Side[] = [
     { role: "source", label: "Source", view: view.asWritten(source) },
-    ...(account.rewritten ? [{ role: "chosen", label: "Chosen", view }] : []),
+    ...(history.rewritten ? [{ role: "chosen", label: "Chosen", view }] : []),
     ...rivalOf(explanation, view, { source, whyNot }),
   ];
   const drawn = sides.filter((side) => undrawn(side) === undefined);
   const orderings = drawn.map((side) => ({
     ...side,
-    placements: placementsOf(account.study().nest, side.view.decision),
+    placements: placementsOf(history.model().nest, side.view.decision),
   }));
   const picture = (draw: (pictures: Pictures) => Content): Content => [
     sides.map(undrawn),
-    drawn.length > 0 && withinLimit(() => draw(new Pictures(view.study, source, orderings))),
+    drawn.length > 0 && withinLimit(() => draw(new Pictures(view.model, source, orderings))),
   ];
   const columns = columnsOf(explanation);
   const meanings = (): Map<string, string> =>
-    new Map(catalogOf(view.study.module).weights.map(({ name, doc }) => [name, doc]));
+    new Map(catalogOf(view.model.module).weights.map(({ name, doc }) => [name, doc]));
   const query = commandOf(commandLine, "query", ["--at", String(explanation.line), "--proof"], ["GOAL"]);
   return markup`${headline(explanation)}
-<h3>Code</h3>${drawCode(account, source, generated.has(sourceLoopOf(account)))}
+<h3>Code</h3>${drawCode(history, source, generated.has(sourceLoopOf(history)))}
 ${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns, meanings())}`}
 <h3>Iterations and dependences</h3>${picture((pictures) => pictures.iterationSpace())}${dependenceTable(explanation)}
 <h3>Cache lines</h3>${picture((pictures) => pictures.cacheLines())}${strideTable(explanation)}
@@ -75,12 +75,12 @@ ${columns.length > 0 && markup`<h3>Costs</h3>${drawCosts(columns, meanings())}`}
 }
 
 /** A picture shows plain loops over the iterations of the nest that was judged. For any other side, a note. */
-function undrawn({ role, label, view: { account, study, decision } }: Side): Markup | undefined {
+function undrawn({ role, label, view: { history, model, decision } }: Side): Markup | undefined {
   const note = (why: string): Markup =>
     markup`<p class="note">The ${label.toLowerCase()} order is not drawn, since ${why}.</p>`;
-  if (study === account.variant?.source) return note("enabling steps have changed its iterations");
+  if (model === history.variant?.source) return note("enabling steps have changed its iterations");
   if (decision.chosen_plan?.length) return note("it runs in tiles");
-  const later = role === "chosen" ? (account.afterwards ?? []) : [];
+  const later = role === "chosen" ? (history.afterwards ?? []) : [];
   return later.length > 0 ? note(`later steps change it: ${later.join(", ")}`) : undefined;
 }
 
@@ -97,11 +97,11 @@ function withinLimit(draw: () => Content): Content {
 function rivalOf(explanation: Explanation, view: View, { source, whyNot }: Pick<Setting, "source" | "whyNot">): Side[] {
   const side = (role: string, label: string, decision: Decision | undefined): Side[] =>
     decision ? [{ role, label, view: view.under(decision) }] : [];
-  const demands = explanation.whyNot && whyNot && demandsOf(view.study.nest, whyNot, source);
+  const demands = explanation.whyNot && whyNot && demandsOf(view.model.nest, whyNot, source);
   if (demands) return side("asked", "Asked", new Alternatives(view).completed(demands));
   if (explanation.blocked) return side("illegal", "Illegal", new Alternatives(view).unconstrained());
   if (!explanation.runnerUp || explanation.status === "changed") return [];
-  const depths = view.study.nest.statements.map(({ loops }) => loops.length);
+  const depths = view.model.nest.statements.map(({ loops }) => loops.length);
   return side("runner-up", "Runner-up", new Alternatives(view).runnerUp(depths.indexOf(Math.max(...depths))));
 }
 

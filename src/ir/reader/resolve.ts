@@ -2,7 +2,16 @@
 import type { Source } from "../../source.js";
 import type { Definition, OpView, RegionSpec } from "../dialects/definition.js";
 import { DEFINITIONS } from "../dialects/index.js";
-import { opOf, type Attribute, type Block, type Draft, type Op, type Piece, type Region, type Value } from "../ir.js";
+import {
+  opOf,
+  type Attribute,
+  type Block,
+  type MutableOp,
+  type Op,
+  type Piece,
+  type Region,
+  type Value,
+} from "../ir.js";
 import { counted } from "../malformed.js";
 import { dominance } from "./dominance.js";
 import { fail } from "./lexical.js";
@@ -107,7 +116,7 @@ class Resolver {
   }
 
   private completeKnown(
-    op: Draft,
+    op: MutableOp,
     attributes: Map<string, Attribute>,
     { body }: OpSyntax,
     definition: Definition,
@@ -139,7 +148,7 @@ class Resolver {
     this.calls = calls;
   }
 
-  private completeUnknown(op: Draft, { body }: OpSyntax, scope: Scope): void {
+  private completeUnknown(op: MutableOp, { body }: OpSyntax, scope: Scope): void {
     const { regions = [], foreign, properties } = body;
     op.properties = properties;
     op.isAmbiguous = body.isAmbiguous;
@@ -155,7 +164,7 @@ class Resolver {
   }
 
   /** Makes operands of the mentions that are in scope, and returns the others: those the op introduces to its regions. */
-  private mentions(op: Draft, items: readonly ForeignItem[], scope: Scope, hasRegions: boolean): Argument[] {
+  private mentions(op: MutableOp, items: readonly ForeignItem[], scope: Scope, hasRegions: boolean): Argument[] {
     const operands: Value[] = [];
     const introduced: Argument[] = [];
     const perhaps: Value[] = [];

@@ -49,9 +49,9 @@ export function regionsIn(search: Search): Found[] {
   const nextName = (): string => (found.length === 0 ? owner.entity.name : `${owner.entity.name}.${found.length + 1}`);
 
   function read(statements: readonly Statement[], least: number): Kernel<Entity> | undefined {
-    const draft = readRegion(statements, setting);
-    if (draft.depth < least) return undefined;
-    return kernelOf(nextName(), draft, search.rules());
+    const parts = readRegion(statements, setting);
+    if (parts.depth < least) return undefined;
+    return kernelOf(nextName(), parts, search.rules());
   }
 
   /** A pragma keeps the loops of `held` more levels as they are. */

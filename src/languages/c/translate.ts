@@ -64,11 +64,11 @@ export function translateFile(file: Source, toolchain: Toolchain, rules: () => D
     };
     const macros = new Macros({ source, outline, declared: reading.declared, globals: reading.globals, writtenOf });
     const giveUp = ({ start }: Found, why: Unfit): [] => (diagnostics.push(warningOf(source, start, why)), []);
-    const sheet = { source, written, macros, giveUp, preprocess: (text: string) => expand(text).text };
-    const places = placed(changes, sheet);
+    const rewritten = { source, written, macros, giveUp, preprocess: (text: string) => expand(text).text };
+    const places = placed(changes, rewritten);
     const preamble = places.some(({ conditions }) => conditions?.length) ? STRINGIFY : undefined;
     const setting = { source, rules: rules(), macros: [...macros.all], longBits: dialect().longBits, preamble, giveUp };
-    return writtenWith(rewritesFor(places, setting), places, sheet);
+    return writtenWith(rewritesFor(places, setting), places, rewritten);
   });
   return { ...translation, reading };
 }

@@ -53,7 +53,7 @@ export interface Kernel<Target> {
   readonly isAliased: boolean;
 }
 
-export interface Draft<Target> {
+export interface KernelParts<Target> {
   readonly builder: Builder;
   readonly nodes: readonly Node[];
   readonly results: readonly Result<Target>[];
@@ -63,12 +63,12 @@ export interface Draft<Target> {
 }
 
 /** What the builder holds, without all that nothing needs. `needs` are for the region as a whole. */
-export function draftOf<Target>(
+export function kernelPartsOf<Target>(
   builder: Builder,
   results: readonly Result<Target>[],
   needs: readonly Need[],
   span: Span,
-): Draft<Target> {
+): KernelParts<Target> {
   const live = new Set(results.flatMap((result) => ("value" in result ? result.value : [])));
   const nodes = pruned(builder.nodes, live);
   const inputs = [...builder.inputs.values()].filter(({ value }) => live.has(value));
@@ -79,8 +79,8 @@ export function draftOf<Target>(
   return { builder, nodes, results, needs: [...all], span, depth: depthOf(nodes) };
 }
 
-export function kernelOf<Target>(name: string, draft: Draft<Target>, rules: Database): Kernel<Target> {
-  const { builder, nodes, needs, span } = draft;
+export function kernelOf<Target>(name: string, parts: KernelParts<Target>, rules: Database): Kernel<Target> {
+  const { builder, nodes, needs, span } = parts;
   const { atoms } = builder;
   const [ranges, all] = [new Ranges(atoms), allNodes(nodes)];
   if (all.length > MOST_NODES) unfit(`it has over ${MOST_NODES} operations`, "split it into smaller nests");
@@ -97,7 +97,7 @@ export function kernelOf<Target>(name: string, draft: Draft<Target>, rules: Data
 
   const writer = new FunctionWriter(builder, buffers);
   const ops = writer.body(nodes, span);
-  const returned = draft.results.flatMap((result) => ("value" in result ? result.value : []));
+  const returned = parts.results.flatMap((result) => ("value" in result ? result.value : []));
   const used = new Set(returned);
   for (const op of ops) walk(op, ({ operands }) => operands.forEach((operand) => used.add(operand)));
   const constants = [...builder.constants.values()].filter(({ results }) => used.has(results[0]));
@@ -120,7 +120,7 @@ export function kernelOf<Target>(name: string, draft: Draft<Target>, rules: Data
       strides: dimensions.map(({ stride }) => test.size(stride)),
     });
   }
-  const results = draft.results.map((result) =>
+  const results = parts.results.map((result) =>
     "form" in result
       ? { ...result, from: result.from && test.given(result.from), form: test.safe(result.form) }
       : result,

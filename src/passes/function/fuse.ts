@@ -9,7 +9,7 @@ import { isLoop } from "../../region/extract.js";
 import type { Site } from "../../region/function/sites.js";
 import { rootsOf } from "../../region/nest.js";
 import { summaryOf } from "../carry-out.js";
-import { changeOf, studyLoops, withRootsReplaced, type Change } from "../change.js";
+import { changeOf, modelLoops, withRootsReplaced, type Change } from "../change.js";
 import type { Outcome } from "./outcomes.js";
 import type { FunctionSurvey } from "./survey.js";
 
@@ -38,16 +38,16 @@ export function fusionFor(survey: FunctionSurvey, row: Tuple): Fusion | string {
   }
   if (!roots.every(isLoop)) return "a guard would stand around its loops";
 
-  const study = studyLoops(survey, roots);
-  const { statements } = study.nest;
+  const model = modelLoops(survey, roots);
+  const { statements } = model.nest;
   const leads = roots.map((root) => statements.find(({ loops }) => loops[0].op === root) ?? statements[0]);
   const edit: FusionEdit = {
     kind: "fuse",
-    loops: leads.map((statement) => refTo(study.nest, statement.loops[0], statement)),
+    loops: leads.map((statement) => refTo(model.nest, statement.loops[0], statement)),
     shifts: [BigInt(shift)],
     paces: mine === 1 && theirs === 1 ? undefined : [BigInt(mine), BigInt(theirs)],
   };
-  const change = changeOf(study, [edit]);
+  const change = changeOf(model, [edit]);
   if ("kind" in change) return summaryOf(change);
 
   const [ours, others] = roots.map((root) => statements.filter(({ loops }) => loops[0].op === root));
@@ -59,26 +59,26 @@ export function fusionFor(survey: FunctionSurvey, row: Tuple): Fusion | string {
     op.regions.length === 0 && (sites.isPure(op) || analysis.database.match("steps_aside", [op.name]).length > 0);
   return {
     changes: [...changes, change],
-    outcome: { study: () => study, facts: () => ({ made_fused: fused }) },
+    outcome: { model: () => model, facts: () => ({ made_fused: fused }) },
     needsMove: !between.every(isFree),
   };
 }
 
 /** Makes a loop the outermost of its task. */
 function hoisted(survey: FunctionSurvey, task: Site, loop: number): Change | string {
-  const study = studyLoops(survey, [task.op]);
-  const [statement] = study.nest.statements;
+  const model = modelLoops(survey, [task.op]);
+  const [statement] = model.nest.statements;
   const depth = statement.loops.findIndex(({ value }) => value === survey.sites.counterAt(loop).value);
   const loops = [statement.loops[depth], ...statement.loops.slice(0, depth)].map((each) =>
-    refTo(study.nest, each, statement),
+    refTo(model.nest, each, statement),
   );
-  const change = changeOf(study, [{ kind: "order", loops }]);
+  const change = changeOf(model, [{ kind: "order", loops }]);
   return "kind" in change ? summaryOf(change) : change;
 }
 
 /** The function, with the ops of the change in the place of its loops. */
 export function withChange(func: Op, change: Change): Op {
-  const roots = rootsOf(change.study.nest);
+  const roots = rootsOf(change.model.nest);
   const isHere = ({ ops }: { readonly ops: readonly Op[] }): boolean => ops.includes(roots[0]);
   if (!func.regions.some(({ blocks }) => blocks.some(isHere)))
     return replaceInside(func, (op) => [op.regions.length > 0 ? withChange(op, change) : op]);

@@ -1,17 +1,17 @@
-/** What the edits of a function add to the accounts of its nests. A nest that they have removed gets an account too. */
+/** What the edits of a function add to the histories of its nests. A nest that they have removed gets a history too. */
 import { withinLimit } from "../../datalog/work.js";
 import { withoutIds } from "../../facts/function/ids.js";
 import type { Op } from "../../ir/ir.js";
 import { walk } from "../../ir/ops.js";
 import { once } from "../../once.js";
-import { accountOf, sourceLoopOf, type Account } from "../account.js";
+import { historyOf, sourceLoopOf, type NestHistory } from "../history.js";
 import type { Analysis } from "../analysis.js";
-import { opsOf } from "../fuse-accounts.js";
+import { opsOf } from "../fuse-histories.js";
 import { rewriteNests } from "../nests.js";
 import type { PassContext } from "../pass.js";
 import type { StepReport } from "../report.js";
 import type { StageResult } from "../stages.js";
-import { studyOf } from "../studies.js";
+import { modelOf } from "../models.js";
 import type { Outcome } from "./outcomes.js";
 import type { FunctionSurvey } from "./survey.js";
 
@@ -48,41 +48,41 @@ interface SourceNest {
   readonly functionName: string;
 }
 
-/** `module` is the one before the edits, and `accounts` are of the nests after them. */
+/** `module` is the one before the edits, and `histories` are of the nests after them. */
 export function withNotes(
-  accounts: readonly Account[],
+  histories: readonly NestHistory[],
   notes: readonly Note[],
   module: Op,
   analysis: Analysis,
   context: PassContext,
-): Account[] {
+): NestHistory[] {
   const homeOf = homesIn(module);
   const byHome = new Map<SourceNest | number, Note[]>();
   for (const note of notes) byHome.set(homeOf(note.offset), [...(byHome.get(homeOf(note.offset)) ?? []), note]);
 
-  const hosts = new Map<SourceNest | number, Account>();
-  const noted = accounts.map((account) => {
-    for (const op of opsOf(account)) walk(op, ({ span }) => span && hosts.set(homeOf(span.start), account));
-    const home = homeOf(sourceLoopOf(account).span?.start ?? 0);
+  const hosts = new Map<SourceNest | number, NestHistory>();
+  const noted = histories.map((history) => {
+    for (const op of opsOf(history)) walk(op, ({ span }) => span && hosts.set(homeOf(span.start), history));
+    const home = homeOf(sourceLoopOf(history).span?.start ?? 0);
     const own = byHome.get(home) ?? [];
     byHome.delete(home);
-    return withOwn(account, own);
+    return withOwn(history, own);
   });
 
   const gone = [...byHome].flatMap(([home, own]) => {
     if (typeof home === "number") return [];
     const { loop, functionName } = home;
     const edited = { before: [], root: loop, after: [] };
-    const study = once(() => studyOf({ analysis, functionName, loop, edited, steps: [], fine: false }));
+    const model = once(() => modelOf({ analysis, functionName, loop, edited, steps: [], fine: false }));
     const host = hosts.get(home);
-    const course = { module, nest: analysis.nestAt(loop), study, judgement: { kind: "given", facts: {} } as const };
-    const { decision, ...account } = withOwn(accountOf(course, functionName, context), own);
+    const parts = { module, nest: analysis.nestAt(loop), model, solution: { kind: "given", facts: {} } as const };
+    const { decision, ...history } = withOwn(historyOf(parts, functionName, context), own);
     const reason = host
       ? `its work is now done by the nest at line ${host.decision.line}`
       : "its loops are no longer needed";
     const afterwards = [...new Set(own.filter(({ report }) => report.taken).map(({ report }) => report.step))];
     return {
-      ...account,
+      ...history,
       afterwards,
       decision: { ...decision, reason },
       fusedInto: host ? (host.fusedInto ?? opsOf(host)) : [],
@@ -108,25 +108,25 @@ function homesIn(module: Op): (offset: number) => SourceNest | number {
   };
 }
 
-function withOwn(account: Account, all: readonly Note[]): Account {
+function withOwn(history: NestHistory, all: readonly Note[]): NestHistory {
   const notes = [...new Map(all.map((note) => [`${note.report.step} ${note.report.reason}`, note])).values()];
-  if (notes.length === 0) return account;
-  const { decision } = account;
+  if (notes.length === 0) return history;
+  const { decision } = history;
   const taken = notes.filter(({ report }) => report.taken).map(({ report }) => report.step);
   const stages = notes.flatMap(({ report: { step }, survey, place, outcome }): StageResult[] => [
     {
       name: step,
-      study: () => ({ ...account.study(), database: survey.database }),
+      model: () => ({ ...history.model(), database: survey.database }),
       facts: { reported_edit: [[step, place]] },
       subjects: SUBJECTS,
     },
-    ...(outcome ? [{ name: step, study: outcome.study, facts: outcome.facts() }] : []),
+    ...(outcome ? [{ name: step, model: outcome.model, facts: outcome.facts() }] : []),
   ]);
   const isFirstChange = taken.length > 0 && decision.status !== "changed";
   return {
-    ...account,
-    stages: [...stages, ...(account.stages ?? [])],
-    ...(taken.length > 0 && { fusedInto: account.fusedInto ?? opsOf(account) }),
+    ...history,
+    stages: [...stages, ...(history.stages ?? [])],
+    ...(taken.length > 0 && { fusedInto: history.fusedInto ?? opsOf(history) }),
     decision: {
       ...decision,
       ...(isFirstChange && { status: "changed", reason: "its steps need no other order" }),

@@ -6,15 +6,15 @@ import { once } from "../../once.js";
 import { isLoop } from "../../region/extract.js";
 import { isStore, type Site } from "../../region/function/sites.js";
 import type { Decision } from "../../select/decide.js";
-import type { Study } from "../analysis.js";
-import { studyLoops } from "../change.js";
+import type { NestModel } from "../analysis.js";
+import { modelLoops } from "../change.js";
 import { inStage } from "../stages.js";
 import { definitionOf, type FunctionEditKind } from "./edits.js";
 import type { FunctionSurvey } from "./survey.js";
 
 export interface Outcome {
   /** Of the loops as they stood. */
-  readonly study: () => Study;
+  readonly model: () => NestModel;
   readonly facts: () => Decision;
 }
 
@@ -37,14 +37,14 @@ export function outcomeOf(survey: FunctionSurvey, kind: FunctionEditKind, place:
     outcome && (names === "producer" ? sites.within(site) : sites.usersOf(site.op.results[0])).findLast(isStore);
   const root = store && nestAround(store);
   if (!outcome || !store || !root) return undefined;
-  const study = once(() => studyLoops(survey, [root]));
-  return { study, facts: () => ({ [outcome]: [[bufferId(study().buffers.indexOf(store.op.operands[1]))]] }) };
+  const model = once(() => modelLoops(survey, [root]));
+  return { model, facts: () => ({ [outcome]: [[bufferId(model().buffers.indexOf(store.op.operands[1]))]] }) };
 }
 
 /** What a user's rules hold against the outcome: a violation, or charges that outweigh what it saves, in tier 1. */
-export function objectionTo({ study, facts }: Outcome, saving: bigint): string | undefined {
+export function objectionTo({ model, facts }: Outcome, saving: bigint): string | undefined {
   const subjects = Object.keys(facts());
-  const [without, made] = [{}, facts()].map((given) => inStage(study().database.extend({ facts: given }), subjects));
+  const [without, made] = [{}, facts()].map((given) => inStage(model().database.extend({ facts: given }), subjects));
   const [violation] = made.rows("violation").filter((row) => without.match("violation", row).length === 0);
   if (violation) return `it has the violation "${violation[0]}"`;
   const [before, after] = [without, made].map(costsIn);

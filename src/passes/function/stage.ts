@@ -4,7 +4,7 @@ import { withinLimit } from "../../datalog/work.js";
 import type { Op } from "../../ir/ir.js";
 import { replaceInside, symbolDefinedBy } from "../../ir/ops.js";
 import { Analysis } from "../analysis.js";
-import type { Account } from "../account.js";
+import type { NestHistory } from "../history.js";
 import type { Pass, PassContext } from "../pass.js";
 import { isSteered } from "../stages.js";
 import { definitionOf, isFunctionEditKind, subjectsIn, type FunctionEdit } from "./edits.js";
@@ -34,9 +34,9 @@ export function editingFunctionsFirst(pass: Pass): Pass {
     if (edited !== module) context.recordEdited?.(edited);
     if (editor.notes.length === 0) return pass(edited, context);
 
-    const accounts: Account[] = [];
-    const done = pass(edited, { ...context, record: (account) => accounts.push(account) });
-    for (const account of withNotes(accounts, editor.notes, module, analysis, context)) context.record(account);
+    const histories: NestHistory[] = [];
+    const done = pass(edited, { ...context, record: (history) => histories.push(history) });
+    for (const history of withNotes(histories, editor.notes, module, analysis, context)) context.record(history);
     return done;
   };
 }

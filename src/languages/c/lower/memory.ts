@@ -104,7 +104,7 @@ export function member(reader: Reader, pointer: Pointer, name: string): Pointer 
     cellOf(found.type) === found.type &&
     found.type.kind !== "record" &&
     isWhole;
-  const isKept = isField && addressesWhole(pointer) && !reader.hindsight.addressed.has(base.whole);
+  const isKept = isField && addressesWhole(pointer) && !reader.findings.addressed.has(base.whole);
   const place = { kind: base.kind, whole: base.whole, field: isKept ? name : undefined };
   const made = pointerTo(
     reader,
@@ -128,18 +128,18 @@ function addressesWhole({ origin }: Pointer): boolean {
 
 export function load(reader: Reader, place: Place): Datum {
   if (place.kind === "reference") return valueOf(reader, place.entity);
-  const { builder, hindsight } = reader;
+  const { builder, findings } = reader;
   const { target: type, origin, offset } = place;
   const { key, description } = origin.base.address;
   if (type.kind === "array") return { ...place, target: type.element };
   if (type.kind === "record") return { kind: "record", pointer: place };
   if (type.isVolatile) unfit(`${description} is volatile`);
   const isSteady =
-    !hindsight.written.has(key) && !isOwned(origin.base) && !origin.base.table && isSameType(type, origin.cell);
+    !findings.written.has(key) && !isOwned(origin.base) && !origin.base.table && isSameType(type, origin.cell);
   if (type.kind === "pointer") {
     if (!isSteady) return { kind: "lost", why: `it follows a pointer in ${description} that cannot be read ahead` };
     if (builder.atoms.varies(offset)) reader.learn("tables", key);
-    if (hindsight.tables.has(key)) return row(reader, place, type.target);
+    if (findings.tables.has(key)) return row(reader, place, type.target);
     const { given, needs } = readAhead(reader, place);
     return {
       ...pointerTo(reader, respelled(given, dereferenced), type.target, { kind: "pointer", whole: `*${given.key}` }),

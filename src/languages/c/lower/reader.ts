@@ -23,7 +23,7 @@ export interface Setting {
 }
 
 /** What one reading has found out, and the next must know from its start. All hold keys of bases. */
-export interface Hindsight {
+export interface Findings {
   readonly written: Set<string>;
   /** Arrays of pointers of which the region takes many. */
   readonly tables: Set<string>;
@@ -51,7 +51,7 @@ export class Reader {
   readonly recordSizes = new Map<Layout, Form>();
   /** The keys of the bases from which an integer or a pointer was taken to be read once. */
   readonly readAhead = new Set<string>();
-  /** Reading has depended on something that `hindsight` now denies. */
+  /** Reading has depended on something that `findings` now deny. */
   isStale = false;
   /** How many loops stand around the point that has been reached. */
   depth = 0;
@@ -59,7 +59,7 @@ export class Reader {
   constructor(
     readonly setting: Setting,
     readonly span: Span,
-    readonly hindsight: Hindsight,
+    readonly findings: Findings,
     private readonly steps: Steps,
   ) {}
 
@@ -71,9 +71,9 @@ export class Reader {
     this.steps.run(this, statements);
   }
 
-  learn(kind: keyof Hindsight, key: string): void {
-    this.isStale ||= !this.hindsight[kind].has(key) && (kind === "addressed" || this.readAhead.has(key));
-    this.hindsight[kind].add(key);
+  learn(kind: keyof Findings, key: string): void {
+    this.isStale ||= !this.findings[kind].has(key) && (kind === "addressed" || this.readAhead.has(key));
+    this.findings[kind].add(key);
   }
 
   /** The variables are as before, once `read` is done. */

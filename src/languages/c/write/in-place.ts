@@ -20,7 +20,7 @@ export interface Placed extends Change {
   readonly place: Place;
 }
 
-export interface Sheet {
+export interface RewrittenFile {
   readonly source: Source;
   readonly written: Written;
   readonly macros: Macros;
@@ -32,8 +32,8 @@ export interface Sheet {
 
 const LAUNCHER = "'loopwright compile' can optimize it";
 
-export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
-  const { source, written, macros, giveUp } = sheet;
+export function placed(changes: readonly Change[], file: RewrittenFile): Placed[] {
+  const { source, written, macros, giveUp } = file;
   const found = changes.flatMap((change) => {
     const { region } = change;
     const [start, last] = [region.start, region.end - 1].map((offset) => written.find(source, offset));
@@ -58,7 +58,7 @@ export function placed(changes: readonly Change[], sheet: Sheet): Placed[] {
     mark.text.startsWith("lw_top") ? { ...mark, text: `${mark.text}\n#line ${written.lineAt(mark.offset)}\n` } : mark,
   );
   const expanded = bare(
-    sheet.preprocess(
+    file.preprocess(
       `${STRINGIFY}\n#line 1\n${withInsertions(written.text, lines).replace(/^(\uFEFF|\xEF\xBB\xBF)/, "")}`,
     ) ?? "",
   );
@@ -92,7 +92,7 @@ function bare(text: string): string {
 export function writtenWith(
   { prelude, rewrites }: Rewrites,
   places: readonly Placed[],
-  { source, written }: Sheet,
+  { source, written }: RewrittenFile,
 ): string {
   const { text, lineBreak } = written;
   const lines = (...all: readonly string[]): string =>

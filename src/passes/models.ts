@@ -6,7 +6,7 @@ import { distanceFunctors } from "../facts/distances.js";
 import { stepFacts } from "../facts/steps.js";
 import type { Op } from "../ir/ir.js";
 import { addDefinitions } from "../ir/ops.js";
-import type { Analysis, Study } from "./analysis.js";
+import type { Analysis, NestModel } from "./analysis.js";
 
 /** How a nest came from one of the module. */
 export interface Lineage {
@@ -21,13 +21,13 @@ export interface Lineage {
 }
 
 /** With `roots`, the nest is read together with siblings. */
-export function studyOf(
+export function modelOf(
   { analysis, functionName, loop, edited, steps, fine }: Lineage,
   { roots, more = [] }: { readonly roots?: readonly Op[]; readonly more?: readonly Layer[] } = {},
-): Study {
+): NestModel {
   const { before, root, after } = edited;
   for (const each of roots ?? []) addDefinitions(analysis.definitions, each);
-  return analysis.study(analysis.nestAt(roots ?? root, fine), functionName, (entities) => [
+  return analysis.model(analysis.nestAt(roots ?? root, fine), functionName, (entities) => [
     stepFacts(entities, { before, steps }),
     { facts: {}, functors: distanceFunctors(entities) },
     blockFacts(entities),

@@ -4,7 +4,7 @@ import { named, type Program } from "../datalog/program.js";
 import { WorkLimitError } from "../datalog/work.js";
 import { decide, isEmpty, type Decision, type Stage, type Verdict } from "../select/decide.js";
 import type { Diagnostic } from "../source.js";
-import type { Study } from "./analysis.js";
+import type { NestModel } from "./analysis.js";
 import { BUILT_IN_RULES } from "./rules.js";
 
 export interface NestStage extends Stage {
@@ -17,7 +17,7 @@ interface Given {
   readonly facts: Decision;
 }
 
-export type Judgement = (Verdict | Given | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
+export type Solution = (Verdict | Given | { readonly kind: "refused" | "too hard"; readonly reason: string }) & {
   /** The first `obstacle`, if nothing is chosen. */
   readonly obstacle?: string;
   /** What the decision gains on the source, and what it keeps, in the rules' words. */
@@ -37,7 +37,7 @@ const MOST_ACCESSES = 2000;
 const MOST_REMEMBERED = 2000;
 const MOST_CONCLUSIONS = 12;
 
-/** The rows of a relation hold for each nest with the same judgement whose `read` relations have the same `key`. */
+/** The rows of a relation hold for each nest with the same solution whose `read` relations have the same `key`. */
 interface Conclusion {
   readonly relation: string;
   readonly read: readonly string[];
@@ -48,15 +48,15 @@ interface Conclusion {
 interface Memory {
   readonly keyRelations: readonly string[];
   /** By the key of a module, and then by the key of a nest. */
-  readonly judgements: Map<string, Map<string, Judgement>>;
+  readonly solutions: Map<string, Map<string, Solution>>;
   size: number;
-  /** For a relation that is asked for after judging: what settles its rows, beyond what settles the judgement. */
+  /** For a relation that is asked for after judging: what settles its rows, beyond what settles the solution. */
   readonly furtherKeys: Map<string, readonly string[]>;
   /** The latest first. */
-  readonly conclusions: WeakMap<Judgement, readonly Conclusion[]>;
+  readonly conclusions: WeakMap<Solution, readonly Conclusion[]>;
 }
 
-/** Judges share what they know, since each chunk of a split file has one of its own. */
+/** Schedulers share what they know, since each chunk of a split file has one of its own. */
 const memories = new WeakMap<Program, Map<NestStage, Memory>>();
 
 function memoryOf(program: Program, stage: NestStage): Memory {
@@ -64,7 +64,7 @@ function memoryOf(program: Program, stage: NestStage): Memory {
   const roots = [...stage.choices, stage.violation, stage.charge, stage.refusal, "weight", "obstacle", "advantage"];
   const memory = byStage.get(stage) ?? {
     keyRelations: keyRelations(program, roots),
-    judgements: new Map(),
+    solutions: new Map(),
     size: 0,
     furtherKeys: new Map(),
     conclusions: new WeakMap(),
@@ -78,32 +78,32 @@ export function isUsersRule({ rules }: Program, { diagnostic: { location } }: Wo
   return rules.some(({ rank, position }) => rank > 0 && position.source.name === location?.file);
 }
 
-function excessOf({ nest, accesses }: Study): string | undefined {
+function excessOf({ nest, accesses }: NestModel): string | undefined {
   if (nest.statements.some(({ loops }) => loops.length > MOST_LOOPS)) return `is more than ${MOST_LOOPS} loops deep`;
   if (nest.statements.length > MOST_STATEMENTS) return `has more than ${MOST_STATEMENTS} statements`;
   return accesses.length > MOST_ACCESSES ? `has more than ${MOST_ACCESSES} accesses` : undefined;
 }
 
-export class Judge {
+export class Scheduler {
   private readonly memory: Memory;
   private readonly moduleKeys = new Map<Database, string>();
 
   constructor(
     private readonly program: Program,
     private readonly stage: NestStage,
-    /** Whether judgements say what a decision gains. */
+    /** Whether solutions say what a decision gains. */
     private readonly explains = true,
   ) {
     this.memory = memoryOf(program, stage);
   }
 
-  judge(study: Study): Judgement {
-    const excess = excessOf(study);
-    return excess ? { kind: "too hard", reason: excess } : this.orTooHard(() => this.recall(study));
+  schedule(model: NestModel): Solution {
+    const excess = excessOf(model);
+    return excess ? { kind: "too hard", reason: excess } : this.orTooHard(() => this.recall(model));
   }
 
   /** The rows of a relation under a decision. None, if the rule base lacks it or the nest is too hard for it. */
-  ask({ database }: Study, decision: Decision, relation: string): readonly Tuple[] {
+  ask({ database }: NestModel, decision: Decision, relation: string): readonly Tuple[] {
     if (!this.program.declarations.has(relation)) return [];
     try {
       return (isEmpty(decision) ? database : database.extend({ facts: decision })).rows(relation);
@@ -113,24 +113,24 @@ export class Judge {
     }
   }
 
-  /** The rows of a relation under the decision of the nest's own judgement. Equal nests share them. */
-  conclude(study: Study, judgement: Judgement, relation: string): readonly Tuple[] {
-    if (!("decision" in judgement)) return [];
+  /** The rows of a relation under the decision of the nest's own solution. Equal nests share them. */
+  conclude(model: NestModel, solution: Solution, relation: string): readonly Tuple[] {
+    if (!("decision" in solution)) return [];
     const keyOf = (names: readonly string[]): string =>
-      names.map((name) => this.ask(study, {}, name).join(";")).join("\n");
+      names.map((name) => this.ask(model, {}, name).join(";")).join("\n");
     const { conclusions } = this.memory;
-    const known = conclusions.get(judgement) ?? [];
+    const known = conclusions.get(solution) ?? [];
     const earlier = known.find((each) => each.relation === relation && keyOf(each.read) === each.key);
     if (earlier) return earlier.rows;
-    const rows = this.ask(study, judgement.decision, relation);
-    const read = this.furtherKeysOf(relation).filter((name) => this.mayHaveRead(study, name));
-    conclusions.set(judgement, [{ relation, read, key: keyOf(read), rows }, ...known.slice(0, MOST_CONCLUSIONS)]);
+    const rows = this.ask(model, solution.decision, relation);
+    const read = this.furtherKeysOf(relation).filter((name) => this.mayHaveRead(model, name));
+    conclusions.set(solution, [{ relation, read, key: keyOf(read), rows }, ...known.slice(0, MOST_CONCLUSIONS)]);
     return rows;
   }
 
   /** A parameter that limits work. It is 0 if the rule base lacks it. */
-  limit(study: Study, name: string): number {
-    return Number(this.ask(study, {}, "parameter").find(([each]) => each === name)?.[1] ?? 0);
+  limit(model: NestModel, name: string): number {
+    return Number(this.ask(model, {}, "parameter").find(([each]) => each === name)?.[1] ?? 0);
   }
 
   private furtherKeysOf(relation: string): readonly string[] {
@@ -142,25 +142,25 @@ export class Judge {
   }
 
   /** Facts that are found on first use, such as lines, and that no rule has asked for, cannot have had a say. */
-  private mayHaveRead({ facts, database }: Study, name: string): boolean {
+  private mayHaveRead({ facts, database }: NestModel, name: string): boolean {
     const { id, declaration, dependsOnChoices } = named(this.program.relations, name);
     const isLazy = !declaration.input || typeof facts.layer.facts[name] === "function";
     return !isLazy || dependsOnChoices || database.tables[id] !== undefined;
   }
 
-  private recall(study: Study): Judgement {
+  private recall(model: NestModel): Solution {
     const { memory } = this;
-    const [moduleKey, key] = [this.moduleKeyOf(study.module), this.keyOf(study)];
-    const earlier = memory.judgements.get(moduleKey)?.get(key);
+    const [moduleKey, key] = [this.moduleKeyOf(model.module), this.keyOf(model)];
+    const earlier = memory.solutions.get(moduleKey)?.get(key);
     if (earlier) return earlier;
-    const judgement = this.orTooHard(() => this.solve(study));
-    if (++memory.size % MOST_REMEMBERED === 0) memory.judgements.clear();
-    const inModule = memory.judgements.get(moduleKey) ?? new Map<string, Judgement>();
-    memory.judgements.set(moduleKey, inModule.set(key, judgement));
-    return judgement;
+    const solution = this.orTooHard(() => this.solve(model));
+    if (++memory.size % MOST_REMEMBERED === 0) memory.solutions.clear();
+    const inModule = memory.solutions.get(moduleKey) ?? new Map<string, Solution>();
+    memory.solutions.set(moduleKey, inModule.set(key, solution));
+    return solution;
   }
 
-  private orTooHard(attempt: () => Judgement): Judgement {
+  private orTooHard(attempt: () => Solution): Solution {
     try {
       return attempt();
     } catch (error) {
@@ -175,19 +175,19 @@ export class Judge {
     }
   }
 
-  private solve(study: Study): Judgement {
-    const { database } = study;
+  private solve(model: NestModel): Solution {
+    const { database } = model;
     const [refusal] = database.rows(this.stage.refusal);
     if (refusal) return { kind: "refused", reason: String(refusal[0]) };
     const [obstacle] = database.rows("obstacle");
     const verdict = decide(database, this.stage);
-    return { obstacle: obstacle && String(obstacle[0]), advantages: this.advantagesOf(study, verdict), ...verdict };
+    return { obstacle: obstacle && String(obstacle[0]), advantages: this.advantagesOf(model, verdict), ...verdict };
   }
 
-  private advantagesOf(study: Study, verdict: Verdict): Judgement["advantages"] {
+  private advantagesOf(model: NestModel, verdict: Verdict): Solution["advantages"] {
     if (!this.explains || !("savings" in verdict) || !verdict.savings) return undefined;
     const facts = { ...verdict.decision, saving: verdict.savings.map(({ term, tier }) => [term, tier]) };
-    const rows = this.ask(study, facts, "advantage").toSorted((a, b) => Number(a[1]) - Number(b[1]));
+    const rows = this.ask(model, facts, "advantage").toSorted((a, b) => Number(a[1]) - Number(b[1]));
     const phrases = (verb: string): string[] => rows.filter((row) => row[0] === verb).map((row) => String(row[2]));
     return { gained: phrases("gains"), kept: phrases("keeps") };
   }
@@ -204,7 +204,7 @@ export class Judge {
     return key;
   }
 
-  private keyOf({ facts: { layer, geometry }, database }: Study): string {
+  private keyOf({ facts: { layer, geometry }, database }: NestModel): string {
     let key = this.explains ? geometry : `brief ${geometry}`;
     for (const name of this.memory.keyRelations) {
       const input = named(this.program.declarations, name).input;

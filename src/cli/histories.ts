@@ -1,7 +1,7 @@
 /** Runs the passes for what they decide, and not for their output. */
-import { accountsAt, holdsLine } from "../explain/select.js";
+import { historiesAt, holdsLine } from "../explain/select.js";
 import type { Span } from "../ir/ir.js";
-import type { Account } from "../passes/account.js";
+import type { NestHistory } from "../passes/history.js";
 import { parsePipeline, type PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
 import { failed, run, type Job } from "../passes/run.js";
@@ -20,26 +20,26 @@ export function orDefault(passes: readonly PassCall[], language: Language = "mli
  * In the order of the file. Nothing, if an error left no nest to speak of; it has been reported. `raisings` gains what
  * is said of the ops outside the affine dialect.
  */
-export function accountsOf(job: Job, at: string | undefined, raisings?: Raising[]): Account[] | undefined {
+export function historiesOf(job: Job, at: string | undefined, raisings?: Raising[]): NestHistory[] | undefined {
   checkAt(at);
-  const accounts: Account[] = [];
+  const histories: NestHistory[] = [];
   const isAsked = (span: Span | undefined): boolean => at === undefined || holdsLine(span, Number(at), job.source);
   const { diagnostics } = run({
     ...job,
-    record: (account) => {
-      accounts.push(account);
-      job.record?.(account);
+    record: (history) => {
+      histories.push(history);
+      job.record?.(history);
     },
     recordRaising: raisings && ((raising, span) => isAsked(span) && raisings.push(raising)),
   });
   report(diagnostics);
   if (failed(diagnostics)) {
     process.exitCode = 1;
-    if (!job.splitInputFile || accounts.length === 0) return undefined;
+    if (!job.splitInputFile || histories.length === 0) return undefined;
   }
-  accounts.sort((a, b) => a.decision.line - b.decision.line);
-  if (raisings?.length && !accounts.some(({ root }) => isAsked(root.span))) return [];
-  return at === undefined ? accounts : accountsAt(accounts, Number(at), job.source);
+  histories.sort((a, b) => a.decision.line - b.decision.line);
+  if (raisings?.length && !histories.some(({ root }) => isAsked(root.span))) return [];
+  return at === undefined ? histories : historiesAt(histories, Number(at), job.source);
 }
 
 /** An integer that a reader of JSON would round is given as a string. */

@@ -3,11 +3,11 @@ import type { Tuple } from "../datalog/values.js";
 import { accessId, loopAt, loopId } from "../facts/entities.js";
 import { FactTable } from "../facts/table.js";
 import type { Op } from "../ir/ir.js";
-import { accountOf, type Account } from "../passes/account.js";
+import { historyOf, type NestHistory } from "../passes/history.js";
 import type { Analysis } from "../passes/analysis.js";
 import { rewriteNests } from "../passes/nests.js";
 import type { PassContext } from "../passes/pass.js";
-import { studyOf } from "../passes/studies.js";
+import { modelOf } from "../passes/models.js";
 import { rootsOf, sourcePlacements, type Loop, type Nest } from "../region/nest.js";
 import { isPointLoop, isStripLoop, leavesOf, sharedDepth, type Leaf, type Region } from "../region/tree.js";
 import type { Decision } from "../select/decide.js";
@@ -17,17 +17,17 @@ import type { Made } from "./workspace.js";
 const BY_PURPOSE = { tile: "made_tiled", jam: "made_jammed", vector: "made_vectorized" };
 
 /** `module` is as the script found it. */
-export function accountsOf(
+export function historiesOf(
   module: Op,
   made: readonly Made[],
   analysis: Analysis,
   script: Source,
   context: PassContext,
-): Account[] {
-  const accounts: Account[] = [];
+): NestHistory[] {
+  const histories: NestHistory[] = [];
   const waiting = new Map<number, Made[]>();
   for (const each of made)
-    for (const start of new Set(rootsOf(each.study.nest).map(({ span }) => span?.start ?? 0)))
+    for (const start of new Set(rootsOf(each.model.nest).map(({ span }) => span?.start ?? 0)))
       waiting.set(start, [...(waiting.get(start) ?? []), each]);
 
   // Inner nests come first, and so each change goes to the innermost that holds it.
@@ -35,12 +35,12 @@ export function accountsOf(
     const starts = [...waiting.keys()].filter((start) => isWithin(start, loop));
     const own = made.filter((each) => starts.some((start) => waiting.get(start)?.includes(each)));
     for (const start of starts) waiting.delete(start);
-    if (own.length > 0) accounts.push(accountFor(loop, functionName, own));
+    if (own.length > 0) histories.push(historyFor(loop, functionName, own));
     return [loop];
   });
 
-  function accountFor(loop: Op, functionName: string, own: readonly Made[]): Account {
-    const written = studyOf({
+  function historyFor(loop: Op, functionName: string, own: readonly Made[]): NestHistory {
+    const written = modelOf({
       analysis,
       functionName,
       loop,
@@ -48,10 +48,10 @@ export function accountsOf(
       steps: [],
       fine: false,
     });
-    const isOwn = ({ variant, study }: Made): boolean =>
-      variant?.loop.span === loop.span && variant?.analysis === analysis && rootsOf(study.nest).length === 1;
+    const isOwn = ({ variant, model }: Made): boolean =>
+      variant?.loop.span === loop.span && variant?.analysis === analysis && rootsOf(model.nest).length === 1;
     const main = own.find(isOwn);
-    const study = main?.study ?? written;
+    const model = main?.model ?? written;
     const steps = own
       .flatMap(({ lines }) => [...new Set(lines)])
       .map(({ content, offset, text }) => ({
@@ -60,12 +60,12 @@ export function accountsOf(
         reason: `line ${lineOf({ source: script, offset })} of the script says '${text}'`,
       }));
     const variant = main?.variant?.steps.length ? { ...main.variant, source: written } : undefined;
-    const judgement = { kind: "given", facts: main ? factsOf(main, script) : {} } as const;
-    const course = {
+    const solution = { kind: "given", facts: main ? factsOf(main, script) : {} } as const;
+    const parts = {
       module,
-      nest: study.nest,
-      study: () => study,
-      judgement,
+      nest: model.nest,
+      model: () => model,
+      solution,
       rewritten: own[own.length - 1].ops,
       variant,
       steps,
@@ -74,23 +74,23 @@ export function accountsOf(
       .filter((each) => each !== main)
       .map((each) => {
         const facts = factsOf(each, script);
-        const statements = each.study.nest.statements.filter(({ loops }) =>
+        const statements = each.model.nest.statements.filter(({ loops }) =>
           isWithin(loops[0].op.span?.start ?? 0, loop),
         );
         const subjects = Object.keys(facts).filter((name) => name !== "swapped" && name !== "cut");
         return {
           name: each.lines[0].content.kind,
-          study: () => each.study,
+          model: () => each.model,
           facts,
           subjects,
           statements: statements.map(({ position }) => position),
         };
       });
     const derivations = own.flatMap(({ derivation }) => derivation ?? []);
-    return { ...accountOf(course, functionName, context), stages: [...stages, ...derivations] };
+    return { ...historyOf(parts, functionName, context), stages: [...stages, ...derivations] };
   }
 
-  return accounts;
+  return histories;
 }
 
 export function isWithin(offset: number, { span }: Op): boolean {
