@@ -1,8 +1,8 @@
-/** What the rest of a file says about a variable: its likely value, and whether it is a temporary of one region. */
+/** What the rest of a file says about a variable's likely value. */
 import type { Span } from "../../ir/ir.js";
 import { constantValue } from "./constants.js";
 import type { Dialect } from "./dialect.js";
-import { definitionCalled, holds, libraryCall, partsOf, variableOf, within, withoutCasts } from "./syntax.js";
+import { definitionCalled, holds, variableOf, within } from "./syntax.js";
 import type { Definition, Entity, Expression, Syntax } from "./syntax.js";
 
 export class Knowledge {
@@ -70,73 +70,6 @@ export class Knowledge {
         ? node.start < region.start && holds(node, region.start) !== holds(node.body, value.start)
         : /^(if|switch|label)$/.test(node.kind) && holds(node, value.start) && !holds(node, region.start);
     return nodes.some(isBetween) ? undefined : constantValue(value, this.dialect, true);
-  }
-
-  /**
-   * The kind of temporary that the variable is or points at, if the region alone uses that memory, and in one run: a
-   * local array, or what `malloc` or `calloc` gave, which the function otherwise only tests and frees.
-   */
-  temporaryKind(entity: Entity, owner: Definition, region: Span): "scratch" | "zeros" | undefined {
-    if (entity.storage !== "automatic" || entity.escapes) return undefined;
-    const nodes = this.nodesOf(owner);
-    const isRepeated = (node: Syntax): boolean =>
-      node.kind === "loop" && node.start < region.start && holds(node, region.start) && !holds(node.body, entity.start);
-    if (nodes.some((node) => isRepeated(node) || (node.kind === "jump" && node.keyword === "goto"))) return undefined;
-    const isIt = (each: Expression): boolean => variableOf(withoutCasts(each)) === entity;
-    const assigned = nodes.flatMap((node) =>
-      node.kind === "assign" && !node.operator && isIt(node.left) && node.end < region.start ? node : [],
-    );
-    const sources = [...(entity.init ? [entity.init] : []), ...assigned.map(({ right }) => right)];
-    const harmless = nodes.flatMap((node): readonly Syntax[] => {
-      if (node.kind === "sizeof") return [node];
-      if (entity.type.kind === "array") return [];
-      if (node.kind === "expression") return assigned.flatMap((each) => (each === node.value ? each.left : []));
-      if (node.kind === "call") return libraryCall(node) === "free" ? node.args.filter(isIt) : [];
-      if (node.kind === "if") return [node.test].filter(isIt);
-      if (node.kind === "unary") return node.operator === "!" ? [node.operand].filter(isIt) : [];
-      return node.kind === "binary" && /^(==|!=|&&|\|\|)$/.test(node.operator)
-        ? [node.left, node.right].filter(isIt)
-        : [];
-    });
-    if (!entity.mentions.every((offset) => holds(region, offset) || harmless.some((node) => holds(node, offset))))
-      return undefined;
-    if (entity.type.kind === "array") return entity.init ? undefined : "scratch";
-    if (sources.length !== 1 || entity.assignments !== assigned.length || !this.dialect.hasLibrary) return undefined;
-    const allocator = libraryCall(withoutCasts(sources[0]));
-    return allocator === "calloc"
-      ? "zeros"
-      : allocator === "malloc" || allocator === "aligned_alloc"
-        ? "scratch"
-        : undefined;
-  }
-
-  /** Whether the function is sure to have read a member of the struct, such as `(*m)`, before the region. */
-  isFollowed(record: string | undefined, { parameters, body }: Definition, region: Span): boolean {
-    const entity = parameters.find(({ name }) => record === `(*${name})`);
-    if (!entity || entity.assignments > 0 || entity.escapes || body.kind !== "block") return false;
-    const nodes = within(body);
-    const isFreed = nodes.some(
-      (node) =>
-        node.kind === "call" &&
-        node.start < region.start &&
-        node.args.some((arg) => variableOf(withoutCasts(arg)) === entity),
-    );
-    const follows = (node: Syntax): boolean => {
-      if (node.kind === "member" && node.operand.kind === "unary" && variableOf(node.operand.operand) === entity)
-        return true;
-      if (node.kind === "if" || node.kind === "conditional") return follows(node.test);
-      if (node.kind === "binary" && /^(&&|\|\|)$/.test(node.operator)) return follows(node.left);
-      return (
-        (/^(declaration|expression|binary|assign|cast|call)$/.test(node.kind) ||
-          (node.kind === "unary" && node.operator !== "&")) &&
-        partsOf(node).some(follows)
-      );
-    };
-    return (
-      !isFreed &&
-      !nodes.some((node) => node.kind === "label" && !node.isCase) &&
-      body.items.some((item) => item.start < region.start && follows(item))
-    );
   }
 
   private callsOf(definition: Definition): (Expression & { kind: "call" })[] {

@@ -21,6 +21,7 @@ import type { CType, Layout } from "../syntax.js";
 import { cellOf, integerType, irType, isArithmetic, isSameType, type Arithmetic } from "../types.js";
 import { asNumber, convertedTo, exact, integerOf } from "./numbers.js";
 import { dereferenced, givenInteger, memberOf, objectAt, pointerTo, respelled, sizeOf } from "./origins.js";
+import { isFollowed } from "./followed.js";
 import type { Reader } from "./reader.js";
 import type { Datum, Integer, Place, Pointer } from "./values.js";
 import { knownAhead, valueOf } from "./variables.js";
@@ -179,8 +180,8 @@ function readAhead(reader: Reader, pointer: Pointer): { given: Given; needs: rea
     bytes: constantOf(sizeOf(reader, target)) ?? 0n,
     isWritten: false,
   };
-  const { knowledge, owner } = reader.setting;
-  const isThere = origin.base.kind === "object" || knowledge.isFollowed(origin.record, owner, reader.span);
+  const { owner } = reader.setting;
+  const isThere = origin.base.kind === "object" || isFollowed(origin.record, owner, reader.span);
   if (isThere && offset.size === 0) return { given: object, needs: joined(pointer.needs, [watch]) };
   // If the source reads one member of a struct, the others can be read.
   const key = origin.record ?? object.key;

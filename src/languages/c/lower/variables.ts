@@ -11,6 +11,7 @@ import { constant, integerOf } from "./numbers.js";
 import { dereferenced, givenInteger, pointerTo, respelled, sizeOf, written } from "./origins.js";
 import type { Reader } from "./reader.js";
 import type { Datum, Integer, Place } from "./values.js";
+import { temporaryKind } from "./temporaries.js";
 
 /** Code that the region does not hold may read or write it. */
 export function isExposed({ storage, escapes }: Entity): boolean {
@@ -30,8 +31,7 @@ export function placeOf(reader: Reader, entity: Entity): Place {
       : own.kind === "pointer"
         ? own
         : unfit(`it has a struct of its own, ${name}`);
-  const { knowledge, owner } = reader.setting;
-  const kind = (type.kind === "array" && knowledge.temporaryKind(entity, owner, reader.span)) || objectKind(entity);
+  const kind = (type.kind === "array" && temporaryKind(entity, reader.setting, reader.span)) || objectKind(entity);
   return pointerTo(reader, written(name), type, { kind, whole: name });
 }
 
@@ -107,9 +107,7 @@ function entryOf(reader: Reader, entity: Entity): Datum {
   if (type.kind !== "pointer") return { kind: "lost", why: `it uses ${name} as a value` };
   const isUntouched = entity.storage === "parameter" && entity.assignments === 0 && !entity.escapes;
   const temporary =
-    isArithmetic(type.target) || type.target.kind === "array"
-      ? setting.knowledge.temporaryKind(entity, setting.owner, reader.span)
-      : undefined;
+    isArithmetic(type.target) || type.target.kind === "array" ? temporaryKind(entity, setting, reader.span) : undefined;
   const kind = temporary ?? (isUntouched ? (type.isRestrict ? "restrict" : "parameter") : "pointer");
   return pointerTo(reader, respelled(given, dereferenced), type.target, { kind, whole: `*${name}` });
 }
