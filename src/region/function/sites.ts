@@ -36,7 +36,6 @@ const TRACED = new Set(["affine.apply", "arith.constant"]);
 export class Sites {
   readonly all: Site[] = [];
   readonly space: Space;
-  /** Of all values but floats, which no subscript or condition is traced through. */
   readonly definitions: Definitions = new Map();
   private readonly byNumber: Site[] = [];
   private readonly byBlock = new Map<Block, Site[]>();
@@ -59,7 +58,6 @@ export class Sites {
           if (isInLoop) for (const arg of block.args) if (!this.variables.has(arg)) inLoops.add(arg);
           for (const op of block.ops) {
             for (const result of op.results) {
-              if (result.type?.kind === "float") continue;
               this.definitions.set(result, op);
               if (TRACED.has(op.name)) traced.set(result, op);
               if (op.name === "arith.constant" && !op.isAmbiguous) this.constants.set(result, integerOf(op, "value"));
