@@ -34,6 +34,12 @@ test.serial("random programs print the same, and their new loops run", async (t)
   t.true(runs > 20);
 });
 
+test.serial("a written file declares no scratch memory that its loops leave unused", async (t) => {
+  const { expected, actual, regions } = await outputsOf(randomC(20_000, 5), wayNumber(4000));
+  t.is(actual, expected);
+  t.true(regions > 0);
+});
+
 const SQUARE = `#include <stdio.h>
 #ifndef N
 #define N 120

@@ -12,7 +12,7 @@ import { WRITERS } from "../../../emit/writers.js";
 import { typeOf } from "../../../ir/dialects/definition.js";
 import type { Op } from "../../../ir/ir.js";
 import { Malformed } from "../../../ir/malformed.js";
-import { bodyOf } from "../../../ir/ops.js";
+import { bodyOf, countUses } from "../../../ir/ops.js";
 import type { Analysis } from "../../../passes/analysis.js";
 import { OWN_PART, scratchOf } from "../../kernel/scratch.js";
 import { unfit } from "../../kernel/unfit.js";
@@ -55,9 +55,12 @@ export function helperFor(
   for (const each of taken) names.reserve(each);
   const memories: string[] = [];
   const shares = new Map<unknown, string>();
+  const uses = countUses(whole);
 
   function allocate(op: Op): void {
     const [result] = op.results;
+    // Packing may leave a buffer that nothing uses, of which compilers would warn.
+    if (!uses.has(result)) return;
     const { memref, length } = shapeOf(op, out);
     const cell = prelude.cell(memrefTypeOf(result).element);
     prelude.need(SCRATCH);
