@@ -45,7 +45,8 @@ export class Analysis implements Surroundings {
     // A promise may be a rule that reads the module.
     checkPromises(this.database);
     this.outlines = new Outlines(this.database);
-    this.ids = ids;
+    // An edited module holds copies, and a later copy of one of those names only their common original.
+    this.ids = new Map([...[...ids].map(([value, id]) => [originalOf(value), id] as const), ...ids]);
     this.purity = new Map(this.database.rows("effectless").map(([name]) => [name, true]));
     this.pureDialects = new Set(this.database.rows("pure_dialect").flat());
   }
@@ -63,8 +64,8 @@ export class Analysis implements Surroundings {
     return isPure;
   };
 
-  /** What the facts of the module call a buffer. */
-  readonly idOf = (buffer: Value): string | undefined => this.ids.get(originalOf(buffer));
+  /** What the facts of the module call a buffer, or the one that it is a copy of. */
+  readonly idOf = (buffer: Value): string | undefined => this.ids.get(buffer) ?? this.ids.get(originalOf(buffer));
 
   /** The globals that a function can name. Edits keep its span. */
   globalsFor({ span }: Op): Map<string, Op> {
