@@ -1,11 +1,12 @@
 /** The corpus's kernels of C through the launcher, against gcc alone and against Polly. docs/benchmarks.md has the method. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { COMMAND } from "../test/llvm/support/c-programs.js";
 import { corpusPath, tool } from "../test/llvm/support/tools.js";
+import { writeSection } from "./support/docs.js";
 import { tableOf } from "./support/table.js";
 
 const FLAGS = ["-O3", "-march=native", "-ffp-contract=off"];
@@ -47,12 +48,7 @@ try {
   const machine = `\`npm run bench:c\` on ${cpus()[0].model}, ${availableParallelism()} cores; gcc ${gcc} and clang 22, \`${FLAGS.join(" ")}\`.`;
   const report = await tableOf({ ratios: [] }, COLUMNS, files.map(rowOf), [machine]);
   console.log(report);
-  const page = new URL("../docs/benchmarks.md", import.meta.url);
-  if (values.write)
-    writeFileSync(
-      page,
-      readFileSync(page, "utf8").replace(/(?<=<!-- c -->\n).*?(?=<!-- end -->)/s, () => `\n${report}\n`),
-    );
+  if (values.write) writeSection("benchmarks.md", "c", report);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -1,5 +1,5 @@
 /** How much slower the chosen order runs than the best legal one. docs/regret.md has the method. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { format } from "prettier";
@@ -9,8 +9,7 @@ import { legalOrders, textOf } from "./regret/orders.js";
 import { nestTable, totalsTable } from "./regret/tables.js";
 import { forgetTimes, timesOf } from "./regret/timing.js";
 import { TOOLCHAINS } from "./regret/toolchains.js";
-
-const DOC = new URL("../docs/regret.md", import.meta.url);
+import { writeSection } from "./support/docs.js";
 
 const { values: flags } = parseArgs({
   options: {
@@ -59,10 +58,4 @@ const parts = [
 ];
 const report = await format(parts.join("\n\n"), { parser: "markdown" });
 console.log(report);
-if (flags.write) {
-  const place = new RegExp(`(?<=<!-- threads: ${threads} -->\n).*?(?=<!-- end -->)`, "s");
-  writeFileSync(
-    DOC,
-    readFileSync(DOC, "utf8").replace(place, () => `\n${report}\n`),
-  );
-}
+if (flags.write) writeSection("regret.md", `threads: ${threads}`, report);

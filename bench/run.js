@@ -1,16 +1,16 @@
 /** How fast kernels run after Loopwright and its peers. docs/benchmarks.md has the method and the flags. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { runTool } from "../test/llvm/support/tools.js";
 import { COLUMNS, SUITES } from "./suites.js";
 import { chartOf } from "./support/chart.js";
+import { DOCS, writeSection } from "./support/docs.js";
 import { Builder, CLANG_FLAGS } from "./support/programs.js";
 import { geometricMean, tableOf } from "./support/table.js";
 import { Timer } from "./support/timer.js";
 
-const DOCS = new URL("../docs/", import.meta.url);
 const PYTHON = process.env.LOOPWRIGHT_JAX_PYTHON;
 
 /** Inexact results that are further off than this share of a buffer's largest value count as other results. */
@@ -187,14 +187,7 @@ function besideLines(rows, ours) {
 function writeDocs({ name, title, columns, hasChart }, rows, report) {
   if (hasChart) writeFileSync(new URL(`${name}.svg`, DOCS), chartOf(title, columns, rows));
   const chart = hasChart ? `![Speedup of each kernel, as in the table below](${name}.svg)\n\n` : "";
-  const [page, section] = [
-    new URL("benchmarks.md", DOCS),
-    new RegExp(`(?<=<!-- ${name} -->\\n).*?(?=<!-- end -->)`, "s"),
-  ];
-  writeFileSync(
-    page,
-    readFileSync(page, "utf8").replace(section, () => `\n${chart}${report}\n`),
-  );
+  writeSection("benchmarks.md", name, `${chart}${report}`);
 }
 
 async function runSuite(suite, machine) {

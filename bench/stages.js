@@ -1,5 +1,4 @@
 /** What -affine-loop-optimize adds to interchange, on kernels from outside PolyBench. See docs/benchmarks.md. */
-import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { format } from "prettier";
@@ -9,10 +8,10 @@ import { corpusFiles } from "../test/llvm/support/tools.js";
 import { kernel, optimized } from "../test/support/kernel.js";
 import { nests } from "./regret/nests.js";
 import { textOf } from "./regret/orders.js";
+import { writeSection } from "./support/docs.js";
 import { CLANG_FLAGS } from "./support/programs.js";
 import { geometricMean, markdownTable } from "./support/table.js";
 
-const DOC = new URL("../docs/benchmarks.md", import.meta.url);
 const { values: flags } = parseArgs({
   options: { write: { type: "boolean" }, only: { type: "string" }, options: { type: "string", default: "" } },
 });
@@ -111,9 +110,4 @@ const parts = [
 ];
 const report = await format(parts.join("\n\n"), { parser: "markdown" });
 console.log(report);
-if (flags.write) {
-  writeFileSync(
-    DOC,
-    readFileSync(DOC, "utf8").replace(/(?<=<!-- stages -->\n).*?(?=<!-- end -->)/s, () => `\n${report}\n`),
-  );
-}
+if (flags.write) writeSection("benchmarks.md", "stages", report);

@@ -1,16 +1,16 @@
 /** How long Loopwright itself takes, as ratios to mlir-opt in the same run. docs/tool-speed.md has the method. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { format } from "prettier";
 import { corpusPath, tool } from "../test/llvm/support/tools.js";
+import { writeSection } from "./support/docs.js";
 import { deepNest, differentNests, wideNest } from "./support/tool-inputs.js";
 
 const COMMAND = fileURLToPath(new URL("../dist/cli/loopwright.cjs", import.meta.url));
-const DOC = new URL("../docs/tool-speed.md", import.meta.url);
 
 const { values: flags } = parseArgs({
   options: { write: { type: "boolean" }, rounds: { type: "string", default: "5" } },
@@ -111,10 +111,7 @@ try {
   const machine = `${cpus()[0].model}, ${availableParallelism()} cores, load ${load} at the start; Node ${process.version}.`;
   const report = await format(`${table.join("\n")}\n\n${machine}`, { parser: "markdown" });
   console.log(report);
-  if (flags.write) {
-    const text = readFileSync(DOC, "utf8").replace(/(?<=<!-- table -->\n).*(?=<!-- end -->)/s, () => `\n${report}\n`);
-    writeFileSync(DOC, text);
-  }
+  if (flags.write) writeSection("tool-speed.md", "table", report);
 } finally {
   rmSync(folder, { recursive: true });
 }

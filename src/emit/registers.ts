@@ -5,7 +5,7 @@
  */
 import { integers } from "../ir/attributes.js";
 import { madeFrom, makeOp } from "../ir/build.js";
-import type { Block, Op, Type, Value } from "../ir/ir.js";
+import { blockWith, opWith, type Block, type Op, type Type, type Value } from "../ir/ir.js";
 import { integersOf, isScalar, mapOf, memrefOf, replaceInside, walk } from "../ir/ops.js";
 import { elementOf, I32 } from "../ir/types.js";
 import { widthOf } from "./prelude.js";
@@ -38,7 +38,9 @@ class Cutter {
   constructor(private readonly lanes: number) {}
 
   inside(op: Op): Op {
-    return { ...op, regions: op.regions.map(({ blocks }) => ({ blocks: blocks.map((each) => this.block(each, op)) })) };
+    return opWith(op, {
+      regions: op.regions.map(({ blocks }) => ({ blocks: blocks.map((each) => this.block(each, op)) })),
+    });
   }
 
   private block(block: Block, owner: Op): Block {
@@ -47,12 +49,12 @@ class Cutter {
     const ops: Op[] = [];
     for (const op of block.ops) {
       this.ops = [];
-      if (isLoop && op.name === "affine.yield") this.ops.push({ ...op, operands: this.allParts(op.operands) });
+      if (isLoop && op.name === "affine.yield") this.ops.push(opWith(op, { operands: this.allParts(op.operands) }));
       else this.write(op);
       ops.push(...this.ops.map((made) => (made.span ? made : madeFrom(op, made))));
     }
     this.ops = outside;
-    return { ...block, args, ops };
+    return blockWith(block, { args, ops });
   }
 
   private write(op: Op): void {
@@ -105,7 +107,7 @@ class Cutter {
     const operands = op.operands.map((value) =>
       this.cut.has(value) ? this.gather({ type: value.type }, (lane) => this.extract(value, lane)) : value,
     );
-    const made = this.inside({ ...op, operands });
+    const made = this.inside(opWith(op, { operands }));
     this.ops.push(made);
   }
 
@@ -142,14 +144,14 @@ class Cutter {
 
   private gather(result: Value, lane: (index: number) => Value): Value {
     const elements = upTo(lengthOf(result)).map(lane);
-    this.ops.push({ ...makeOp("vector.from_elements", elements), results: [result] });
+    this.ops.push(opWith(makeOp("vector.from_elements", elements), { results: [result] }));
     return result;
   }
 
   private extract(vector: Value, lane: number, result: Value = { type: elementOf(vector.type as Type) }): Value {
     const part = this.cut.get(vector)?.[Math.floor(lane / this.lanes)];
     const attributes = { static_position: integers([part ? lane % this.lanes : lane]) };
-    this.ops.push({ ...makeOp("vector.extract", [part ?? vector], [], attributes), results: [result] });
+    this.ops.push(opWith(makeOp("vector.extract", [part ?? vector], [], attributes), { results: [result] }));
     return result;
   }
 }
@@ -161,5 +163,5 @@ function shifted(op: Op, elements: number): Op {
   const results = map.results.map((left, dim) =>
     elements > 0 && dim === map.results.length - 1 ? ({ kind: "add", left, right } as const) : left,
   );
-  return { ...op, attributes: new Map([...op.attributes, ["map", { kind: "map", map: { ...map, results } }]]) };
+  return opWith(op, { attributes: new Map([...op.attributes, ["map", { kind: "map", map: { ...map, results } }]]) });
 }

@@ -2,6 +2,7 @@
 import type { Layer } from "../datalog/database.js";
 import type { Tuple } from "../datalog/values.js";
 import type { Op, Value } from "../ir/ir.js";
+import { originalOf } from "../ir/ops.js";
 import { variable } from "../presburger/linear.js";
 import type { Nest } from "../region/nest.js";
 import { formKey, type Variable } from "../region/space.js";
@@ -31,12 +32,20 @@ export function lineOfOp(source: Source, op: Op): number {
   return lineOf({ source, offset: op.span?.start ?? 0 });
 }
 
+/** The rows of `stands_for`. */
+export function linksOf(buffers: readonly Value[], idOf: Setting["idOf"]): Tuple[] {
+  return buffers.map((buffer, index) => [
+    bufferId(index),
+    idOf(buffer) ?? (originalOf(buffer).isFresh ? bufferId(index) : "unseen"),
+  ]);
+}
+
 export function nestFacts(entities: Entities, setting: Setting): NestFacts {
   const { nest, accesses, buffers } = entities;
   const facts = new FactTable();
   addLoops(facts, nest);
   addAccesses(facts, entities);
-  buffers.forEach((buffer, index) => facts.add("stands_for", bufferId(index), setting.idOf(buffer) ?? bufferId(index)));
+  for (const row of linksOf(buffers, setting.idOf)) facts.add("stands_for", ...row);
 
   const forLoops = (describe: (op: Op, value: Value) => string | number) => (): Tuple[] =>
     nest.statements.flatMap(({ loops }, statement) =>

@@ -106,7 +106,7 @@ export function affinePrefetch(memref: Value, { map, operands }: Applied): Op {
 export function allocation(name: string, element: Type, shape: readonly Extent[], sizes: readonly Value[] = []): Op {
   const type: Type = { kind: "memref", shape, element, layout: { kind: "identity" } };
   const op = makeOp("memref.alloc", sizes, [], { operandSegmentSizes: integers([sizes.length, 0], I32) });
-  return opWith(op, { results: [{ name, type }] });
+  return opWith(op, { results: [{ name, type, isFresh: true }] });
 }
 
 /** It is spelled in the generic form, since no custom form of an alignment is read by every version of MLIR. */

@@ -99,6 +99,8 @@ export interface Value {
   readonly location?: string;
   /** The value that a rewrite copied this one from, directly or not. */
   readonly original?: Value;
+  /** A rewrite has allocated this buffer, so no other value names its memory. */
+  readonly isFresh?: boolean;
 }
 
 export interface Block {

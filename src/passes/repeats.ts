@@ -3,7 +3,7 @@
  * loops, equal loops need no solve of their own, provided that their buffers overlap in the same way.
  */
 import type { Database } from "../datalog/database.js";
-import { bufferId } from "../facts/entities.js";
+import { linksOf } from "../facts/nest.js";
 import { annotationsOf } from "../ir/dialects/annotations.js";
 import { fingerprintOf, type Fingerprint } from "../ir/fingerprint.js";
 import type { Op } from "../ir/ir.js";
@@ -65,7 +65,10 @@ export class Repeats<T> {
 
   /** The rows of the links, if the precedent had these loops' buffers. Nothing, if finding them has read its names. */
   private overlapsIn({ model, unlinked, buffers, links }: Precedent<T>, { values }: Fingerprint): string | undefined {
-    const standsFor = buffers.map((place, at) => [bufferId(at), this.analysis.idOf(values[place]) ?? bufferId(at)]);
+    const standsFor = linksOf(
+      buffers.map((place) => values[place]),
+      this.analysis.idOf,
+    );
     const rows = rowsOf(links, unlinked().extend({ facts: { [LINK]: standsFor } }));
     return model.place.isRead ? undefined : rows;
   }

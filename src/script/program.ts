@@ -1,5 +1,5 @@
 /** The IR as a script sees it: functions by name, loops in the order of the text, and a way to replace some. */
-import type { Op, Value } from "../ir/ir.js";
+import { blockWith, type Op, type Value } from "../ir/ir.js";
 import { bodyOf, symbolDefinedBy } from "../ir/ops.js";
 import { isGuard, isLoop } from "../region/extract.js";
 
@@ -65,7 +65,7 @@ export function siblingsOf(path: readonly Op[]): readonly Op[] {
 export function withSiblings(path: readonly Op[], ops: readonly Op[]): Op {
   const [parent, last] = path.slice(-2);
   const regions = parent.regions.map(({ blocks }) => ({
-    blocks: blocks.map((block) => (block.ops.includes(last) ? { ...block, ops } : block)),
+    blocks: blocks.map((block) => (block.ops.includes(last) ? blockWith(block, { ops }) : block)),
   }));
   const [outer, made] = [path.slice(0, -1), { ...parent, regions }];
   return outer.length === 1

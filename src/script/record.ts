@@ -2,7 +2,7 @@
 import { applyEdit } from "../edits/apply.js";
 import { positionOf } from "../edits/chain.js";
 import { isStorage, isTreeEdit, loopsOf, withLoops, type Edit, type LoopRef } from "../edits/edit.js";
-import type { Op, Value } from "../ir/ir.js";
+import { opWith, type Op, type Value } from "../ir/ir.js";
 import { replaceInside, symbolDefinedBy } from "../ir/ops.js";
 import { defaultsFor } from "../passes/allowances.js";
 import { withRootsReplaced, type Change } from "../passes/change.js";
@@ -81,7 +81,9 @@ function printRound(round: Round, source: Source, scopeOf: (name: string | undef
   const waiting = new Set<number | undefined>();
   function add(name: string | undefined, op: Op, lines: readonly string[], roots: readonly Op[] = []): void {
     const header = printScope(scopeOf(name, op));
-    const offsets = listLoops({ ...op, regions: [{ blocks: [{ args: [], ops: roots }] }] }).map(({ offset }) => offset);
+    const offsets = listLoops(opWith(op, { regions: [{ blocks: [{ args: [], ops: roots }] }] })).map(
+      ({ offset }) => offset,
+    );
     if (sections.at(-1)?.header !== header || offsets.some((offset) => waiting.has(offset))) {
       sections.push({ header, lines: [] });
       waiting.clear();

@@ -1,7 +1,7 @@
 /** Collects the nodes of a region, and knows the iterations in which the next one runs. */
 import { integer, number } from "../../ir/attributes.js";
 import { makeOp } from "../../ir/build.js";
-import type { Attribute, Op, Span, Type, Value } from "../../ir/ir.js";
+import { opWith, type Attribute, type Op, type Span, type Type, type Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import { Atoms } from "./atoms.js";
 import { constantOf, type Form } from "./forms.js";
@@ -46,7 +46,7 @@ export class Builder {
   }
 
   select(condition: Value, then: Value, otherwise: Value, result: Value): void {
-    const op = { ...makeOp("arith.select", [condition, then, otherwise]), results: [result] };
+    const op = opWith(makeOp("arith.select", [condition, then, otherwise]), { results: [result] });
     this.add({ kind: "op", op, span: this.span });
   }
 

@@ -3,7 +3,7 @@ import { combine, constant } from "../../ir/affine.js";
 import { integer } from "../../ir/attributes.js";
 import { affineApply, affineFor, affineIf, affineLoad, affineStore, allocation, deallocation } from "../../ir/build.js";
 import { makeOp, region, type Applied } from "../../ir/build.js";
-import type { AffineExpr, MemrefType, Op, Region, Span, Value } from "../../ir/ir.js";
+import { opWith, type AffineExpr, type MemrefType, type Op, type Region, type Span, type Value } from "../../ir/ir.js";
 import { INDEX } from "../../ir/types.js";
 import { abs } from "../../presburger/integers.js";
 import { variablesOf } from "../../presburger/polynomial.js";
@@ -34,7 +34,7 @@ export class FunctionWriter {
   /** With the temporaries that the region owns around them. */
   body(nodes: readonly Node[], span: Span): Op[] {
     const owned = this.buffers.filter(({ base }) => isOwned(base));
-    const placed = (op: Op): Op => ({ ...op, span: { start: span.start - 1, end: span.start } });
+    const placed = (op: Op): Op => opWith(op, { span: { start: span.start - 1, end: span.start } });
     const before = owned.flatMap((buffer) => this.allocate(buffer)).map(placed);
     return [...before, ...this.ops(nodes), ...owned.map(({ value }) => placed(deallocation(value)))];
   }
@@ -52,7 +52,7 @@ export class FunctionWriter {
           ),
     );
     const open = sizes.flatMap((size, dim) => (shape[dim] ? [] : this.apply([size]).operands));
-    const made = { ...allocation(base.name, element, shape, open), results: [value] };
+    const made = opWith(allocation(base.name, element, shape, open), { results: [value] });
     if (base.kind !== "zeros") return [made];
     const counters = sizes.map((_, dim) => this.atoms.add(`${base.name}_${dim}`, { kind: "counter" }));
     const store = affineStore(this.builder.constant(0, element), value, this.apply(counters.map(({ id }) => term(id))));
@@ -68,13 +68,13 @@ export class FunctionWriter {
   }
 
   private ops(nodes: readonly Node[]): Op[] {
-    return nodes.flatMap((node) => this.opsOf(node).map((op) => ({ ...op, span: node.span })));
+    return nodes.flatMap((node) => this.opsOf(node).map((op) => opWith(op, { span: node.span })));
   }
 
   private opsOf(node: Node): Op[] {
     switch (node.kind) {
       case "op":
-        return [{ ...node.op, operands: node.op.operands.map((value) => this.indices.get(value) ?? value) }];
+        return [opWith(node.op, { operands: node.op.operands.map((value) => this.indices.get(value) ?? value) })];
       case "index": {
         const ops: Op[] = [];
         this.indices.set(node.result, this.index(node.form, ops));
@@ -86,7 +86,7 @@ export class FunctionWriter {
         const at = this.apply(subscripts);
         return [
           node.kind === "load"
-            ? { ...affineLoad(buffer, at), results: [node.result] }
+            ? opWith(affineLoad(buffer, at), { results: [node.result] })
             : affineStore(node.value, buffer, at),
         ];
       }
@@ -102,13 +102,8 @@ export class FunctionWriter {
             }),
           );
         };
-        const yielded = {
-          ...makeOp(
-            "affine.yield",
-            carried.map(({ next }) => next),
-          ),
-          span: node.body.at(-1)?.span,
-        };
+        const nexts = carried.map(({ next }) => next);
+        const yielded = opWith(makeOp("affine.yield", nexts), { span: node.body.at(-1)?.span });
         const body = {
           blocks: [
             { args: [counter.value, ...carried.map(({ inside }) => inside)], ops: [...this.ops(node.body), yielded] },
@@ -119,7 +114,7 @@ export class FunctionWriter {
           body,
           carried.map(({ initial }) => initial),
         );
-        return [{ ...loop, results: carried.map(({ result }) => result) }];
+        return [opWith(loop, { results: carried.map(({ result }) => result) })];
       }
       case "if": {
         const { guard, merged } = node;
@@ -145,7 +140,7 @@ export class FunctionWriter {
           };
         };
         const regions = [branch(then, "then"), branch(otherwise, "otherwise")];
-        return [{ ...makeOp("scf.if", [node.condition]), regions, results: merged.map(({ result }) => result) }];
+        return [opWith(makeOp("scf.if", [node.condition]), { regions, results: merged.map(({ result }) => result) })];
       }
     }
   }
@@ -219,9 +214,9 @@ export function functionOf(
     function_type: { kind: "type", type: { kind: "function", inputs, results: outputs } },
   });
   const regions = [{ blocks: [{ args, ops: [...ops, makeOp("func.return", results)] }] }];
-  return { ...op, regions, span: { start: span.start - 2, end: span.end } };
+  return opWith(op, { regions, span: { start: span.start - 2, end: span.end } });
 }
 
 export function moduleOf(functions: readonly Op[]): Op {
-  return { ...makeOp("builtin.module", []), regions: [{ blocks: [{ args: [], ops: functions }] }] };
+  return opWith(makeOp("builtin.module", []), { regions: [{ blocks: [{ args: [], ops: functions }] }] });
 }

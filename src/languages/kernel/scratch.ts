@@ -1,6 +1,6 @@
 /** Moves a function's allocations to its top, so that it can give up before it has stored anything. */
 import { rewriteOps, withoutUnused } from "../../edits/storage/editor.js";
-import type { Op, Value } from "../../ir/ir.js";
+import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { addDefinitions, bodyOf, walk } from "../../ir/ops.js";
 import { unfit } from "./unfit.js";
 
@@ -42,13 +42,13 @@ export function scratchOf(given: Op): Scratch {
     if (op.name !== "memref.alloc") return;
     op.operands.forEach(hoist);
     const [{ name, type }] = op.results;
-    const made = inThreads.has(op) ? { ...op, results: [{ name: `${name ?? "scratch"}_all`, type }] } : op;
+    const made = inThreads.has(op) ? opWith(op, { results: [{ name: `${name ?? "scratch"}_all`, type }] }) : op;
     if (made !== op) threaded.add(made);
     prologue.set(op, made);
   });
   const rest = rewriteOps(func, (op) => {
     const moved = prologue.get(op);
-    if (moved && moved !== op) return [{ ...op, name: OWN_PART, operands: moved.results }];
+    if (moved && moved !== op) return [opWith(op, { name: OWN_PART, operands: moved.results })];
     return moved || op.name === "memref.dealloc" ? [] : undefined;
   });
   return { prologue: [...prologue.values()], threaded, body: bodyOf(rest).ops };

@@ -2,7 +2,7 @@
 import type { Database, Tuple } from "../../datalog/database.js";
 import { MAY_OVERLAP } from "../../facts/module.js";
 import { UNIT } from "../../ir/attributes.js";
-import type { Attribute, Op, Span } from "../../ir/ir.js";
+import { opWith, type Attribute, type Op, type Span } from "../../ir/ir.js";
 import { bodyOf, textOf } from "../../ir/ops.js";
 import { printOps } from "../../ir/print.js";
 import type { Translation } from "../../passes/run.js";
@@ -91,7 +91,7 @@ export function translationOf<R extends Region<unknown>>(
           ...(claims.length > 0 ? [["loopwright.tested", tested] as const] : []),
           ...(isAliased ? [[MAY_OVERLAP, UNIT] as const] : []),
         ]);
-        return { ...own, attributes };
+        return opWith(own, { attributes });
       });
       return `${printOps([moduleOf(annotated)])}\n`;
     },

@@ -38,25 +38,8 @@ export async function outputsOf(text, { compiler, flags, way, own = [] }) {
     await run([...cc, "-w", "-O0", "-fno-sanitize=all", source, "-o", before, "-lm"]);
     let counted = "";
     if (way === "launcher") {
-      // Whatever it says is a fault.
-      const script = 'exec "$@" 2>&1';
-      counted = await run([
-        "sh",
-        "-c",
-        script,
-        "sh",
-        process.execPath,
-        COMMAND,
-        "compile",
-        ...EAGER,
-        ...own,
-        ...cc,
-        "-w",
-        source,
-        "-o",
-        after,
-        "-lm",
-      ]);
+      const launcher = [process.execPath, COMMAND, "compile", ...EAGER, ...own];
+      counted = await said([...launcher, ...cc, "-w", source, "-o", after, "-lm"]);
       if (counted !== "") throw new Error(counted);
     } else {
       await run([process.execPath, COMMAND, "-affine-loop-optimize", ...EAGER, ...own, source, "-o", fast], {
@@ -66,7 +49,10 @@ export async function outputsOf(text, { compiler, flags, way, own = [] }) {
       const written = readFileSync(fast, "utf8");
       counted = written.replaceAll("lw_done = 1;", 'lw_done = 1; __builtin_printf("*");');
       writeFileSync(fast, counted);
-      await run([...cc, "-Wall", "-Werror", ...EXPECTED_WARNINGS, fast, "-o", after, "-lm"]);
+      const warnings = await warningsOf([...cc, fast, "-o", after, "-lm"]);
+      const old = warnings.length > 0 ? await warningsOf([...cc, "-c", source, "-o", join(folder, "source.o")]) : [];
+      const added = warnings.filter((warning) => !old.includes(warning));
+      if (added.length > 0) throw new Error(added.join("\n"));
     }
     const [expected, actual] = [await run([before]), await run([after])];
     return {
@@ -80,8 +66,11 @@ export async function outputsOf(text, { compiler, flags, way, own = [] }) {
   }
 }
 
-/** The generator's own code has these. */
-const EXPECTED_WARNINGS = [
+/** Its standard output and its standard error. */
+const said = async (command) => String(await runProgram("sh", ["-c", 'exec "$@" 2>&1', "sh", ...command]));
+
+/** The generator's own code has many of these. */
+const QUIET = [
   "-Wno-misleading-indentation",
   "-Wno-tautological-compare",
   "-Wno-unknown-warning-option",
@@ -89,6 +78,11 @@ const EXPECTED_WARNINGS = [
   "-Wno-self-assign",
   "-Wno-char-subscripts",
 ];
+
+async function warningsOf(command) {
+  const lines = (await said([...command, "-Wall", ...QUIET])).match(/warning: .*/g);
+  return lines ?? [];
+}
 
 const WAYS = [
   { compiler: "gcc", flags: ["-O1", ...SANITIZERS], way: "file" },

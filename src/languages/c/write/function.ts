@@ -10,7 +10,7 @@ import { slotsOf } from "../../../emit/slots.js";
 import { declaration } from "../../../emit/text.js";
 import { WRITERS } from "../../../emit/writers.js";
 import { typeOf } from "../../../ir/dialects/definition.js";
-import type { Op } from "../../../ir/ir.js";
+import { opWith, type Op } from "../../../ir/ir.js";
 import { Malformed } from "../../../ir/malformed.js";
 import { bodyOf, countUses } from "../../../ir/ops.js";
 import type { Analysis } from "../../../passes/analysis.js";
@@ -50,7 +50,7 @@ export function helperFor(
 ): Helper {
   const { prologue, threaded, body } = scratchOf(func);
   const { args } = bodyOf(func);
-  const whole = { ...func, regions: [{ blocks: [{ args, ops: [...prologue, ...body] }] }] };
+  const whole = opWith(func, { regions: [{ blocks: [{ args, ops: [...prologue, ...body] }] }] });
   const names = new Names();
   for (const each of taken) names.reserve(each);
   const memories: string[] = [];
