@@ -60,23 +60,27 @@ buildSync({
   banner: { js: "#!/usr/bin/env node" },
 });
 buildSync({ ...bundling, entryPoints: ["src/cli/warm-up.ts"], outfile: "dist/cli/warm-up.cjs" });
-copyFileSync("scripts/warm-up.mlir", "dist/cli/warm-up.mlir");
+buildSync({ ...bundling, entryPoints: ["src/cli/compile/launcher.ts"], outfile: "dist/cli/launcher.cjs" });
+for (const name of ["warm-up.mlir", "warm-up.c"]) copyFileSync(`scripts/${name}`, `dist/cli/${name}`);
 
 // The bundle is one function, for launch.ts to call. Names stay, for stack traces and profiles.
 buildSync({
   ...bundling,
-  entryPoints: ["src/cli/main.ts"],
+  entryPoints: ["src/cli/bundle.ts"],
   outfile: "dist/cli/bundle.js",
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   banner: {
-    js: '(function (require, __filename) {"use strict";\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;',
+    js: '(function (require, __filename) {"use strict";\nconst module = {};\nconst bundleUrl = require("node:url").pathToFileURL(__filename).href;',
   },
-  footer: { js: "})" },
+  footer: { js: "return module.exports.parts;})" },
   define: { "import.meta.url": "bundleUrl" },
   supported: { "dynamic-import": false },
 });
 
-// The first run makes the code cache.
-spawnSync(process.execPath, ["dist/cli/loopwright.cjs", "--version"], { stdio: ["ignore", "ignore", "inherit"] });
+// The first run of each pass makes its code cache.
+for (const pass of ["-affine-loop-interchange", "-affine-loop-optimize"])
+  spawnSync(process.execPath, ["dist/cli/loopwright.cjs", pass, "--version"], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });

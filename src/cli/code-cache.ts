@@ -13,12 +13,15 @@ export interface CodeCache {
   readonly key: Buffer;
 }
 
+/** A cache holds the code that one pass needs, since a larger one takes longer to load. */
+export type Purpose = "interchange" | "optimize";
+
 /** Builds of Node that take turns have a file each. */
-export function codeCacheFor(bundle: Buffer, folder: string): CodeCache {
+export function codeCacheFor(bundle: Buffer, folder: string, purpose: Purpose): CodeCache {
   const { size, mtimeMs } = statSync(process.execPath);
   const build = JSON.stringify([process.versions, process.platform, process.arch, size, mtimeMs, bundle.length]);
   return {
-    path: join(folder, `node-${process.versions.node}-${size}.cache`),
+    path: join(folder, `${purpose}-node-${process.versions.node}-${size}.cache`),
     key: Buffer.concat([Buffer.from(build), bundle]),
   };
 }

@@ -1,6 +1,6 @@
 /** Reading the input and writing the output. */
 import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { reasonOf } from "../passes/rules.js";
+import { reasonOf } from "../passes/rules/files.js";
 import { formatDiagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 
 export async function readInput(path = "-", encoding: BufferEncoding = "utf8"): Promise<Source> {

@@ -1,7 +1,7 @@
 /** The commands and their flags. */
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { parsePipeline, PASSES, type PassCall } from "../passes/pipeline.js";
+import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import { report, writeOutput } from "./files.js";
@@ -111,8 +111,11 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .option("--remarks", "say what became of each nest, on standard error")
     .addHelpText("after", `\nAs in: make CC="loopwright compile gcc". The default pass is -affine-loop-optimize.`)
     .action(async (command: string[], flags: object) => {
-      const own = passes().some(({ script }) => !script) ? [] : parsePipeline("affine-loop-optimize");
-      await (await import("./compile/launcher.js")).compile(command, { ...flags, passes: [...passes(), ...own] });
+      const threads = passes().some(({ numbers }) => numbers.threads > 1) ? ["-fopenmp"] : [];
+      const { compile } = await import("./compile/launcher.js");
+      await compile([...command, ...threads], async (input, parsed) =>
+        (await import("./compile/replacement.js")).replacementFor(input, parsed, { ...flags, passes: passes() }),
+      );
     });
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")
@@ -128,7 +131,7 @@ function programOf(passes: () => readonly PassCall[]): Command {
   return program;
 }
 
-async function main(args: readonly string[]): Promise<void> {
+async function runCommand(args: readonly string[]): Promise<void> {
   try {
     const program = programOf(() => separated.passes);
     const separated = separatePasses(args, program);
@@ -140,15 +143,18 @@ async function main(args: readonly string[]): Promise<void> {
   }
 }
 
-// A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") report([new UserError(`cannot write the output: ${error.message}`).diagnostic]);
-  process.exit(error.code === "EPIPE" ? undefined : 1);
-});
+export function main(args: readonly string[]): Promise<void> {
+  // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") report([new UserError(`cannot write the output: ${error.message}`).diagnostic]);
+    process.exit(error.code === "EPIPE" ? undefined : 1);
+  });
 
-// With no reader for messages, the work still goes on.
-process.stderr.on("error", () => undefined);
+  // With no reader for messages, the work still goes on.
+  process.stderr.on("error", () => undefined);
 
-// This returns when the command first waits for its input.
-void main(process.argv.slice(2));
-tuneOptimizer();
+  // This returns when the command first waits for its input.
+  const running = runCommand(args);
+  tuneOptimizer();
+  return running;
+}

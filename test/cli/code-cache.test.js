@@ -35,7 +35,7 @@ slow("a missing cache is made by the first run, and kept by the next", (t) => {
   t.like(run(ARGS), EXPECTED);
   const made = join(
     folder,
-    readdirSync(folder).find((name) => name.endsWith(".cache")),
+    readdirSync(folder).find((name) => name.startsWith("interchange")),
   );
   const { ino } = statSync(made);
   t.like(run(["--version"], SPY), { status: 0, stderr: "cached\n" });

@@ -1,37 +1,18 @@
 /** A C source, for the launcher. */
 import { basename, extname } from "node:path";
-import { outlineOf, suspects } from "../../languages/c/outline.js";
 import { dialectFor, FROM_INPUT, preprocess } from "../../languages/c/toolchain.js";
-import type { CompilerCommand, SourceFile } from "./command.js";
-import type { LauncherOptions } from "./optimizer.js";
+import { translateExpanded } from "../../languages/c/translate.js";
+import type { CompilerCommand } from "./command.js";
+import type { CInput, Replacement } from "./inputs.js";
+import { optimized, type LauncherOptions } from "./optimizer.js";
 import { targetFor } from "./target.js";
 
-/** What the compiler reads in a source's place. */
-export interface Replacement {
-  readonly name: string;
-  readonly bytes: Buffer;
-  /** The arguments that stand for the source, given the path that the bytes are saved under. */
-  readonly args: (path: string) => readonly string[];
-  /** These go at the command's end. */
-  readonly flags: readonly string[];
-}
-
 export async function replacementOfC(
-  file: SourceFile,
+  { file, toolchain, outline }: CInput,
   command: CompilerCommand,
   options: LauncherOptions,
 ): Promise<Replacement | undefined> {
-  const toolchain = { command: command.preprocessor, encoding: "latin1" } as const;
-  // What is wrong with the file is for the compiler to say.
-  const { text = "" } = preprocess(toolchain, file.forced === "none" ? [file.path] : ["-x", "c", file.path]);
-  const outline = outlineOf(text);
-  if (suspects(outline).length === 0) return undefined;
   const dialect = dialectFor(toolchain, true);
-  if (/\+\+[\d.-]*$/.test(toolchain.command[0])) return undefined;
-  const [{ translateExpanded }, { optimized }] = await Promise.all([
-    import("../../languages/c/translate.js"),
-    import("./optimizer.js"),
-  ]);
   const output = await optimized(
     (rules) => translateExpanded(outline, file.path, dialect, rules),
     targetFor(dialect.macros, toolchain.command),

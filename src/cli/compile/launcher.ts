@@ -8,11 +8,13 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
-import { diagnostic, UserError } from "../../source.js";
+import { diagnostic } from "../../source.js";
 import { report } from "../files.js";
-import { replacementOfC, type Replacement } from "./c.js";
 import { CompilerCommand, type SourceFile } from "./command.js";
-import type { LauncherOptions } from "./optimizer.js";
+import { inputOf, type Input, type Replacement } from "./inputs.js";
+
+/** Gives nothing if it changes nothing. */
+export type Optimizer = (input: Input, command: CompilerCommand) => Promise<Replacement | undefined>;
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -40,27 +42,26 @@ function warn(path: string, problem: string): void {
   report([diagnostic("warning", `${path} is compiled as it is written: ${first}`)]);
 }
 
-async function replacementsFor(
-  command: CompilerCommand,
-  options: LauncherOptions,
-): Promise<Map<SourceFile, Replacement>> {
+async function replacementsFor(command: CompilerCommand, optimize: Optimizer): Promise<Map<SourceFile, Replacement>> {
   const replacements = new Map<SourceFile, Replacement>();
   for (const file of command.sources) {
     try {
-      const replacement = file.language === "c" ? await replacementOfC(file, command, options) : undefined;
+      const input = inputOf(file, command);
+      const replacement = input && (await optimize(input, command));
       if (replacement) replacements.set(file, replacement);
     } catch (error) {
-      warn(file.path, error instanceof UserError ? error.message : `Loopwright has failed: ${String(error)}`);
+      // The optimizer may come from another bundle, with a `UserError` of its own.
+      const isUsers = error instanceof Error && "diagnostic" in error;
+      warn(file.path, isUsers ? error.message : `Loopwright has failed: ${String(error)}`);
     }
   }
   return replacements;
 }
 
-export async function compile(given: readonly string[], options: LauncherOptions): Promise<void> {
-  const hasThreads = options.passes.some(({ numbers }) => numbers.threads > 1);
-  const command = new CompilerCommand(hasThreads ? [...given, "-fopenmp"] : given);
+export async function compile(given: readonly string[], optimize: Optimizer): Promise<void> {
+  const command = new CompilerCommand(given);
   const first = execute(command.all, false);
-  const replacements = await replacementsFor(command, options);
+  const replacements = await replacementsFor(command, optimize);
   for (const signal of SIGNALS)
     process.on(signal, () => {
       child?.kill(signal);

@@ -78,23 +78,6 @@ export function outlineOf(text: string): Outline {
   return { text, markers, pragmas, pieces };
 }
 
-const LOOP = /\b(?:for|while)\s*\(/g;
-
-/** The functions that may hold a loop nest: those with two loops, and those with one that name a function with another. */
-export function suspects({ text, pieces }: Outline): Piece[] {
-  const looping = new Set<string>();
-  const found = pieces.flatMap((piece) => {
-    if (piece.body === undefined || piece.isSystem) return [];
-    const body = text.slice(piece.body, piece.end).replace(/\bwhile\s*\(\s*0\s*\)/g, "");
-    const loops = body.match(LOOP)?.length ?? 0;
-    if (loops > 0)
-      for (const [, name] of text.slice(piece.start, piece.body).matchAll(/(\w+)\s*\(/g)) looping.add(name);
-    return loops > 0 ? { piece, body, loops } : [];
-  });
-  const callsLoop = (body: string): boolean => [...body.matchAll(/(\w+)\s*\(/g)].some(([, name]) => looping.has(name));
-  return found.filter(({ body, loops }) => loops > 1 || callsLoop(body)).map(({ piece }) => piece);
-}
-
 /** The last of the items that start at or before the offset. */
 export function lastAt<T>(items: readonly T[], offset: number, startOf: (item: T) => number): number {
   let [low, high] = [-1, items.length];

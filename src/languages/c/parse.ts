@@ -1,7 +1,7 @@
 /** Reads the declarations and functions of preprocessed C. What the grammar does not take is passed over. */
 import { parse, SyntaxError as ParseFailure } from "#grammar/c";
 import type { Dialect } from "./dialect.js";
-import type { Outline, Piece } from "./outline.js";
+import type { Piece } from "./outline.js";
 import { Scope } from "./scope.js";
 import type { Definition, Entity } from "./syntax.js";
 
@@ -15,16 +15,12 @@ export interface Unit {
   readonly unread: readonly { readonly piece: Piece; readonly offset: number }[];
 }
 
-/** Of a system header, only types and constants are needed. */
-const DECLARES_TYPE = /\b(?:typedef|enum)\b|\{/;
-
-export function parseUnit({ text, pieces }: Outline, dialect: Dialect): Unit {
+export function parseUnit(text: string, pieces: readonly Piece[], dialect: Dialect): Unit {
   const scope = new Scope(dialect);
   const definitions: Definition[] = [];
   const unread: Unit["unread"][number][] = [];
   for (const piece of pieces) {
     const own = text.slice(piece.start, piece.end);
-    if (piece.isSystem && (piece.body !== undefined || !DECLARES_TYPE.test(own))) continue;
     scope.piece = { text: own, start: piece.start };
     try {
       const definition = parse(own, { scope }) as Definition | undefined;

@@ -6,10 +6,11 @@ import { orUnfit, Unfit } from "../kernel/unfit.js";
 import type { Left } from "../kernel/translation.js";
 import type { Dialect } from "./dialect.js";
 import { Knowledge } from "./knowledge.js";
-import { lastAt, suspects, type Outline } from "./outline.js";
+import { lastAt, type Outline } from "./outline.js";
 import { parseUnit } from "./parse.js";
 import { Pragmas } from "./pragmas.js";
 import { regionsIn, type Found } from "./regions.js";
+import { piecesFor, suspects } from "./suspects.js";
 import { holds, within, type Definition, type Entity } from "./syntax.js";
 
 export interface Reading {
@@ -47,7 +48,9 @@ export function readC(
   isWanted: (offset: number) => boolean,
 ): Reading {
   const { text, pieces } = outline;
-  const { definitions, unread, declared, globals } = parseUnit(outline, dialect);
+  const own = suspects(outline).filter(({ start }) => isWanted(start));
+  const wanted = new Set(own.map(({ start }) => start));
+  const { definitions, unread, declared, globals } = parseUnit(text, piecesFor(own, outline), dialect);
   const pragmas = new Pragmas(outline, dialect);
   const bodies = pieces.flatMap(({ body, end, isSystem }) =>
     body === undefined || isSystem ? [] : text.slice(body, end),
@@ -73,11 +76,6 @@ export function readC(
     hasThreads: pragmas.hasDirectives,
     checkPragmas: (span: Span): void => pragmas.check(span),
   };
-  const wanted = new Set(
-    suspects(outline)
-      .map(({ start }) => start)
-      .filter(isWanted),
-  );
   const left: Left[] = unread
     .filter(({ piece }) => wanted.has(piece.start))
     .map(({ piece, offset }) => {
