@@ -1,6 +1,6 @@
 // Generates the parsers and compiles src/ into dist/: the library as one module a file, and the command as one bundle.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { buildSync } from "esbuild";
@@ -59,6 +59,7 @@ buildSync({
   outfile: "dist/cli/loopwright.cjs",
   banner: { js: "#!/usr/bin/env node" },
 });
+chmodSync("dist/cli/loopwright.cjs", 0o755);
 buildSync({ ...bundling, entryPoints: ["src/cli/warm-up.ts"], outfile: "dist/cli/warm-up.cjs" });
 buildSync({ ...bundling, entryPoints: ["src/cli/compile/launcher.ts"], outfile: "dist/cli/launcher.cjs" });
 for (const name of ["warm-up.mlir", "warm-up.c"]) copyFileSync(`scripts/${name}`, `dist/cli/${name}`);

@@ -1,6 +1,7 @@
 /** Loopwright as a library. All that this file exports keeps working in later releases. */
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Database } from "./datalog/database.js";
 import { didYouMean } from "./datalog/nearest.js";
 import { emitC } from "./emit/emit.js";
 import { explain as explanationOf } from "./explain/explain.js";
@@ -8,6 +9,7 @@ import type { Explanation } from "./explain/explanation.js";
 import { withShares } from "./explain/time.js";
 import { commandFrom } from "./languages/c/toolchain.js";
 import { translateFile } from "./languages/c/translate.js";
+import { translateSource } from "./languages/fortran/files.js";
 import { once } from "./once.js";
 import type { NestHistory } from "./passes/history.js";
 import { needsStages, parsePipeline } from "./passes/pipeline.js";
@@ -27,13 +29,13 @@ export interface Options {
   readonly passes?: string;
   /** A schedule script, as for `--schedule`. With it, `passes` has no default, and decides for the other nests. */
   readonly schedule?: { readonly name: string; readonly text: string };
-  /** The default is "mlir". For "c", `passes` defaults to "affine-loop-optimize", and the output is C. */
-  readonly language?: "mlir" | "c";
-  /** For C: the compiler that preprocesses it, and flags such as `-I` and `-D`. The default is `["cc"]`. */
+  /** The default is "mlir". For the others, `passes` defaults to "affine-loop-optimize". */
+  readonly language?: "mlir" | "c" | "fortran";
+  /** The compiler that preprocesses C or Fortran, and flags such as `-I` and `-D`. The default is `["cc"]` or `["gfortran"]`. */
   readonly compiler?: readonly string[];
   /** The language of the output. The default is that of the input. */
-  readonly emit?: "mlir" | "c";
-  /** The name that diagnostics give the input. */
+  readonly emit?: "mlir" | "c" | "fortran";
+  /** The name that diagnostics give the input. For Fortran, its extension says whether the form is fixed. */
   readonly fileName?: string;
   /** Rule files, as for `--rules`. An `.include` is looked for beside `name`. */
   readonly rules?: readonly { readonly name: string; readonly text: string }[];
@@ -64,7 +66,7 @@ export interface ScheduleResult {
 export interface ExplainResult {
   /** In the order of the file. */
   readonly nests: readonly Explanation[];
-  /** The loops outside the affine dialect, and those of C that are left as written, with the reasons. */
+  /** The loops outside the affine dialect, and those of C or Fortran that are left as written, with the reasons. */
   readonly raising: readonly Raising[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -87,10 +89,10 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
 /** Callers in plain JavaScript have no compiler to tell them. */
 function checkCall(caller: string, text: unknown, options: Options): void {
   if (typeof text !== "string")
-    throw new TypeError(`${caller}() takes MLIR text as a string, or C with the option 'language'`);
+    throw new TypeError(`${caller}() takes MLIR text as a string, or C or Fortran with the option 'language'`);
   for (const name of ["language", "emit"] as const)
-    if (!["mlir", "c", undefined].includes(options[name]))
-      throw new TypeError(`the option '${name}' must be "mlir" or "c"`);
+    if (!["mlir", "c", "fortran", undefined].includes(options[name]))
+      throw new TypeError(`the option '${name}' must be "mlir", "c" or "fortran"`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(OPTION_TYPES, name)) {
       throw new TypeError(`${caller}() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
@@ -189,15 +191,17 @@ function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn
     schedule,
     language = "mlir",
     emit = language,
-    compiler = ["cc"],
+    compiler = [language === "fortran" ? "gfortran" : "cc"],
     fileName = "<input>",
     preserveSource,
     splitInputFile,
   } = options;
   const { passes = schedule ? "" : language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize" } = options;
+  if (emit !== language && emit !== "mlir" && (language !== "mlir" || emit !== "c"))
+    throw new UserError(`"${language}" cannot be written as "${emit}"`);
   const named = parsePipeline(passes);
   const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
-  const stages = language === "c" || emit === "c" || needsStages(calls, settings);
+  const stages = language !== "mlir" || emit === "c" || needsStages(calls, settings);
   const rules = once(() => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })));
   const job = { source: { name: fileName, text }, passes: calls, rules };
   if (language === "mlir") {
@@ -207,7 +211,8 @@ function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn
   }
   const folder = existsSync(dirname(fileName)) ? dirname(fileName) : undefined;
   const command = commandFrom({ CC: compiler[0] }, compiler.slice(1));
-  const translation = translateFile(job.source, { command, folder, encoding: "utf8" }, () => rules().database);
+  const [toolchain, database] = [{ command, folder, encoding: "utf8" } as const, (): Database => rules().database];
+  const translation = language === "c" ? translateFile(job.source, toolchain, database) : translateSource(job.source, toolchain, calls, database);
   return {
     ...job,
     source: translation.unit.source,

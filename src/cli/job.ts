@@ -1,13 +1,12 @@
 /** The flags that every command takes, and the job that they describe. */
 import { existsSync } from "node:fs";
-import type { Reading } from "../languages/c/read.js";
 import { needsStages, type PassCall } from "../passes/pipeline.js";
 import { loadRules, readSource, type Rules, type RuleSettings } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
 import { UserError, type Source } from "../source.js";
 import { readInput } from "./files.js";
 import { hostTarget } from "./host.js";
-import { encodingOf, languageOf, translationOf, type LanguageFlags } from "./languages.js";
+import { encodingOf, languageOf, translationOf, type LanguageFlags, type SourceTranslation } from "./languages.js";
 
 export interface RuleFlags {
   readonly rules?: readonly string[];
@@ -54,16 +53,15 @@ export async function jobOf(
   file: string | undefined,
   passes: readonly PassCall[],
   flags: JobFlags,
-): Promise<Job & { readonly reading?: Reading }> {
+): Promise<Job & { readonly translation?: SourceTranslation }> {
   let loaded: Rules | undefined;
   const rules = (): Rules => (loaded ??= rulesOf(flags));
   const language = languageOf(file, flags);
   const source = await readInput(file, encodingOf(language));
-  const translation = await translationOf(source, language, flags, () => rules().database);
+  const translation = await translationOf(source, language, flags, passes, () => rules().database);
   return {
     source: translation?.unit.source ?? source,
     translation,
-    reading: translation?.reading,
     passes,
     rules,
     splitInputFile: flags.splitInputFile,

@@ -2,11 +2,16 @@
 import { dirname, extname } from "node:path";
 import type { Database } from "../datalog/database.js";
 import type { FileTranslation } from "../languages/c/translate.js";
+import { FORTRAN_EXTENSION } from "../languages/fortran/dialect.js";
+import type { FortranTranslation } from "../languages/fortran/translate.js";
+import type { PassCall } from "../passes/pipeline.js";
 import { UserError, type Source } from "../source.js";
 
-export const LANGUAGES = ["mlir", "c"] as const;
+export const LANGUAGES = ["mlir", "c", "fortran"] as const;
 
 export type Language = (typeof LANGUAGES)[number];
+
+export const LANGUAGE_NAMES = { mlir: "MLIR", c: "C", fortran: "Fortran" } as const;
 
 export interface LanguageFlags {
   readonly language?: Language;
@@ -15,7 +20,12 @@ export interface LanguageFlags {
   readonly splitInputFile?: boolean;
 }
 
-const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [[/^\.[ch]$/, "c"]];
+export type SourceTranslation = ({ readonly language: "c" } & FileTranslation) | ({ readonly language: "fortran" } & FortranTranslation);
+
+const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [
+  [/^\.[ch]$/, "c"],
+  [FORTRAN_EXTENSION, "fortran"],
+];
 
 export function languageOf(file: string | undefined, { language }: LanguageFlags): Language {
   if (!language && /^\.(cc|cpp|cxx|hpp)$/.test(extname(file ?? "")))
@@ -37,22 +47,23 @@ export async function translationOf(
   source: Source,
   language: Language,
   flags: LanguageFlags,
+  passes: readonly PassCall[],
   rules: () => Database,
-): Promise<FileTranslation | undefined> {
+): Promise<SourceTranslation | undefined> {
   if (language === "mlir") {
     if (preprocessorFlags(flags).length > 0)
-      throw new UserError(`-I and -D are for C, and '${source.name}' is read as MLIR; -x c says otherwise`);
+      throw new UserError(`-I and -D are for C and Fortran, and '${source.name}' is read as MLIR; -x c says otherwise`);
     return undefined;
   }
   if (flags.splitInputFile) throw new UserError("--split-input-file is for MLIR");
-  const [{ translateFile }, { commandFrom }] = await Promise.all([
-    import("../languages/c/translate.js"),
-    import("../languages/c/toolchain.js"),
-  ]);
-  const toolchain = {
-    command: commandFrom(process.env, preprocessorFlags(flags)),
-    folder: dirname(source.name),
-    encoding: "latin1",
-  } as const;
-  return translateFile(source, toolchain, rules);
+  const { commandFrom } = await import("../languages/c/toolchain.js");
+  if (language === "fortran") {
+    const { FC = "gfortran", FFLAGS, CPPFLAGS } = process.env;
+    const command = commandFrom({ CC: FC, CFLAGS: FFLAGS, CPPFLAGS }, preprocessorFlags(flags));
+    const { translateSource } = await import("../languages/fortran/files.js");
+    return { language, ...translateSource(source, { command, encoding: "latin1" }, passes, rules) };
+  }
+  const command = commandFrom(process.env, preprocessorFlags(flags));
+  const { translateFile } = await import("../languages/c/translate.js");
+  return { language, ...translateFile(source, { command, folder: dirname(source.name), encoding: "latin1" }, rules) };
 }

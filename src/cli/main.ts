@@ -4,6 +4,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
+import type { Optimizer } from "./compile/launcher.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
 import { LANGUAGES } from "./languages.js";
@@ -51,7 +52,7 @@ function passHelp(): string {
 
 function programOf(passes: () => readonly PassCall[]): Command {
   const program = new Command("loopwright")
-    .description("Optimize the loop nests of a file of MLIR or C.")
+    .description("Optimize the loop nests of a file of MLIR, C or Fortran.")
     .version(manifest.version)
     .enablePositionalOptions()
     .configureOutput({ outputError: (message, write) => write(`loopwright: ${message}`) })
@@ -113,9 +114,9 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .action(async (command: string[], flags: object) => {
       const threads = passes().some(({ numbers }) => numbers.threads > 1) ? ["-fopenmp"] : [];
       const { compile } = await import("./compile/launcher.js");
-      await compile([...command, ...threads], async (input, parsed) =>
-        (await import("./compile/replacement.js")).replacementFor(input, parsed, { ...flags, passes: passes() }),
-      );
+      const optimize: Optimizer = async (input, parsed) =>
+        (await import("./compile/replacement.js")).replacementFor(input, parsed, { ...flags, passes: passes() });
+      await compile([...command, ...threads], optimize, "remarks" in flags);
     });
   withRules(program.command("rules"))
     .description("List the relations, weights and parameters that your rules can use.")

@@ -78,14 +78,20 @@ export class Workshop {
   }
 
   /** Gives the path of the executable. */
-  async compile({ text, isThreaded, flags = [] }: Program): Promise<string> {
+  async compile({ text, isThreaded, flags = [], fortran }: Program): Promise<string> {
     if (this.compiler.length === 0) await this.findCompiler();
     const path = this.path(`version${++this.programs}`);
-    writeFileSync(`${path}.c`, text, "latin1");
-    const inputs = [`${path}.c`, this.path("driver.o"), ...words(process.env.LDFLAGS), "-lm", "-pthread"];
-    const command = [...this.compiler, ...flags, ...(isThreaded ? ["-fopenmp"] : []), ...inputs, "-o", path];
-    const ending = await this.run(command, COMPILE_SECONDS);
+    const files = fortran ? { [path + fortran.extension]: text, [`${path}-harness.f90`]: fortran.harness } : { [`${path}.c`]: text };
+    for (const [name, own] of Object.entries(files)) writeFileSync(name, own, "latin1");
+    if (fortran) {
+      const { FC = "gfortran", FFLAGS = "-O3 -march=native" } = process.env;
+      this.compiler = [...(existsSync(FC) ? [FC] : words(FC)), ...words(FFLAGS), "-ffp-contract=off"];
+    }
+    const inputs = [...Object.keys(files), this.path("driver.o"), ...words(process.env.LDFLAGS), "-lm", "-pthread"];
+    const own = [...flags, ...(fortran ? ["-J", this.folder] : []), ...(isThreaded ? ["-fopenmp"] : [])];
+    const ending = await this.run([...this.compiler, ...own, ...inputs, "-o", path], COMPILE_SECONDS);
     if (!ending.failure) return path;
+    if (ending.failure === "ENOENT") throw new UserError(`measure needs a Fortran compiler, and '${this.compiler[0]}' cannot be run; name one in FC`);
     throw new UserError(`'${this.command}${isThreaded ? " -fopenmp" : ""}' cannot build the function${quoted(ending)}`);
   }
 

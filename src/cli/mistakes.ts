@@ -105,13 +105,14 @@ export function checkWords(words: readonly string[], program: Command, passes: r
 const EXTENSIONS: readonly (readonly [RegExp, string, string])[] = [
   [/^\.mlir$/, "MLIR", "for MLIR, run loopwright FILE -o OUT, with no --emit=c"],
   [/^\.(c|h|cc|cpp)$/, "C", "for C, add --emit=c"],
+  [/^\.f(or|90|95|03|08)?$/, "Fortran", "only Fortran is written as Fortran"],
   [/^\.html?$/, "a page", "for a page, run loopwright explain --html OUT FILE"],
   [/^\.json$/, "JSON", "for JSON, run loopwright explain --json FILE"],
   [/^\.(ll|bc|s|o|so)$/, "compiled code", "to compile it, give the output of --emit=c to a C compiler"],
 ];
 
 /** A warning, if the name of the output promises something else than what is written there. */
-export function extensionWarnings(output: string | undefined, written: "MLIR" | "C" | "a page"): Diagnostic[] {
+export function extensionWarnings(output: string | undefined, written: "MLIR" | "C" | "Fortran" | "a page"): Diagnostic[] {
   const extension = extname(output ?? "").toLowerCase();
   return EXTENSIONS.filter(([pattern, kind]) => pattern.test(extension) && kind !== written).map(([, , advice]) =>
     diagnostic("warning", `'${output}' gets ${written}, whatever its extension; ${advice}`),

@@ -6,7 +6,7 @@ import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, settingsOf, type JobFlags } from "./job.js";
-import { encodingOf, languageOf, type Language } from "./languages.js";
+import { encodingOf, LANGUAGE_NAMES, languageOf, type Language } from "./languages.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
 
@@ -23,6 +23,8 @@ export async function transform(file: string | undefined, passes: readonly PassC
   const emitted = flags.emit ?? given;
   if (given === "mlir" && emitted === "c" && flags.preserveSource)
     throw new UserError("--preserve-source writes MLIR, and not C");
+  if (emitted !== given && emitted !== "mlir" && (given !== "mlir" || emitted !== "c"))
+    throw new UserError(`${LANGUAGE_NAMES[given]} cannot be written as ${LANGUAGE_NAMES[emitted]}`);
   if (flags.rank && !flags.remarks) throw new UserError("--rank goes with --remarks, or with explain");
   const job = await jobOf(file, passes, flags);
   if (flags.remarks && passes.length === 0) {
@@ -52,7 +54,7 @@ export async function transform(file: string | undefined, passes: readonly PassC
   if (failed(diagnostics)) process.exitCode = 1;
   // As mlir-opt does, print the chunks that were fine; but a failed run leaves no file.
   if (failed(diagnostics) && (flags.output ?? "-") !== "-") return;
-  const language = emitted === "c" ? "C" : "MLIR";
+  const language = LANGUAGE_NAMES[emitted];
   // Rules that no pass has needed are loaded now, to learn which files they include.
   const hasOwnRules = flags.output !== undefined && (flags.rulesDir !== undefined || ruleFilesOf(flags).length > 0);
   // Only its own language may take the place of the input.

@@ -101,6 +101,8 @@ export interface Value {
   readonly original?: Value;
   /** A rewrite has allocated this buffer, so no other value names its memory. */
   readonly isFresh?: boolean;
+  /** Of an array of Fortran, for reports: the source's subscripts where the memref's are zero. Each is 0 if it is no constant. */
+  readonly firsts?: readonly bigint[];
 }
 
 export interface Block {

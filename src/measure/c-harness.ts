@@ -1,60 +1,33 @@
 /** The C that joins a function of the user's own file to the driver. It stands after that file, so it can name what is static. */
-import { didYouMean } from "../datalog/nearest.js";
+import type { Reading } from "../languages/c/read.js";
 import type { Found } from "../languages/c/regions.js";
 import { within, type CType, type Definition, type Entity } from "../languages/c/syntax.js";
 import { cellOf, isArithmetic, limitsOf, type Arithmetic } from "../languages/c/types.js";
 import { withoutHeaders } from "../languages/c/write/function.js";
 import { constantOf, ZERO } from "../languages/kernel/forms.js";
-import { iterationsOf, reachOf, type Values } from "../languages/kernel/evaluate.js";
 import { UserError, type Position } from "../source.js";
 import type { AskedSizes } from "./call.js";
 import { INTERFACE } from "./driver.js";
-
-const DEFAULT_SIZES = [1000n, 500n, 200n, 100n, 50n, 20n];
-/** The default size is the greatest at which a function stays within these. */
-const MOST_ITERATIONS = 2_000_000_000n;
-const MOST_ELEMENTS = 50_000_000n;
-
-export interface CHarness {
-  readonly text: string;
-  readonly outputs: readonly string[];
-  /** As `--size` takes them. */
-  readonly sizes: readonly string[];
-}
+import { MOST_ELEMENTS, refuseStraySizes, sizingFor, type Measurable, type SourceHarness } from "./sources.js";
 
 const codeOf = ({ kind, bits, ...rest }: Arithmetic): number =>
   "isBool" in rest && rest.isBool ? 0 : (kind === "float" ? -bits : bits) / 8;
 
-export function harnessFor(
+export function functionsOfC({ regions }: Reading): Measurable[] {
+  return [...new Set(regions.map(({ owner }) => owner))].map((owner) => {
+    const own = regions.filter((region) => region.owner === owner);
+    const kernels = own.map(({ kernel }) => kernel);
+    return { name: owner.entity.name, start: owner.start, kernels, harnessFor: (asked, position) => harnessFor(owner, own, asked, position) };
+  });
+}
+
+function harnessFor(
   owner: Definition,
   regions: readonly Found[],
   asked: AskedSizes,
   position: Position,
-): CHarness {
-  const kernels = regions.map(({ kernel }) => kernel);
-  const given = (name: string): string | undefined =>
-    asked.named.get(name) ?? asked.named.get(name.replace("->", ".")) ?? asked.named.get(name.replace(/.*(->|\.)/, ""));
-  const valuesAt =
-    (size: bigint): Values =>
-    (name) =>
-      /^-?\d+$/.test(given(name) ?? "") ? BigInt(given(name) as string) : size;
-  const reach = (name: string | undefined, values: Values): bigint =>
-    kernels
-      .flatMap((kernel) =>
-        kernel.buffers.flatMap((buffer) =>
-          (name ?? buffer.base.address.description) === buffer.base.address.description
-            ? reachOf(buffer, kernel, values)
-            : [],
-        ),
-      )
-      .reduce((a, b) => (a > b ? a : b), 0n);
-  const fits = (size: bigint): boolean =>
-    reach(undefined, valuesAt(size)) <= MOST_ELEMENTS &&
-    kernels.every((kernel) => iterationsOf(kernel, valuesAt(size)) <= MOST_ITERATIONS);
-  const size = asked.others ?? DEFAULT_SIZES.find(fits) ?? 10n;
-  const values = valuesAt(size);
-  const side = [size, ...[...asked.named.keys()].map(values)].reduce((a, b) => (a > b ? a : b));
-
+): SourceHarness {
+  const { size, side, given, reach } = sizingFor(regions.map(({ kernel }) => kernel), asked);
   const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
   const refuse = (name: string): never => {
     throw new UserError(
@@ -91,7 +64,7 @@ export function harnessFor(
       const row = (each: CType): bigint =>
         each.kind === "array" ? (constantOf(each.count ?? ZERO) || side) * row(each.element) : 1n;
       const square = side * (target.kind === "array" ? row(target) : side);
-      const count = [reach(name, values), square < MOST_ELEMENTS ? square : 0n, side].reduce((a, b) => (a > b ? a : b));
+      const count = [reach(name), square < MOST_ELEMENTS ? square : 0n, side].reduce((a, b) => (a > b ? a : b));
       const memory = mapped(count * BigInt(cell.bits / 8));
       filled(name, memory, count, cell);
       return `(void *)${memory}`;
@@ -121,15 +94,7 @@ export function harnessFor(
     else if (type.kind === "pointer" ? !init : isArithmetic(type) && (!init || given(name)))
       reset.push(`${name} = ${valueFor(name, type)};`);
   }
-  const known = sizes.map((each) => each.split("=")[0]);
-  const stray = [...asked.named.keys()].find(
-    (name) => !known.some((each) => each === name || each.endsWith(`.${name}`)),
-  );
-  if (stray)
-    throw new UserError(
-      `--size names '${stray}', which ${owner.entity.name} does not take${didYouMean(stray, known) || `; there are ${known.join(", ")}`}`,
-      position,
-    );
+  refuseStraySizes(asked, sizes, owner.entity.name, position);
 
   const { result, entity } = owner;
   const call = `lw_entry(${args.join(", ")})`;
@@ -150,7 +115,8 @@ export function harnessFor(
   const functions = Object.entries(callbacks).map(
     ([name, lines]) => `void lw_${name}(void) {\n  ${lines.join("\n  ")}\n}`,
   );
-  return { text: [withoutHeaders(INTERFACE), ...data, ...functions, THREADS].join("\n"), outputs, sizes };
+  const text = [withoutHeaders(INTERFACE), ...data, ...functions, THREADS].join("\n");
+  return { sizes, programFor: (file) => ({ text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`, outputs }) };
 }
 
 const THREADS = `int lw_threads(void) {

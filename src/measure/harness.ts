@@ -18,6 +18,8 @@ export interface Program {
   readonly outputs: readonly string[];
   /** More flags for the compiler. */
   readonly flags?: readonly string[];
+  /** Present if `text` is Fortran: the extension of its file, and the harness, which is a file of its own. */
+  readonly fortran?: { readonly extension: string; readonly harness: string };
 }
 
 /** The lines of each of the driver's callbacks, and of what stands before them. */

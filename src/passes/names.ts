@@ -6,10 +6,10 @@ import { lineOfOp } from "../facts/nest.js";
 import { numberingOf } from "../facts/ops.js";
 import type { Op } from "../ir/ir.js";
 import { loopNames } from "./report.js";
-import { add, type Linear } from "../presburger/linear.js";
+import { add, offset, type Linear } from "../presburger/linear.js";
 import type { Access } from "../region/accesses.js";
 import type { Loop } from "../region/nest.js";
-import { effectName } from "../ir/ops.js";
+import { effectName, originalOf } from "../ir/ops.js";
 import type { Source } from "../source.js";
 
 export interface Named {
@@ -100,6 +100,9 @@ export class Names {
   private access({ op, buffer, subscripts }: Access): string {
     if (!buffer) return effectName(op);
     const name = spelled(buffer.name);
+    const { firsts } = originalOf(buffer);
+    if (subscripts && subscripts.length === firsts?.length)
+      return `${name}(${subscripts.map(({ form }, dim) => this.form(offset(form, firsts[dim]))).reverse().join(", ")})`;
     return subscripts
       ? `${name}[${subscripts.map(({ form }) => this.form(form)).join(", ")}]`
       : `${effectName(op)}(${name})`;

@@ -22,6 +22,8 @@ export { readSource, reasonOf } from "./rules/files.js";
 export interface RuleSettings {
   /** Read in this order, after the rule base. */
   readonly files: readonly Source[];
+  /** Facts about the machine that Loopwright has written itself. They come first, and need no check. */
+  readonly machine?: Source;
   /** A folder to use in place of the built-in rule base. */
   readonly directory?: string;
   readonly parameters: Readonly<Record<string, number | bigint>>;
@@ -39,7 +41,7 @@ export interface Rules {
 /** Both dist/passes/rules.js and the bundle, dist/cli/loopwright.cjs, are two folders below the package. */
 export const BUILT_IN_RULES = fileURLToPath(new URL("../../rules", import.meta.url));
 
-export function loadRules({ files, directory, parameters, stages = true }: RuleSettings): Rules {
+export function loadRules({ files, machine, directory, parameters, stages = true }: RuleSettings): Rules {
   const root = directory ?? BUILT_IN_RULES;
   // First, since a base of a newer format may not even parse.
   const lineage = directory === undefined ? undefined : lineageOf(directory, BUILT_IN_RULES);
@@ -50,7 +52,7 @@ export function loadRules({ files, directory, parameters, stages = true }: RuleS
     paths.push(path);
     return readSource(path);
   };
-  const program = load(join(root, entry), own, read);
+  const program = load(join(root, entry), machine ? [machine, ...own] : own, read);
   const parameter = program.scope.relations.get("parameter");
   if (own.length > files.length && parameter && parameter.rank > 0) {
     throw new UserError(`this hides 'parameter' from ${SETTINGS}; drop the declaration`, parameter.position);

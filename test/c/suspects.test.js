@@ -23,6 +23,15 @@ test("a function is parsed if one loop stands in another, however that is writte
   t.deepEqual(others.filter(isSuspect), []);
 });
 
+test("the launcher passes over a nest that is sure to be left, unless it is to explain", (t) => {
+  const mayChange = (body) => suspects(outlineOf(`void log_it(void); void f(void) { ${body} }`), true).length > 0;
+  const left = ["for (;;) for (;;) log_it();", "for (;;) for (;;) if (a) break;", "for (;;) { for (;;) a; return; }"];
+  t.deepEqual(left.filter(isSuspect), left);
+  t.deepEqual(left.filter(mayChange), []);
+  const open = ["for (;;) for (;;) if (DEBUG) log_it();", "for (;;) { log_it(); for (;;) for (;;) a; }"];
+  t.deepEqual(open.filter(mayChange), open);
+});
+
 test("only its callers, and what they all name, are parsed with it", (t) => {
   const needed = [
     "typedef double real;",

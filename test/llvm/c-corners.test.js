@@ -18,6 +18,8 @@ int main(void) {
 `;
 
 const PROGRAMS = {
+  "a constant pointer whose address is taken": `static double *const first = a[0];
+    static int f(void) { ${NEST} { double *const *at = &first; b[i][j] = a[i][j] + 1; (void)at; } return 0; }`,
   "an unsigned variable that is set to -1": `static int f(void) { size_t last = -1; ${NEST} if (i < last) b[i][j] = a[i][j]; return 0; }`,
   "an unsigned parameter that is given -1": `static void g(unsigned last) { ${NEST} if (i < last) b[i][j] = a[i][j]; }
     static int f(void) { g(-1); return 0; }`,

@@ -1,5 +1,6 @@
 /** A compiler's command line: which arguments are sources, and which flags each step of the launcher keeps. */
 import { basename, extname } from "node:path";
+import { FORTRAN_EXTENSION } from "../../languages/fortran/dialect.js";
 
 export type Language = "c" | "fortran";
 
@@ -22,14 +23,15 @@ const TAKES_VALUE =
   /^(-[oIDULlxTuzeBJA]|-M[FTQJ]|-X\w+|-i(nclude(-pch)?|macros|system|quote|dirafter|sysroot|prefix|withprefix(before)?|multilib)|-(arch|target|mllvm|aux-info|dumpbase(-ext)?|dumpdir|wrapper|specs|framework|module-dir|fintrinsic-modules-path)|--(param|sysroot|target|output|serialize-diagnostics))$/;
 /** With these, no object is made, or its counters and side files would be those of other loops. */
 const PASSED_ON =
-  /^(-E|-MM?|-###|-fsyntax-only|--analyze|-|@.*|--?save-temps.*|--coverage|-f(test-coverage|profile-.*|coverage-mapping|directives-only|preprocessed)|-traditional.*)$/;
+  /^(-E|-MM?|-###|-fsyntax-only|--analyze|-|@.*|--?save-temps.*|--coverage|-f(test-coverage|profile-.*|coverage-mapping|directives-only)|-traditional.*)$/;
 const DEPENDENCIES = /^(-M(M?D|[PGFTQJ].*)|-Wp,-M.*|--serialize-diagnostics|-aux-info)$/;
 const NOT_FOR_PREPROCESSING = /^(-[cSPCH]|-CC|-o.*|--output.*|-x.*|-g.*|-[lL].*|-Wl,.*|-Xlinker|-shared|-static.*|-v)$/;
+const MODULE_FOLDER = /^-(J|module-dir)/;
 const WRAPPERS = /^(s?ccache|distcc|icecc)$/;
 
 const LANGUAGES: readonly (readonly [RegExp, RegExp, Language])[] = [
   [/^\.c$/, /^c$/, "c"],
-  [/^\.(f|for|ftn|f77|f90|f95|f03|f08|f18)$/i, /^f(77|95)(-cpp-input)?$/, "fortran"],
+  [FORTRAN_EXTENSION, /^f(77|95)(-cpp-input)?$/, "fortran"],
 ];
 
 export class CompilerCommand {
@@ -67,9 +69,10 @@ export class CompilerCommand {
     return [this.program[this.program.length - 1], ...kept.flatMap(({ parts }) => parts)];
   }
 
-  /** The same command with other arguments in the place of some sources. It writes no file of dependencies. */
+  /** The same command with other arguments in the place of some sources. It writes no file of dependencies, and is told anew where modules go. */
   replacing(replacements: ReadonlyMap<SourceFile, readonly string[]>): string[] {
-    const kept = this.words.filter(({ parts }) => !DEPENDENCIES.test(parts[0]));
+    const movesModules = [...replacements.keys()].some(({ language }) => language === "fortran");
+    const kept = this.words.filter(({ parts: [first] }) => !DEPENDENCIES.test(first) && !(movesModules && MODULE_FOLDER.test(first)));
     const at = new Map([...replacements].map(([{ position }, args]) => [position, args]));
     return [...this.program, ...kept.flatMap(({ position, parts }) => at.get(position) ?? parts)];
   }

@@ -11,7 +11,7 @@ import { join } from "node:path";
 import { diagnostic } from "../../source.js";
 import { report } from "../files.js";
 import { CompilerCommand, type SourceFile } from "./command.js";
-import { inputOf, type Input, type Replacement } from "./inputs.js";
+import { Inputs, type Input, type Replacement } from "./inputs.js";
 
 /** Gives nothing if it changes nothing. */
 export type Optimizer = (input: Input, command: CompilerCommand) => Promise<Replacement | undefined>;
@@ -42,11 +42,11 @@ function warn(path: string, problem: string): void {
   report([diagnostic("warning", `${path} is compiled as it is written: ${first}`)]);
 }
 
-async function replacementsFor(command: CompilerCommand, optimize: Optimizer): Promise<Map<SourceFile, Replacement>> {
+async function replacementsFor(command: CompilerCommand, inputs: Inputs, optimize: Optimizer): Promise<Map<SourceFile, Replacement>> {
   const replacements = new Map<SourceFile, Replacement>();
   for (const file of command.sources) {
     try {
-      const input = inputOf(file, command);
+      const input = inputs.of(file);
       const replacement = input && (await optimize(input, command));
       if (replacement) replacements.set(file, replacement);
     } catch (error) {
@@ -58,10 +58,11 @@ async function replacementsFor(command: CompilerCommand, optimize: Optimizer): P
   return replacements;
 }
 
-export async function compile(given: readonly string[], optimize: Optimizer): Promise<void> {
+export async function compile(given: readonly string[], optimize: Optimizer, explains = false): Promise<void> {
   const command = new CompilerCommand(given);
   const first = execute(command.all, false);
-  const replacements = await replacementsFor(command, optimize);
+  const inputs = new Inputs(command, explains);
+  const replacements = await replacementsFor(command, inputs, optimize);
   for (const signal of SIGNALS)
     process.on(signal, () => {
       child?.kill(signal);
@@ -69,10 +70,12 @@ export async function compile(given: readonly string[], optimize: Optimizer): Pr
       process.exit(128 + constants.signals[signal]);
     });
   process.exitCode = (await first).code;
-  if (process.exitCode !== 0 || replacements.size === 0) return;
+  if (process.exitCode !== 0) return;
 
-  const paths = [...replacements.keys()].map(({ path }) => path).join(", ");
+  const paths = (replacements.size > 0 ? [...replacements.keys()] : command.sources).map(({ path }) => path).join(", ");
   try {
+    inputs.saveSummaries();
+    if (replacements.size === 0) return;
     const root = (folder = mkdtempSync(join(tmpdir(), "loopwright-")));
     const args = [...replacements].map(([file, { name, bytes, args }], at) => {
       // An object is named after its source, so the name stays.
@@ -80,7 +83,9 @@ export async function compile(given: readonly string[], optimize: Optimizer): Pr
       writeFileSync(join(root, String(at), name), bytes);
       return [file, args(join(root, String(at), name))] as const;
     });
-    const flags = [...replacements.values()].flatMap((each) => each.flags);
+    // gfortran takes only one -J.
+    const all = [...replacements.values()].flatMap((each) => each.flags(root));
+    const flags = all.filter((flag, at) => ![flag, all[at - 1]].includes("-J") || at >= all.lastIndexOf("-J"));
     const { code, said } = await execute([...command.replacing(new Map(args)), ...flags, "-w"], true);
     if (code === 0) return;
     warn(paths, `the compiler has refused Loopwright's output: ${said.match(/.*error.*/)?.[0] ?? said}`);

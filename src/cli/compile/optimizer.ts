@@ -21,13 +21,7 @@ export async function optimized(
   target: Source,
   options: LauncherOptions,
 ): Promise<string> {
-  const rules = once(() => {
-    const settings = settingsOf(options);
-    return loadRules({
-      ...settings,
-      files: options.target === undefined ? [target, ...settings.files] : settings.files,
-    });
-  });
+  const rules = once(() => loadRules({ ...settingsOf(options), machine: options.target === undefined ? target : undefined }));
   const translation = translate(() => rules().database);
   const { source, module } = translation.unit;
   const remarks = options.remarks ? await import("../../explain/remark.js") : undefined;

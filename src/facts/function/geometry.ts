@@ -6,6 +6,7 @@ import { isAffineAccess } from "../../region/accesses.js";
 import { isLoop } from "../../region/extract.js";
 import { hasLoopForm } from "../../region/function/copies.js";
 import { isCovered } from "../../region/function/coverage.js";
+import { mayBeOverwritten } from "../../region/function/overwrites.js";
 import { fillsWhole, pointwiseOf, type Pointwise } from "../../region/function/pointwise.js";
 import { holds, isLoad, isStore, type Site, type Sites } from "../../region/function/sites.js";
 import { spanOf, TermKeys } from "../../region/function/spans.js";
@@ -121,6 +122,14 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
         use.number <= store.number &&
         keys.ofSubscripts(use) === keys.ofSubscripts(store);
       return usesIn(sites.at(task), id).every(isInStep);
+    },
+    reads_ahead(first, second, id) {
+      const [producer, consumer] = [first, second].map(pointwiseAt);
+      if (!producer || !consumer) return false;
+      const uses = sites.usersOf(producer.store.op.operands[1]).filter((use) => holds(sites.at(second), use));
+      const isEarly = (input: Site, use: Site): boolean =>
+        isLoad(input) && isLoad(use) && use.number < consumer.store.number && !mayBeOverwritten(sites, producer, input, consumer, use);
+      return usesIn(sites.at(first), id).every((input) => uses.every((use) => isEarly(input, use)));
     },
     has_loop_form: (place) => hasLoopForm(sites.at(place)),
     has_common_shape: (id) => commonShapeOf(sites, ids.valueOf(id)) !== undefined,

@@ -1,4 +1,5 @@
 /** Literals, and the integer expressions that are plainly constant. */
+import { singleOf } from "../kernel/builder.js";
 import type { Dialect } from "./dialect.js";
 import type { Expression, FloatType, IntegerType } from "./syntax.js";
 import { DOUBLE, FLOAT, INT, integerType, limitsOf } from "./types.js";
@@ -46,11 +47,8 @@ function floatOf(text: string): Literal | undefined {
   if (suffix === undefined || BigInt(Number(mantissa)) !== mantissa || Math.abs(power) > 1022) return undefined;
   const value = decimal === undefined ? Number(mantissa) * 2 ** power : Number(decimal);
   if (!suffix) return { type: DOUBLE, value };
-  // A double that is halfway between two floats may have been rounded to there.
-  const [nearest, other] = [Math.fround(value), 2 * value - Math.fround(value)];
-  return nearest !== value && Number.isFinite(nearest) && Math.fround(other) === other
-    ? undefined
-    : { type: FLOAT, value: nearest };
+  const single = singleOf(value);
+  return single === undefined ? undefined : { type: FLOAT, value: single };
 }
 
 const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | boolean | undefined>> = {

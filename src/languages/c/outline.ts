@@ -1,14 +1,6 @@
 /** A first look at preprocessed C, without the grammar: where its lines come from, and its top-level pieces. */
 import type { Span } from "../../ir/ir.js";
-
-/** From `offset` on, lines count from `line` of `file`. */
-export interface Marker {
-  readonly offset: number;
-  readonly line: number;
-  /** As the preprocessor has quoted it. */
-  readonly file: string;
-  readonly isSystem: boolean;
-}
+import { markerOf, type Marker } from "../markers.js";
 
 export interface Pragma extends Span {
   readonly text: string;
@@ -30,7 +22,6 @@ export interface Outline {
 
 const TOKEN = /^[ \t]*#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[{};]/gm;
 const SPACE = /(?:\s+|#.*)*/y;
-const MARKER = /^\s*#(?:line)?\s*(\d+) ("(?:[^"\\]|\\.)*")(.*)/;
 const ENDS_AS_FUNCTION = /\)(?:\s|^#.*)*$(?![^])/m;
 const IS_DATA = /=|\b(?:struct|union|enum)\s*(?:__attribute__\s*\(\([^;{]*\)\)\s*)+$/;
 /** `f(a, b) int a;` goes on, in the old style. */
@@ -69,8 +60,8 @@ export function outlineOf(text: string): Outline {
       pieces.push({ start, end, body, isSystem: markers.at(-1)?.isSystem ?? false });
       [start, body] = [afterSpace(text, end), undefined];
     } else if (token.trimStart().startsWith("#")) {
-      const [, line, file, flags] = MARKER.exec(token) ?? [];
-      if (file) markers.push({ offset: end + 1, line: Number(line), file, isSystem: flags.includes("3") });
+      const marker = markerOf(token, end + 1);
+      if (marker) markers.push(marker);
       else if (/^\s*#\s*pragma\b/.test(token))
         pragmas.push({ start: index, end, text: token.replace(/^\s*#\s*pragma/, "").trim() });
     }
@@ -78,13 +69,3 @@ export function outlineOf(text: string): Outline {
   return { text, markers, pragmas, pieces };
 }
 
-/** The last of the items that start at or before the offset. */
-export function lastAt<T>(items: readonly T[], offset: number, startOf: (item: T) => number): number {
-  let [low, high] = [-1, items.length];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (startOf(items[middle]) <= offset) low = middle;
-    else high = middle;
-  }
-  return low;
-}

@@ -1,8 +1,9 @@
 /** What the pragmas of a file say about its loops. */
 import type { Span } from "../../ir/ir.js";
 import { unfit } from "../kernel/unfit.js";
+import { lastAt } from "../markers.js";
 import type { Dialect } from "./dialect.js";
-import { afterSpace, lastAt, type Outline, type Pragma } from "./outline.js";
+import { afterSpace, type Outline, type Pragma } from "./outline.js";
 
 const DIRECTIVE = /^(omp|acc)\b/;
 /** These do not bear on a loop. */

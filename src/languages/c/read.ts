@@ -1,12 +1,12 @@
 /** From preprocessed C to its regions, and the reasons why other loops are in none. */
 import type { Database } from "../../datalog/database.js";
 import type { Span } from "../../ir/ir.js";
-import { lineInText, locate, type Source } from "../../source.js";
+import { locate, type Source } from "../../source.js";
 import { orUnfit, Unfit } from "../kernel/unfit.js";
 import type { Left } from "../kernel/translation.js";
 import type { Dialect } from "./dialect.js";
 import { Knowledge } from "./knowledge.js";
-import { lastAt, type Outline } from "./outline.js";
+import { type Outline } from "./outline.js";
 import { parseUnit } from "./parse.js";
 import { Pragmas } from "./pragmas.js";
 import { regionsIn, type Found } from "./regions.js";
@@ -19,22 +19,6 @@ export interface Reading {
   readonly definitions: readonly Definition[];
   readonly declared: ReadonlyMap<string, number>;
   readonly globals: ReadonlyMap<string, Entity>;
-}
-
-/** Lines count as in the files that they come from. The first of those is called `name`. */
-export function sourceOf({ text, markers }: Outline, name: string, written: string, main = markers[0]?.file): Source {
-  const plain = { name, text };
-  const lines = markers.map(({ offset }) => lineInText({ source: plain, offset }));
-  const originOf = (line: number): { file: string; line: number } => {
-    const at = lastAt(lines, line, (each) => each);
-    if (at < 0) return { file: name, line };
-    const { file } = markers[at];
-    return {
-      file: file === main ? name : file.slice(1, -1).replace(/\\(.)/g, "$1"),
-      line: markers[at].line + line - lines[at],
-    };
-  };
-  return { name, text, expansion: { written, originOf } };
 }
 
 const ENVIRONMENT = /\bfe(set|test|raise|get|hold|clear|update|enable)(round|except\w*|env)\s*\(/;

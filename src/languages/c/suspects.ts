@@ -1,42 +1,63 @@
 /** Which pieces of a file are worth parsing, as far as their words tell. Most of a file is headers that no loop needs. */
 import type { Outline, Piece } from "./outline.js";
 
-const STRUCTURE = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\b(?:for|do|while\b(?!\s*\(\s*0\s*\)))\b|[{}();]/g;
+const STRUCTURE =
+  /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\bwhile\s*\(\s*0\s*\)|\b(?:for|while|do|if|break|return|goto|switch)\b|\w+(?=\s*\()|&&|\|\||[{}();?]/g;
 const LOOP = /\b(?:for|while)\s*\((?!\s*0\s*\))/;
-const CALL = /(\w+)\s*\(/g;
 const ELSE = /(?:\s|#.*)*else\b/y;
+const RUNS_ONCE = /^\s*while\s*\(\s*0\s*\)/;
+/** Those of the C library have no underscore, and a file may declare them itself. */
+const PROTOTYPE = /^(?!typedef)[\w\s*]*?\b([a-z]\w*_\w+)\s*\(/i;
+const CALL = /(\w+)\s*\(/g;
 
-/** Whether a loop stands in another. */
-function hasNest(body: string): boolean {
+interface OpenLoop {
+  readonly braces: number;
+  /** It may be the `do` of a macro, which runs once. */
+  readonly isDo: boolean;
+  holdsLoop?: boolean;
+  isConditional?: boolean;
+  isUnfit?: boolean;
+}
+
+/**
+ * Whether a loop holds another, or calls one of `looping`. With `foreign`, the functions that the file only declares,
+ * a loop does not count if the reader is sure to leave it, for a jump or for a call of one of those.
+ */
+function hasNest(body: string, looping: ReadonlySet<string>, foreign?: ReadonlySet<string>): boolean {
   let [braces, parentheses] = [0, 0];
-  /** The depth of the loop that is open. */
-  let loop: number | undefined;
+  const open: OpenLoop[] = [];
   for (const { 0: token, index } of body.matchAll(STRUCTURE)) {
-    if (token === "for" || token === "while" || token === "do") {
+    for (const loop of open) {
       // An inner `do` is counted at its `while`.
-      if (loop !== undefined && token !== "do") return true;
-      loop ??= braces;
+      loop.holdsLoop ||= token === "for" || token === "while" || looping.has(token);
+      loop.isConditional ||= /^(if|\?|&&|\|\|)$/.test(token);
+      loop.isUnfit ||= foreign && (/^(break|return|goto)$/.test(token) || (foreign.has(token) && !loop.isConditional));
     }
+    if (/^(for|while|do)$/.test(token)) open.push({ braces, isDo: token === "do" });
     braces += Number(token === "{") - Number(token === "}");
     parentheses += Number(token === "(") - Number(token === ")");
     ELSE.lastIndex = index + 1;
-    if ((token === ";" || token === "}") && parentheses === 0 && braces === loop && !ELSE.test(body)) loop = undefined;
+    const endsStatement = (token === ";" || token === "}") && parentheses === 0 && !ELSE.test(body);
+    while (endsStatement && braces <= (open.at(-1)?.braces ?? -1)) {
+      const { holdsLoop, isUnfit, isDo } = open.pop() as OpenLoop;
+      if (holdsLoop && !isUnfit && !(isDo && RUNS_ONCE.test(body.slice(index + 1, index + 40)))) return true;
+    }
   }
   return false;
 }
 
-const calledIn = (text: string): string[] => [...text.matchAll(CALL)].map(([, name]) => name);
-
-/** The functions that may hold a loop nest: those with one of their own, and those with a loop that name a function with another. */
-export function suspects({ text, pieces }: Outline): Piece[] {
-  const looping = pieces.filter(
-    ({ body, end, isSystem }) => body !== undefined && !isSystem && LOOP.test(text.slice(body, end)),
-  );
-  const names = new Set(looping.flatMap(({ start, body }) => calledIn(text.slice(start, body))));
-  return looping.filter(({ body, end }) => {
-    const own = text.slice(body, end);
-    return hasNest(own) || calledIn(own).some((name) => names.has(name));
-  });
+/** The functions that may hold a loop nest. With `mayChange`, only those in which one may be a region. */
+export function suspects({ text, pieces }: Outline, mayChange = false): Piece[] {
+  const own = pieces.filter(({ isSystem }) => !isSystem);
+  const namesOf = (some: readonly Piece[]): Set<string> =>
+    new Set(some.flatMap(({ start, body, end }) => [...text.slice(start, body ?? end).matchAll(CALL)].map(([, name]) => name)));
+  const looping = own.filter(({ body, end }) => body !== undefined && LOOP.test(text.slice(body, end)));
+  const names = namesOf(looping);
+  const found = looping.filter(({ body, end }) => hasNest(text.slice(body, end), names));
+  if (!mayChange || found.length === 0) return found;
+  const defined = namesOf(pieces.filter(({ body, isSystem }) => body !== undefined || isSystem));
+  const foreign = new Set(own.flatMap(({ start, body, end }) => (body ? [] : (PROTOTYPE.exec(text.slice(start, end))?.[1] ?? []))).filter((name) => !defined.has(name)));
+  return found.filter(({ body, end }) => hasNest(text.slice(body, end), names, foreign));
 }
 
 /** Of a system header, only types and constants are needed. */
@@ -56,12 +77,13 @@ function namesIn(text: string): string[] | undefined {
   return words.filter((word) => word !== "struct" && word !== "union");
 }
 
-/** The wanted functions, those that call them, and all that these name, directly or not. */
+/** The wanted functions, those that call a static one of them, and all that these name, directly or not. */
 export function piecesFor(wanted: readonly Piece[], { text, pieces }: Outline): Piece[] {
   const byName = new Map<string, Piece[]>();
   const kept = new Set(wanted);
   const namesOf = ({ start, body, end }: Piece): string[] | undefined => namesIn(text.slice(start, body ?? end));
-  const callees = new Set(wanted.flatMap((piece) => namesOf(piece) ?? []));
+  const isStatic = ({ start, body }: Piece): boolean => /\bstatic\b/.test(text.slice(start, body));
+  const callees = new Set(wanted.filter(isStatic).flatMap((piece) => namesOf(piece) ?? []));
   for (const piece of pieces) {
     const [own, isFunction] = [text.slice(piece.start, piece.end), piece.body !== undefined];
     if (piece.isSystem && (isFunction || !DECLARES_TYPE.test(own))) continue;

@@ -7,9 +7,10 @@ import type { Translation } from "../../passes/run.js";
 import { locate, UserError, type Source } from "../../source.js";
 import { translationOf, warningOf, withAssumptions } from "../kernel/translation.js";
 import type { Unfit } from "../kernel/unfit.js";
+import { quotedName, sourceOf } from "../markers.js";
 import type { Dialect } from "./dialect.js";
 import { outlineOf, type Outline } from "./outline.js";
-import { readC, sourceOf, type Reading } from "./read.js";
+import { readC, type Reading } from "./read.js";
 import type { Found } from "./regions.js";
 import { suspects } from "./suspects.js";
 import { dialectFor, FROM_INPUT, preprocess, type Toolchain } from "./toolchain.js";
@@ -30,10 +31,7 @@ export interface FileTranslation extends Translation {
 export function translateFile(file: Source, toolchain: Toolchain, rules: () => Database): FileTranslation {
   if (file.text.includes("\0"))
     throw new UserError(`'${file.name}' is not text, or is saved as UTF-16; save it as UTF-8`);
-  const quoted = `"${Buffer.from(file.name)
-    .toString(toolchain.encoding)
-    .replace(/["\\]/g, "\\$&")
-    .replace(/\p{Cc}/gu, "?")}"`;
+  const quoted = quotedName(file.name, toolchain.encoding);
   const expand = (text: string, ...flags: string[]): ReturnType<typeof preprocess> =>
     preprocess(toolchain, [...flags, ...FROM_INPUT], `#line 1 ${quoted}\n${text.replace(MARK, "")}`);
   const { text, problem } = expand(file.text, "-dD");

@@ -62,7 +62,7 @@ export function testFor(subject: Subject, rules: Database): { test: Test; facts:
 
 function memoriesOf({ buffers, needs, atoms, ranges }: Subject): Memory[] {
   const memories = new Map<string, Memory>();
-  for (const buffer of buffers) {
+  for (const buffer of buffers.filter(({ base }) => !base.isMade)) {
     const [first, end] = hullOf(buffer);
     memories.set(String(memories.size), {
       base: buffer.base,

@@ -6,11 +6,13 @@ import { constantOf, difference, distinct, isSame, ONE, product, shifted, sum, Z
 import type { Access, Base } from "./needs.js";
 import type { Node } from "./nodes.js";
 import type { Ranges } from "./ranges.js";
-import { divide } from "./strides.js";
-import { Unfit } from "./unfit.js";
+import { divide, type Division } from "./strides.js";
+import { unfit, Unfit } from "./unfit.js";
 
 export interface Dimension {
   readonly stride: Form;
+  /** The source's subscript, counted from zero, where the memref's is zero. */
+  readonly start: Form;
   /** The least and the greatest subscript. */
   readonly low: Form;
   readonly high: Form;
@@ -24,6 +26,8 @@ export interface Buffer {
   /** Where the element with all subscripts zero is, in elements from the base. */
   readonly origin: Form;
   readonly dimensions: readonly Dimension[];
+  /** These are just the dimensions that the source declares. */
+  readonly isDeclared: boolean;
   readonly subscripts: ReadonlyMap<Access, readonly Form[]>;
 }
 
@@ -49,16 +53,23 @@ export function isOwned({ kind }: Base): boolean {
   return kind === "scratch" || kind === "zeros";
 }
 
+function asDeclared(accesses: readonly Access[], atoms: Atoms): Division | undefined {
+  const subscripts = accesses.map((access) => access.subscripts?.map((form) => atoms.linear(form)));
+  return subscripts.flat().includes(undefined) ? undefined : { strides: accesses[0].declared, subscripts: subscripts as Form[][] };
+}
+
 function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: bigint): Buffer {
   const accesses = [...new Set(uses.map(({ access }) => access))];
   const [{ base, element }] = accesses;
   const isWritten = uses.some(({ kind }) => kind === "store");
-  const { strides, subscripts } = divide(accesses, atoms, ranges, leastRow);
+  const declared = asDeclared(accesses, atoms);
+  if (base.isMade && !declared) unfit("a subscript is not affine in the counters");
+  const { strides, subscripts } = declared ?? divide(accesses, atoms, ranges, leastRow);
   const kept: (Dimension & { forms: Form[] })[] = [];
   let origin = ZERO;
   strides.forEach((stride, dim) => {
     const given = subscripts.map((forms) => forms[dim]);
-    if (!atoms.varies(given[0]) && distinct(given).length === 1)
+    if (!declared && !atoms.varies(given[0]) && distinct(given).length === 1)
       return void (origin = sum(origin, product(stride, given[0])));
     const [low, high] = (["min", "max"] as const).map((side) => {
       const ends = given.flatMap((form, at) => ranges.ends(side, form, accesses[at].domain));
@@ -69,7 +80,7 @@ function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: 
     const start = given.every((form, at) => ranges.proves(form, accesses[at].domain)) && !isOwned(base) ? ZERO : low;
     origin = sum(origin, product(stride, start));
     const forms = given.map((form) => difference(form, start));
-    kept.push({ stride, low: difference(low, start), high: difference(high, start), forms });
+    kept.push({ stride, start, low: difference(low, start), high: difference(high, start), forms });
   });
 
   const isInside = (dim: number, size: bigint): boolean =>
@@ -95,10 +106,11 @@ function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: 
   return {
     base,
     element,
-    value: { name: base.name, type },
+    value: { name: base.name, type, firsts: declared && kept.map(({ start }, dim) => constantOf(sum(start, accesses[0].lower?.[dim] ?? ONE)) ?? 0n) },
     isWritten,
     origin,
-    dimensions: kept.map(({ stride, low, high }) => ({ stride, low, high })),
+    dimensions: kept.map(({ stride, start, low, high }) => ({ stride, start, low, high })),
+    isDeclared: declared !== undefined,
     subscripts: new Map(accesses.map((access, at) => [access, kept.map(({ forms }) => forms[at])])),
   };
 }

@@ -21,7 +21,6 @@ export interface Input {
 }
 
 export class Builder {
-  readonly atoms = new Atoms();
   readonly inputs = new Map<string, Input>();
   /** They stand at the top of the function. */
   readonly constants = new Map<string, Op>();
@@ -29,6 +28,8 @@ export class Builder {
   domain: Domain = { cases: [[]], isGuarded: false };
   span: Span = { start: 0, end: 0 };
   private steps = 0;
+
+  constructor(readonly atoms = new Atoms()) {}
 
   step(): void {
     if (++this.steps > MOST_STEPS) unfit("it is too large to analyze", "split it into smaller nests");
@@ -103,6 +104,12 @@ export class Builder {
       Object.assign(this, outer);
     }
   }
+}
+
+/** A literal's value in 32 bits. Nothing, if it is halfway between two floats, since it may have been rounded to there. */
+export function singleOf(value: number): number | undefined {
+  const [nearest, other] = [Math.fround(value), 2 * value - Math.fround(value)];
+  return nearest !== value && Number.isFinite(nearest) && Math.fround(other) === other ? undefined : nearest;
 }
 
 function integerAttribute(value: bigint, type: Type): Attribute {

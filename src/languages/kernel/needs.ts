@@ -9,11 +9,13 @@ export interface Base {
   readonly address: Given;
   readonly name: string;
   /** See `region_memory` in rules/assume/schema.dl. */
-  readonly kind: "object" | "restrict" | "parameter" | "pointer" | "scratch" | "zeros";
+  readonly kind: "variable" | "object" | "restrict" | "parameter" | "pointer" | "scratch" | "zeros";
   /** The variable or the pointer that it is a part of. Parts that have different `field`s never meet. */
   readonly whole: string;
   readonly field?: string;
   readonly table?: Table;
+  /** The reader has made it, so it has no layout to test. Its accesses all have `subscripts`. */
+  readonly isMade?: boolean;
 }
 
 /** The array of pointers that some rows stand behind. */
@@ -63,6 +65,10 @@ export interface Access {
   readonly offset: Form;
   /** The strides that the source's types have for rows, planes and so on. */
   readonly declared: readonly Form[];
+  /** Where the source has one for each of `declared`, which then ends with 1. They count from zero. */
+  readonly subscripts?: readonly Form[];
+  /** The lower bounds that the source counts them from. */
+  readonly lower?: readonly Form[];
   readonly domain: Domain;
   readonly needs: readonly Need[];
 }

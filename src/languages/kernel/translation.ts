@@ -21,6 +21,8 @@ export interface Left {
 
 interface Region<Target> {
   readonly kernel: Kernel<Target>;
+  /** Its loops are worth writing even if no pass changes them. */
+  readonly isBetter?: (func: Op) => boolean;
 }
 
 /** The rules, which must know how to test a region. */
@@ -29,14 +31,16 @@ export function withAssumptions(rules: Database): Database {
   throw new UserError("these rules have none for C and Fortran; 'loopwright rules --upgrade DIR' adds them");
 }
 
+/** `traits` are relations with no columns that hold for the language. */
 export function translationOf<R extends Region<unknown>>(
   source: Source,
   regions: readonly R[],
   left: readonly Left[],
   rules: () => Database,
   write: (changes: readonly { region: R; func: Op }[], rules: () => Database, diagnostics: Diagnostic[]) => string,
+  traits: readonly string[] = [],
 ): Translation {
-  const facts: Record<string, Tuple[]> = { translated: [[]] };
+  const facts: Record<string, Tuple[]> = Object.fromEntries(["translated", ...traits].map((name) => [name, [[]]]));
   for (const { kernel } of regions)
     for (const [relation, rows] of Object.entries(kernel.facts)) (facts[relation] ??= []).push(...rows);
   const functionsIn = (module: Op): Map<string | undefined, Op> =>
@@ -68,9 +72,8 @@ export function translationOf<R extends Region<unknown>>(
       const functions = functionsIn(module);
       const changes = regions.flatMap((region) => {
         const func = functions.get(region.kernel.name);
-        return func && func !== region.kernel.func && printOps([func]) !== printOps([region.kernel.func])
-          ? { region, func }
-          : [];
+        const isChanged = func && func !== region.kernel.func && printOps([func]) !== printOps([region.kernel.func]);
+        return func && (isChanged || region.isBetter?.(func)) ? { region, func } : [];
       });
       return write(changes, database, diagnostics);
     },

@@ -9,7 +9,7 @@ import { runProgram, tool } from "./tools.js";
 
 export const COMMAND = fileURLToPath(new URL("../../../dist/cli/loopwright.cjs", import.meta.url));
 export const SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
-const EAGER = ["--set", "least_tested_work=0", "--set", "least_executions=16"];
+export const EAGER = ["--set", "least_tested_work=0", "--set", "least_executions=16"];
 
 export const compilerNamed = (name) => (name === "clang" ? tool("clang") : name);
 
@@ -85,9 +85,9 @@ async function warningsOf(command) {
 }
 
 const WAYS = [
-  { compiler: "gcc", flags: ["-O1", ...SANITIZERS], way: "file" },
+  { compiler: "gcc", flags: ["-O0", ...SANITIZERS], way: "file" },
   { compiler: "clang", flags: ["-O2", "-march=native"], way: "launcher" },
-  { compiler: "clang", flags: ["-O1", ...SANITIZERS], way: "file" },
+  { compiler: "clang", flags: ["-O0", ...SANITIZERS], way: "file" },
   { compiler: "gcc", flags: ["-O2", "-march=native"], way: "launcher" },
   { compiler: "gcc", flags: ["-O1", "-fopenmp"], way: "launcher", own: ["-affine-loop-optimize=threads=2"] },
 ];

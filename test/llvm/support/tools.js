@@ -43,16 +43,16 @@ export function corpusFiles(folder) {
 }
 
 /** Resolves to a program's standard output, as bytes. Rejects with its standard error if it fails. */
-export function runProgram(path, args, { input = "", env } = {}) {
+export function runProgram(path, args, { input = "", env, cwd } = {}) {
   return new Promise((resolve, reject) => {
-    const child = spawn(path, args, { env: { ...process.env, ...env } });
+    const child = spawn(path, args, { cwd, env: { ...process.env, ...env } });
     const [stdout, stderr] = [[], []];
     child.stdout.on("data", (chunk) => stdout.push(chunk));
     child.stderr.on("data", (chunk) => stderr.push(chunk));
     child.on("error", reject);
     child.on("close", (code, signal) => {
       if (code === 0) resolve(Buffer.concat(stdout));
-      else reject(new Error(`${path} ${args.join(" ")} ended with ${signal ?? code}\n${Buffer.concat(stderr)}`));
+      else reject(new Error(`${path} ${args.join(" ")} ended with ${signal ?? code}\n${Buffer.concat(stderr.length > 0 ? stderr : stdout).subarray(-20_000)}`));
     });
     // A program that fails may stop reading; its exit status is the news.
     child.stdin.on("error", (error) => error.code === "EPIPE" || reject(error));

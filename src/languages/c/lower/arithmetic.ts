@@ -1,11 +1,12 @@
 /** C's binary and unary operators on numbers. Each gives its value as data, and as a form where it has one. */
+import { casesOf, comparison } from "../../kernel/conditions.js";
 import { constantOf, difference, fixed, product, scaled, shifted, sum, type Form } from "../../kernel/forms.js";
 import { joined, type Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { fold } from "../constants.js";
 import type { IntegerType } from "../syntax.js";
 import { commonType, irType, promoted } from "../types.js";
-import { casesOf, comparison, constant, converted, exact, fromTruth, integerOf, knownValue } from "./numbers.js";
+import { constant, converted, exact, fromTruth, integerOf, knownValue } from "./numbers.js";
 import type { Reader } from "./reader.js";
 import type { Integer, Real } from "./values.js";
 
@@ -31,7 +32,7 @@ export function binary(reader: Reader, operator: string, left: Integer | Real, r
   const type = isShift && left.kind === "integer" ? promoted(left.type) : commonType(left.type, right.type);
   const [a, b] = [converted(reader, left, type), converted(reader, right, type)];
   if (isComparison(operator)) {
-    const data = comparison(reader, operator, type, a.data, b.data);
+    const data = comparison(reader.builder, operator, type, a.data, b.data);
     if (a.kind === "float" || b.kind === "float") return fromTruth(reader, { data, needs: [] });
     const [x, y] = [exact(reader, a), exact(reader, b)];
     const cases = x.form && y.form && casesOf(operator, difference(x.form, y.form));

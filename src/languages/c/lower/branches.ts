@@ -1,31 +1,12 @@
 /** Two ways on from a condition, and what the variables hold once they have met again. */
-import type { Value } from "../../../ir/ir.js";
-import {
-  complement,
-  constantOf,
-  difference,
-  isSame,
-  scaled,
-  sum,
-  ZERO,
-  type Cases,
-  type Form,
-} from "../../kernel/forms.js";
-import { joined, type Domain } from "../../kernel/needs.js";
-import type { Merged, Node } from "../../kernel/nodes.js";
+import { inBranches, type Meet, decided, type Truth } from "../../kernel/conditions.js";
+import { constantOf, difference, isSame, scaled, sum, ZERO, type Form } from "../../kernel/forms.js";
+import { joined } from "../../kernel/needs.js";
 import type { Entity } from "../syntax.js";
-import { decided, exact, integerOf } from "./numbers.js";
+import { exact, integerOf } from "./numbers.js";
 import type { Reader } from "./reader.js";
-import type { Datum, Integer, Truth } from "./values.js";
+import type { Datum, Integer } from "./values.js";
 import { valueOf } from "./variables.js";
-
-/** With more ops than this, a branch is not computed ahead of its condition. */
-const MOST_AHEAD = 12;
-
-/** It touches no memory, and cannot fail. */
-function isHarmless(node: Node): boolean {
-  return node.kind === "index" || (node.kind === "op" && /^arith\.(?!div.i|rem|fpto)/.test(node.op.name));
-}
 
 /** Gives what the branch that runs gives. `Datum`s of the two must have one type. */
 export function branch(
@@ -35,61 +16,16 @@ export function branch(
 ): Datum | undefined {
   const known = decided(truth);
   if (known !== undefined) return sides[known ? 0 : 1]();
-  const { builder } = reader;
-  const cases = [truth.cases, truth.cases && complement(truth.cases)].map((each) => affineCases(reader, each));
-  const [then, otherwise] = sides.map((side, at) => {
-    const domain: Domain = {
-      parent: builder.domain,
-      cases: cases[at] ?? [[]],
-      isGuarded: builder.domain.isGuarded || !cases[at],
-    };
-    const { nodes, result } = builder.aside(domain, () =>
-      reader.apart(() => ({ value: side(), variables: reader.variables })),
-    );
-    return { nodes, ...result };
+  const apart = sides.map((side) => () => reader.apart(() => ({ value: side(), variables: reader.variables })));
+  return inBranches(reader.builder, truth, apart, (then, otherwise, meet) => {
+    const changed = new Set<Entity>([...then.variables.keys(), ...otherwise.variables.keys()]);
+    for (const entity of changed) {
+      if (reader.own.has(entity) && !reader.variables.has(entity)) continue;
+      const [a, b] = [then, otherwise].map(({ variables }) => variables.get(entity) ?? valueOf(reader, entity));
+      reader.variables.set(entity, either(reader, truth, a, b, meet, entity.name));
+    }
+    return then.value && otherwise.value && either(reader, truth, then.value, otherwise.value, meet, "a pointer");
   });
-
-  const merged: Merged[] = [];
-  const meet = (a: Value, b: Value): Value => {
-    if (a === b) return a;
-    merged.push({ then: a, otherwise: b, result: { type: a.type, name: a.name ?? b.name } });
-    return merged[merged.length - 1].result;
-  };
-  const changed = new Set<Entity>([...then.variables.keys(), ...otherwise.variables.keys()]);
-  for (const entity of changed) {
-    if (reader.own.has(entity) && !reader.variables.has(entity)) continue;
-    const [a, b] = [then, otherwise].map(({ variables }) => variables.get(entity) ?? valueOf(reader, entity));
-    reader.variables.set(entity, either(reader, truth, a, b, meet, entity.name));
-  }
-  const value = then.value && otherwise.value && either(reader, truth, then.value, otherwise.value, meet, "a pointer");
-
-  const all = [...then.nodes, ...otherwise.nodes];
-  if (all.every(isHarmless) && all.length <= MOST_AHEAD) {
-    for (const node of all) builder.add(node);
-    for (const { then: a, otherwise: b, result } of merged) builder.select(truth.data, a, b, result);
-    return value;
-  }
-  const side = cases.findIndex((each) => each?.length === 1);
-  const guard = side >= 0 ? { forms: (cases[side] as Cases)[0], isSwapped: side === 1 } : undefined;
-  const needs = cases.some(Boolean) ? truth.needs : [];
-  builder.add({
-    kind: "if",
-    condition: truth.data,
-    guard,
-    needs,
-    merged,
-    then: then.nodes,
-    otherwise: otherwise.nodes,
-    span: builder.span,
-  });
-  return value;
-}
-
-/** Nothing, unless the condition is affine, and reads a counter. */
-function affineCases({ builder: { atoms } }: Reader, cases: Cases | undefined): Cases | undefined {
-  if (!cases?.flat().some((form) => atoms.varies(form))) return undefined;
-  const linear = cases.map((forms) => forms.map((form) => atoms.conjuncts(form)));
-  return linear.flat().includes(undefined) ? undefined : linear.map((forms) => forms.flat() as Form[]);
 }
 
 function either(
@@ -97,7 +33,7 @@ function either(
   truth: Truth,
   a: Datum,
   b: Datum,
-  meet: (a: Value, b: Value) => Value,
+  meet: Meet,
   name: string,
 ): Datum {
   if (a === b || a.kind === "lost") return a;
@@ -118,7 +54,7 @@ function eitherInteger(
   truth: Truth,
   first: Integer,
   second: Integer,
-  meet: (a: Value, b: Value) => Value,
+  meet: Meet,
 ): Integer {
   const [a, b] = [exact(reader, first), exact(reader, second)];
   const made = (form?: Form): Integer => ({

@@ -3,6 +3,7 @@
  * place of each. One that ends as its unknown plus something steady is a counter, whatever it is called.
  */
 import type { Atom } from "../../kernel/atoms.js";
+import type { Truth } from "../../kernel/conditions.js";
 import { difference, term, type Form } from "../../kernel/forms.js";
 import { joined, type Need } from "../../kernel/needs.js";
 import {
@@ -17,7 +18,7 @@ import {
 } from "../syntax.js";
 import { fromForm } from "./numbers.js";
 import type { Reader } from "./reader.js";
-import type { Datum, Integer, Pointer, Truth } from "./values.js";
+import type { Datum, Integer, Pointer } from "./values.js";
 import { placeOf, valueOf } from "./variables.js";
 
 export interface Induction {
@@ -118,5 +119,5 @@ function changedIn(reader: Reader, { test, step, body }: Loop): Entity[] {
   for (const value of reader.variables.values()) if (value.kind === "reference") found.add(value.entity);
   const isInside = (entity: Entity): boolean =>
     holds(body, entity.start) || [...seen].some(({ locals }) => locals.includes(entity));
-  return [...found].filter((entity) => !isInside(entity) && placeOf(reader, entity).kind === "reference");
+  return [...found].filter((entity) => !isInside(entity) && !entity.type.isConst && placeOf(reader, entity).kind === "reference");
 }

@@ -1,5 +1,6 @@
 /** Evaluates an expression as C does, from left to right. */
 import { I1 } from "../../../ir/types.js";
+import { casesOf, comparison, decided, negated, type Truth } from "../../kernel/conditions.js";
 import { both, constantOf, exactQuotient } from "../../kernel/forms.js";
 import { joined } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
@@ -11,22 +12,10 @@ import { branch } from "./branches.js";
 import { call } from "./calls.js";
 import { evaluatedType } from "./declarations.js";
 import { addressTaken, distance, load, member, moved, rehearsed, store } from "./memory.js";
-import {
-  asNumber,
-  casesOf,
-  comparison,
-  constant,
-  convertedTo,
-  decided,
-  fromForm,
-  fromTruth,
-  knownValue,
-  negated,
-  truthOf,
-} from "./numbers.js";
+import { asNumber, constant, convertedTo, fromForm, fromTruth, knownValue, truthOf } from "./numbers.js";
 import { sizeOf } from "./origins.js";
 import type { Reader } from "./reader.js";
-import { VOID, type Datum, type Integer, type Place, type Truth } from "./values.js";
+import { VOID, type Datum, type Integer, type Place } from "./values.js";
 import { constantOfEnumeration, placeOf } from "./variables.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
@@ -55,7 +44,7 @@ export function evaluate(reader: Reader, expression: Expression): Datum {
       if (operator === "&") return addressTaken(reader, place(reader, operand));
       const value = evaluate(reader, operand);
       return operator === "!"
-        ? fromTruth(reader, negated(reader, truthOf(reader, value)))
+        ? fromTruth(reader, negated(reader.builder, truthOf(reader, value)))
         : unary(reader, operator, asNumber(value));
     }
     case "step": {
@@ -152,7 +141,7 @@ function combined(reader: Reader, operator: string, a: Datum, b: Datum): Datum {
     const type = integerType(reader.setting.dialect.pointerBits, true);
     if (isComparison(operator)) {
       const data = comparison(
-        reader,
+ reader.builder,
         operator,
         type,
         fromForm(reader, type, gap, true, needs).data,
@@ -178,7 +167,7 @@ function combined(reader: Reader, operator: string, a: Datum, b: Datum): Datum {
   if ((operator !== "==" && operator !== "!=") || knownValue(number) !== 0n)
     unfit("it compares a pointer with a number");
   const truth = truthOf(reader, pointer);
-  return fromTruth(reader, operator === "==" ? negated(reader, truth) : truth);
+  return fromTruth(reader, operator === "==" ? negated(reader.builder, truth) : truth);
 }
 
 function shortCircuit(reader: Reader, { operator, left, right }: Of<"binary">): Datum {

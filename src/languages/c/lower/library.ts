@@ -1,11 +1,12 @@
 /** The functions of the C library and the compiler's own that a region may call. */
+import { comparison } from "../../kernel/conditions.js";
 import { difference, exactQuotient, scaled, shifted, sum, term, type Form } from "../../kernel/forms.js";
 import { joined, type Domain } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import { cellOf, DOUBLE, FLOAT, INT, integerType, irType, isArithmetic, isSameType } from "../types.js";
 import { binary, unary } from "./arithmetic.js";
 import { load, store } from "./memory.js";
-import { asNumber, comparison, constant, converted, exact, fromTruth, integerOf, knownValue } from "./numbers.js";
+import { asNumber, constant, converted, exact, fromTruth, integerOf, knownValue } from "./numbers.js";
 import type { Reader } from "./reader.js";
 import { VOID, type Datum, type Integer, type Pointer } from "./values.js";
 
@@ -51,7 +52,7 @@ export function libraryValue(reader: Reader, full: string, evaluated: () => Datu
   if (/^l{0,2}abs$/.test(name)) {
     const type = integerType([32, setting.dialect.longBits, 64][name.length - 3], true);
     const value = converted(reader, asNumber(evaluated()[0] ?? VOID), type);
-    const isNegative = comparison(reader, "<", type, value.data, constant(reader, 0n, type).data);
+    const isNegative = comparison(reader.builder, "<", type, value.data, constant(reader, 0n, type).data);
     const data = { type: irType(type) };
     builder.select(isNegative, unary(reader, "-", value).data, value.data, data);
     return integerOf(type, data, undefined, false, [], "is computed with abs");

@@ -1,6 +1,7 @@
 /** Any `for`, `while` or `do` whose number of iterations is affine, as a loop that counts up by ones. */
 import type { Value } from "../../../ir/ir.js";
 import type { Atom } from "../../kernel/atoms.js";
+import type { Truth } from "../../kernel/conditions.js";
 import {
   both,
   constantOf,
@@ -25,7 +26,7 @@ import { within, type Entity, type Expression, type Loop } from "../syntax.js";
 import { evolutionOf, formIn, varying, withForm, type Evolution, type Induction } from "./evolution.js";
 import { truthOf } from "./numbers.js";
 import type { Reader } from "./reader.js";
-import type { Datum, Truth } from "./values.js";
+import type { Datum } from "./values.js";
 import { valueOf } from "./variables.js";
 
 /** Each level reads what it holds twice. */

@@ -1,15 +1,15 @@
 /** Conversions of numbers, and conditions. */
-import { integer } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/ir.js";
 import { I1 } from "../../../ir/types.js";
 import { abs } from "../../../presburger/integers.js";
-import { complement, constantOf, fixed, negation, scaled, shifted, type Cases, type Form } from "../../kernel/forms.js";
+import { casesOf, comparison, decided, type Truth } from "../../kernel/conditions.js";
+import { constantOf, fixed, scaled, shifted, type Form } from "../../kernel/forms.js";
 import { joined, type Need } from "../../kernel/needs.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { CType, IntegerType } from "../syntax.js";
 import { INT, irType, isSameType, limitsOf, spellType, wrapped, type Arithmetic } from "../types.js";
 import type { Reader } from "./reader.js";
-import type { Datum, Integer, Real, Truth } from "./values.js";
+import type { Datum, Integer, Real } from "./values.js";
 
 /** A form with a greater coefficient, or more terms, is no subscript. */
 const GREATEST_FACTOR = 2n ** 40n;
@@ -147,37 +147,6 @@ export function fromTruth(reader: Reader, truth: Truth, type: IntegerType = INT)
   };
 }
 
-export function decided({ cases, needs }: Truth): boolean | undefined {
-  const values = needs.length === 0 ? cases?.map((forms) => forms.map(constantOf)) : undefined;
-  if (!values || values.flat().includes(undefined)) return undefined;
-  return values.some((each) => each.every((value) => (value as bigint) >= 0n));
-}
-
-/** When `left OPERATOR right` holds, given `left - right`. */
-export function casesOf(operator: string, gap: Form): Cases {
-  const [above, below] = [shifted(gap, -1n), negation(gap)];
-  const table: Record<string, Cases> = {
-    "<": [[below]],
-    "<=": [[negation(above)]],
-    ">": [[above]],
-    ">=": [[gap]],
-    "==": [[gap, negation(above)]],
-    "!=": [[above], [below]],
-  };
-  return table[operator];
-}
-
-const INTEGER_PREDICATES = ["==", "!=", "<", "<=", ">", ">="];
-const FLOAT_PREDICATES: Readonly<Record<string, number>> = { "==": 1, ">": 2, ">=": 3, "<": 4, "<=": 5, "!=": 13 };
-
-export function comparison({ builder }: Reader, operator: string, type: Arithmetic, left: Value, right: Value): Value {
-  const rank = INTEGER_PREDICATES.indexOf(operator);
-  const predicate = type.kind === "float" ? FLOAT_PREDICATES[operator] : rank < 2 || type.isSigned ? rank : rank + 4;
-  return builder.op(type.kind === "float" ? "arith.cmpf" : "arith.cmpi", [left, right], I1, {
-    predicate: integer(BigInt(predicate)),
-  });
-}
-
 export function truthOf(reader: Reader, value: Datum): Truth {
   const { builder } = reader;
   if (value.kind === "reference") return { data: builder.constant(1n, I1), cases: [[]], needs: [] };
@@ -195,15 +164,8 @@ export function truthOf(reader: Reader, value: Datum): Truth {
   }
   const number = asNumber(value);
   if (number.kind === "integer" && number.truth) return number.truth;
-  const data = comparison(reader, "!=", number.type, number.data, builder.constant(0, irType(number.type)));
+  const data = comparison(reader.builder, "!=", number.type, number.data, builder.constant(0, irType(number.type)));
   const { form, needs = [] } = number.kind === "integer" ? exact(reader, number) : {};
   return { data, cases: form && casesOf("!=", form), needs };
 }
 
-export function negated({ builder }: Reader, { data, cases, needs }: Truth): Truth {
-  return {
-    data: builder.op("arith.xori", [data, builder.constant(1n, I1)], I1),
-    cases: cases && complement(cases),
-    needs,
-  };
-}

@@ -1,18 +1,10 @@
 /** What an expression of C stands for while a region is read. */
 import type { Value } from "../../../ir/ir.js";
-import type { Cases, Form } from "../../kernel/forms.js";
+import type { Truth } from "../../kernel/conditions.js";
+import type { Form } from "../../kernel/forms.js";
 import type { Given } from "../../kernel/given.js";
 import type { Base, Need } from "../../kernel/needs.js";
 import type { CType, Entity, FloatType, IntegerType } from "../syntax.js";
-
-/** A condition. Where it is affine, `cases` say when it holds, provided that the needs are met. */
-export interface Truth {
-  readonly data: Value;
-  readonly cases?: Cases;
-  /** Why there are none, for a message. */
-  readonly why?: string;
-  readonly needs: readonly Need[];
-}
 
 /**
  * `data` is computed as C does, and needs nothing. Where the needs are met, `form` has the same low bits, and with

@@ -1,6 +1,7 @@
 /** Puts rewrites into preprocessed text, for the compiler alone to read. What is added counts as the region's first line. */
 import { locate, type Source } from "../../../source.js";
-import { lastAt, type Outline } from "../outline.js";
+import { lastAt } from "../../markers.js";
+import { type Outline } from "../outline.js";
 import { withInsertions, type Rewrites } from "./rewrite.js";
 
 /** The result has directives of its own, so it must be preprocessed once more. */

@@ -1,7 +1,8 @@
 /** The user's macros, types and constants that a region may depend on. The output tests that each is what it was. */
 import { locate, type Source } from "../../../source.js";
 import type { Span } from "../../../ir/ir.js";
-import { lastAt, type Outline } from "../outline.js";
+import { lastAt } from "../../markers.js";
+import { type Outline } from "../outline.js";
 import type { Found } from "../regions.js";
 import type { Entity } from "../syntax.js";
 import type { Written } from "./written.js";

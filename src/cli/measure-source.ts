@@ -1,17 +1,17 @@
-/** `loopwright measure FILE.c`: the user's own function against the same file with its loops rewritten. */
+/** `loopwright measure` on C or Fortran: the user's own function against the same file with its loops rewritten. */
 import { dirname, resolve } from "node:path";
 import { didYouMean } from "../datalog/nearest.js";
 import { joined } from "../explain/layout.js";
-import type { Reading } from "../languages/c/read.js";
-import { harnessFor } from "../measure/c-harness.js";
+import { functionsOfC } from "../measure/c-harness.js";
 import type { AskedSizes } from "../measure/call.js";
 import { timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { proceduresOfFortran } from "../measure/fortran-harness.js";
 import { renderMeasurement } from "../measure/text.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { asJson } from "./histories.js";
 import { report, writeOutput } from "./files.js";
-import { preprocessorFlags, type LanguageFlags } from "./languages.js";
+import { preprocessorFlags, type LanguageFlags, type SourceTranslation } from "./languages.js";
 import { progress, Race, type Limits } from "./measure-runs.js";
 import { Workshop } from "./measure-workshop.js";
 
@@ -28,9 +28,9 @@ const UNUSED_IS_DROPPED = [
   process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
 ];
 
-export async function measureC(
+export async function measureSource(
   job: Job,
-  { regions, definitions }: Reading,
+  translation: SourceTranslation,
   asked: AskedSizes,
   limits: Limits,
   flags: Flags,
@@ -40,30 +40,24 @@ export async function measureC(
   const { output, diagnostics } = run(job);
   report(diagnostics);
   if (failed(diagnostics)) return void (process.exitCode = 1);
-  const owners = [...new Set(regions.map(({ owner }) => owner))].filter(({ entity: { name } }) =>
-    flags.function ? name === flags.function : name !== "main",
-  );
+  const all = translation.language === "c" ? functionsOfC(translation.reading) : proceduresOfFortran(translation.reading, source);
+  const wanted = translation.language === "c" ? flags.function : flags.function?.toLowerCase();
+  const owners = all.filter(({ name }) => (wanted ? name === wanted : name !== "main"));
   if (owners.length === 0) {
-    const names = definitions.map(({ entity }) => entity.name);
-    const isMissing = flags.function !== undefined && definitions.length > 0 && !names.includes(flags.function);
-    throw new UserError(
-      isMissing
-        ? `there is no function '${flags.function}'${didYouMean(flags.function ?? "", names)}`
-        : "there is no function with a nest to measure; 'loopwright explain' says why",
-    );
+    const near = didYouMean(wanted ?? "", all.map(({ name }) => name));
+    throw new UserError(`there is no function ${wanted ? `'${flags.function}' ` : ""}with a nest to measure${near || "; 'loopwright explain' says why"}`);
   }
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const workshop = new Workshop(threads);
   const found: Pick<Measurement, "function" | "notes">[] = [];
   for (const owner of owners) {
-    const { name } = owner.entity;
-    const own = regions.filter((region) => region.owner === owner);
+    const { name, kernels } = owner;
     const show = (result: (typeof found)[number], text: string): void => {
       progress("");
       if (!flags.json) writeOutput((found.length > 0 ? "\n" : "") + text);
       found.push(result);
     };
-    if (!own.some(({ kernel }) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops(`))) {
+    if (!kernels.some((kernel) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops`))) {
       show(
         { function: name, notes: [] },
         joined([
@@ -74,12 +68,11 @@ export async function measureC(
     }
     const position = { source, offset: owner.start };
     try {
-      const { text, outputs, sizes } = harnessFor(owner, own, asked, position);
-      const more = ["-iquote", resolve(dirname(source.name)), ...preprocessorFlags(flags), ...UNUSED_IS_DROPPED];
+      const { programFor, sizes } = owner.harnessFor(asked, position);
+      const more = [translation.language === "c" ? "-iquote" : "-I", resolve(dirname(source.name)), ...preprocessorFlags(flags), ...UNUSED_IS_DROPPED];
       const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
-        text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`,
+        ...programFor(file),
         isThreaded: threads !== undefined,
-        outputs,
         flags: more,
       }));
       const race = new Race(
