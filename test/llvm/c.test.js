@@ -40,6 +40,14 @@ test.serial("a written file declares no scratch memory that its loops leave unus
   t.true(regions > 0);
 });
 
+test.serial("a written file sets no variable that its loops leave unread", async (t) => {
+  for (const seed of [1351, 1358]) {
+    const { expected, actual, regions } = await outputsOf(randomC(seed), wayNumber(2));
+    t.is(actual, expected);
+    t.true(regions > 0);
+  }
+});
+
 const SQUARE = `#include <stdio.h>
 #ifndef N
 #define N 120

@@ -1,7 +1,8 @@
 /** Moves a function's allocations to its top, so that it can give up before it has stored anything. */
-import { rewriteOps, withoutUnused } from "../../edits/storage/editor.js";
+import { rewriteOps } from "../../edits/storage/editor.js";
 import { opWith, type Op, type Value } from "../../ir/ir.js";
 import { addDefinitions, bodyOf, walk } from "../../ir/ops.js";
+import { isPure, withoutDeadValues } from "./dead-values.js";
 import { unfit } from "./unfit.js";
 
 /** It stands where a threaded loop has allocated, and gives the thread its part of the operand. */
@@ -16,13 +17,8 @@ export interface Scratch {
   readonly body: readonly Op[];
 }
 
-const isPure = ({ name, regions }: Op): boolean =>
-  regions.length === 0 &&
-  /^(arith|math|vector)\.|^affine\.(apply|min|max|(vector_)?load)$|^memref\.dim$/.test(name) &&
-  !/store|write/.test(name);
-
 export function scratchOf(given: Op): Scratch {
-  const func = withoutUnused(given, isPure);
+  const func = withoutDeadValues(given);
   const definitions = addDefinitions(new Map(), func);
   const { args } = bodyOf(func);
   const prologue = new Map<Op, Op>();
