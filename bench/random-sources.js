@@ -40,9 +40,15 @@ async function csmith(seed) {
 async function attempt(seed) {
   const { outputsOf, wayNumber } = values.fortran ? fortran : c;
   const way = values.csmith
-    ? { compiler: seed % 2 ? "clang" : "gcc", flags: ["-O0", "-I/usr/include/csmith", ...c.SANITIZERS], way: "launcher" }
+    ? {
+        compiler: seed % 2 ? "clang" : "gcc",
+        flags: ["-O0", "-I/usr/include/csmith", ...c.SANITIZERS],
+        way: "launcher",
+      }
     : wayNumber(Math.floor(seed / together));
-  const text = values.csmith ? await csmith(seed) : (values.fortran ? randomFortran : randomC)(seed, together, way.isFixed);
+  const text = values.csmith
+    ? await csmith(seed)
+    : (values.fortran ? randomFortran : randomC)(seed, together, way.isFixed);
   const { expected, actual, regions, fastRuns } = await outputsOf(text, way);
   totals["rewritten files' regions"] += regions;
   totals["runs of those"] += fastRuns;

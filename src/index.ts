@@ -212,7 +212,10 @@ function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn
   const folder = existsSync(dirname(fileName)) ? dirname(fileName) : undefined;
   const command = commandFrom({ CC: compiler[0] }, compiler.slice(1));
   const [toolchain, database] = [{ command, folder, encoding: "utf8" } as const, (): Database => rules().database];
-  const translation = language === "c" ? translateFile(job.source, toolchain, database) : translateSource(job.source, toolchain, calls, database);
+  const translation =
+    language === "c"
+      ? translateFile(job.source, toolchain, database)
+      : translateSource(job.source, toolchain, calls, database);
   return {
     ...job,
     source: translation.unit.source,

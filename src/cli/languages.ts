@@ -20,7 +20,8 @@ export interface LanguageFlags {
   readonly splitInputFile?: boolean;
 }
 
-export type SourceTranslation = ({ readonly language: "c" } & FileTranslation) | ({ readonly language: "fortran" } & FortranTranslation);
+export type SourceTranslation =
+  ({ readonly language: "c" } & FileTranslation) | ({ readonly language: "fortran" } & FortranTranslation);
 
 const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [
   [/^\.[ch]$/, "c"],

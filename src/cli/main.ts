@@ -102,7 +102,10 @@ function programOf(passes: () => readonly PassCall[]): Command {
     .option("--runs <N>", "how often each version is timed", "5")
     .option("--time-limit <SECONDS>", "for each version", "30")
     .option("--json", "print JSON")
-    .addHelpText("after", "\nCC names the C compiler, and CFLAGS replaces -O3 -march=native.")
+    .addHelpText(
+      "after",
+      "\nCC names the C compiler, and CFLAGS replaces -O3 -march=native. For Fortran, FC and FFLAGS do.",
+    )
     .action(async (file: string | undefined, flags: { runs: string; timeLimit: string }) =>
       (await import("./measure.js")).measureFile(file, passes(), flags),
     );

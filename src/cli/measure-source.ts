@@ -40,12 +40,18 @@ export async function measureSource(
   const { output, diagnostics } = run(job);
   report(diagnostics);
   if (failed(diagnostics)) return void (process.exitCode = 1);
-  const all = translation.language === "c" ? functionsOfC(translation.reading) : proceduresOfFortran(translation.reading, source);
+  const all =
+    translation.language === "c" ? functionsOfC(translation.reading) : proceduresOfFortran(translation.reading, source);
   const wanted = translation.language === "c" ? flags.function : flags.function?.toLowerCase();
   const owners = all.filter(({ name }) => (wanted ? name === wanted : name !== "main"));
   if (owners.length === 0) {
-    const near = didYouMean(wanted ?? "", all.map(({ name }) => name));
-    throw new UserError(`there is no function ${wanted ? `'${flags.function}' ` : ""}with a nest to measure${near || "; 'loopwright explain' says why"}`);
+    const near = didYouMean(
+      wanted ?? "",
+      all.map(({ name }) => name),
+    );
+    throw new UserError(
+      `there is no function ${wanted ? `'${flags.function}' ` : ""}with a nest to measure${near || "; 'loopwright explain' says why"}`,
+    );
   }
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const workshop = new Workshop(threads);
@@ -69,7 +75,12 @@ export async function measureSource(
     const position = { source, offset: owner.start };
     try {
       const { programFor, sizes } = owner.harnessFor(asked, position);
-      const more = [translation.language === "c" ? "-iquote" : "-I", resolve(dirname(source.name)), ...preprocessorFlags(flags), ...UNUSED_IS_DROPPED];
+      const more = [
+        translation.language === "c" ? "-iquote" : "-I",
+        resolve(dirname(source.name)),
+        ...preprocessorFlags(flags),
+        ...UNUSED_IS_DROPPED,
+      ];
       const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
         ...programFor(file),
         isThreaded: threads !== undefined,

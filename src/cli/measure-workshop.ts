@@ -81,7 +81,9 @@ export class Workshop {
   async compile({ text, isThreaded, flags = [], fortran }: Program): Promise<string> {
     if (this.compiler.length === 0) await this.findCompiler();
     const path = this.path(`version${++this.programs}`);
-    const files = fortran ? { [path + fortran.extension]: text, [`${path}-harness.f90`]: fortran.harness } : { [`${path}.c`]: text };
+    const files = fortran
+      ? { [path + fortran.extension]: text, [`${path}-harness.f90`]: fortran.harness }
+      : { [`${path}.c`]: text };
     for (const [name, own] of Object.entries(files)) writeFileSync(name, own, "latin1");
     if (fortran) {
       const { FC = "gfortran", FFLAGS = "-O3 -march=native" } = process.env;
@@ -91,7 +93,8 @@ export class Workshop {
     const own = [...flags, ...(fortran ? ["-J", this.folder] : []), ...(isThreaded ? ["-fopenmp"] : [])];
     const ending = await this.run([...this.compiler, ...own, ...inputs, "-o", path], COMPILE_SECONDS);
     if (!ending.failure) return path;
-    if (ending.failure === "ENOENT") throw new UserError(`measure needs a Fortran compiler, and '${this.compiler[0]}' cannot be run; name one in FC`);
+    if (ending.failure === "ENOENT")
+      throw new UserError(`measure needs a Fortran compiler, and '${this.compiler[0]}' cannot be run; name one in FC`);
     throw new UserError(`'${this.command}${isThreaded ? " -fopenmp" : ""}' cannot build the function${quoted(ending)}`);
   }
 

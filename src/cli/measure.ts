@@ -53,7 +53,8 @@ const DAY = 86_400;
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const [limits, asked] = [limitsOf(flags), parseSizes(flags.size ?? [])];
   const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
-  if (job.translation) return (await import("./measure-source.js")).measureSource(job, job.translation, asked, limits, flags);
+  if (job.translation)
+    return (await import("./measure-source.js")).measureSource(job, job.translation, asked, limits, flags);
   const [source, rules] = [job.source, job.rules()];
   const outcome = outcomeOf(job);
   if (!outcome) return;

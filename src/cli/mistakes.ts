@@ -112,7 +112,10 @@ const EXTENSIONS: readonly (readonly [RegExp, string, string])[] = [
 ];
 
 /** A warning, if the name of the output promises something else than what is written there. */
-export function extensionWarnings(output: string | undefined, written: "MLIR" | "C" | "Fortran" | "a page"): Diagnostic[] {
+export function extensionWarnings(
+  output: string | undefined,
+  written: "MLIR" | "C" | "Fortran" | "a page",
+): Diagnostic[] {
   const extension = extname(output ?? "").toLowerCase();
   return EXTENSIONS.filter(([pattern, kind]) => pattern.test(extension) && kind !== written).map(([, , advice]) =>
     diagnostic("warning", `'${output}' gets ${written}, whatever its extension; ${advice}`),

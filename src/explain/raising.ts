@@ -10,7 +10,8 @@ const isSourceLoop = (op: string): boolean => !op.includes(".");
 export function raisingVerdict({ op, line, status, reason, faultLine = line, option, advice }: Raising): string {
   if (status === "raised") return `${op} is raised`;
   const fault = faultLine === line ? "" : ` (line ${faultLine})`;
-  if (isSourceLoop(op)) return `the ${op.includes(" ") ? op : `${op} loop`} is left: ${reason}${fault}${advice ? `; ${advice}` : ""}`;
+  if (isSourceLoop(op))
+    return `the ${op.includes(" ") ? op : `${op} loop`} is left: ${reason}${fault}${advice ? `; ${advice}` : ""}`;
   const remedy = option ? `; -affine-loop-interchange=${option}=1 or -affine-loop-optimize would raise it` : "";
   return `${op} stays: ${reason}${fault}${remedy}`;
 }

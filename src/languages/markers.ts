@@ -36,7 +36,12 @@ export function lastAt<T>(items: readonly T[], offset: number, startOf: (item: T
 }
 
 /** Lines count as in the files that they come from. The first of those is called `name`. */
-export function sourceOf({ text, markers }: { readonly text: string; readonly markers: readonly Marker[] }, name: string, written: string, main = markers[0]?.file): Source {
+export function sourceOf(
+  { text, markers }: { readonly text: string; readonly markers: readonly Marker[] },
+  name: string,
+  written: string,
+  main = markers[0]?.file,
+): Source {
   const plain = { name, text };
   const lines = markers.map(({ offset }) => lineInText({ source: plain, offset }));
   const originOf = (line: number): { file: string; line: number } => {
@@ -50,4 +55,3 @@ export function sourceOf({ text, markers }: { readonly text: string; readonly ma
   };
   return { name, text, expansion: { written, originOf } };
 }
-

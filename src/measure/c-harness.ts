@@ -17,7 +17,12 @@ export function functionsOfC({ regions }: Reading): Measurable[] {
   return [...new Set(regions.map(({ owner }) => owner))].map((owner) => {
     const own = regions.filter((region) => region.owner === owner);
     const kernels = own.map(({ kernel }) => kernel);
-    return { name: owner.entity.name, start: owner.start, kernels, harnessFor: (asked, position) => harnessFor(owner, own, asked, position) };
+    return {
+      name: owner.entity.name,
+      start: owner.start,
+      kernels,
+      harnessFor: (asked, position) => harnessFor(owner, own, asked, position),
+    };
   });
 }
 
@@ -27,7 +32,10 @@ function harnessFor(
   asked: AskedSizes,
   position: Position,
 ): SourceHarness {
-  const { size, side, given, reach } = sizingFor(regions.map(({ kernel }) => kernel), asked);
+  const { size, side, given, reach } = sizingFor(
+    regions.map(({ kernel }) => kernel),
+    asked,
+  );
   const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
   const refuse = (name: string): never => {
     throw new UserError(
@@ -116,7 +124,13 @@ function harnessFor(
     ([name, lines]) => `void lw_${name}(void) {\n  ${lines.join("\n  ")}\n}`,
   );
   const text = [withoutHeaders(INTERFACE), ...data, ...functions, THREADS].join("\n");
-  return { sizes, programFor: (file) => ({ text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`, outputs }) };
+  return {
+    sizes,
+    programFor: (file) => ({
+      text: `#define main lw_main\n#line 1\n${file.replace(/^\xEF\xBB\xBF/, "")}\n${text}`,
+      outputs,
+    }),
+  };
 }
 
 const THREADS = `int lw_threads(void) {

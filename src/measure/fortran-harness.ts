@@ -3,7 +3,13 @@ import { extname } from "node:path";
 import type { Reading } from "../languages/fortran/read.js";
 import type { Entity, Scope } from "../languages/fortran/scope.js";
 import { nameOf, type Expression, type Unit } from "../languages/fortran/syntax.js";
-import { folded, integerConstant, intrinsicTypeOf, specificationOf, type Intrinsic } from "../languages/fortran/types.js";
+import {
+  folded,
+  integerConstant,
+  intrinsicTypeOf,
+  specificationOf,
+  type Intrinsic,
+} from "../languages/fortran/types.js";
 import { orUnfit, Unfit } from "../languages/kernel/unfit.js";
 import { locate, UserError, type Position, type Source } from "../source.js";
 import type { AskedSizes } from "./call.js";
@@ -34,7 +40,8 @@ count = count + 1
 lw_threads = count
 end function`;
 
-const codeOf = ({ base, bytes }: Intrinsic): number => (base === "real" ? -bytes : base === "logical" && bytes === 1 ? 0 : bytes);
+const codeOf = ({ base, bytes }: Intrinsic): number =>
+  base === "real" ? -bytes : base === "logical" && bytes === 1 ? 0 : bytes;
 
 /** An internal procedure cannot be called from outside, nor can a main program. */
 export function proceduresOfFortran({ regions, scopes }: Reading, source: Source): Measurable[] {
@@ -53,24 +60,45 @@ function withoutProgram(file: string, source: Source, program: Unit | undefined)
   if (!program) return file;
   const first = locate({ source, offset: program.start }).sourceLine;
   const isNamed = /^\s*program\b/i.test(first);
-  if (!isNamed) throw new UserError("give the main program a program statement, so that measure can set it aside", { source, offset: program.start });
-  return file.replace(/^([ \t]*)program\b.*/im, "$1subroutine lw_main").replace(/^([ \t]*)end\s*program\b.*/im, "$1end subroutine");
+  if (!isNamed)
+    throw new UserError("give the main program a program statement, so that measure can set it aside", {
+      source,
+      offset: program.start,
+    });
+  return file
+    .replace(/^([ \t]*)program\b.*/im, "$1subroutine lw_main")
+    .replace(/^([ \t]*)end\s*program\b.*/im, "$1end subroutine");
 }
 
-function harnessFor(scope: Scope, { name, kernels }: Omit<Measurable, "harnessFor">, given: AskedSizes, position: Position, source: Source, program?: Unit): SourceHarness {
+function harnessFor(
+  scope: Scope,
+  { name, kernels }: Omit<Measurable, "harnessFor">,
+  given: AskedSizes,
+  position: Position,
+  source: Source,
+  program?: Unit,
+): SourceHarness {
   const unit = scope.unit as Unit;
   const asked = { ...given, named: new Map([...given.named].map(([key, value]) => [key.toLowerCase(), value])) };
-  const sizing = sizingFor(kernels, { ...asked, named: new Map([...asked.named, ...[...asked.named].map(([key, value]) => [key.toUpperCase(), value] as const)]) });
+  const sizing = sizingFor(kernels, {
+    ...asked,
+    named: new Map([...asked.named, ...[...asked.named].map(([key, value]) => [key.toUpperCase(), value] as const)]),
+  });
   const [data, prepare, reset, see, outputs, sizes]: string[][] = [[], [], [], [], [], []];
   const refuse = (what: string): never => {
-    throw new UserError(`cannot make a value for ${what}; measure makes numbers, logicals, letters that --size gives, and arrays of numbers`, position);
+    throw new UserError(
+      `cannot make a value for ${what}; measure makes numbers, logicals, letters that --size gives, and arrays of numbers`,
+      position,
+    );
   };
 
   function boundOf(expression: Expression | undefined): bigint | undefined {
     const known = integerConstant(expression, scope);
     const dummy = scope.lookup(nameOf(expression) ?? "");
-    if (known !== undefined || dummy?.attributes.has("dummy")) return known ?? sizing.values(nameOf(expression) as string);
-    if (expression?.kind === "binary") return folded(expression.operator, boundOf(expression.left), boundOf(expression.right));
+    if (known !== undefined || dummy?.attributes.has("dummy"))
+      return known ?? sizing.values(nameOf(expression) as string);
+    if (expression?.kind === "binary")
+      return folded(expression.operator, boundOf(expression.left), boundOf(expression.right));
     if (expression?.kind === "unary") return folded(expression.operator, 0n, boundOf(expression.operand));
     return expression?.kind === "group" ? boundOf(expression.inner) : undefined;
   }
@@ -80,33 +108,49 @@ function harnessFor(scope: Scope, { name, kernels }: Omit<Measurable, "harnessFo
     const { dimensions, attributes } = entity;
     const [own, variable] = [entity.name.toLowerCase(), `lw_${at}`];
     const [text, specification] = [sizing.given(own), specificationOf(entity)];
-    if (specification.base === "other" && specification.what === "characters" && !dimensions && /^\w+$/.test(text ?? "")) return (sizes.push(`${own}=${text}`), `'${text}'`);
+    if (
+      specification.base === "other" &&
+      specification.what === "characters" &&
+      !dimensions &&
+      /^\w+$/.test(text ?? "")
+    )
+      return (sizes.push(`${own}=${text}`), `'${text}'`);
     const type = orUnfit(() => intrinsicTypeOf(entity));
-    if (type instanceof Unfit || attributes.has("external") || (dimensions && type.base === "logical")) return refuse(entity.name);
+    if (type instanceof Unfit || attributes.has("external") || (dimensions && type.base === "logical"))
+      return refuse(entity.name);
     const bounds = (dimensions ?? []).map(({ shape, low, high }) => {
       const first = low ? boundOf(low) : 1n;
       const last = shape === "explicit" ? boundOf(high) : (first ?? 0n) + sizing.side - 1n;
       return first === undefined || last === undefined ? refuse(`the bounds of ${entity.name}`) : `${first}:${last}`;
     });
-    data.push(`${type.base}(${type.bytes}), ${attributes.has("pointer") ? "pointer, contiguous" : "allocatable"} :: ${variable}(${bounds.map(() => ":").join() || ":"})`);
+    data.push(
+      `${type.base}(${type.bytes}), ${attributes.has("pointer") ? "pointer, contiguous" : "allocatable"} :: ${variable}(${bounds.map(() => ":").join() || ":"})`,
+    );
     prepare.push(`allocate (${variable}(${bounds.join() || 1}))`);
     const all = `${variable}, size(${variable}, kind=8), ${codeOf(type)}`;
     if (dimensions || !attributes.has("in")) see.push(`call lw_see(${outputs.push(entity.name) - 1}, ${all})`);
     if (dimensions) return (reset.push(`call lw_fill(${all}, ${at + 1}_8)`), variable);
     const value = text ?? { integer: String(sizing.size), real: "1.5", logical: "0" }[type.base];
     if (!{ integer: /^-?\d+$/, real: /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i, logical: /^[01]$/ }[type.base].test(value))
-      throw new UserError(`${own} takes ${{ integer: "a whole number", real: "a number", logical: "0 or 1" }[type.base]}, not '${value}'`);
+      throw new UserError(
+        `${own} takes ${{ integer: "a whole number", real: "a number", logical: "0 or 1" }[type.base]}, not '${value}'`,
+      );
     if (!attributes.has("result")) sizes.push(`${own}=${value}`);
-    reset.push(`${variable} = ${type.base === "logical" ? `${value} == 1` : type.base === "real" && /[.e]/i.test(value) ? `${value}_8` : value}`);
+    reset.push(
+      `${variable} = ${type.base === "logical" ? `${value} == 1` : type.base === "real" && /[.e]/i.test(value) ? `${value}_8` : value}`,
+    );
     return `${variable}(1)`;
   }
 
   const args = (unit.dummies ?? []).map((dummy, at) => actualFor(scope.variable(dummy), at)).join(", &\n");
   const result = unit.kind === "function" ? scope.variable(unit.result ?? unit.name) : undefined;
-  const call = result ? `${actualFor(result, unit.dummies?.length ?? 0)} = lw_entry(${args})` : `call ${scope.parent ? "lw_entry" : name}(${args})`;
+  const call = result
+    ? `${actualFor(result, unit.dummies?.length ?? 0)} = lw_entry(${args})`
+    : `call ${scope.parent ? "lw_entry" : name}(${args})`;
   refuseStraySizes(asked, sizes, name, position);
   const isOpen = (unit.dummies ?? []).some((dummy) => scope.variable(dummy).dimensions?.[0].shape === "open");
-  if (!scope.parent && (result || isOpen)) throw new UserError(`measure cannot call ${name} without its interface; put it in a module`, position);
+  if (!scope.parent && (result || isOpen))
+    throw new UserError(`measure cannot call ${name} without its interface; put it in a module`, position);
   const callbacks = { prepare, reset, call: [call], see_memory: see, see_results: [] };
   const harness = [
     "module lw_harness",
@@ -116,7 +160,11 @@ function harnessFor(scope: Scope, { name, kernels }: Omit<Measurable, "harnessFo
     INTERFACE,
     ...data,
     "contains",
-    ...Object.entries(callbacks).flatMap(([own, lines]) => [`subroutine lw_${own}() bind(c)`, ...lines, "end subroutine"]),
+    ...Object.entries(callbacks).flatMap(([own, lines]) => [
+      `subroutine lw_${own}() bind(c)`,
+      ...lines,
+      "end subroutine",
+    ]),
     THREADS,
     "end module\n",
   ].join("\n");

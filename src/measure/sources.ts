@@ -75,5 +75,4 @@ export function refuseStraySizes(asked: AskedSizes, sizes: readonly string[], ow
       `--size names '${stray}', which ${owner} does not take${didYouMean(stray, known) || `; there are ${known.join(", ")}`}`,
       position,
     );
-
 }

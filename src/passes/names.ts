@@ -102,7 +102,10 @@ export class Names {
     const name = spelled(buffer.name);
     const { firsts } = originalOf(buffer);
     if (subscripts && subscripts.length === firsts?.length)
-      return `${name}(${subscripts.map(({ form }, dim) => this.form(offset(form, firsts[dim]))).reverse().join(", ")})`;
+      return `${name}(${subscripts
+        .map(({ form }, dim) => this.form(offset(form, firsts[dim])))
+        .reverse()
+        .join(", ")})`;
     return subscripts
       ? `${name}[${subscripts.map(({ form }) => this.form(form)).join(", ")}]`
       : `${effectName(op)}(${name})`;

@@ -16,16 +16,24 @@ const ADVICE = "compile that module through 'loopwright compile' too";
 /** gfortran's driver also preprocesses C, and so says what its target has. For flang, its clang does. */
 function macrosOf([compiler, ...flags]: readonly string[], version: string): ReadonlyMap<string, string> {
   const [, folder] = /^InstalledDir: (.*)/m.exec(version) ?? [];
-  const command = [folder ? join(folder, "clang") : compiler, ...flags.filter((flag) => /^-m(?!odule|llvm|mlir)/.test(flag))];
+  const command = [
+    folder ? join(folder, "clang") : compiler,
+    ...flags.filter((flag) => /^-m(?!odule|llvm|mlir)/.test(flag)),
+  ];
   return dialectOf(preprocess({ command, encoding: "utf8" }, ["-dM", "-x", "c", "-"]).text ?? "", [], true).macros;
 }
 
-export async function replacementOfFortran({ file, read, modules }: FortranInput, command: CompilerCommand, options: LauncherOptions): Promise<Replacement | undefined> {
+export async function replacementOfFortran(
+  { file, read, modules }: FortranInput,
+  command: CompilerCommand,
+  options: LauncherOptions,
+): Promise<Replacement | undefined> {
   const flags = command.preprocessor;
   const { text: version = "" } = outputOf(flags.slice(0, 1), ["--version"], "utf8");
   const isGnu = version.startsWith("GNU Fortran");
   // The command's other sources would lose their preprocessor.
-  if ((!isGnu && !/\bflang(-new)? version/.test(version)) || (flags.includes("-cpp") && command.sources.length > 1)) return undefined;
+  if ((!isGnu && !/\bflang(-new)? version/.test(version)) || (flags.includes("-cpp") && command.sources.length > 1))
+    return undefined;
   const { dialect } = read;
   const folders = [".", dirname(file.path), ...dialect.folders];
   const circumstances = {
@@ -38,13 +46,25 @@ export async function replacementOfFortran({ file, read, modules }: FortranInput
     sumsInOrder: isGnu || !/^(-O0)?$/.test(flags.findLast((flag) => flag.startsWith("-O")) ?? ""),
   };
   const target = targetFor(macrosOf(flags, version), flags, WIDEST_VECTOR);
-  const output = await optimized((rules) => translateExpanded(file.path, read, { ...circumstances, rules }), target, options);
+  const output = await optimized(
+    (rules) => translateExpanded(file.path, read, { ...circumstances, rules }),
+    target,
+    options,
+  );
   if (output === "") return undefined;
   return {
     name: `${basename(file.path, extname(file.path))}.${dialect.fixedWidth === undefined ? "f90" : "f"}`,
     bytes: Buffer.from(output, "latin1"),
     args: (path) => (file.forced === "none" ? [path] : ["-x", "none", path, "-x", file.forced]),
     // The modules of the first compilation stay as they are.
-    flags: (folder) => [...(flags.includes("-cpp") ? ["-nocpp"] : []), "-I", dirname(file.path), "-I", dialect.moduleFolder, "-J", folder],
+    flags: (folder) => [
+      ...(flags.includes("-cpp") ? ["-nocpp"] : []),
+      "-I",
+      dirname(file.path),
+      "-I",
+      dialect.moduleFolder,
+      "-J",
+      folder,
+    ],
   };
 }

@@ -69,11 +69,13 @@ export class Inputs {
     const { path, forced } = file;
     const flags = this.command.preprocessor;
     const dialect = dialectOf(path, flags, true, forced);
-    const { text = "" } = (dialect.isPreprocessed ? outputOf(flags, ["-E", "-cpp", path], "latin1") : firstFile([path], "latin1")) ?? {};
+    const { text = "" } =
+      (dialect.isPreprocessed ? outputOf(flags, ["-E", "-cpp", path], "latin1") : firstFile([path], "latin1")) ?? {};
     const read = fileOf(path, text, dialect, "latin1");
     this.moduleFolder = dialect.moduleFolder;
     // Under flags that change types, a module's text says nothing to files that are compiled without them.
-    for (const [name, summary] of summariesIn(read.scanned)) this.modules.set(name, dialect.obstacle ? undefined : summary);
+    for (const [name, summary] of summariesIn(read.scanned))
+      this.modules.set(name, dialect.obstacle ? undefined : summary);
     return isSuspect(read.scanned) ? { language: "fortran", file, read, modules: this.modules } : undefined;
   }
 }

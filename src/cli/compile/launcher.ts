@@ -42,7 +42,11 @@ function warn(path: string, problem: string): void {
   report([diagnostic("warning", `${path} is compiled as it is written: ${first}`)]);
 }
 
-async function replacementsFor(command: CompilerCommand, inputs: Inputs, optimize: Optimizer): Promise<Map<SourceFile, Replacement>> {
+async function replacementsFor(
+  command: CompilerCommand,
+  inputs: Inputs,
+  optimize: Optimizer,
+): Promise<Map<SourceFile, Replacement>> {
   const replacements = new Map<SourceFile, Replacement>();
   for (const file of command.sources) {
     try {

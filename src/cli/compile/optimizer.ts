@@ -21,7 +21,9 @@ export async function optimized(
   target: Source,
   options: LauncherOptions,
 ): Promise<string> {
-  const rules = once(() => loadRules({ ...settingsOf(options), machine: options.target === undefined ? target : undefined }));
+  const rules = once(() =>
+    loadRules({ ...settingsOf(options), machine: options.target === undefined ? target : undefined }),
+  );
   const translation = translate(() => rules().database);
   const { source, module } = translation.unit;
   const remarks = options.remarks ? await import("../../explain/remark.js") : undefined;

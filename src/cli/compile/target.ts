@@ -15,7 +15,11 @@ export function targetFor(macros: ReadonlyMap<string, string>, flags: readonly s
   const { bytes, registers } =
     VECTOR_UNITS.find(({ macro }) => macros.has(macro)) ?? VECTOR_UNITS[VECTOR_UNITS.length - 1];
   const fuses = macros.has("__FMA__") || macros.has("__aarch64__");
-  const own = Object.entries({ vector_bytes: Math.min(bytes, mostBytes), vector_registers: registers, fused_multiply_add: Number(fuses) });
+  const own = Object.entries({
+    vector_bytes: Math.min(bytes, mostBytes),
+    vector_registers: registers,
+    fused_multiply_add: Number(fuses),
+  });
   const isNative = flags.some((flag) => /^-m(arch|cpu|tune)=native$/.test(flag));
   const host = isNative ? hostLines().filter((line) => !own.some(([name]) => line.includes(name))) : [];
   return {

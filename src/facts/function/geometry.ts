@@ -128,7 +128,10 @@ export function geometryFunctors(sites: Sites, ids: BufferIds): Layer["functors"
       if (!producer || !consumer) return false;
       const uses = sites.usersOf(producer.store.op.operands[1]).filter((use) => holds(sites.at(second), use));
       const isEarly = (input: Site, use: Site): boolean =>
-        isLoad(input) && isLoad(use) && use.number < consumer.store.number && !mayBeOverwritten(sites, producer, input, consumer, use);
+        isLoad(input) &&
+        isLoad(use) &&
+        use.number < consumer.store.number &&
+        !mayBeOverwritten(sites, producer, input, consumer, use);
       return usesIn(sites.at(first), id).every((input) => uses.every((use) => isEarly(input, use)));
     },
     has_loop_form: (place) => hasLoopForm(sites.at(place)),

@@ -68,4 +68,3 @@ export function outlineOf(text: string): Outline {
   }
   return { text, markers, pragmas, pieces };
 }
-

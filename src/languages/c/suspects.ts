@@ -50,13 +50,21 @@ function hasNest(body: string, looping: ReadonlySet<string>, foreign?: ReadonlyS
 export function suspects({ text, pieces }: Outline, mayChange = false): Piece[] {
   const own = pieces.filter(({ isSystem }) => !isSystem);
   const namesOf = (some: readonly Piece[]): Set<string> =>
-    new Set(some.flatMap(({ start, body, end }) => [...text.slice(start, body ?? end).matchAll(CALL)].map(([, name]) => name)));
+    new Set(
+      some.flatMap(({ start, body, end }) =>
+        [...text.slice(start, body ?? end).matchAll(CALL)].map(([, name]) => name),
+      ),
+    );
   const looping = own.filter(({ body, end }) => body !== undefined && LOOP.test(text.slice(body, end)));
   const names = namesOf(looping);
   const found = looping.filter(({ body, end }) => hasNest(text.slice(body, end), names));
   if (!mayChange || found.length === 0) return found;
   const defined = namesOf(pieces.filter(({ body, isSystem }) => body !== undefined || isSystem));
-  const foreign = new Set(own.flatMap(({ start, body, end }) => (body ? [] : (PROTOTYPE.exec(text.slice(start, end))?.[1] ?? []))).filter((name) => !defined.has(name)));
+  const foreign = new Set(
+    own
+      .flatMap(({ start, body, end }) => (body ? [] : (PROTOTYPE.exec(text.slice(start, end))?.[1] ?? [])))
+      .filter((name) => !defined.has(name)),
+  );
   return found.filter(({ body, end }) => hasNest(text.slice(body, end), names, foreign));
 }
 

@@ -37,7 +37,9 @@ export function dialectOf(path: string, flags: readonly string[], isFinal: boole
   const last = (pattern: RegExp): string | undefined => flags.findLast((flag) => pattern.test(flag));
   const extension = extname(path);
   const form = last(/^-f(fixed|free)-form$/);
-  const isFixed = form ? form === "-ffixed-form" : forced.startsWith("f77") || /^\.(f|for|ftn|fpp|f77)$/i.test(extension);
+  const isFixed = form
+    ? form === "-ffixed-form"
+    : forced.startsWith("f77") || /^\.(f|for|ftn|fpp|f77)$/i.test(extension);
   const length = last(/^-ffixed-line-length[-=]/)?.replace(/.*[-=]/, "") ?? "72";
   const fixedWidth = isFixed ? Number(length) || Infinity : undefined;
   const cpp = last(/^-(no)?cpp$/);

@@ -16,7 +16,10 @@ const MOST_LINES = 2_000_000;
 export const BYTE_ORDER_MARK = /^(\uFEFF|\xEF\xBB\xBF)/;
 
 /** The first of these files that can be read. */
-export function firstFile(paths: readonly string[], encoding: BufferEncoding): { path: string; text: string } | undefined {
+export function firstFile(
+  paths: readonly string[],
+  encoding: BufferEncoding,
+): { path: string; text: string } | undefined {
   for (const path of paths) {
     try {
       return { path, text: readFileSync(path, encoding) };
@@ -42,7 +45,10 @@ export function expanded(name: string, given: string, dialect: Dialect, encoding
   function add(path: string, text: string, around: readonly string[]): void {
     let [file, line] = [quotedName(path, encoding), 1];
     put(`# 1 ${file}`);
-    for (const each of text.replace(BYTE_ORDER_MARK, "").replace(/\r?\n$/, "").split(/\r?\n/)) {
+    for (const each of text
+      .replace(BYTE_ORDER_MARK, "")
+      .replace(/\r?\n$/, "")
+      .split(/\r?\n/)) {
       const [, single, wanted = single] = INCLUDE.exec(each.slice(0, dialect.fixedWidth)) ?? [];
       const own = Buffer.from(wanted ?? "", encoding).toString();
       const paths = isAbsolute(own) ? [own] : [dirname(name), ...dialect.folders].map((folder) => join(folder, own));
@@ -51,7 +57,10 @@ export function expanded(name: string, given: string, dialect: Dialect, encoding
       if (found && !around.includes(found.path)) {
         add(found.path, found.text, [...around, found.path]);
         put(`# ${line} ${file}`);
-      } else ({ file, line } = put(each.replace(/^#line ("[^"]*") (\d+)$/, "# $2 $1").replace(/^#line (\d+)$/, `# $1 ${file}`)) ?? { file, line });
+      } else
+        ({ file, line } = put(
+          each.replace(/^#line ("[^"]*") (\d+)$/, "# $2 $1").replace(/^#line (\d+)$/, `# $1 ${file}`),
+        ) ?? { file, line });
     }
   }
 

@@ -22,9 +22,11 @@ function load({ name, text }: Source, { command, encoding }: Toolchain): Fortran
   if (text.includes("\0")) throw new UserError(`'${name}' is not text, or is saved as UTF-16; save it as UTF-8`);
   const dialect = dialectOf(name, command, false);
   if (!dialect.isPreprocessed) return fileOf(name, text, dialect, encoding);
-  if (firstFile([name], encoding)?.text !== text) throw new UserError(`'${name}' is to be preprocessed, so it must be a file that holds this text`);
+  if (firstFile([name], encoding)?.text !== text)
+    throw new UserError(`'${name}' is to be preprocessed, so it must be a file that holds this text`);
   const { text: output, problem } = outputOf(command, ["-E", "-cpp", name.replace(/^-/, "./-")], encoding);
-  if (output === undefined) throw new UserError(`the Fortran preprocessor has failed. FC names it, and -I and -D are passed on.\n${problem}`);
+  if (output === undefined)
+    throw new UserError(`the Fortran preprocessor has failed. FC names it, and -I and -D are passed on.\n${problem}`);
   return fileOf(name, output, dialect, encoding);
 }
 
@@ -38,16 +40,28 @@ function sourcesIn(folder: string): string[] {
 }
 
 /** A module is taken from the sources beside the file or in a folder of `-I`, if they agree on it, and else from its summary. */
-export function translateSource(source: Source, toolchain: Toolchain, passes: readonly PassCall[], rules: () => Database): FortranTranslation {
+export function translateSource(
+  source: Source,
+  toolchain: Toolchain,
+  passes: readonly PassCall[],
+  rules: () => Database,
+): FortranTranslation {
   const file = load(source, toolchain);
   const folders = [...new Set([dirname(source.name), ...file.dialect.folders])];
-  const siblings = once(() => folders.flatMap(sourcesIn).flatMap((path) => firstFile([path], toolchain.encoding) ?? []));
+  const siblings = once(() =>
+    folders.flatMap(sourcesIn).flatMap((path) => firstFile([path], toolchain.encoding) ?? []),
+  );
 
   function summaryOf(module: string): Summary | undefined {
     const pattern = new RegExp(`^\\s*module\\s+${module.replaceAll("$", "\\$")}\\b`, "im");
     try {
-      const found = siblings().flatMap(({ path, text }) => (pattern.test(text) && summariesIn(load({ name: path, text }, toolchain).scanned).get(module)) || []);
-      return new Set(found.map((each) => JSON.stringify(each.specification))).size === 1 ? found[0] : savedSummary([".", ...folders], module);
+      const found = siblings().flatMap(
+        ({ path, text }) =>
+          (pattern.test(text) && summariesIn(load({ name: path, text }, toolchain).scanned).get(module)) || [],
+      );
+      return new Set(found.map((each) => JSON.stringify(each.specification))).size === 1
+        ? found[0]
+        : savedSummary([".", ...folders], module);
     } catch (error) {
       if (error instanceof UserError) return undefined;
       throw error;
@@ -55,5 +69,13 @@ export function translateSource(source: Source, toolchain: Toolchain, passes: re
   }
 
   const advice = "name the folder of its source with -I";
-  return translateFile(source, file, { habits: toolchain.command[0].includes("flang") ? FLANG : GFORTRAN, passes, rules, summaryOf, advice, hasSteadyFunctions: false, sumsInOrder: true });
+  return translateFile(source, file, {
+    habits: toolchain.command[0].includes("flang") ? FLANG : GFORTRAN,
+    passes,
+    rules,
+    summaryOf,
+    advice,
+    hasSteadyFunctions: false,
+    sumsInOrder: true,
+  });
 }

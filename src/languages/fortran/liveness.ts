@@ -11,7 +11,18 @@ export function mentions(statement: Statement, name: string): boolean {
   return own.has(name);
 }
 
-const LASTING = ["dummy", "result", "save", "common", "equivalence", "target", "pointer", "associate", "bind", "parameter"];
+const LASTING = [
+  "dummy",
+  "result",
+  "save",
+  "common",
+  "equivalence",
+  "target",
+  "pointer",
+  "associate",
+  "bind",
+  "parameter",
+];
 
 /** The statement that defines a statement function of this name. */
 export function statementFunctionOf(name: string, { owner }: Scope): (Statement & { kind: "assign" }) | undefined {
@@ -31,15 +42,27 @@ export function isLocal(entity: Entity, owner: Scope): boolean {
   const { scope, attributes, init } = entity;
   const name = entity.name.toLowerCase();
   const { body, contained = [] } = owner.unit as Unit;
-  if (scope.owner !== owner || scope.savesAll || init || scope.exposed.has(name) || LASTING.some((each) => attributes.has(each))) return false;
+  if (
+    scope.owner !== owner ||
+    scope.savesAll ||
+    init ||
+    scope.exposed.has(name) ||
+    LASTING.some((each) => attributes.has(each))
+  )
+    return false;
   const isInFunction = (statement: Statement): boolean =>
-    statement.kind === "assign" && statementFunctionOf(statement.target.parts[0].name, owner) === statement &&
-    mentions(statement, name) && !statement.target.parts[0].args?.some(({ value }) => nameOf(value) === name);
+    statement.kind === "assign" &&
+    statementFunctionOf(statement.target.parts[0].name, owner) === statement &&
+    mentions(statement, name) &&
+    !statement.target.parts[0].args?.some(({ value }) => nameOf(value) === name);
   // An inner scope may use it in the bounds of an array, or give it another name.
-  const isInDeclarations = ({ declarations }: { declarations: unknown }): boolean => wordsIn(JSON.stringify(declarations)).has(name);
+  const isInDeclarations = ({ declarations }: { declarations: unknown }): boolean =>
+    wordsIn(JSON.stringify(declarations)).has(name);
   const isInProcedure = (unit: Unit): boolean =>
-    owner.scopeOf(unit).lookup(name)?.scope.owner !== owner.scopeOf(unit) && (isInDeclarations(unit) || within(unit.body).some((each) => mentions(each, name)));
-  const isInConstruct = (each: Statement): boolean => "declarations" in each && scope.parent?.scopeOf(each) !== scope && isInDeclarations(each);
+    owner.scopeOf(unit).lookup(name)?.scope.owner !== owner.scopeOf(unit) &&
+    (isInDeclarations(unit) || within(unit.body).some((each) => mentions(each, name)));
+  const isInConstruct = (each: Statement): boolean =>
+    "declarations" in each && scope.parent?.scopeOf(each) !== scope && isInDeclarations(each);
   return !body.some(isInFunction) && !contained.some(isInProcedure) && !within(body).some(isInConstruct);
 }
 
@@ -52,7 +75,12 @@ export function isLiveAfter(entity: Entity, region: Span, owner: Scope): boolean
 
   function inTurn(body: readonly Statement[], after: boolean, scope: Scope, around: readonly Statement[]): boolean {
     return body.reduceRight((live, statement) => {
-      if (statement.end === region.end && holds(region, statement.start) && !around.some(({ start }) => holds(region, start))) found ||= live;
+      if (
+        statement.end === region.end &&
+        holds(region, statement.start) &&
+        !around.some(({ start }) => holds(region, start))
+      )
+        found ||= live;
       if (live) atEnd.add(statement);
       const before = liveBefore(statement, live, scope, around);
       if (before && statement.label) atLabel.add(statement.label);
@@ -62,25 +90,38 @@ export function isLiveAfter(entity: Entity, region: Span, owner: Scope): boolean
   }
 
   function liveBefore(statement: Statement, after: boolean, scope: Scope, around: readonly Statement[]): boolean {
-    const target = statement.kind === "assign" ? statement.target : statement.kind === "do" ? statement.variable : undefined;
+    const target =
+      statement.kind === "assign" ? statement.target : statement.kind === "do" ? statement.variable : undefined;
     const isSet = nameOf(target) === name && scope.variable(name) === entity;
-    const isRead = isSet ? wordsIn(statement.text.slice(statement.text.indexOf("="))).has(name) : mentions(statement, name);
-    const inside = (end: boolean): boolean[] => bodiesOf(statement).map((body) => inTurn(body, end, scope.scopeOf(statement), [...around, statement]));
+    const isRead = isSet
+      ? wordsIn(statement.text.slice(statement.text.indexOf("="))).has(name)
+      : mentions(statement, name);
+    const inside = (end: boolean): boolean[] =>
+      bodiesOf(statement).map((body) => inTurn(body, end, scope.scopeOf(statement), [...around, statement]));
     if (isLoop(statement)) {
       if (inside(after || atTop.has(statement))[0] || (isRead && statement.kind === "while")) atTop.add(statement);
       return isRead || (!isSet && (after || atTop.has(statement)));
     }
     if (statement.kind === "jump") {
-      const left = around.findLast((each) => (statement.target ? each.name?.toLowerCase() === statement.target : isLoop(each)));
-      if (statement.keyword === "goto" || statement.keyword === "return") return statement.labels?.some((label) => atLabel.has(label)) ?? false;
+      const left = around.findLast((each) =>
+        statement.target ? each.name?.toLowerCase() === statement.target : isLoop(each),
+      );
+      if (statement.keyword === "goto" || statement.keyword === "return")
+        return statement.labels?.some((label) => atLabel.has(label)) ?? false;
       return !left || atEnd.has(left) || (statement.keyword === "cycle" && atTop.has(left));
     }
-    const jumps = statement.kind === "other" && (statement.jumpsAnywhere ? atLabel.size > 0 : statement.labels?.some((label) => atLabel.has(label)));
-    const isSure = "branches" in statement && statement.kind !== "select" && statement.kind !== "where" && !statement.branches.at(-1)?.test;
+    const jumps =
+      statement.kind === "other" &&
+      (statement.jumpsAnywhere ? atLabel.size > 0 : statement.labels?.some((label) => atLabel.has(label)));
+    const isSure =
+      "branches" in statement &&
+      statement.kind !== "select" &&
+      statement.kind !== "where" &&
+      !statement.branches.at(-1)?.test;
     return inside(after).includes(true) || isRead || jumps === true || (after && !isSet && !isSure);
   }
 
-  for (let known = -1; known < atLabel.size + atTop.size + atEnd.size && !found; ) {
+  for (let known = -1; known < atLabel.size + atTop.size + atEnd.size && !found;) {
     known = atLabel.size + atTop.size + atEnd.size;
     inTurn(owner.unit?.body ?? [], false, owner, []);
   }
@@ -99,18 +140,27 @@ export function isTemporary(entity: Entity, region: Span, owner: Scope): boolean
     within(owner.unit?.body ?? []).every((statement) => {
       if (holds(region, statement.start)) return true;
       if (isLoop(statement)) return !holds(statement, region.start) && !mentions(statement, name);
-      if (statement.kind === "directive" || (statement.start >= region.end && mayJumpBack(statement, region, owner))) return false;
+      if (statement.kind === "directive" || (statement.start >= region.end && mayJumpBack(statement, region, owner)))
+        return false;
       return !mentions(statement, name) || onlyAllocates(statement);
     })
   );
 }
 
 export function isNamedOutside({ name }: Entity, region: Span, owner: Scope): boolean {
-  return within(owner.unit?.body ?? []).some((each) => !holds(region, each.start) && mentions(each, name.toLowerCase()));
+  return within(owner.unit?.body ?? []).some(
+    (each) => !holds(region, each.start) && mentions(each, name.toLowerCase()),
+  );
 }
 
 function mayJumpBack(statement: Statement, region: Span, owner: Scope): boolean {
   if (statement.kind === "other" && statement.jumpsAnywhere) return true;
   const { labels = [] } = statement;
-  return labels.length > 0 && within(owner.unit?.body ?? []).some(({ label = 0, endLabel = 0, start }) => start < region.end && (labels.includes(label) || labels.includes(endLabel)));
+  return (
+    labels.length > 0 &&
+    within(owner.unit?.body ?? []).some(
+      ({ label = 0, endLabel = 0, start }) =>
+        start < region.end && (labels.includes(label) || labels.includes(endLabel)),
+    )
+  );
 }

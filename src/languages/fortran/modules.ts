@@ -25,13 +25,19 @@ const BUILT_IN: Readonly<Record<string, readonly [string, string] | undefined>> 
 };
 
 /** `advice` is for a module that is not found. */
-export function modulesFor(units: readonly Unit[], summaryOf: (name: string) => Summary | undefined, advice: string): Modules {
+export function modulesFor(
+  units: readonly Unit[],
+  summaryOf: (name: string) => Summary | undefined,
+  advice: string,
+): Modules {
   const known = new Map<string, Scope | Doubt>();
 
   function unitNamed(name: string): Unit | undefined {
     const own = units.find((unit) => unit.kind === "module" && unit.name.toLowerCase() === name);
     const [numbers, procedures = ""] = Object.hasOwn(BUILT_IN, name) ? (BUILT_IN[name] ?? []) : [];
-    const summary = own ? undefined : (summaryOf(name) ?? (numbers && { specification: [constants(numbers)], procedures: procedures.split(" ") }));
+    const summary = own
+      ? undefined
+      : (summaryOf(name) ?? (numbers && { specification: [constants(numbers)], procedures: procedures.split(" ") }));
     return own ?? (summary ? moduleOf(name, summary.specification, summary.procedures) : undefined);
   }
 
@@ -39,7 +45,10 @@ export function modulesFor(units: readonly Unit[], summaryOf: (name: string) => 
     if (!known.has(name)) {
       const unit = orUnfit(() => unitNamed(name));
       const isRead = unit && !(unit instanceof Unfit);
-      known.set(name, isRead ? new Scope(unit.declarations, modules, undefined, unit) : { why: "that has not been read", advice });
+      known.set(
+        name,
+        isRead ? new Scope(unit.declarations, modules, undefined, unit) : { why: "that has not been read", advice },
+      );
     }
     return known.get(name) as Scope | Doubt;
   }

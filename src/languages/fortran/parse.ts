@@ -8,8 +8,19 @@ import type { Branch, Declaration, Expression, Statement, Unit } from "./syntax.
 type Line =
   | Exclude<Declaration, { kind: "associate" }>
   | Statement
-  | { readonly kind: "open"; readonly keyword: Statement["kind"]; readonly test?: Expression; readonly terminator?: number; readonly associations?: readonly { name: string; selector?: Expression }[] }
-  | { readonly kind: "guarded"; readonly keyword: "if" | "where" | "forall"; readonly test?: Expression; readonly action: Line & { text?: string } }
+  | {
+      readonly kind: "open";
+      readonly keyword: Statement["kind"];
+      readonly test?: Expression;
+      readonly terminator?: number;
+      readonly associations?: readonly { name: string; selector?: Expression }[];
+    }
+  | {
+      readonly kind: "guarded";
+      readonly keyword: "if" | "where" | "forall";
+      readonly test?: Expression;
+      readonly action: Line & { text?: string };
+    }
   | { readonly kind: "next"; readonly test?: Expression }
   | { readonly kind: "end"; readonly rest: string }
   | { readonly kind: "interface"; readonly generic?: string }
@@ -17,7 +28,17 @@ type Line =
 
 type Head = Omit<Unit, "declarations" | "body" | "last" | "start" | "end">;
 
-const DECLARATIONS = new Set(["use", "implicit", "declare", "access", "expose", "entry", "save", "ignored", "unreadable"]);
+const DECLARATIONS = new Set([
+  "use",
+  "implicit",
+  "declare",
+  "access",
+  "expose",
+  "entry",
+  "save",
+  "ignored",
+  "unreadable",
+]);
 const ENDS_UNIT = /^($|program|(sub)?module|subroutine|function|procedure|blockdata)/;
 const END_WORDS: Readonly<Partial<Record<string, string>>> = { concurrent: "do", while: "do" };
 const DEEPEST = 200;
@@ -36,14 +57,30 @@ function lineOf({ kind, text, start }: Scanned): Line {
   const line = parsed(text, "StartStatement") as Line | undefined;
   if (line && kind === "code") return line;
   if (line && /^(assign|other|guarded|jump|nothing|(de)?allocate)$/.test(line.kind))
-    return { kind: "other", what: "a line whose meaning depends on the compiler's flags", jumpsAnywhere: true } as Statement;
+    return {
+      kind: "other",
+      what: "a line whose meaning depends on the compiler's flags",
+      jumpsAnywhere: true,
+    } as Statement;
   if (/^include'/i.test(text))
-    return { kind: "unreadable", why: "a file that it includes is not found", advice: "name its folder with -I", offset: start };
-  const why = text === "#" ? "it has a directive of the preprocessor, which has not run" : `'${text.slice(0, 40)}' is not understood`;
+    return {
+      kind: "unreadable",
+      why: "a file that it includes is not found",
+      advice: "name its folder with -I",
+      offset: start,
+    };
+  const why =
+    text === "#"
+      ? "it has a directive of the preprocessor, which has not run"
+      : `'${text.slice(0, 40)}' is not understood`;
   return { kind: "unreadable", why, offset: start };
 }
 
-const procedureNamed = (name: string): Declaration => ({ kind: "declare", attributes: [{ name: "external" }], entities: [{ name }] });
+const procedureNamed = (name: string): Declaration => ({
+  kind: "declare",
+  attributes: [{ name: "external" }],
+  entities: [{ name }],
+});
 
 /** Throws `Unfit` if the constructs do not nest. */
 class Parser {
@@ -65,7 +102,10 @@ class Parser {
   }
 
   private get next(): Scanned {
-    return this.scanned.at(this.at) ?? unfit("the file ends inside a construct or a program unit", undefined, this.scanned.at(-1)?.start);
+    return (
+      this.scanned.at(this.at) ??
+      unfit("the file ends inside a construct or a program unit", undefined, this.scanned.at(-1)?.start)
+    );
   }
 
   private peek(): Line {
@@ -88,7 +128,11 @@ class Parser {
   }
 
   private stray(): never {
-    return unfit(`'${this.next.text.slice(0, 40)}' does not fit the construct that it stands in`, undefined, this.next.start);
+    return unfit(
+      `'${this.next.text.slice(0, 40)}' does not fit the construct that it stands in`,
+      undefined,
+      this.next.start,
+    );
   }
 
   private ends(pattern: RegExp): boolean {
@@ -133,7 +177,8 @@ class Parser {
   }
 
   private declaration(line: Line): Declaration[] {
-    if (line.kind === "interface") return [...(line.generic ? [procedureNamed(line.generic)] : []), ...this.interfaces()];
+    if (line.kind === "interface")
+      return [...(line.generic ? [procedureNamed(line.generic)] : []), ...this.interfaces()];
     if (line.kind !== "type" && line.kind !== "enum") return [line as Declaration];
     const members: Declaration[] = [];
     for (let areBindings = false; this.peek().kind !== "end"; this.take()) {
@@ -158,9 +203,21 @@ class Parser {
   private statement(line: Line, scanned: Scanned, declarations: Declaration[]): Statement {
     if (line.kind === "guarded") {
       const { keyword, action, test } = line;
-      const body = [this.statement(action, { ...scanned, label: undefined, text: action.text ?? scanned.text, opensLine: false }, declarations)];
+      const body = [
+        this.statement(
+          action,
+          { ...scanned, label: undefined, text: action.text ?? scanned.text, opensLine: false },
+          declarations,
+        ),
+      ];
       const text = scanned.text.slice(0, scanned.text.length - (action.text?.length ?? 0));
-      return { ...scanned, ...line, kind: keyword, text, ...(keyword === "forall" ? { body } : { branches: [{ test, body }] }) } as Statement;
+      return {
+        ...scanned,
+        ...line,
+        kind: keyword,
+        text,
+        ...(keyword === "forall" ? { body } : { branches: [{ test, body }] }),
+      } as Statement;
     }
     if (line.kind !== "open") return { ...scanned, ...line, text: scanned.text } as Statement;
 
@@ -177,9 +234,21 @@ class Parser {
     }
     if (!isOver && !this.ends(new RegExp(`^${END_WORDS[keyword] ?? keyword}`))) this.stray();
     const { end, closesLine, label } = isOver ? this.scanned[this.at - 1] : this.take();
-    const parts = /^(do|concurrent|while|forall)$/.test(keyword) ? { body: branches[0].body } : { branches, declarations: own };
+    const parts = /^(do|concurrent|while|forall)$/.test(keyword)
+      ? { body: branches[0].body }
+      : { branches, declarations: own };
     const labels = terminator === undefined ? undefined : [terminator];
-    return { ...scanned, ...line, ...parts, kind: keyword, text, end, closesLine, labels, endLabel: isOver ? undefined : label } as Statement;
+    return {
+      ...scanned,
+      ...line,
+      ...parts,
+      kind: keyword,
+      text,
+      end,
+      closesLine,
+      labels,
+      endLabel: isOver ? undefined : label,
+    } as Statement;
   }
 }
 
@@ -190,7 +259,16 @@ export function parseUnits(scanned: readonly Scanned[]): Unit[] {
 /** A module of which only a summary is known. */
 export function moduleOf(name: string, specification: readonly string[], procedures: readonly string[]): Unit {
   const texts = [`module${name}`, ...specification, "end"];
-  const [unit] = parseUnits(texts.map((text) => ({ kind: "code", text, start: 0, end: 0, opensLine: true, closesLine: true })));
-  const declared = new Set(unit.declarations.flatMap((each) => (each.kind === "declare" ? each.entities.map((entity) => entity.name.toLowerCase()) : [])));
-  return { ...unit, declarations: [...unit.declarations, ...procedures.filter((each) => !declared.has(each)).map(procedureNamed)] };
+  const [unit] = parseUnits(
+    texts.map((text) => ({ kind: "code", text, start: 0, end: 0, opensLine: true, closesLine: true })),
+  );
+  const declared = new Set(
+    unit.declarations.flatMap((each) =>
+      each.kind === "declare" ? each.entities.map((entity) => entity.name.toLowerCase()) : [],
+    ),
+  );
+  return {
+    ...unit,
+    declarations: [...unit.declarations, ...procedures.filter((each) => !declared.has(each)).map(procedureNamed)],
+  };
 }

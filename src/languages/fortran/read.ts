@@ -41,24 +41,36 @@ function allocationsIn(units: readonly Unit[]): Map<string, Allocation[]> {
     for (const { value, keyword } of statement.kind === "allocate" ? statement.items : []) {
       const { name = "", args } = (value.kind === "path" && !keyword ? value.parts.at(-1) : undefined) ?? {};
       const own = found.get(name.toLowerCase()) ?? [];
-      if (args) own.push({ statement, dimensions: args.map((each) => (each.value.kind === "range" ? each.value : { high: each.value })) });
+      if (args)
+        own.push({
+          statement,
+          dimensions: args.map((each) => (each.value.kind === "range" ? each.value : { high: each.value })),
+        });
       found.set(name.toLowerCase(), own);
     }
   return found;
 }
 
 function usesEnvironment(scope: Scope | undefined): boolean {
-  return scope !== undefined && (scope.uses.some(({ module }) => module.startsWith("ieee_")) || usesEnvironment(scope.parent));
+  return (
+    scope !== undefined &&
+    (scope.uses.some(({ module }) => module.startsWith("ieee_")) || usesEnvironment(scope.parent))
+  );
 }
 
 export function readFortran(scanned: readonly Scanned[], surroundings: Surroundings): Reading {
   const units = orUnfit(() => parseUnits(scanned));
   if (units instanceof Unfit) return { regions: [], left: [], scopes: [], failure: units };
   const modules = modulesFor(units, surroundings.summaryOf, surroundings.advice);
-  const withInner = (scope: Scope): Scope[] => [scope, ...(scope.unit?.contained ?? []).flatMap((unit) => withInner(scope.scopeOf(unit)))];
+  const withInner = (scope: Scope): Scope[] => [
+    scope,
+    ...(scope.unit?.contained ?? []).flatMap((unit) => withInner(scope.scopeOf(unit))),
+  ];
   const scopes = units.flatMap((unit) => {
     const known = unit.kind === "module" ? modules(unit.name.toLowerCase()) : undefined;
-    return withInner(known instanceof Scope && known.unit === unit ? known : new Scope(unit.declarations, modules, undefined, unit));
+    return withInner(
+      known instanceof Scope && known.unit === unit ? known : new Scope(unit.declarations, modules, undefined, unit),
+    );
   });
   const allocations = allocationsIn(units);
   const [regions, left]: [Found[], Left[]] = [[], []];
@@ -69,24 +81,36 @@ export function readFortran(scanned: readonly Scanned[], surroundings: Surroundi
     if (!surroundings.isWanted(unit)) continue;
     const name = unit.name.toLowerCase();
     const statements = within(unit.body);
-    const directives = statements.flatMap(({ kind, text }) => (kind === "directive" && text.startsWith("$") ? text : []));
+    const directives = statements.flatMap(({ kind, text }) =>
+      kind === "directive" && text.startsWith("$") ? text : [],
+    );
     const leave = (statement: Statement, why: Unfit): void =>
-      void left.push({ keyword: /^(assign|where|forall)$/.test(statement.kind) ? "array statement" : "do", owner: name, span: statement, why });
+      void left.push({
+        keyword: /^(assign|where|forall)$/.test(statement.kind) ? "array statement" : "do",
+        owner: name,
+        span: statement,
+        why,
+      });
     const obstacle =
       surroundings.obstacle ??
       (usesEnvironment(owner)
         ? "its procedure uses the floating-point environment"
         : directives.some((text) => TAKES_OVER.test(text))
           ? "its procedure has directives for devices, vectors or workshare"
-          : unit.contained?.some((each) => /^lw_/i.test(each.name)) || /^lw_/i.test(name) || statements.some((each) => /^lw_/i.test(each.name ?? ""))
+          : unit.contained?.some((each) => /^lw_/i.test(each.name)) ||
+              /^lw_/i.test(name) ||
+              statements.some((each) => /^lw_/i.test(each.name ?? ""))
             ? "Loopwright has written this procedure"
             : undefined);
     const nextName = (): string => (counts.has(name) ? `${name}.${(counts.get(name) ?? 0) + 1}` : name);
     const add = (region: Found): void => void (regions.push(region), counts.set(name, (counts.get(name) ?? 0) + 1));
     const setting = { ...surroundings, allocations, hasThreads: directives.length > 0 };
-    const failure = obstacle ? new Unfit(obstacle) : orUnfit(() => findRegions(owner, { setting, rules: surroundings.rules, nextName, leave, add }));
+    const failure = obstacle
+      ? new Unfit(obstacle)
+      : orUnfit(() => findRegions(owner, { setting, rules: surroundings.rules, nextName, leave, add }));
     const nests = failure instanceof Unfit ? statements.filter((each) => isNest(each, owner)) : [];
-    for (const nest of nests) if (!nests.some((outer) => outer !== nest && holds(outer, nest.start))) leave(nest, failure as Unfit);
+    for (const nest of nests)
+      if (!nests.some((outer) => outer !== nest && holds(outer, nest.start))) leave(nest, failure as Unfit);
   }
   return { regions: regions.sort((a, b) => a.start - b.start), left, scopes };
 }

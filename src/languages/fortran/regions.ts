@@ -42,8 +42,15 @@ interface Piece {
 export function isArrayStatement(statement: Statement, scope: Scope): boolean {
   if (statement.kind !== "assign") return statement.kind === "where" || statement.kind === "forall";
   const paths = [statement.target, statement.value].flatMap(pathsIn);
-  const inquired = paths.flatMap(({ parts: [{ name, args }] }) => (/^(size|[lu]bound)$/i.test(name) ? (args?.at(0)?.value ?? []) : []));
-  const hasRange = paths.some(({ parts }) => parts.some(({ name, args }) => args?.some(({ value }) => value.kind === "range") && scope.lookup(name)?.type?.base !== "other"));
+  const inquired = paths.flatMap(({ parts: [{ name, args }] }) =>
+    /^(size|[lu]bound)$/i.test(name) ? (args?.at(0)?.value ?? []) : [],
+  );
+  const hasRange = paths.some(({ parts }) =>
+    parts.some(
+      ({ name, args }) =>
+        args?.some(({ value }) => value.kind === "range") && scope.lookup(name)?.type?.base !== "other",
+    ),
+  );
   return hasRange || paths.some((path) => !inquired.includes(path) && isWholeArray(path, scope));
 }
 
@@ -56,7 +63,9 @@ export function isNest(statement: Statement, scope: Scope): boolean {
 
 /** How many levels of loops a directive keeps as they are. */
 function reachOf({ text }: Statement): number {
-  return /^\$\w+\s*end/.test(text) ? 0 : Number(/(?:collapse|ordered)\s*\(\s*(\d+)/.exec(text)?.[1] ?? (/collapse|sizes/.test(text) ? Infinity : 1));
+  return /^\$\w+\s*end/.test(text)
+    ? 0
+    : Number(/(?:collapse|ordered)\s*\(\s*(\d+)/.exec(text)?.[1] ?? (/collapse|sizes/.test(text) ? Infinity : 1));
 }
 
 export function findRegions(owner: Scope, search: Search): void {
@@ -66,10 +75,19 @@ export function findRegions(owner: Scope, search: Search): void {
   /** New lines go before and after the statements. */
   function checkPlace(statements: readonly Statement[]): void {
     const [first, last] = [statements[0], statements[statements.length - 1]];
-    if (!first.opensLine || !last.closesLine) unfit("it shares a line with another statement", "give it lines of its own");
+    if (!first.opensLine || !last.closesLine)
+      unfit("it shares a line with another statement", "give it lines of its own");
     const labels = within(statements).flatMap(({ label, endLabel }) => [label, endLabel].flatMap((each) => each ?? []));
-    const outside = jumps.find((each) => !holds({ start: first.start, end: last.end }, each.start) && each.labels?.some((label) => labels.includes(label)));
-    if (outside) unfit(isLoop(outside) ? "it ends at the same label as a loop around it" : "a jump leads to one of its labels", "give that label a continue statement of its own");
+    const outside = jumps.find(
+      (each) =>
+        !holds({ start: first.start, end: last.end }, each.start) &&
+        each.labels?.some((label) => labels.includes(label)),
+    );
+    if (outside)
+      unfit(
+        isLoop(outside) ? "it ends at the same label as a loop around it" : "a jump leads to one of its labels",
+        "give that label a continue statement of its own",
+      );
   }
 
   function inList(items: readonly Statement[], site: Scope, held: number, isPure: boolean): void {
@@ -80,7 +98,8 @@ export function findRegions(owner: Scope, search: Search): void {
     };
     const descend = (statement: Statement, levels: number): void => {
       if (statement.kind === "where" || statement.kind === "forall") return;
-      for (const body of bodiesOf(statement)) inList(body, site.scopeOf(statement), levels, isPure || statement.kind === "concurrent");
+      for (const body of bodiesOf(statement))
+        inList(body, site.scopeOf(statement), levels, isPure || statement.kind === "concurrent");
     };
     const refuse = (statement: Statement, why: Unfit, levels = 0): void => {
       if (isNest(statement, site)) search.leave(statement, why);
@@ -93,8 +112,12 @@ export function findRegions(owner: Scope, search: Search): void {
       if (loneLoops) return;
       const made = orUnfit(() => {
         const { parts, surface } = group.length > 1 ? read(statements) : group[0].read;
-        const gains = group.length > 1 || (isLoop(statements[0]) ? parts.depth > 1 : surface.costly.size > 0 || (parts.depth > 1 && isCrossed(parts)));
-        return gains && parts.depth > 0 ? { kernel: kernelOf(search.nextName(), parts, search.rules()), surface, ...parts.span } : undefined;
+        const gains =
+          group.length > 1 ||
+          (isLoop(statements[0]) ? parts.depth > 1 : surface.costly.size > 0 || (parts.depth > 1 && isCrossed(parts)));
+        return gains && parts.depth > 0
+          ? { kernel: kernelOf(search.nextName(), parts, search.rules()), surface, ...parts.span }
+          : undefined;
       });
       if (!(made instanceof Unfit)) return made && search.add({ ...made, site, isPure });
       if (group.length === 1) return refuse(statements[0], made);
@@ -124,7 +147,8 @@ export function findRegions(owner: Scope, search: Search): void {
   }
 
   const isPure = (scope: Scope | undefined): boolean =>
-    scope !== undefined && (/^(?!.*impure).*(pure|elemental|simple)/.test(scope.unit?.prefixes?.join() ?? "") || isPure(scope.parent));
+    scope !== undefined &&
+    (/^(?!.*impure).*(pure|elemental|simple)/.test(scope.unit?.prefixes?.join() ?? "") || isPure(scope.parent));
   inList(owner.unit?.body ?? [], owner, 0, isPure(owner));
 }
 
@@ -141,14 +165,19 @@ function arraysOf({ nodes }: Piece["read"]["parts"]): Map<string, boolean> {
 /** Its innermost loop leaves an array still or walks across its columns, as a reduction or a `transpose` does. */
 function isCrossed({ nodes }: Piece["read"]["parts"]): boolean {
   const loops = allNodes(nodes).filter((node) => node.kind === "loop");
-  return loops.some(({ carried, counter, body }) =>
-    carried.length > 0 || body.some((node) => "access" in node && node.access.subscripts?.slice(0, -1).some((form) => form.has(counter.id))),
+  return loops.some(
+    ({ carried, counter, body }) =>
+      carried.length > 0 ||
+      body.some(
+        (node) => "access" in node && node.access.subscripts?.slice(0, -1).some((form) => form.has(counter.id)),
+      ),
   );
 }
 
 /** A run is cut wherever no array that is written is used on both sides. */
 function groupsOf(run: readonly Piece[]): Piece[][] {
-  const shares = (a: Piece, b: Piece): boolean => [...a.arrays].some(([key, isWritten]) => b.arrays.has(key) && (isWritten || b.arrays.get(key)));
+  const shares = (a: Piece, b: Piece): boolean =>
+    [...a.arrays].some(([key, isWritten]) => b.arrays.has(key) && (isWritten || b.arrays.get(key)));
   const groups: Piece[][] = [];
   run.forEach((piece, at) => {
     const isJoined = run.slice(0, at).some((before) => run.slice(at).some((after) => shares(before, after)));

@@ -49,11 +49,21 @@ export function scan(text: string, dialect: Dialect): Scanned[] {
   function close(closesLine: boolean): void {
     const { start, end, opensLine, isUnsure, quote } = open;
     const [, digits, rest] = (isFixed ? ["", open.label, open.text] : /^(\d*)(.*)/s.exec(open.text)) as string[];
-    const [kind, label] = [isUnsure || (quote && isFixed && !/^(format|data|call)/i.test(rest)) ? "unsure" : "code", Number(digits) || undefined] as const;
+    const [kind, label] = [
+      isUnsure || (quote && isFixed && !/^(format|data|call)/i.test(rest)) ? "unsure" : "code",
+      Number(digits) || undefined,
+    ] as const;
     if (start >= 0) found.push({ kind, text: rest, label, start, end, opensLine, closesLine });
     // A line may end with a semicolon.
     else if (closesLine && !opensLine && found.length > 0) found.push({ ...(found.pop() as Scanned), closesLine });
-    Object.assign(open, { text: "", label: "", start: -1, quote: "", isUnsure: false, opensLine: closesLine || (start < 0 && opensLine) });
+    Object.assign(open, {
+      text: "",
+      label: "",
+      start: -1,
+      quote: "",
+      isUnsure: false,
+      opensLine: closesLine || (start < 0 && opensLine),
+    });
   }
 
   function take(field: Field): void {
@@ -98,7 +108,9 @@ export function scan(text: string, dialect: Dialect): Scanned[] {
       take({ text: "#", offset: start, continues: false, isUnsure: true });
     } else {
       const line = isConditional ? whole.replace(/\S\$/, "  ") : whole;
-      const field = isFixed ? fixedField(line, start, dialect) : line.trim() && { text: line, offset: start, continues: isContinued };
+      const field = isFixed
+        ? fixedField(line, start, dialect)
+        : line.trim() && { text: line, offset: start, continues: isContinued };
       // Unless the flags are known, such a line may be a comment.
       if (field) take(isConditional && !dialect.isFinal ? { ...field, isUnsure: true } : field);
     }

@@ -56,10 +56,13 @@ export class Scope {
     readonly unit?: Unit,
   ) {
     for (const name of unit?.dummies ?? []) this.own(name).attributes.add("dummy");
-    if (unit?.kind === "function") Object.assign(this.own(unit.result ?? unit.name), { type: unit.type }).attributes.add("result");
-    if (unit?.kind === "submodule" || unit?.kind === "separate") this.doubt = { why: "its declarations stand in another module" };
+    if (unit?.kind === "function")
+      Object.assign(this.own(unit.result ?? unit.name), { type: unit.type }).attributes.add("result");
+    if (unit?.kind === "submodule" || unit?.kind === "separate")
+      this.doubt = { why: "its declarations stand in another module" };
     for (const declaration of declarations) this.add(declaration);
-    for (const definition of unit?.contained ?? []) Object.assign(this.own(definition.name), { definition }).attributes.add("external");
+    for (const definition of unit?.contained ?? [])
+      Object.assign(this.own(definition.name), { definition }).attributes.add("external");
     this.doubt ??= parent?.doubt;
   }
 
@@ -80,13 +83,17 @@ export class Scope {
   /** Whether a variable may have a second name here. */
   get hasAssociations(): boolean {
     const isConstruct = !this.unit && this.parent !== undefined;
-    return isConstruct && ([...this.declared.values()].some(({ attributes }) => attributes.has("associate")) || this.parent.hasAssociations);
+    return (
+      isConstruct &&
+      ([...this.declared.values()].some(({ attributes }) => attributes.has("associate")) || this.parent.hasAssociations)
+    );
   }
 
   /** That of a procedure which it contains, or of a statement in it. */
   scopeOf(part: Unit | Statement): Scope {
     if (!("declarations" in part) || (!("last" in part) && part.declarations.length === 0)) return this;
-    const scope = this.inner.get(part) ?? new Scope(part.declarations, this.modules, this, "last" in part ? part : undefined);
+    const scope =
+      this.inner.get(part) ?? new Scope(part.declarations, this.modules, this, "last" in part ? part : undefined);
     this.inner.set(part, scope);
     return scope;
   }
@@ -111,7 +118,8 @@ export class Scope {
     if (host?.mentions(name.toLowerCase())) return host.variable(name);
     const entity = owner.own(name);
     if (owner.unit?.kind === "module") entity.unknown = { why: `${name} is declared only implicitly, in a module` };
-    for (let scope: Scope | undefined = this; scope && scope !== host; scope = scope.parent) scope.found.set(name.toLowerCase(), entity);
+    for (let scope: Scope | undefined = this; scope && scope !== host; scope = scope.parent)
+      scope.found.set(name.toLowerCase(), entity);
     return entity;
   }
 
@@ -119,12 +127,17 @@ export class Scope {
   member(name: string): Entity | undefined {
     const base = this.declared.get("")?.type;
     const parent = base?.base === "derived" ? this.parent?.lookup(base.name)?.members : undefined;
-    return this.doubt ? undefined : (this.declared.get(name.toLowerCase()) ?? (parent === this ? undefined : parent?.member(name)));
+    return this.doubt
+      ? undefined
+      : (this.declared.get(name.toLowerCase()) ?? (parent === this ? undefined : parent?.member(name)));
   }
 
   implicitType(name: string): TypeSpecification {
     const letter = name[0].toLowerCase();
-    return this.implicit.get(letter) ?? this.parent?.implicitType(name) ?? { base: letter >= "i" && letter <= "n" ? "integer" : "real" };
+    return (
+      this.implicit.get(letter) ??
+      this.parent?.implicitType(name) ?? { base: letter >= "i" && letter <= "n" ? "integer" : "real" }
+    );
   }
 
   /** Whether it may be a variable that is not declared, here or in a host. */
@@ -135,19 +148,28 @@ export class Scope {
   /** Whether a unit that uses this module may have a name from it. */
   private exported(name: string): Entity | undefined {
     const stated = this.access.has(name) || this.declared.get(name)?.attributes.has("public");
-    const isPrivate = this.access.get(name) === "private" || this.declared.get(name)?.attributes.has("private") || (!stated && this.access.has(""));
+    const isPrivate =
+      this.access.get(name) === "private" ||
+      this.declared.get(name)?.attributes.has("private") ||
+      (!stated && this.access.has(""));
     return isPrivate ? undefined : (this.lookup(name) ?? (this.mentions(name) ? this.variable(name) : undefined));
   }
 
   private mentions(name: string): boolean {
-    this.words ??= new Set([...this.exposed, ...this.access.keys(), ...within(this.unit?.body ?? []).flatMap(({ text }) => [...wordsIn(text)])]);
+    this.words ??= new Set([
+      ...this.exposed,
+      ...this.access.keys(),
+      ...within(this.unit?.body ?? []).flatMap(({ text }) => [...wordsIn(text)]),
+    ]);
     return this.words.has(name);
   }
 
   private used(name: string): Entity | undefined {
     const found = this.uses.flatMap(({ module, isOnly, items }) => {
       const listed = items.find(({ local }) => local.toLowerCase() === name)?.remote.toLowerCase();
-      const isRenamed = this.uses.some((use) => use.module === module && use.items.some(({ remote }) => remote.toLowerCase() === name));
+      const isRenamed = this.uses.some(
+        (use) => use.module === module && use.items.some(({ remote }) => remote.toLowerCase() === name),
+      );
       if (!listed && (isOnly || isRenamed)) return [];
       const scope = this.modules(module);
       const doubt = scope instanceof Scope ? scope.doubt : scope;
@@ -177,14 +199,16 @@ export class Scope {
       case "implicit":
         for (const { type, letters } of declaration.rules)
           for (const [, first, last = first] of letters.matchAll(/([a-z])(?:-([a-z]))?/g))
-            for (const letter of "abcdefghijklmnopqrstuvwxyz") if (first <= letter && letter <= last) this.implicit.set(letter, type);
+            for (const letter of "abcdefghijklmnopqrstuvwxyz")
+              if (first <= letter && letter <= last) this.implicit.set(letter, type);
         return;
       case "declare":
         for (const { name, dimensions, hasLength, init } of declaration.entities) {
           const entity = this.own(name);
           for (const attribute of declaration.attributes) entity.attributes.add(attribute.name);
           entity.type = hasLength ? { base: "other", what: "a length of its own" } : (declaration.type ?? entity.type);
-          entity.dimensions = dimensions ?? declaration.attributes.find((each) => each.dimensions)?.dimensions ?? entity.dimensions;
+          entity.dimensions =
+            dimensions ?? declaration.attributes.find((each) => each.dimensions)?.dimensions ?? entity.dimensions;
           entity.init = init ?? entity.init;
         }
         return;
@@ -207,7 +231,9 @@ export class Scope {
         for (const name of declaration.names) this.own(name).unknown = { why: `${name} is an entry` };
         return;
       case "associate":
-        return void Object.assign(this.own(declaration.name), { init: declaration.selector }).attributes.add("associate");
+        return void Object.assign(this.own(declaration.name), { init: declaration.selector }).attributes.add(
+          "associate",
+        );
       case "save":
         return void (this.savesAll = true);
       case "unreadable":

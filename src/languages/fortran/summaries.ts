@@ -23,20 +23,28 @@ export function summariesIn(scanned: readonly Scanned[]): Map<string, Summary | 
     while (at < texts.length && !/^end\w*$/.test(texts[at])) at++;
     return texts[at] ?? "";
   };
-  const starts = texts.flatMap((text, at) => (/^module\w+$/.test(text) && !text.startsWith("moduleprocedure") ? at : []));
+  const starts = texts.flatMap((text, at) =>
+    /^module\w+$/.test(text) && !text.startsWith("moduleprocedure") ? at : [],
+  );
   return new Map(
     starts.map((start, number) => {
       const own = texts.slice(start, starts.at(number + 1));
       const last = own.findIndex(
-        (text, at) => text.startsWith("endmodule") || (text === "contains" && !endAfter(start + at).startsWith("endtype")),
+        (text, at) =>
+          text.startsWith("endmodule") || (text === "contains" && !endAfter(start + at).startsWith("endtype")),
       );
       const specification = statements.slice(start + 1, start + (last < 0 ? own.length - 1 : last));
       const procedures = own
         .slice(specification.length + 1)
-        .flatMap((text) => (/^end|=.*[^)]$/.test(text) ? [] : [...text.matchAll(/(?=(?:subroutine|function|^entry)(\w+))/g)]))
+        .flatMap((text) =>
+          /^end|=.*[^)]$/.test(text) ? [] : [...text.matchAll(/(?=(?:subroutine|function|^entry)(\w+))/g)],
+        )
         .map(([, name]) => name);
       const isSure = specification.every(({ kind }) => kind === "code");
-      return [own[0].slice("module".length), isSure ? { specification: specification.map(({ text }) => text), procedures } : undefined];
+      return [
+        own[0].slice("module".length),
+        isSure ? { specification: specification.map(({ text }) => text), procedures } : undefined,
+      ];
     }),
   );
 }
@@ -65,8 +73,14 @@ export function savedSummary(folders: readonly string[], name: string): Summary 
   const paths = folders.map((folder) => join(folder, `${name}.mod`)).filter((path) => existsSync(path));
   try {
     const hashes = new Set(paths.map(hashOf));
-    const saved = firstFile(paths.map((path) => `${path}.loopwright`), "utf8");
-    const { format, hash, specification, procedures } = JSON.parse(saved?.text ?? "") as Summary & { format: number; hash: string };
+    const saved = firstFile(
+      paths.map((path) => `${path}.loopwright`),
+      "utf8",
+    );
+    const { format, hash, specification, procedures } = JSON.parse(saved?.text ?? "") as Summary & {
+      format: number;
+      hash: string;
+    };
     const isCurrent = format === FORMAT && hashes.size === 1 && hashes.has(hash);
     return isCurrent ? { specification: specification.map(String), procedures: procedures.map(String) } : undefined;
   } catch {

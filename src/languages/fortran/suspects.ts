@@ -6,10 +6,16 @@ const TARGET = /^(?:if\(.*?\))??(?:[\w%(),]*%)?(\w+)(\([^=]*\))?=(?!>)/;
 
 export function isSuspect(scanned: readonly Scanned[]): boolean {
   const texts = scanned.map(({ text }) => text.toLowerCase());
-  const declarations = texts.filter((text) => /^(real|integer|double|logical|dimension|common|allocatable|pointer|target|associate)/.test(text));
-  const arrays = new Set(declarations.flatMap((text) => text.match(/dimension\(|associate/.test(text) ? /\w+/g : /\w+(?=\()/g) ?? []));
+  const declarations = texts.filter((text) =>
+    /^(real|integer|double|logical|dimension|common|allocatable|pointer|target|associate)/.test(text),
+  );
+  const arrays = new Set(
+    declarations.flatMap((text) => text.match(/dimension\(|associate/.test(text) ? /\w+/g : /\w+(?=\()/g) ?? []),
+  );
   // In `REAL A(N)`, the name follows a keyword at once.
-  const ends = [...arrays].map((word) => word.replace(/^(real|integer|doubleprecision|logical|dimension|allocatable|pointer|target|common)?\d*/, ""));
+  const ends = [...arrays].map((word) =>
+    word.replace(/^(real|integer|doubleprecision|logical|dimension|allocatable|pointer|target|common)?\d*/, ""),
+  );
   const mayBeArray = (name: string): boolean => arrays.has(name) || ends.includes(name);
   const hasModules = texts.some((text) => /^use[\w,:]/.test(text) && !TARGET.test(text));
   let depth = 0;

@@ -72,7 +72,11 @@ export type Statement = Span & {
     | { readonly kind: "if"; readonly branches: readonly Branch[] }
     | { readonly kind: "where"; readonly branches: readonly Branch[] }
     /** It has a scope of its own. */
-    | { readonly kind: "block" | "associate" | "select" | "critical" | "team"; readonly branches: readonly Branch[]; readonly declarations: readonly Declaration[] }
+    | {
+        readonly kind: "block" | "associate" | "select" | "critical" | "team";
+        readonly branches: readonly Branch[];
+        readonly declarations: readonly Declaration[];
+      }
     | { readonly kind: "jump"; readonly keyword: "cycle" | "exit" | "goto" | "return"; readonly target?: string }
     | { readonly kind: "allocate" | "deallocate"; readonly items: readonly Argument[] }
     | { readonly kind: "nothing" | "directive" }
@@ -108,10 +112,28 @@ export interface Declared {
 }
 
 export type Declaration =
-  | { readonly kind: "use"; readonly module: string; readonly isOnly: boolean; readonly items: readonly { readonly local: string; readonly remote: string }[] }
-  | { readonly kind: "implicit"; readonly rules: readonly { readonly type: TypeSpecification; readonly letters: string }[] }
-  | { readonly kind: "declare"; readonly type?: TypeSpecification; readonly attributes: readonly Attribute[]; readonly entities: readonly Declared[] }
-  | { readonly kind: "type"; readonly type: string; readonly attributes: readonly Attribute[]; readonly members: readonly Declaration[] }
+  | {
+      readonly kind: "use";
+      readonly module: string;
+      readonly isOnly: boolean;
+      readonly items: readonly { readonly local: string; readonly remote: string }[];
+    }
+  | {
+      readonly kind: "implicit";
+      readonly rules: readonly { readonly type: TypeSpecification; readonly letters: string }[];
+    }
+  | {
+      readonly kind: "declare";
+      readonly type?: TypeSpecification;
+      readonly attributes: readonly Attribute[];
+      readonly entities: readonly Declared[];
+    }
+  | {
+      readonly kind: "type";
+      readonly type: string;
+      readonly attributes: readonly Attribute[];
+      readonly members: readonly Declaration[];
+    }
   | { readonly kind: "access"; readonly access: "public" | "private"; readonly names: readonly string[] }
   /** Statements that are not followed, such as `namelist`, name these. */
   | { readonly kind: "expose"; readonly names: readonly string[] }
@@ -137,7 +159,11 @@ export interface Unit extends Span {
 }
 
 export function bodiesOf(statement: Statement): (readonly Statement[])[] {
-  return "body" in statement ? [statement.body] : "branches" in statement ? statement.branches.map(({ body }) => body) : [];
+  return "body" in statement
+    ? [statement.body]
+    : "branches" in statement
+      ? statement.branches.map(({ body }) => body)
+      : [];
 }
 
 /** The statements, and all that they hold. */
@@ -185,7 +211,8 @@ export function pathsIn(expression: Expression | undefined): Path[] {
 }
 
 /** A name may follow these with nothing between. */
-const KEYWORD = /^(call|print|read|return|(error)?stop|goto|assign\d+to|rewind|backspace|endfile|flush|pause|do\d*)(?=[a-z])/;
+const KEYWORD =
+  /^(call|print|read|return|(error)?stop|goto|assign\d+to|rewind|backspace|endfile|flush|pause|do\d*)(?=[a-z])/;
 
 /** At least the names that a text mentions, in lower case. */
 export function wordsIn(text: string): Set<string> {

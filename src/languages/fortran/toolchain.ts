@@ -15,8 +15,15 @@ export function fileOf(name: string, text: string, dialect: Dialect, encoding: B
 }
 
 /** What the compiler prints, or its complaint. */
-export function outputOf([program, ...flags]: readonly string[], args: readonly string[], encoding: BufferEncoding): { text?: string; problem?: string } {
-  const { error, status, stdout, stderr } = spawnSync(program, [...flags, ...args], { maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "pipe"] });
+export function outputOf(
+  [program, ...flags]: readonly string[],
+  args: readonly string[],
+  encoding: BufferEncoding,
+): { text?: string; problem?: string } {
+  const { error, status, stdout, stderr } = spawnSync(program, [...flags, ...args], {
+    maxBuffer: 2 ** 28,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   if (status === 0) return { text: stdout.toString(encoding) };
   return { problem: stderr?.toString().trim() || `cannot run '${program}': ${error?.message ?? "it was stopped"}` };
 }

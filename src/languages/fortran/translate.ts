@@ -17,7 +17,10 @@ import type { FortranFile } from "./toolchain.js";
 import type { Habits } from "./write/habits.js";
 import { additionsFor, withAdditions } from "./write/rewrite.js";
 
-export interface Circumstances extends Pick<Surroundings, "hasSteadyFunctions" | "sumsInOrder" | "summaryOf" | "advice"> {
+export interface Circumstances extends Pick<
+  Surroundings,
+  "hasSteadyFunctions" | "sumsInOrder" | "summaryOf" | "advice"
+> {
   readonly habits: Habits;
   readonly passes: readonly PassCall[];
   readonly rules: () => Database;
@@ -32,11 +35,22 @@ const LAUNCHER = "'loopwright compile' can optimize it";
 
 const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
 
-function read({ dialect, scanned }: FortranFile, circumstances: Circumstances, isWanted: Surroundings["isWanted"]) : { reading: Reading; regions: (Found & { isBetter: (func: Op) => boolean })[]; rules: () => Database } {
+function read(
+  { dialect, scanned }: FortranFile,
+  circumstances: Circumstances,
+  isWanted: Surroundings["isWanted"],
+): { reading: Reading; regions: (Found & { isBetter: (func: Op) => boolean })[]; rules: () => Database } {
   const { passes } = circumstances;
   const rules = once(() => withAssumptions(circumstances.rules()));
   const isInexact = passes.some(({ enabled }) => enabled.includes("fast-math"));
-  const reading = readFortran(scanned, { ...circumstances, isFinal: dialect.isFinal, obstacle: dialect.obstacle, isInexact, rules, isWanted });
+  const reading = readFortran(scanned, {
+    ...circumstances,
+    isFinal: dialect.isFinal,
+    obstacle: dialect.obstacle,
+    isInexact,
+    rules,
+    isWanted,
+  });
   const isKept = (func: Op): boolean => {
     let isClaimed = false;
     walk(func, (op) => (isClaimed ||= passes[0].script?.claims(op) ?? false));
@@ -45,7 +59,10 @@ function read({ dialect, scanned }: FortranFile, circumstances: Circumstances, i
   // Compilers copy the operands of these, and the plain loops do not.
   const regions = reading.regions.map((region) => ({
     ...region,
-    isBetter: (func: Op) => passes.length > 0 && ["spread", "cshift", "eoshift"].some((name) => region.surface.costly.has(name)) && !isKept(func),
+    isBetter: (func: Op) =>
+      passes.length > 0 &&
+      ["spread", "cshift", "eoshift"].some((name) => region.surface.costly.has(name)) &&
+      !isKept(func),
   }));
   return { reading, regions, rules };
 }
@@ -57,25 +74,55 @@ export function translateFile(written: Source, file: FortranFile, circumstances:
   const { reading, regions, rules } = read(file, circumstances, ({ start }) => origin(start).file === written.name);
   if (reading.failure) throw new UserError(reading.failure.message, { source, offset: reading.failure.offset ?? 0 });
 
-  const translation = translationOf(source, regions, reading.left, rules, (changes, database, diagnostics) => {
-    const [own, expanded] = [linesOf(written.text), file.text.split("\n")];
-    const indexOf = (line: number): number => (source.expansion?.originOf(line).line ?? 0) - 1;
-    const isAsWritten = (line: number): boolean =>
-      source.expansion?.originOf(line).file === written.name && own.at(indexOf(line))?.replace(BYTE_ORDER_MARK, "").trim() === expanded[line - 1].trim();
+  const translation = translationOf(
+    source,
+    regions,
+    reading.left,
+    rules,
+    (changes, database, diagnostics) => {
+      const [own, expanded] = [linesOf(written.text), file.text.split("\n")];
+      const indexOf = (line: number): number => (source.expansion?.originOf(line).line ?? 0) - 1;
+      const isAsWritten = (line: number): boolean =>
+        source.expansion?.originOf(line).file === written.name &&
+        own.at(indexOf(line))?.replace(BYTE_ORDER_MARK, "").trim() === expanded[line - 1].trim();
 
-    function check({ start, end, site }: Found, host: Unit): void {
-      const [first, last, closing, top, bottom] = [start, end - 1, host.last.start, host.start, site.owner.unit?.end ?? 0].map((offset) => lineInText({ source, offset }));
-      const lines = [closing, ...Array.from({ length: last - first + 1 }, (_, at) => first + at)];
-      if (!lines.every(isAsWritten) || indexOf(first) === 0) unfit("a macro or another file writes a part of it", LAUNCHER);
-      if (own.slice(indexOf(top), indexOf(bottom)).some((line) => /^\s*#/.test(line))) unfit("its procedure holds a directive of the preprocessor", LAUNCHER);
-    }
+      function check({ start, end, site }: Found, host: Unit): void {
+        const [first, last, closing, top, bottom] = [
+          start,
+          end - 1,
+          host.last.start,
+          host.start,
+          site.owner.unit?.end ?? 0,
+        ].map((offset) => lineInText({ source, offset }));
+        const lines = [closing, ...Array.from({ length: last - first + 1 }, (_, at) => first + at)];
+        if (!lines.every(isAsWritten) || indexOf(first) === 0)
+          unfit("a macro or another file writes a part of it", LAUNCHER);
+        if (own.slice(indexOf(top), indexOf(bottom)).some((line) => /^\s*#/.test(line)))
+          unfit("its procedure holds a directive of the preprocessor", LAUNCHER);
+      }
 
-    const giveUp: Parameters<typeof additionsFor>[1]["giveUp"] = ({ start }, why) => void diagnostics.push(warningOf(source, start, why));
-    const additions = changes.length > 0 ? additionsFor(changes, { source, dialect: file.dialect, habits: circumstances.habits, rules: database(), check, giveUp }) : [];
-    const lineBreak = written.text.includes("\r\n") ? "\r\n" : "\n";
-    const placeOf = (line: number): number => (isAsWritten(line) ? indexOf(line) : indexOf(line - 1) + 1);
-    return withAdditions(own, additions.map(({ line, statements }) => [placeOf(line), statements.flat().join(lineBreak) + lineBreak]));
-  }, TRAITS);
+      const giveUp: Parameters<typeof additionsFor>[1]["giveUp"] = ({ start }, why) =>
+        void diagnostics.push(warningOf(source, start, why));
+      const additions =
+        changes.length > 0
+          ? additionsFor(changes, {
+              source,
+              dialect: file.dialect,
+              habits: circumstances.habits,
+              rules: database(),
+              check,
+              giveUp,
+            })
+          : [];
+      const lineBreak = written.text.includes("\r\n") ? "\r\n" : "\n";
+      const placeOf = (line: number): number => (isAsWritten(line) ? indexOf(line) : indexOf(line - 1) + 1);
+      return withAdditions(
+        own,
+        additions.map(({ line, statements }) => [placeOf(line), statements.flat().join(lineBreak) + lineBreak]),
+      );
+    },
+    TRAITS,
+  );
   return { ...translation, reading };
 }
 
@@ -87,13 +134,32 @@ export function translateExpanded(name: string, file: FortranFile, circumstances
   const starts = once(() => lines.reduce((all, line) => (all.push(all[all.length - 1] + line.length), all), [0]));
   const markerFor = (offset: number): string =>
     `# ${locate({ source, offset }).line} ${file.markers[lastAt(file.markers, offset, (marker) => marker.offset)].file}\n`;
-  const translation = translationOf(source, regions, reading.left, rules, (changes, database) => {
-    const additions = changes.length > 0 ? additionsFor(changes, { source, dialect: file.dialect, habits: circumstances.habits, rules: database(), giveUp: () => undefined }) : [];
-    const texts = additions.map(({ line, statements, region }) => {
-      const marker = markerFor(region.start);
-      return [line - 1, statements.map((statement) => `${marker}${statement.join("\n")}\n`).join("") + markerFor(starts()[line - 1])] as const;
-    });
-    return texts.length > 0 ? withAdditions(lines, texts) : "";
-  }, TRAITS);
+  const translation = translationOf(
+    source,
+    regions,
+    reading.left,
+    rules,
+    (changes, database) => {
+      const additions =
+        changes.length > 0
+          ? additionsFor(changes, {
+              source,
+              dialect: file.dialect,
+              habits: circumstances.habits,
+              rules: database(),
+              giveUp: () => undefined,
+            })
+          : [];
+      const texts = additions.map(({ line, statements, region }) => {
+        const marker = markerFor(region.start);
+        return [
+          line - 1,
+          statements.map((statement) => `${marker}${statement.join("\n")}\n`).join("") + markerFor(starts()[line - 1]),
+        ] as const;
+      });
+      return texts.length > 0 ? withAdditions(lines, texts) : "";
+    },
+    TRAITS,
+  );
   return { ...translation, reading };
 }

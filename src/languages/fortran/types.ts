@@ -22,7 +22,9 @@ export function irType({ base, bytes }: Intrinsic): Type {
 
 export function withKind(base: Intrinsic["base"], bytes: bigint | number | undefined): Intrinsic {
   const isKnown = (base === "real" ? [4, 8] : [1, 2, 4, 8]).includes(Number(bytes));
-  return isKnown ? { base, bytes: Number(bytes) } : unfit(`it uses a kind of ${base} that is ${bytes === undefined ? "not known" : "not read"}`);
+  return isKnown
+    ? { base, bytes: Number(bytes) }
+    : unfit(`it uses a kind of ${base} that is ${bytes === undefined ? "not known" : "not read"}`);
 }
 
 export function specificationOf({ type, scope, name }: Entity): TypeSpecification {
@@ -39,7 +41,11 @@ export function intrinsicTypeOf(entity: Entity, depth = 0): Intrinsic {
   return withKind(type.base, type.kind ? integerConstant(type.kind, entity.scope, depth + 1) : (type.bytes ?? 4));
 }
 
-export function typeOfLiteral({ kind, text, suffix }: Expression & { kind: "integer" | "real" }, scope: Scope, depth = 0): Intrinsic {
+export function typeOfLiteral(
+  { kind, text, suffix }: Expression & { kind: "integer" | "real" },
+  scope: Scope,
+  depth = 0,
+): Intrinsic {
   if (suffix === undefined) return { base: kind, bytes: text.includes("d") ? 8 : 4 };
   return withKind(kind, /^\d/.test(suffix) ? Number(suffix) : integerConstant(pathOf(suffix), scope, depth + 1));
 }
@@ -47,13 +53,24 @@ export function typeOfLiteral({ kind, text, suffix }: Expression & { kind: "inte
 /** The name is that of an intrinsic function, if there is one. A type alone does not change that. */
 export function isIntrinsic(name: string, scope: Scope): boolean {
   const entity = scope.lookup(name);
-  const isPlain = entity && !entity.unknown && !entity.dimensions && !entity.members && specificationOf(entity).base !== "other";
-  return !entity || (isPlain === true && [...entity.attributes].every((each) => each === "intrinsic" || each === "public"));
+  const isPlain =
+    entity && !entity.unknown && !entity.dimensions && !entity.members && specificationOf(entity).base !== "other";
+  return (
+    !entity || (isPlain === true && [...entity.attributes].every((each) => each === "intrinsic" || each === "public"))
+  );
 }
 
 /** The kinds, with the greatest decimal precision and range of each. */
-const REALS = [[4n, 6n, 37n], [8n, 15n, 307n]];
-const INTEGERS = [[1n, 2n], [2n, 4n], [4n, 9n], [8n, 18n]];
+const REALS = [
+  [4n, 6n, 37n],
+  [8n, 15n, 307n],
+];
+const INTEGERS = [
+  [1n, 2n],
+  [2n, 4n],
+  [4n, 9n],
+  [8n, 18n],
+];
 const DEEPEST = 64;
 const GREATEST = 2n ** 63n;
 
@@ -81,8 +98,10 @@ export function integerConstant(expression: Expression | undefined, scope: Scope
   if (other) return undefined;
   if (!args) {
     const entity = scope.lookup(name);
-    if (!entity?.attributes.has("parameter") || entity.dimensions || specificationOf(entity).base !== "integer") return undefined;
-    if (!values.has(entity)) values.set(entity, undefined).set(entity, integerConstant(entity.init, entity.scope, depth + 1));
+    if (!entity?.attributes.has("parameter") || entity.dimensions || specificationOf(entity).base !== "integer")
+      return undefined;
+    if (!values.has(entity))
+      values.set(entity, undefined).set(entity, integerConstant(entity.init, entity.scope, depth + 1));
     return values.get(entity);
   }
   if (!isIntrinsic(name, scope)) return undefined;
@@ -94,7 +113,9 @@ export function integerConstant(expression: Expression | undefined, scope: Scope
   switch (name.toLowerCase()) {
     case "selected_real_kind":
       // For less precision than this, flang has kinds of two bytes.
-      return (argument("p", 0) ?? 0n) < 4n ? undefined : REALS.find(([, p, r]) => isEnough(p, argument("p", 0)) && isEnough(r, argument("r", 1)))?.[0];
+      return (argument("p", 0) ?? 0n) < 4n
+        ? undefined
+        : REALS.find(([, p, r]) => isEnough(p, argument("p", 0)) && isEnough(r, argument("r", 1)))?.[0];
     case "selected_int_kind":
       return INTEGERS.find(([, range]) => isEnough(range, argument("r", 0)))?.[0];
     case "kind":
@@ -105,7 +126,8 @@ export function integerConstant(expression: Expression | undefined, scope: Scope
 }
 
 function kindOf(expression: Expression | undefined, scope: Scope, depth: number): bigint | undefined {
-  if (expression?.kind === "integer" || expression?.kind === "real") return BigInt(typeOfLiteral(expression, scope, depth).bytes);
+  if (expression?.kind === "integer" || expression?.kind === "real")
+    return BigInt(typeOfLiteral(expression, scope, depth).bytes);
   const name = nameOf(expression);
   const entity = name === undefined ? undefined : scope.variable(name);
   return entity && !entity.attributes.has("associate") ? BigInt(intrinsicTypeOf(entity, depth).bytes) : undefined;

@@ -55,7 +55,9 @@ export function isOwned({ kind }: Base): boolean {
 
 function asDeclared(accesses: readonly Access[], atoms: Atoms): Division | undefined {
   const subscripts = accesses.map((access) => access.subscripts?.map((form) => atoms.linear(form)));
-  return subscripts.flat().includes(undefined) ? undefined : { strides: accesses[0].declared, subscripts: subscripts as Form[][] };
+  return subscripts.flat().includes(undefined)
+    ? undefined
+    : { strides: accesses[0].declared, subscripts: subscripts as Form[][] };
 }
 
 function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: bigint): Buffer {
@@ -106,7 +108,11 @@ function bufferOf(uses: readonly Use[], atoms: Atoms, ranges: Ranges, leastRow: 
   return {
     base,
     element,
-    value: { name: base.name, type, firsts: declared && kept.map(({ start }, dim) => constantOf(sum(start, accesses[0].lower?.[dim] ?? ONE)) ?? 0n) },
+    value: {
+      name: base.name,
+      type,
+      firsts: declared && kept.map(({ start }, dim) => constantOf(sum(start, accesses[0].lower?.[dim] ?? ONE)) ?? 0n),
+    },
     isWritten,
     origin,
     dimensions: kept.map(({ stride, start, low, high }) => ({ stride, start, low, high })),

@@ -39,7 +39,13 @@ export function casesOf(operator: string, gap: Form): Cases {
 const INTEGER_PREDICATES = ["==", "!=", "<", "<=", ">", ">="];
 const FLOAT_PREDICATES: Readonly<Record<string, number>> = { "==": 1, ">": 2, ">=": 3, "<": 4, "<=": 5, "!=": 13 };
 
-export function comparison(builder: Builder, operator: string, type: { readonly kind: string; readonly isSigned?: boolean }, left: Value, right: Value): Value {
+export function comparison(
+  builder: Builder,
+  operator: string,
+  type: { readonly kind: string; readonly isSigned?: boolean },
+  left: Value,
+  right: Value,
+): Value {
   const rank = INTEGER_PREDICATES.indexOf(operator);
   const predicate = type.kind === "float" ? FLOAT_PREDICATES[operator] : rank < 2 || type.isSigned ? rank : rank + 4;
   return builder.op(type.kind === "float" ? "arith.cmpf" : "arith.cmpi", [left, right], I1, {
@@ -67,7 +73,11 @@ function isHarmless(node: Node): boolean {
 export type Meet = (then: Value, otherwise: Value) => Value;
 
 /** If both sides can run whatever the condition says: what comes before their values are selected, and what after. */
-export type Flatten = (then: readonly Node[], otherwise: readonly Node[], meet: Meet) => { readonly ahead: readonly Node[]; readonly after: readonly Node[] } | undefined;
+export type Flatten = (
+  then: readonly Node[],
+  otherwise: readonly Node[],
+  meet: Meet,
+) => { readonly ahead: readonly Node[]; readonly after: readonly Node[] } | undefined;
 
 const ifHarmless: Flatten = (then, otherwise) => {
   const ahead = [...then, ...otherwise];
@@ -129,4 +139,3 @@ function affineCases({ atoms }: Builder, cases: Cases | undefined): Cases | unde
   const linear = cases.map((forms) => forms.map((form) => atoms.conjuncts(form)));
   return linear.flat().includes(undefined) ? undefined : linear.map((forms) => forms.flat() as Form[]);
 }
-

@@ -19,21 +19,31 @@ export function withoutDeadValues(func: Op): Op {
   function swept(op: Op): Op | undefined {
     const carried = op.name === "affine.for" ? bodyOf(op).args.slice(1) : [];
     const isKept = (at: number): boolean => !passesOn(op) || live.has(op.results[at]) || live.has(carried[at]);
-    const kept = <T>(items: readonly T[], others = 0): T[] => items.filter((_, at) => at < others || isKept(at - others));
+    const kept = <T>(items: readonly T[], others = 0): T[] =>
+      items.filter((_, at) => at < others || isKept(at - others));
     const regions = op.regions.map(({ blocks }) => ({
       blocks: blocks.map((block) => {
         const last = block.ops[block.ops.length - 1];
         const ops = [opWith(last, { operands: kept(last.operands) }), ...block.ops.slice(0, -1).reverse()];
-        return blockWith(block, { args: kept(block.args, block.args.length - carried.length), ops: ops.flatMap((inner) => swept(inner) ?? []).reverse() });
+        return blockWith(block, {
+          args: kept(block.args, block.args.length - carried.length),
+          ops: ops.flatMap((inner) => swept(inner) ?? []).reverse(),
+        });
       }),
     }));
-    const isEmpty = passesOn(op) && kept(op.results).length === 0 && regions.every(({ blocks }) => blocks.every(({ ops }) => ops.length === 1));
+    const isEmpty =
+      passesOn(op) &&
+      kept(op.results).length === 0 &&
+      regions.every(({ blocks }) => blocks.every(({ ops }) => ops.length === 1));
     if (isEmpty || (isPure(op) && !op.results.some((result) => live.has(result)))) return undefined;
     const operands = kept(op.operands, op.operands.length - carried.length);
     for (const operand of operands) live.add(operand);
     if (regions.length === 0) return op;
-    const sizes = carried.length > 0 ? integersOf(op, "operandSegmentSizes").with(-1, BigInt(kept(carried).length)) : undefined;
-    const attributes = sizes ? new Map([...op.attributes, ["operandSegmentSizes", integers(sizes, I32)]]) : op.attributes;
+    const sizes =
+      carried.length > 0 ? integersOf(op, "operandSegmentSizes").with(-1, BigInt(kept(carried).length)) : undefined;
+    const attributes = sizes
+      ? new Map([...op.attributes, ["operandSegmentSizes", integers(sizes, I32)]])
+      : op.attributes;
     return opWith(op, { operands, results: kept(op.results), regions, attributes });
   }
 

@@ -11,7 +11,13 @@ import { iterationFor, type Pointwise } from "./pointwise.js";
 import type { Site, Sites } from "./sites.js";
 
 /** Whether an earlier iteration of the consumer may have stored what `input` reads, when the producer runs for `use`. */
-export function mayBeOverwritten(sites: Sites, producer: Pointwise, input: Site, consumer: Pointwise, use: Site): boolean {
+export function mayBeOverwritten(
+  sites: Sites,
+  producer: Pointwise,
+  input: Site,
+  consumer: Pointwise,
+  use: Site,
+): boolean {
   const { space } = sites;
   const inIteration = (nest: Pointwise, element: readonly Linear[]): ((form: Linear) => Linear) => {
     const values = new Map([...iterationFor(sites, nest, element)].map(([loop, form]) => [loop.variable, form]));
@@ -31,7 +37,10 @@ export function mayBeOverwritten(sites: Sites, producer: Pointwise, input: Site,
   ];
   const counters = loops.map((loop) => variable(loop.variable));
   return counters.some((counter, level) => {
-    const isEarlier = [...counters.slice(0, level).map((outer) => equal(whenStored(outer), outer)), atLeast(offset(counter, -1n), whenStored(counter))];
+    const isEarlier = [
+      ...counters.slice(0, level).map((outer) => equal(whenStored(outer), outer)),
+      atLeast(offset(counter, -1n), whenStored(counter)),
+    ];
     const system = [...meets, ...isEarlier];
     return maySolve([...system, ...space.divisionsIn(system.map(({ expr }) => expr))]);
   });

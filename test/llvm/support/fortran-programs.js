@@ -16,7 +16,10 @@ export async function outputsOf(text, { compiler, flags, way, own = [], isFixed 
   try {
     writeFileSync(join(cwd, source), text);
     await run(...fc, source, "-o", "before");
-    const args = way === "launcher" ? ["compile", ...EAGER, ...own, ...fc, source, "-o", "after"] : ["-affine-loop-optimize", ...EAGER, ...own, source, "-o", fast];
+    const args =
+      way === "launcher"
+        ? ["compile", ...EAGER, ...own, ...fc, source, "-o", "after"]
+        : ["-affine-loop-optimize", ...EAGER, ...own, source, "-o", fast];
     const said = await run(process.execPath, COMMAND, ...args);
     if (said !== "") throw new Error(said);
     const written = way === "launcher" ? "" : readFileSync(join(cwd, fast), "utf8");
@@ -26,7 +29,12 @@ export async function outputsOf(text, { compiler, flags, way, own = [], isFixed 
       await run(...fc, fast, "-o", "after");
     }
     const [expected, actual] = [await run("./before"), await run("./after")];
-    return { expected, actual: actual.replaceAll("*", ""), regions: written.match(marks)?.length ?? 0, fastRuns: actual.split("*").length - 1 };
+    return {
+      expected,
+      actual: actual.replaceAll("*", ""),
+      regions: written.match(marks)?.length ?? 0,
+      fastRuns: actual.split("*").length - 1,
+    };
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

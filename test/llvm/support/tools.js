@@ -52,7 +52,12 @@ export function runProgram(path, args, { input = "", env, cwd } = {}) {
     child.on("error", reject);
     child.on("close", (code, signal) => {
       if (code === 0) resolve(Buffer.concat(stdout));
-      else reject(new Error(`${path} ${args.join(" ")} ended with ${signal ?? code}\n${Buffer.concat(stderr.length > 0 ? stderr : stdout).subarray(-20_000)}`));
+      else
+        reject(
+          new Error(
+            `${path} ${args.join(" ")} ended with ${signal ?? code}\n${Buffer.concat(stderr.length > 0 ? stderr : stdout).subarray(-20_000)}`,
+          ),
+        );
     });
     // A program that fails may stop reading; its exit status is the news.
     child.stdin.on("error", (error) => error.code === "EPIPE" || reject(error));

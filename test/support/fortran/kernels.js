@@ -4,8 +4,23 @@
  *
  * A shape is a list of lengths. A length is `{size, trim}`, for `size - trim` elements, or `{size, isHalf}`.
  */
-const SIZES = { a: ["n", "m"], b: ["n", "m"], c: ["n", "m"], t: ["m", "n"], q: ["n", "n"], k: ["n", "m"], u: ["n"], v: ["m"], g: ["n", "m", "n"] };
-const plus = (text, amount) => (amount === 0 ? text : /^-?\d+$/.test(text) ? String(Number(text) + amount) : `${text}${amount < 0 ? "-" : "+"}${Math.abs(amount)}`);
+const SIZES = {
+  a: ["n", "m"],
+  b: ["n", "m"],
+  c: ["n", "m"],
+  t: ["m", "n"],
+  q: ["n", "n"],
+  k: ["n", "m"],
+  u: ["n"],
+  v: ["m"],
+  g: ["n", "m", "n"],
+};
+const plus = (text, amount) =>
+  amount === 0
+    ? text
+    : /^-?\d+$/.test(text)
+      ? String(Number(text) + amount)
+      : `${text}${amount < 0 ? "-" : "+"}${Math.abs(amount)}`;
 const lengthText = ({ size, trim, isHalf }) => (isHalf ? `${size}/2` : plus(size, -trim));
 const isWhole = ({ trim, isHalf }) => !isHalf && trim === 0;
 
@@ -25,20 +40,41 @@ export class Kernel {
     this.given = names.map((own) => array(own, SIZES[own]));
     this.local = random.chance(0.4) ? [{ ...array("w", SIZES.a), isAllocated: random.chance(0.5) }] : [];
     this.arrays = this.given;
-    const first = this.local.map(() => `w = ${this.value(SIZES.a.map((size) => ({ size, trim: 0 })), 2)}`);
+    const first = this.local.map(
+      () =>
+        `w = ${this.value(
+          SIZES.a.map((size) => ({ size, trim: 0 })),
+          2,
+        )}`,
+    );
     this.arrays = [...this.given, ...this.local];
     const body = [...first, ...this.statements(random.integer(1, 3))];
     this.body = random.chance(0.25) ? ["do step = 1, 3", ...body, "end do"] : body;
   }
 
   statements(count) {
-    const kinds = ["assignment", "assignment", "assignment", "assignment", "where", "forall", "nest", "nest", "sweep", "scalar"];
+    const kinds = [
+      "assignment",
+      "assignment",
+      "assignment",
+      "assignment",
+      "where",
+      "forall",
+      "nest",
+      "nest",
+      "sweep",
+      "scalar",
+    ];
     return Array.from({ length: count }, () => this[this.random.pick(kinds)]()).flat();
   }
 
   number() {
     const text = this.random.pick(["0.5", "0.25", "0.3", "0.7", "0.1"]);
-    return this.random.chance(0.15) ? this.random.pick(["x", "y"]) : this.real === "real" || this.random.chance(0.1) ? text : `${text}_dp`;
+    return this.random.chance(0.15)
+      ? this.random.pick(["x", "y"])
+      : this.real === "real" || this.random.chance(0.1)
+        ? text
+        : `${text}_dp`;
   }
 
   length(size) {
@@ -48,7 +84,13 @@ export class Kernel {
   range(length, low) {
     const { random } = this;
     const { size, trim, isHalf } = length;
-    if (isHalf) return random.pick([`${low}:${plus(size, low - 2)}:2`, `${low + 1}:${plus(size, low - 1)}:2`, `${low}:${plus(`${size}/2`, low - 1)}`, `${plus(size, low - 1)}:${low + 1}:-2`]);
+    if (isHalf)
+      return random.pick([
+        `${low}:${plus(size, low - 2)}:2`,
+        `${low + 1}:${plus(size, low - 1)}:2`,
+        `${low}:${plus(`${size}/2`, low - 1)}`,
+        `${plus(size, low - 1)}:${low + 1}:-2`,
+      ]);
     const offset = random.integer(0, trim);
     const [first, last] = [String(low + offset), plus(size, low - 1 - trim + offset)];
     return random.chance(0.1) ? `${last}:${first}:-1` : trim === 0 && random.chance(0.7) ? ":" : `${first}:${last}`;
@@ -56,7 +98,8 @@ export class Kernel {
 
   subscript(size, low) {
     const counters = this.counters.filter((each) => each.size === size);
-    if (counters.length === 0 || this.random.chance(0.08)) return this.random.pick([String(low), String(low + 1), plus(size, low - 1)]);
+    if (counters.length === 0 || this.random.chance(0.08))
+      return this.random.pick([String(low), String(low + 1), plus(size, low - 1)]);
     const { name, margin } = this.random.pick(counters);
     return plus(this.random.chance(0.07) ? `${size}+1-${name}` : name, low - 1 + this.random.integer(-margin, margin));
   }
@@ -64,9 +107,15 @@ export class Kernel {
   /** A section of this shape, if the array has one. */
   section({ text, sizes, lows }, shape) {
     const rest = [...shape];
-    const subscripts = sizes.map((size, dim) => (size === rest[0]?.size && (sizes.length - dim === rest.length || this.random.chance(0.7)) ? this.range(rest.shift(), lows[dim]) : this.subscript(size, lows[dim])));
+    const subscripts = sizes.map((size, dim) =>
+      size === rest[0]?.size && (sizes.length - dim === rest.length || this.random.chance(0.7))
+        ? this.range(rest.shift(), lows[dim])
+        : this.subscript(size, lows[dim]),
+    );
     if (rest.length > 0) return undefined;
-    return subscripts.every((each) => each === ":") && this.random.chance(0.8) ? text : `${text}(${subscripts.join(", ")})`;
+    return subscripts.every((each) => each === ":") && this.random.chance(0.8)
+      ? text
+      : `${text}(${subscripts.join(", ")})`;
   }
 
   operand(shape) {
@@ -76,7 +125,9 @@ export class Kernel {
       const text = this.section(array, shape);
       if (text) return array.type === "integer" ? `(${this.number()} * mod(${text}, 3))` : text;
     }
-    return shape.map(({ size }) => size).join() === "m,n" ? `transpose(${this.operand(shape.toReversed())})` : this.spread(shape, 0);
+    return shape.map(({ size }) => size).join() === "m,n"
+      ? `transpose(${this.operand(shape.toReversed())})`
+      : this.spread(shape, 0);
   }
 
   spread(shape, depth) {
@@ -130,7 +181,11 @@ export class Kernel {
     const { random } = this;
     for (;;) {
       const target = random.pick(this.arrays);
-      const shape = given ?? target.sizes.filter(() => target.sizes.length === 1 || this.counters.length === 0 || random.chance(0.6)).map((size) => this.length(size));
+      const shape =
+        given ??
+        target.sizes
+          .filter(() => target.sizes.length === 1 || this.counters.length === 0 || random.chance(0.6))
+          .map((size) => this.length(size));
       const text = this.section(target, shape);
       if (!text) continue;
       this.target = target;
@@ -144,13 +199,20 @@ export class Kernel {
     const shape = SIZES.a.map((size) => (random.chance(0.6) ? { size, trim: 0 } : this.length(size)));
     const some = () => Array.from({ length: random.integer(1, 2) }, () => this.assignment(shape)).flat();
     if (random.chance(0.3)) return [`where (${this.mask(shape)}) ${this.assignment(shape)}`];
-    const others = [...(random.chance(0.3) ? [`elsewhere (${this.mask(shape)})`, ...some()] : []), ...(random.chance(0.6) ? ["elsewhere", ...some()] : [])];
+    const others = [
+      ...(random.chance(0.3) ? [`elsewhere (${this.mask(shape)})`, ...some()] : []),
+      ...(random.chance(0.6) ? ["elsewhere", ...some()] : []),
+    ];
     return [`where (${this.mask(shape)})`, ...some(), ...others, "end where"];
   }
 
   within(sizes, write) {
     const outer = this.counters;
-    const own = sizes.map((size, at) => ({ name: ["i", "j", "l"][outer.length + at], size, margin: this.random.integer(0, 1) }));
+    const own = sizes.map((size, at) => ({
+      name: ["i", "j", "l"][outer.length + at],
+      size,
+      margin: this.random.integer(0, 1),
+    }));
     this.counters = [...outer, ...own];
     const lines = write(own);
     this.counters = outer;
@@ -165,7 +227,12 @@ export class Kernel {
         return `${this.target.text}(${[i, j].map(({ name }, dim) => plus(name, this.target.lows[dim] - 1)).join(", ")}) = ${this.value([], 1)}`;
       };
       const mask = this.random.chance(0.3) ? [this.mask([])] : [];
-      return [`forall (${[...header, ...mask].join(", ")})`, store(), ...(this.random.chance(0.3) ? [store()] : []), "end forall"];
+      return [
+        `forall (${[...header, ...mask].join(", ")})`,
+        store(),
+        ...(this.random.chance(0.3) ? [store()] : []),
+        "end forall",
+      ];
     });
   }
 
@@ -174,9 +241,17 @@ export class Kernel {
     return this.within([size], ([{ name, margin }]) => {
       const outer = this.counters.slice(0, -1).find((each) => each.size === size && each.margin >= margin);
       const [first, last] = [outer && random.chance(0.4) ? outer.name : String(1 + margin), plus(size, -margin)];
-      const range = random.pick([`${first}, ${last}`, `${first}, ${last}`, `${first}, ${last}`, `${last}, ${first}, -1`, `${first}, ${last}, 2`]);
+      const range = random.pick([
+        `${first}, ${last}`,
+        `${first}, ${last}`,
+        `${first}, ${last}`,
+        `${last}, ${first}, -1`,
+        `${first}, ${last}, 2`,
+      ]);
       const label = random.chance(0.2) && (this.labels += 10);
-      return label ? [`do ${label} ${name} = ${range}`, ...body(), `${label} continue`] : [`do ${name} = ${range}`, ...body(), "end do"];
+      return label
+        ? [`do ${label} ${name} = ${range}`, ...body(), `${label} continue`]
+        : [`do ${name} = ${range}`, ...body(), "end do"];
     });
   }
 
@@ -189,10 +264,19 @@ export class Kernel {
       () => [...one(), ...one()],
       () => [`y = ${this.typed([], 1)} / 8`, ...one()],
       () => [`if (${this.mask([])}) then`, ...one(), ...(random.chance(0.6) ? ["else", ...one()] : []), "end if"],
-      () => [`if (${this.counters.at(-1).name} ${random.pick([">", "==", "/="])} ${random.pick(["3", "p", this.counters[0].name])}) cycle`, ...one()],
+      () => [
+        `if (${this.counters.at(-1).name} ${random.pick([">", "==", "/="])} ${random.pick(["3", "p", this.counters[0].name])}) cycle`,
+        ...one(),
+      ],
       () => {
         const target = this.section(random.pick(this.given.slice(0, 2)), []);
-        return [`if (${this.mask([])}) then`, `${target} = ${this.value([], 1)}`, "else", `${target} = ${this.value([], 1)}`, "end if"];
+        return [
+          `if (${this.mask([])}) then`,
+          `${target} = ${this.value([], 1)}`,
+          "else",
+          `${target} = ${this.value([], 1)}`,
+          "end if",
+        ];
       },
       () => {
         const target = this.section(random.pick(this.given.slice(0, 2)), []);
@@ -205,25 +289,36 @@ export class Kernel {
   nest() {
     const { random } = this;
     const [outer, inner] = random.shuffled(SIZES.a);
-    const innermost = () => (random.chance(0.35) ? this.loop(random.pick(SIZES.a), () => this.elements()) : this.elements());
+    const innermost = () =>
+      random.chance(0.35) ? this.loop(random.pick(SIZES.a), () => this.elements()) : this.elements();
     return this.loop(outer, () => [...(random.chance(0.2) ? this.assignment([]) : []), ...this.loop(inner, innermost)]);
   }
 
   /** Array statements in a loop. */
   sweep() {
-    return this.loop(this.random.pick(SIZES.a), () => [...this.assignment(), ...(this.random.chance(0.4) ? this.assignment() : [])]);
+    return this.loop(this.random.pick(SIZES.a), () => [
+      ...this.assignment(),
+      ...(this.random.chance(0.4) ? this.assignment() : []),
+    ]);
   }
 
   scalar() {
     const shape = SIZES.a.map((size) => ({ size, trim: 0 }));
     const whole = this.value(shape, 1);
-    return [this.random.pick([`x = sum(${whole}) / 4096`, `x = ${this.random.pick(["maxval", "minval"])}(${whole}) / 64`, `total = total + count(${this.mask(shape)})`])];
+    return [
+      this.random.pick([
+        `x = sum(${whole}) / 4096`,
+        `x = ${this.random.pick(["maxval", "minval"])}(${whole}) / 64`,
+        `total = total + count(${this.mask(shape)})`,
+      ]),
+    ];
   }
 
   /** The subroutine, and one that calls it and adds its results to the hash. */
   get lines() {
     const { name, style, given, local, real, random } = this;
-    const bounds = ({ sizes, lows }) => sizes.map((size, dim) => (lows[dim] === 1 ? size : `${lows[dim]}:${plus(size, lows[dim] - 1)}`)).join(", ");
+    const bounds = ({ sizes, lows }) =>
+      sizes.map((size, dim) => (lows[dim] === 1 ? size : `${lows[dim]}:${plus(size, lows[dim] - 1)}`)).join(", ");
     const open = ({ sizes }) => sizes.map(() => ":").join();
     const deferred = (attribute) => given.map((each) => `${each.type}, ${attribute} :: ${each.name}(${open(each)})`);
     const dummies = {
@@ -237,26 +332,39 @@ export class Kernel {
     const [a, b] = given;
     const isAliased = style === "pointer" && a.lows.join() === b.lows.join();
     return [
-      `module ${name}_module`, "use support", "implicit none",
+      `module ${name}_module`,
+      "use support",
+      "implicit none",
       ...(style === "component" ? ["type state", ...deferred("allocatable"), "end type"] : []),
       "contains",
-      `elemental ${real} function blend(a, b)`, `${real}, intent(in) :: a, b`, "blend = a - b / 2", "if (blend > 1) blend = 1", "end function",
-      `subroutine kernel(${args})`, `integer${random.chance(0.7) ? ", intent(in)" : ""} :: n, m, p`, "integer :: total, i, j, l, step", `${real} :: x, y`,
+      `elemental ${real} function blend(a, b)`,
+      `${real}, intent(in) :: a, b`,
+      "blend = a - b / 2",
+      "if (blend > 1) blend = 1",
+      "end function",
+      `subroutine kernel(${args})`,
+      `integer${random.chance(0.7) ? ", intent(in)" : ""} :: n, m, p`,
+      "integer :: total, i, j, l, step",
+      `${real} :: x, y`,
       ...dummies,
       ...local.map((each) => (each.isAllocated ? `${real}, allocatable :: w(:,:)` : `${real} :: w(${bounds(each)})`)),
       ...local.flatMap((each) => (each.isAllocated ? `allocate (w(${bounds(each)}))` : [])),
       "y = 0.5; i = -1; j = -2; l = -3; step = 0",
       ...this.body,
-      ...(random.chance(0.3) ? ["total = total + i + 3 * j + 5 * l"] : []), ...(random.chance(0.2) ? ["x = x + y"] : []),
+      ...(random.chance(0.3) ? ["total = total + i + 3 * j + 5 * l"] : []),
+      ...(random.chance(0.2) ? ["x = x + y"] : []),
       "end subroutine",
-      `subroutine ${name}(n, m, p)`, "integer :: n, m, p, total", `${real} :: x`,
+      `subroutine ${name}(n, m, p)`,
+      "integer :: n, m, p, total",
+      `${real} :: x`,
       ...(style === "component" ? dummies : deferred(style === "pointer" ? "pointer" : "allocatable")),
       ...given.flatMap((each) => [`allocate (${each.text}(${bounds(each)}))`, `call fill(${each.text})`]),
       ...(isAliased ? ["if (p == 1) b => a"] : []),
       "x = 0.375; total = 0",
       `call kernel(${args})`,
       ...[...given.map(({ text }) => text), "x", "total"].map((text) => `call mix(${text})`),
-      "end subroutine", "end module",
+      "end subroutine",
+      "end module",
     ];
   }
 }

@@ -53,7 +53,13 @@ end subroutine
 end module`.split("\n");
 
 /** `n`, `m` and a shift. */
-const CALLS = [[37, 26, 5], [18, 41, -7], [3, 5, 0], [16, 16, 1], [9, 3, 44]];
+const CALLS = [
+  [37, 26, 5],
+  [18, 41, -7],
+  [3, 5, 0],
+  [16, 16, 1],
+  [9, 3, 44],
+];
 
 /** In fixed form, a statement may be cut anywhere. */
 function laidOut(line, isFixed) {
@@ -70,6 +76,12 @@ export function randomFortran(seed, count = 1, isFixed = false) {
     ...CALLS.flatMap((args) => [`call ${name}(${args.join(", ")})`, "call report()"]),
     "write (*, *)",
   ]);
-  const main = ["program main", "use support", ...kernels.map(({ name }) => `use ${name}_module, only: ${name}`), ...runs, "end"];
+  const main = [
+    "program main",
+    "use support",
+    ...kernels.map(({ name }) => `use ${name}_module, only: ${name}`),
+    ...runs,
+    "end",
+  ];
   return `${[...SUPPORT, ...kernels.flatMap(({ lines }) => lines), ...main].map((line) => laidOut(line, isFixed)).join("\n")}\n`;
 }

@@ -28,14 +28,7 @@ export function branch(
   });
 }
 
-function either(
-  reader: Reader,
-  truth: Truth,
-  a: Datum,
-  b: Datum,
-  meet: Meet,
-  name: string,
-): Datum {
+function either(reader: Reader, truth: Truth, a: Datum, b: Datum, meet: Meet, name: string): Datum {
   if (a === b || a.kind === "lost") return a;
   if (a.kind === "float" && b.kind === "float") return { ...a, data: meet(a.data, b.data) };
   if (a.kind === "integer" && b.kind === "integer") return eitherInteger(reader, truth, a, b, meet);
@@ -49,13 +42,7 @@ function either(
   return { kind: "lost", why: `a condition decides where ${name} points`, advice: "test it outside the loops" };
 }
 
-function eitherInteger(
-  reader: Reader,
-  truth: Truth,
-  first: Integer,
-  second: Integer,
-  meet: Meet,
-): Integer {
+function eitherInteger(reader: Reader, truth: Truth, first: Integer, second: Integer, meet: Meet): Integer {
   const [a, b] = [exact(reader, first), exact(reader, second)];
   const made = (form?: Form): Integer => ({
     ...integerOf(

@@ -119,5 +119,7 @@ function changedIn(reader: Reader, { test, step, body }: Loop): Entity[] {
   for (const value of reader.variables.values()) if (value.kind === "reference") found.add(value.entity);
   const isInside = (entity: Entity): boolean =>
     holds(body, entity.start) || [...seen].some(({ locals }) => locals.includes(entity));
-  return [...found].filter((entity) => !isInside(entity) && !entity.type.isConst && placeOf(reader, entity).kind === "reference");
+  return [...found].filter(
+    (entity) => !isInside(entity) && !entity.type.isConst && placeOf(reader, entity).kind === "reference",
+  );
 }

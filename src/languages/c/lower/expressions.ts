@@ -141,7 +141,7 @@ function combined(reader: Reader, operator: string, a: Datum, b: Datum): Datum {
     const type = integerType(reader.setting.dialect.pointerBits, true);
     if (isComparison(operator)) {
       const data = comparison(
- reader.builder,
+        reader.builder,
         operator,
         type,
         fromForm(reader, type, gap, true, needs).data,

@@ -168,4 +168,3 @@ export function truthOf(reader: Reader, value: Datum): Truth {
   const { form, needs = [] } = number.kind === "integer" ? exact(reader, number) : {};
   return { data, cases: form && casesOf("!=", form), needs };
 }
-

@@ -22,24 +22,43 @@ export interface Section extends Elements {
 /** In a branch, what has just been stored is not loaded again, so that the store can wait until the branches meet. */
 function load({ builder, isInBranch }: Reader, access: Access): Value {
   const isPlain = isInBranch && builder.domain.counter === undefined;
-  const last = isPlain ? builder.nodes.findLast((node) => node.kind === "loop" || node.kind === "if" || (node.kind === "store" && node.access.base === access.base)) : undefined;
+  const last = isPlain
+    ? builder.nodes.findLast(
+        (node) =>
+          node.kind === "loop" || node.kind === "if" || (node.kind === "store" && node.access.base === access.base),
+      )
+    : undefined;
   return last?.kind === "store" && isSameElement(last.access, access) ? last.value : builder.load(access);
 }
 
-function sectionWith(reader: Reader, type: Intrinsic, base: Base, shape: readonly Form[], accessAt: Section["accessAt"]): Section {
+function sectionWith(
+  reader: Reader,
+  type: Intrinsic,
+  base: Base,
+  shape: readonly Form[],
+  accessAt: Section["accessAt"],
+): Section {
   const why = `is read from ${base.address.description} in the loops`;
-  return { type, base, shape, accessAt, at: (point) => ({ type, data: load(reader, accessAt(point)), needs: [], why }) };
+  return {
+    type,
+    base,
+    shape,
+    accessAt,
+    at: (point) => ({ type, data: load(reader, accessAt(point)), needs: [], why }),
+  };
 }
 
 export function store(reader: Reader, { type, accessAt, base }: Section, point: readonly Form[], value: Scalar): void {
-  if (reader.calls.length > 0 && !base.isMade) unfit(`it calls ${reader.calls.at(-1)?.name}, which assigns to ${base.name}`, "move the call out of the loops");
+  if (reader.calls.length > 0 && !base.isMade)
+    unfit(`it calls ${reader.calls.at(-1)?.name}, which assigns to ${base.name}`, "move the call out of the loops");
   reader.builder.store(accessAt(point), converted(reader, value, type).data);
 }
 
 /** With no subscripts, the whole array. */
 export function sectionOf(reader: Reader, variable: Variable, args?: readonly Argument[]): Section {
   const { text, rank, type, base } = variable;
-  if (args && (args.length !== rank || args.some(({ keyword }) => keyword))) unfit(`${text} does not have ${args.length} dimensions`);
+  if (args && (args.length !== rank || args.some(({ keyword }) => keyword)))
+    unfit(`${text} does not have ${args.length} dimensions`);
   const { lower, extents } = boundsOf(reader, variable);
   if (lower.length === 0) unfit(`the bounds of ${text} depend on themselves`);
   const all: Need[] = [];
@@ -67,11 +86,30 @@ export function sectionOf(reader: Reader, variable: Variable, args?: readonly Ar
   const section = sectionWith(reader, type, base, shape, (point) => {
     const subscripts = dimensions.map((at) => at(point)).reverse();
     const offset = subscripts.reduce((total, form, dim) => sum(total, product(form, strides[dim])), ZERO);
-    return { base, element: irType(type), offset, declared: strides, subscripts, lower: lower.toReversed(), domain: reader.builder.domain, needs };
+    return {
+      base,
+      element: irType(type),
+      offset,
+      declared: strides,
+      subscripts,
+      lower: lower.toReversed(),
+      domain: reader.builder.domain,
+      needs,
+    };
   });
   // An integer such as `n(2)` may be a bound.
-  const isSteady = args && type.base === "integer" && base.kind === "variable" && !reader.assigned.has(base.name.toLowerCase()) && extents.at(-1) && !reader.setting.site.hasAssociations && base.whole !== "equivalence" && areSteady(reader, args);
-  return isSteady ? { ...section, at: () => entryOf(reader, variable, steadyElement(reader, text, variable.entity, args)) } : section;
+  const isSteady =
+    args &&
+    type.base === "integer" &&
+    base.kind === "variable" &&
+    !reader.assigned.has(base.name.toLowerCase()) &&
+    extents.at(-1) &&
+    !reader.setting.site.hasAssociations &&
+    base.whole !== "equivalence" &&
+    areSteady(reader, args);
+  return isSteady
+    ? { ...section, at: () => entryOf(reader, variable, steadyElement(reader, text, variable.entity, args)) }
+    : section;
 }
 
 /** A new array of any size. */

@@ -24,12 +24,15 @@ type Sweep = (body: (point: readonly Form[]) => void) => void;
 
 const argsOf = ({ parts }: Path): Path["parts"][number]["args"] => parts[parts.length - 1].args;
 const atPoint = ({ at, shape }: Elements, point: readonly Form[]): Scalar => at(shape.length > 0 ? point : []);
-const accessesIn = (nodes: readonly Node[], kind: string): Access[] => allNodes(nodes).flatMap((node) => ("access" in node && node.kind === kind ? node.access : []));
+const accessesIn = (nodes: readonly Node[], kind: string): Access[] =>
+  allNodes(nodes).flatMap((node) => ("access" in node && node.kind === kind ? node.access : []));
 
 /** Whether an array that the nodes store is also touched at another element. */
 function overlaps(nodes: readonly Node[]): boolean {
   const [loads, stores] = [accessesIn(nodes, "load"), accessesIn(nodes, "store")];
-  return [...loads, ...stores].some((access) => stores.some((other) => other.base === access.base && !isSameElement(access, other)));
+  return [...loads, ...stores].some((access) =>
+    stores.some((other) => other.base === access.base && !isSameElement(access, other)),
+  );
 }
 
 /** Keeps what `read` adds if `isSound` says so of its nodes. */
@@ -64,7 +67,12 @@ function backwardDimensions(rereads: readonly Reread[], point: readonly Form[]):
 }
 
 /** `parts` gives the target, the point in it and the value, for a point of the sweep. `box` is the shape that it covers, if it is one. */
-function storeAll(reader: Reader, sweep: Sweep, parts: (point: readonly Form[]) => [Section, readonly Form[], () => Scalar], box?: readonly Form[]): void {
+function storeAll(
+  reader: Reader,
+  sweep: Sweep,
+  parts: (point: readonly Form[]) => [Section, readonly Form[], () => Scalar],
+  box?: readonly Form[],
+): void {
   const { builder } = reader;
   const visits: { target: Section; point: readonly Form[]; store: Access; rereads: Reread[] }[] = [];
   const directly = (): void =>
@@ -76,14 +84,19 @@ function storeAll(reader: Reader, sweep: Sweep, parts: (point: readonly Form[]) 
       visits.push({ target, point, store: access, rereads: loads.map((load) => ({ load, store: access })) });
       store(reader, target, own, computed);
     });
-  const isInStep = (): boolean => visits.every(({ rereads }) => rereads.every(({ load, store }) => isSameElement(load, store)));
+  const isInStep = (): boolean =>
+    visits.every(({ rereads }) => rereads.every(({ load, store }) => isSameElement(load, store)));
   // The passes inline only a perfect nest over a box. Any other that reads just the element that it stores is left with no temporary.
   const isPerfect = (nodes: readonly Node[]): boolean =>
-    box !== undefined && allNodes(nodes).filter(({ kind }) => kind === "loop" || kind === "if").length === box.length &&
-    visits.every(({ store }) => store.subscripts?.every((form) => [...form].every(([id, factor]) => !id || factor * factor === 1n)));
+    box !== undefined &&
+    allNodes(nodes).filter(({ kind }) => kind === "loop" || kind === "if").length === box.length &&
+    visits.every(({ store }) =>
+      store.subscripts?.every((form) => [...form].every(([id, factor]) => !id || factor * factor === 1n)),
+    );
   const isSound = (nodes: readonly Node[]): boolean => {
     const loads = accessesIn(nodes, "load").filter(({ base }) => base === visits[0]?.target.base);
-    const isSeen = (load: Access): boolean => visits.some(({ rereads }) => rereads.some((each) => each.load.subscripts === load.subscripts));
+    const isSeen = (load: Access): boolean =>
+      visits.some(({ rereads }) => rereads.some((each) => each.load.subscripts === load.subscripts));
     return loads.length === 0 || (loads.every(isSeen) && isInStep() && !isPerfect(nodes));
   };
   if (tried(reader, directly, isSound)) return;
@@ -94,7 +107,9 @@ function storeAll(reader: Reader, sweep: Sweep, parts: (point: readonly Form[]) 
   const values = temporary(reader, `new_${target.base.name}`, target.type, []);
   sweep((each) => store(reader, values, each, parts(each)[2]()));
   sweep((counters) => {
-    const each = counters.map((form, dim) => (backward.has(dim) ? shifted(difference(box?.[dim] as Form, form), 1n) : form));
+    const each = counters.map((form, dim) =>
+      backward.has(dim) ? shifted(difference(box?.[dim] as Form, form), 1n) : form,
+    );
     const [section, own] = parts(each);
     store(reader, section, own, values.at(each));
   });
@@ -104,8 +119,18 @@ function targetOf(reader: Reader, target: Path, value: Elements): Section {
   const variable = variableOf(reader, target);
   const { key, base, entity, rank } = variable;
   // A temporary that is not allocated yet takes the shape of its first value.
-  const isShaped = base.kind === "scratch" && entity.attributes.has("allocatable") && !argsOf(target) && !reader.bounds.has(key) && !isNamedOutside(entity, reader.span, reader.setting.site.owner);
-  if (isShaped && value.shape.length === rank && !("base" in value) && !value.shape.some((form) => reader.builder.atoms.varies(form)))
+  const isShaped =
+    base.kind === "scratch" &&
+    entity.attributes.has("allocatable") &&
+    !argsOf(target) &&
+    !reader.bounds.has(key) &&
+    !isNamedOutside(entity, reader.span, reader.setting.site.owner);
+  if (
+    isShaped &&
+    value.shape.length === rank &&
+    !("base" in value) &&
+    !value.shape.some((form) => reader.builder.atoms.varies(form))
+  )
     reader.bounds.set(key, { lower: value.shape.map(() => ONE), extents: value.shape });
   boundsOf(reader, variable);
   const section = sectionOf(reader, variable, argsOf(target));
@@ -124,14 +149,30 @@ export function assignment(reader: Reader, { target, value }: StatementOf<"assig
   const section = targetOf(reader, target, elements);
   if (section.shape.length === 0) return store(reader, section, [], elements.at([]));
   conform(reader, section.shape, mask?.shape ?? []);
-  const sweep: Sweep = (body) => eachPoint(reader, section.shape, (point) => (mask ? branch(reader, mask.at(point), () => body(point), () => undefined) : body(point)));
-  storeAll(reader, sweep, (point) => [section, point, () => atPoint(elements, point)], mask ? undefined : section.shape);
+  const sweep: Sweep = (body) =>
+    eachPoint(reader, section.shape, (point) =>
+      mask
+        ? branch(
+            reader,
+            mask.at(point),
+            () => body(point),
+            () => undefined,
+          )
+        : body(point),
+    );
+  storeAll(
+    reader,
+    sweep,
+    (point) => [section, point, () => atPoint(elements, point)],
+    mask ? undefined : section.shape,
+  );
 }
 
 function inMasked(reader: Reader, statement: Statement, read: (own: StatementOf<"assign" | "where">) => void): void {
   const outer = reader.builder.span;
   reader.builder.span = { start: statement.start, end: statement.end };
-  if (statement.kind !== "assign" && statement.kind !== "where") unfit("a where holds more than assignments", undefined, statement.start);
+  if (statement.kind !== "assign" && statement.kind !== "where")
+    unfit("a where holds more than assignments", undefined, statement.start);
   read(statement);
   reader.builder.span = outer;
 }
@@ -141,12 +182,19 @@ function masked(reader: Reader, [first, ...rest]: readonly Branch[], outer?: Ele
   const test = first.test && reader.elementsOf(first.test);
   if (test && (test.type.base !== "logical" || test.shape.length === 0)) unfit("a mask is no array of logicals");
   const within = (inner: Elements, isNegated: boolean): Elements => {
-    const own = (point: readonly Form[]): Scalar => (isNegated ? unary(reader, ".not.", inner.at(point)) : inner.at(point));
-    return { type: LOGICAL, shape: conform(reader, inner.shape, outer?.shape ?? []), at: (point) => (outer ? connected(reader, true, outer.at(point), () => own(point), false) : own(point)) };
+    const own = (point: readonly Form[]): Scalar =>
+      isNegated ? unary(reader, ".not.", inner.at(point)) : inner.at(point);
+    return {
+      type: LOGICAL,
+      shape: conform(reader, inner.shape, outer?.shape ?? []),
+      at: (point) => (outer ? connected(reader, true, outer.at(point), () => own(point), false) : own(point)),
+    };
   };
   const mask = test ? evaluated(reader, "mask", within(test, false)) : outer;
   for (const statement of first.body)
-    inMasked(reader, statement, (own) => (own.kind === "assign" ? assignment(reader, own, mask) : masked(reader, own.branches, mask)));
+    inMasked(reader, statement, (own) =>
+      own.kind === "assign" ? assignment(reader, own, mask) : masked(reader, own.branches, mask),
+    );
   if (rest.length > 0 && mask) masked(reader, rest, within(mask, true));
 }
 
@@ -167,7 +215,16 @@ export function where(reader: Reader, { branches }: StatementOf<"where">): void 
         steps.push((point) => inMasked(reader, own, () => store(reader, target, point, atPoint(value, point))));
       });
     const [all, otherwise] = [(point: readonly Form[]): void => steps.forEach((step) => step(point)), stepOf(rest)];
-    return (point) => (test ? branch(reader, test.at(point), () => all(point), () => otherwise(point), true) : all(point));
+    return (point) =>
+      test
+        ? branch(
+            reader,
+            test.at(point),
+            () => all(point),
+            () => otherwise(point),
+            true,
+          )
+        : all(point);
   }
   /** What reductions read, before the nest. */
   const ahead: Access[] = [];
@@ -177,7 +234,11 @@ export function where(reader: Reader, { branches }: StatementOf<"where">): void 
     const step = stepOf(branches);
     ahead.push(...accessesIn(reader.builder.nodes, "load"));
     if (shapes.some((shape) => shape.length === 0)) unfit("a mask is no array of logicals");
-    eachPoint(reader, shapes.reduce((a, b) => conform(reader, a, b)), step);
+    eachPoint(
+      reader,
+      shapes.reduce((a, b) => conform(reader, a, b)),
+      step,
+    );
   };
   reader.costly.add("where");
   // A mask that each element needs only for itself is an `if`.
@@ -185,12 +246,20 @@ export function where(reader: Reader, { branches }: StatementOf<"where">): void 
 }
 
 /** Loops over the indices of a `forall` or a `do concurrent`, with the first innermost. They hide the variables of their names. */
-export function overIndices(reader: Reader, indices: readonly Index[], ranges: readonly Range[], changed: readonly string[], body: (point: readonly Form[]) => void, point: readonly Form[] = []): void {
+export function overIndices(
+  reader: Reader,
+  indices: readonly Index[],
+  ranges: readonly Range[],
+  changed: readonly string[],
+  body: (point: readonly Form[]) => void,
+  point: readonly Form[] = [],
+): void {
   const index = indices.at(-1);
   if (!index) return body(point);
   const entity = reader.scope.variable(index.name);
   const [range, type] = [ranges[indices.length - 1], intrinsicTypeOf(entity)];
-  if (type.base !== "integer" || entity.dimensions || entity.attributes.has("parameter")) unfit(`the index ${index.name} hides what is no integer variable`);
+  if (type.base !== "integer" || entity.dimensions || entity.attributes.has("parameter"))
+    unfit(`the index ${index.name} hides what is no integer variable`);
   addLoop(reader, {
     name: index.name,
     range,

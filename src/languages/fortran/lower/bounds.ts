@@ -12,7 +12,8 @@ import { givenInteger, written } from "./variables.js";
 
 type Likely = Pick<Allocation, "dimensions"> & Partial<Allocation>;
 
-const isDeferred = ({ entity: { attributes } }: Variable): boolean => ["allocatable", "pointer", "associate"].some((each) => attributes.has(each));
+const isDeferred = ({ entity: { attributes } }: Variable): boolean =>
+  ["allocatable", "pointer", "associate"].some((each) => attributes.has(each));
 
 function likelyOf({ setting: { allocations, site }, span }: Reader, variable: Variable): Likely | undefined {
   const { entity, root, base, rank } = variable;
@@ -21,11 +22,19 @@ function likelyOf({ setting: { allocations, site }, span }: Reader, variable: Va
   const own = found.filter(({ statement: { start } }) => (site.owner.unit?.start ?? 0) < start && start < span.start);
   if (own.length === 1 && entity === root) return own[0];
   const startsAtOne = found.length > 0 && found.every(({ dimensions }) => dimensions.every((each) => !("low" in each)));
-  return startsAtOne || entity.attributes.has("associate") && entity.init?.kind === "path" && entity.init.parts.at(-1)?.args ? { dimensions: [] } : undefined;
+  return startsAtOne ||
+    (entity.attributes.has("associate") && entity.init?.kind === "path" && entity.init.parts.at(-1)?.args)
+    ? { dimensions: [] }
+    : undefined;
 }
 
 /** Nothing, if it is not known ahead, or has likely changed. `isSure` if it cannot have. */
-function boundOf(reader: Reader, { entity, root }: Variable, bound: Expression, after?: Statement): { form: Form; isSure: boolean } | undefined {
+function boundOf(
+  reader: Reader,
+  { entity, root }: Variable,
+  bound: Expression,
+  after?: Statement,
+): { form: Form; isSure: boolean } | undefined {
   const { site, isFinal, hasThreads } = reader.setting;
   const scope = after ? site : entity.scope;
   const known = integerConstant(bound, scope);
@@ -34,11 +43,22 @@ function boundOf(reader: Reader, { entity, root }: Variable, bound: Expression, 
   if (hasThreads || entity !== root) return undefined;
   const names = pathsIn(bound).map(({ parts }) => parts[0].name.toLowerCase());
   const changes = (statement: Statement): boolean =>
-    statement.start > (after?.start ?? 0) && names.includes(nameOf(statement.kind === "assign" ? statement.target : statement.kind === "do" ? statement.variable : undefined) ?? "");
+    statement.start > (after?.start ?? 0) &&
+    names.includes(
+      nameOf(
+        statement.kind === "assign" ? statement.target : statement.kind === "do" ? statement.variable : undefined,
+      ) ?? "",
+    );
   if (within(site.owner.unit?.body ?? []).some(changes)) return undefined;
-  const value = orUnfit(() => reader.dryly(() => reader.using({ scope, values: new Map() }, () => reader.elementsOf(bound).at([]))));
+  const value = orUnfit(() =>
+    reader.dryly(() => reader.using({ scope, values: new Map() }, () => reader.elementsOf(bound).at([]))),
+  );
   if (value instanceof Unfit || !value.form || value.needs.length > 0) return undefined;
-  const isSure = !after && pathsIn(bound).every((path) => ["dummy,in", "in,dummy"].includes([...(scope.lookup(path.text)?.attributes ?? [])].join()));
+  const isSure =
+    !after &&
+    pathsIn(bound).every((path) =>
+      ["dummy,in", "in,dummy"].includes([...(scope.lookup(path.text)?.attributes ?? [])].join()),
+    );
   return { form: value.form, isSure };
 }
 
@@ -49,31 +69,48 @@ export function boundsOf(reader: Reader, variable: Variable): Bounds {
   // A bound may not ask for itself.
   reader.bounds.set(key, { lower: [], extents: [] });
   const likely = likelyOf(reader, variable);
-  const isOpen = entity.attributes.has("associate") || (entity.dimensions?.[0].shape === "open" && !entity.attributes.has("allocatable"));
+  const isOpen =
+    entity.attributes.has("associate") ||
+    (entity.dimensions?.[0].shape === "open" && !entity.attributes.has("allocatable"));
   if (base.kind === "scratch" && entity.attributes.has("allocatable")) reader.conditions.add(`allocated(${text})`);
   if (isOpen && !entity.attributes.has("contiguous")) reader.conditions.add(`is_contiguous(${text})`);
 
   function inquired(inquiry: string, dim: number, guess: ReturnType<typeof boundOf>): Form {
     const [call, name] = [`${inquiry}(${text}, ${dim + 1})`, `${base.name}_${inquiry}${dim + 1}`];
     const wide = (): string => `${inquiry}(${text}, ${dim + 1}, 8)`;
-    const asked = (): Form => givenInteger(reader, name, { ...written(call), spell: wide }, inquiry === "size" ? 0n : undefined, false);
+    const asked = (): Form =>
+      givenInteger(reader, name, { ...written(call), spell: wide }, inquiry === "size" ? 0n : undefined, false);
     const [id] = guess || inquiry !== "size" ? [] : idsIn(asked());
     const form = guess?.form ?? (reader.findings.extents.has(id) ? resolved(reader, term(id)) : undefined);
     if (!form) return asked();
     const description = `${call} is ${reader.builder.atoms.describe(form)}`;
-    if (!guess?.isSure) reader.needs.push({ kind: "fact", test: { key: description, description, forms: [form], spell: (spell) => `${wide()} == ${spell(form)}` } });
+    if (!guess?.isSure)
+      reader.needs.push({
+        kind: "fact",
+        test: { key: description, description, forms: [form], spell: (spell) => `${wide()} == ${spell(form)}` },
+      });
     return form;
   }
 
   const [lower, extents]: [Form[], (Form | undefined)[]] = [[], []];
   for (let dim = 0; dim < rank; dim++) {
     const { low, high, shape } = likely?.dimensions.at(dim) ?? {};
-    const first = low ? boundOf(reader, variable, low, likely?.statement) : likely && { form: ONE, isSure: !isDeferred(variable) };
+    const first = low
+      ? boundOf(reader, variable, low, likely?.statement)
+      : likely && { form: ONE, isSure: !isDeferred(variable) };
     const last = high && boundOf(reader, variable, high, likely?.statement);
     const extent = first && last && shifted(difference(last.form, first.form), 1n);
     lower.push(inquired("lbound", dim, first));
     const isEmpty = (constantOf(extent ?? ONE) ?? 1n) < 0n;
-    extents.push(shape === "size" ? undefined : inquired("size", dim, extent && { form: isEmpty ? ZERO : extent, isSure: Boolean(first?.isSure && last?.isSure) }));
+    extents.push(
+      shape === "size"
+        ? undefined
+        : inquired(
+            "size",
+            dim,
+            extent && { form: isEmpty ? ZERO : extent, isSure: Boolean(first?.isSure && last?.isSure) },
+          ),
+    );
   }
   reader.bounds.set(key, { lower, extents });
   return { lower, extents };
@@ -92,7 +129,10 @@ export function conform(reader: Reader, a: readonly Form[], b: readonly Form[]):
   if (a.length !== b.length) unfit("it combines arrays of different ranks");
   const { builder, findings } = reader;
   a.forEach((extent, dim) => {
-    const [gap, claim] = [difference(extent, b[dim]), `${builder.atoms.describe(extent)} is ${builder.atoms.describe(b[dim])}`];
+    const [gap, claim] = [
+      difference(extent, b[dim]),
+      `${builder.atoms.describe(extent)} is ${builder.atoms.describe(b[dim])}`,
+    ];
     reader.needs.push(...builder.holds(gap, claim), ...builder.holds(difference(ZERO, gap), claim));
     const open = resolved(reader, gap);
     const isExtent = (id: string): boolean => {

@@ -52,12 +52,19 @@ function operation(reader: Reader, { operator, left, right }: Expression & { kin
   if (!operator.startsWith(".")) {
     const type = commonType(a.type, b.type);
     // Compilers make a product of `x**2.0`.
-    const two = isSquare && a.type.base === "real" && a.type.bytes >= b.type.bytes ? constant(reader, 2n, { base: "integer", bytes: 4 }) : undefined;
-    return elementwise(reader, isComparison(operator) ? LOGICAL : type, [a, b], ([x, y]) => binary(reader, operator, x(), two ?? y()));
+    const two =
+      isSquare && a.type.base === "real" && a.type.bytes >= b.type.bytes
+        ? constant(reader, 2n, { base: "integer", bytes: 4 })
+        : undefined;
+    return elementwise(reader, isComparison(operator) ? LOGICAL : type, [a, b], ([x, y]) =>
+      binary(reader, operator, x(), two ?? y()),
+    );
   }
   if (a.type.base !== "logical" || b.type.base !== "logical") unfit(`it applies ${operator} to a number`);
   return elementwise(reader, LOGICAL, [a, b], ([x, y]) =>
-    operator.endsWith("eqv.") ? equivalent(reader, x(), y(), operator === ".neqv.") : connected(reader, operator === ".and.", x(), y, b.shape.length > 0),
+    operator.endsWith("eqv.")
+      ? equivalent(reader, x(), y(), operator === ".neqv.")
+      : connected(reader, operator === ".and.", x(), y, b.shape.length > 0),
   );
 }
 
@@ -72,14 +79,21 @@ function reference(reader: Reader, path: Path): Elements {
     if (entity?.definition) return functionValue(reader, entity, args);
     const lower = name.toLowerCase();
     const isHosts = scope.owner.parent && statementFunctionOf(name, scope.owner.parent);
-    const value = isIntrinsic(name, scope) && !isHosts && [elemental, inquiry, rearrangement, reduction].reduce<Elements | undefined>((found, read) => found ?? read(reader, lower, args), undefined);
+    const value =
+      isIntrinsic(name, scope) &&
+      !isHosts &&
+      [elemental, inquiry, rearrangement, reduction].reduce<Elements | undefined>(
+        (found, read) => found ?? read(reader, lower, args),
+        undefined,
+      );
     return value || unfit(`it calls ${name}, whose effects are not known`, "move the call out of the loops");
   }
   const known = namedConstant(reader, path);
   if (known) return always(known);
   // The index of a `forall`, or the dummy of a statement function.
   const bound = args || other ? undefined : reader.values.get(String(scope.variable(name).id));
-  if ((bound?.hidesAt ?? reader.calls.length) !== reader.calls.length) unfit(`a function reads ${name}, which its caller hides`);
+  if ((bound?.hidesAt ?? reader.calls.length) !== reader.calls.length)
+    unfit(`a function reads ${name}, which its caller hides`);
   if (bound) return always({ ...bound, hidesAt: undefined });
   const variable = variableOf(reader, path);
   const subscripts = path.parts[path.parts.length - 1].args;

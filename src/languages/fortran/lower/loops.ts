@@ -1,7 +1,20 @@
 /** Loops, of the source and of array statements, and what scalars hold in and after them. */
 import type { Value } from "../../../ir/ir.js";
 import type { Atom } from "../../kernel/atoms.js";
-import { constantOf, difference, fixed, isSame, ONE, product, scaled, shifted, sum, term, ZERO, type Form } from "../../kernel/forms.js";
+import {
+  constantOf,
+  difference,
+  fixed,
+  isSame,
+  ONE,
+  product,
+  scaled,
+  shifted,
+  sum,
+  term,
+  ZERO,
+  type Form,
+} from "../../kernel/forms.js";
 import { chainOf, joined, type Domain, type Need } from "../../kernel/needs.js";
 import type { Carried } from "../../kernel/nodes.js";
 import { unfit } from "../../kernel/unfit.js";
@@ -41,7 +54,9 @@ export function formOf(reader: Reader, expression: Expression, what: string): { 
 }
 
 export function rangeOf(reader: Reader, { from, to, step }: Counting, name: string): Range {
-  const [first, last, pace] = [from, to, step].map((each) => (each ? formOf(reader, each, `a bound of ${name}`) : { form: ONE, needs: [] }));
+  const [first, last, pace] = [from, to, step].map((each) =>
+    each ? formOf(reader, each, `a bound of ${name}`) : { form: ONE, needs: [] },
+  );
   return { from: first.form, to: last.form, step: pace.form, needs: joined(first.needs, last.needs, pace.needs) };
 }
 
@@ -62,7 +77,8 @@ export function lengthOf({ builder }: Reader, { from, to, step }: Omit<Range, "n
 export function addLoop(reader: Reader, { name, range, changed = [], stepped = [], body }: Loop): Form {
   const { builder } = reader;
   const { atoms } = builder;
-  if (chainOf(builder.domain).filter(({ counter }) => counter).length >= DEEPEST) unfit(`it has over ${DEEPEST} levels of loops`);
+  if (chainOf(builder.domain).filter(({ counter }) => counter).length >= DEEPEST)
+    unfit(`it has over ${DEEPEST} levels of loops`);
   const { from, step } = range;
   const counter = atoms.add(name, { kind: "counter" });
   const pace = constantOf(step);
@@ -79,7 +95,12 @@ export function addLoop(reader: Reader, { name, range, changed = [], stepped = [
     builder.aside(domain, () => reader.using({ values: new Map([...reader.values, ...tops, ...values]) }, iterate));
 
   const steady: Need = { kind: "all", needs: [...range.needs] };
-  const steps = stepsOf(reader, new Map([...entries].filter(([key, { form }]) => form && stepped.includes(key))), counter, (values) => inLoop(values).result);
+  const steps = stepsOf(
+    reader,
+    new Map([...entries].filter(([key, { form }]) => form && stepped.includes(key))),
+    counter,
+    (values) => inLoop(values).result,
+  );
   const after = (key: string, count: Form): Scalar => {
     const { form, needs, type } = entries.get(key) as Scalar;
     return fromForm(reader, sum(form as Form, product(steps.get(key) as Form, count)), joined(needs, [steady]), type);
@@ -104,7 +125,8 @@ export function addLoop(reader: Reader, { name, range, changed = [], stepped = [
   const last = new Map([[counter.id, shifted(sum(first, trips), -1n)]]);
   const runs = builder.holds(shifted(trips, -1n), `the loop over ${name} runs at least once`);
   for (const [key, value, { form, needs, type }] of afterwards) {
-    const known = form && !steps.has(key) && fromForm(reader, atoms.substitute(form, last), joined(needs, [steady], runs), type);
+    const known =
+      form && !steps.has(key) && fromForm(reader, atoms.substitute(form, last), joined(needs, [steady], runs), type);
     reader.values.set(key, steps.has(key) ? after(key, count) : known || value);
   }
   return sum(from, product(step, count));
@@ -113,7 +135,12 @@ export function addLoop(reader: Reader, { name, range, changed = [], stepped = [
 /** What a scalar holds at the top of an iteration. */
 function varying({ variables }: Reader, key: string, { type, data }: Scalar): Scalar {
   const name = variables.get(key)?.base.name ?? data.name;
-  return { type, data: { name, type: data.type }, needs: [], why: `depends on ${name}, which does not change by the same amount in each iteration` };
+  return {
+    type,
+    data: { name, type: data.type },
+    needs: [],
+    why: `depends on ${name}, which does not change by the same amount in each iteration`,
+  };
 }
 
 /** Rehearses the body with an unknown for each of these integers. One that ends as its unknown plus something steady is a counter. */
@@ -125,9 +152,15 @@ function stepsOf(
 ): Map<string, Form> {
   if (entries.size === 0) return new Map();
   const { atoms } = reader.builder;
-  const unknowns = new Map([...entries.keys()].map((key) => [key, atoms.add(reader.variables.get(key)?.base.name ?? "", { kind: "unknown" })]));
+  const unknowns = new Map(
+    [...entries.keys()].map((key) => [key, atoms.add(reader.variables.get(key)?.base.name ?? "", { kind: "unknown" })]),
+  );
   const needs = reader.needs.length;
-  const ends = rehearse(new Map([...entries].map(([key, entry]) => [key, { ...entry, form: term((unknowns.get(key) as Atom).id), needs: [] }])));
+  const ends = rehearse(
+    new Map(
+      [...entries].map(([key, entry]) => [key, { ...entry, form: term((unknowns.get(key) as Atom).id), needs: [] }]),
+    ),
+  );
   // What it has assumed of unknowns means nothing.
   reader.needs.push(...reader.needs.splice(needs).filter(({ kind }) => kind !== "holds"));
   const moving = [counter, ...unknowns.values()];
@@ -148,22 +181,40 @@ export class Cut extends Error {
 }
 
 /** Loops over a shape, with the first dimension innermost. A loop is cut in two wherever its body asks for that. */
-export function eachPoint(reader: Reader, shape: readonly Form[], body: (point: readonly Form[]) => void, changed: readonly string[] = [], point: readonly Form[] = []): void {
+export function eachPoint(
+  reader: Reader,
+  shape: readonly Form[],
+  body: (point: readonly Form[]) => void,
+  changed: readonly string[] = [],
+  point: readonly Form[] = [],
+): void {
   if (shape.length === 0) return body(point);
   const { builder } = reader;
-  const taken = new Set([...reader.assigned, ...chainOf(builder.domain).map(({ counter }) => counter?.name.toLowerCase())]);
+  const taken = new Set([
+    ...reader.assigned,
+    ...chainOf(builder.domain).map(({ counter }) => counter?.name.toLowerCase()),
+  ]);
   const name = [..."ijklmpqrs"].filter((each) => !taken.has(each))[shape.length - 1] ?? `i${shape.length}`;
 
   function over(from: Form, to: Form): void {
     const inner = (value: Form, counters: readonly string[] = []): void =>
-      reader.using({ known: [...reader.known, difference(value, from), difference(to, value)], cuttable: [...reader.cuttable, ...counters] }, () =>
-        eachPoint(reader, shape.slice(0, -1), body, changed, [value, ...point]),
+      reader.using(
+        {
+          known: [...reader.known, difference(value, from), difference(to, value)],
+          cuttable: [...reader.cuttable, ...counters],
+        },
+        () => eachPoint(reader, shape.slice(0, -1), body, changed, [value, ...point]),
       );
     if (isSame(from, to)) return inner(from);
     const own: { counter?: Form } = {};
     const needs = reader.needs.length;
     try {
-      addLoop(reader, { name, range: { from, to, step: ONE, needs: [] }, changed, body: (value) => inner((own.counter = value), [...value.keys()]) });
+      addLoop(reader, {
+        name,
+        range: { from, to, step: ONE, needs: [] },
+        changed,
+        body: (value) => inner((own.counter = value), [...value.keys()]),
+      });
     } catch (error) {
       const [id] = own.counter?.keys() ?? [];
       const factor = error instanceof Cut ? (error.form.get(id) ?? 0n) : 0n;

@@ -35,8 +35,17 @@ export function knownValue({ form, needs }: Scalar): bigint | undefined {
 }
 
 /** The result of an op. */
-export function computed({ builder }: Reader, name: string, operands: readonly Scalar[], type = operands[0].type): Scalar {
-  const data = builder.op(name, operands.map((each) => each.data), irType(type));
+export function computed(
+  { builder }: Reader,
+  name: string,
+  operands: readonly Scalar[],
+  type = operands[0].type,
+): Scalar {
+  const data = builder.op(
+    name,
+    operands.map((each) => each.data),
+    irType(type),
+  );
   return { type, data, needs: [], why: operands.find(({ why }) => why)?.why };
 }
 
@@ -54,9 +63,17 @@ export function converted(reader: Reader, value: Scalar, type: Intrinsic): Scala
   const isExact = known !== undefined && abs(known) < 2n ** BigInt(type.base === "real" ? 24 : 8 * type.bytes - 1);
   if (isExact) return constant(reader, known, type);
   if (from.base !== type.base)
-    return { ...computed(reader, type.base === "real" ? "arith.sitofp" : "arith.fptosi", [value], type), why: "is converted from a real" };
+    return {
+      ...computed(reader, type.base === "real" ? "arith.sitofp" : "arith.fptosi", [value], type),
+      why: "is converted from a real",
+    };
   const widens = type.bytes > from.bytes;
-  const made = computed(reader, type.base === "real" ? (widens ? "arith.extf" : "arith.truncf") : widens ? "arith.extsi" : "arith.trunci", [value], type);
+  const made = computed(
+    reader,
+    type.base === "real" ? (widens ? "arith.extf" : "arith.truncf") : widens ? "arith.extsi" : "arith.trunci",
+    [value],
+    type,
+  );
   // Programs do rely on narrow integers to wrap.
   return widens || type.bytes === 4 ? { ...made, form: value.form, needs: value.needs } : made;
 }
@@ -68,7 +85,13 @@ export function commonType(a: Intrinsic, b: Intrinsic): Intrinsic {
   return a.base === b.base ? (a.bytes >= b.bytes ? a : b) : a.base === "real" ? a : b;
 }
 
-const STEMS: Readonly<Record<string, string | undefined>> = { "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem" };
+const STEMS: Readonly<Record<string, string | undefined>> = {
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "div",
+  "%": "rem",
+};
 
 /** `%` is `mod`. */
 export function binary(reader: Reader, operator: string, left: Scalar, right: Scalar): Scalar {
@@ -77,7 +100,13 @@ export function binary(reader: Reader, operator: string, left: Scalar, right: Sc
   const [a, b] = [converted(reader, left, type), converted(reader, right, type)];
   const needs = joined(a.needs, b.needs);
   if (isComparison(operator)) {
-    const data = comparison(reader.builder, operator, { kind: type.base === "real" ? "float" : "integer", isSigned: true }, a.data, b.data);
+    const data = comparison(
+      reader.builder,
+      operator,
+      { kind: type.base === "real" ? "float" : "integer", isSigned: true },
+      a.data,
+      b.data,
+    );
     const cases = a.form && b.form && casesOf(operator, difference(a.form, b.form));
     return { type: LOGICAL, data, cases, needs: cases ? needs : [] };
   }
@@ -94,7 +123,8 @@ export function binary(reader: Reader, operator: string, left: Scalar, right: Sc
 
 function formOf({ builder }: Reader, operator: string, a: Form, b: Form): { form: Form; needs?: Need[] } | undefined {
   const { atoms } = builder;
-  if (!"/%".includes(operator)) return { form: operator === "*" ? product(a, b) : sum(a, b, operator === "+" ? 1n : -1n) };
+  if (!"/%".includes(operator))
+    return { form: operator === "*" ? product(a, b) : sum(a, b, operator === "+" ? 1n : -1n) };
   const known = constantOf(b);
   if (!atoms.varies(a) && !atoms.varies(b) && (known ?? 1n) > 0n)
     return { form: atoms.computed(operator === "/" ? "quotient" : "remainder", [a, b]) };
@@ -108,19 +138,26 @@ function power(reader: Reader, base: Scalar, exponent: Scalar): Scalar {
   const [type, known] = [commonType(base.type, exponent.type), knownValue(exponent)];
   if (known === 1n) return converted(reader, base, type);
   if (type.base === "integer") {
-    if (known === undefined || known < 0n || known > GREATEST_POWER) unfit("it raises an integer to a power that is no small constant");
+    if (known === undefined || known < 0n || known > GREATEST_POWER)
+      unfit("it raises an integer to a power that is no small constant");
     const factors = Array.from({ length: Number(known) }, () => base);
     return factors.reduce((all, each) => binary(reader, "*", all, each), constant(reader, 1n, type));
   }
   if (known === 2n) return binary(reader, "*", base, base);
   // Compilers multiply higher powers out in ways of their own, so those are written as powers again.
   if (exponent.type.base === "integer") return computed(reader, "math.fpowi", [base, exponent]);
-  return transcendental(reader, "a power of reals", "math.powf", [converted(reader, base, type), converted(reader, exponent, type)]);
+  return transcendental(reader, "a power of reals", "math.powf", [
+    converted(reader, base, type),
+    converted(reader, exponent, type),
+  ]);
 }
 
 export function transcendental(reader: Reader, what: string, name: string, operands: readonly Scalar[]): Scalar {
   if (!reader.setting.hasSteadyFunctions && !reader.setting.isInexact)
-    unfit(`it computes ${what}, which gfortran rounds differently in a loop that gets vectors`, "-affine-loop-optimize=fast-math=1 takes it anyway");
+    unfit(
+      `it computes ${what}, which gfortran rounds differently in a loop that gets vectors`,
+      "-affine-loop-optimize=fast-math=1 takes it anyway",
+    );
   return computed(reader, name, operands);
 }
 
@@ -128,7 +165,9 @@ export function unary(reader: Reader, operator: string, value: Scalar): Scalar {
   if ((operator === ".not.") !== (value.type.base === "logical")) unfit("it mixes logicals and numbers");
   if (operator === ".not.") return { type: value.type, ...negated(reader.builder, value) };
   if (operator === "+") return value;
-  return value.type.base === "real" ? computed(reader, "arith.negf", [value]) : binary(reader, "-", constant(reader, 0n, value.type), value);
+  return value.type.base === "real"
+    ? computed(reader, "arith.negf", [value])
+    : binary(reader, "-", constant(reader, 0n, value.type), value);
 }
 
 export function equivalent(reader: Reader, a: Scalar, b: Scalar, isNegated: boolean): Scalar {

@@ -108,7 +108,10 @@ export class Reader {
   }
 
   /** Reads with these fields changed, and puts them back. */
-  using<T>(changes: Partial<Pick<Reader, "scope" | "values" | "known" | "cuttable" | "loop" | "isInBranch">>, read: () => T): T {
+  using<T>(
+    changes: Partial<Pick<Reader, "scope" | "values" | "known" | "cuttable" | "loop" | "isInBranch">>,
+    read: () => T,
+  ): T {
     const before = Object.fromEntries(Object.keys(changes).map((name) => [name, this[name as keyof typeof changes]]));
     Object.assign(this, changes);
     try {

@@ -23,9 +23,14 @@ export interface Surface {
   readonly costly: ReadonlySet<string>;
 }
 
-export function readRegion(statements: readonly Statement[], setting: Setting): { parts: KernelParts<Variable>; surface: Surface } {
+export function readRegion(
+  statements: readonly Statement[],
+  setting: Setting,
+): { parts: KernelParts<Variable>; surface: Surface } {
   const span = { start: statements[0].start, end: statements[statements.length - 1].end };
-  const targets = within(statements).flatMap((each) => (each.kind === "assign" ? each.target : each.kind === "do" ? each.variable : []));
+  const targets = within(statements).flatMap((each) =>
+    each.kind === "assign" ? each.target : each.kind === "do" ? each.variable : [],
+  );
   const assigned = new Set(targets.map(({ parts }) => parts[parts.length - 1].name.toLowerCase()));
   const findings: Findings = { atoms: new Atoms(), extents: new Map() };
   for (;;) {
@@ -36,14 +41,23 @@ export function readRegion(statements: readonly Statement[], setting: Setting): 
     const { owner } = setting.site;
     const results = [...reader.values].flatMap(([key, { data, form, needs }]): Result<Variable>[] => {
       const target = reader.variables.get(key);
-      if (!target || target.isOwn || (isLocal(target.root, owner) && target.root === target.entity && !isLiveAfter(target.root, span, owner))) return [];
+      if (
+        !target ||
+        target.isOwn ||
+        (isLocal(target.root, owner) && target.root === target.entity && !isLiveAfter(target.root, span, owner))
+      )
+        return [];
       // To store an old value back would race with a thread that assigns it.
       if (setting.hasThreads && !form) unfit(`it assigns to ${target.text}, which threads may share`);
       const isShared = !isLocal(target.root, owner) || setting.hasThreads;
       return [form ? { target, isShared, form, needs } : { target, isShared, value: data, needs: [] }];
     });
     const parts = kernelPartsOf(reader.builder, results, reader.needs, span);
-    if (allNodes(parts.nodes).some((node) => node.kind === "loop" && node.carried.length > 0 && reader.unordered.includes(node.counter)))
+    if (
+      allNodes(parts.nodes).some(
+        (node) => node.kind === "loop" && node.carried.length > 0 && reader.unordered.includes(node.counter),
+      )
+    )
       unfit("a do concurrent passes a scalar from one iteration to the next, in an order that is the compiler's own");
     const { variables, bounds, conditions, names, costly } = reader;
     return { parts, surface: { variables, bounds, conditions: [...conditions], names, costly } };

@@ -30,9 +30,12 @@ function varies(builder: Builder, value: Value): boolean {
 function needsToLoad({ builder, bounds }: Reader, { base, subscripts = [] }: Access): Need[] | undefined {
   const extents = bounds.get(base.address.key)?.extents.toReversed();
   if (base.isMade) return [];
-  if (!extents || extents.includes(undefined) || subscripts.some((form) => !builder.atoms.linear(form))) return undefined;
+  if (!extents || extents.includes(undefined) || subscripts.some((form) => !builder.atoms.linear(form)))
+    return undefined;
   const claim = `${base.address.description} has each element that a condition guards`;
-  return subscripts.flatMap((form, dim) => [form, shifted(difference(extents[dim] as Form, form), -1n)].flatMap((each) => builder.holds(each, claim)));
+  return subscripts.flatMap((form, dim) =>
+    [form, shifted(difference(extents[dim] as Form, form), -1n)].flatMap((each) => builder.holds(each, claim)),
+  );
 }
 
 /** With `areInBounds`, the sides load only from arrays that conform. */
@@ -40,27 +43,39 @@ export function flattening(reader: Reader, condition: Value, areInBounds: boolea
   return (then, otherwise, meet) => {
     const { builder } = reader;
     const all = [...then, ...otherwise];
-    const isPlain = (node: Node): boolean => node.kind === "index" || "access" in node || (node.kind === "op" && HARMLESS.test(node.op.name));
+    const isPlain = (node: Node): boolean =>
+      node.kind === "index" || "access" in node || (node.kind === "op" && HARMLESS.test(node.op.name));
     const hasMemory = all.some((node) => "access" in node);
     if (!all.every(isPlain) || all.length > MOST_NODES || (hasMemory && !varies(builder, condition))) return undefined;
     const [stores, others] = [then, otherwise].map((nodes) => nodes.filter((node) => node.kind === "store"));
     const isReadAgain = (nodes: readonly Node[]): boolean =>
-      nodes.some((node, at) => node.kind === "store" && nodes.slice(at + 1).some((later) => "access" in later && later.access.base === node.access.base));
+      nodes.some(
+        (node, at) =>
+          node.kind === "store" &&
+          nodes.slice(at + 1).some((later) => "access" in later && later.access.base === node.access.base),
+      );
     const partners = stores.map(({ access }) => others.find((other) => isSameElement(access, other.access)));
-    if (stores.length !== others.length || partners.includes(undefined) || isReadAgain(then) || isReadAgain(otherwise)) return undefined;
+    if (stores.length !== others.length || partners.includes(undefined) || isReadAgain(then) || isReadAgain(otherwise))
+      return undefined;
 
-    const isTouched = (access: Access, nodes: readonly Node[]): boolean => nodes.some((node) => "access" in node && isSameElement(access, node.access));
+    const isTouched = (access: Access, nodes: readonly Node[]): boolean =>
+      nodes.some((node) => "access" in node && isSameElement(access, node.access));
     const ahead = all.flatMap((node): (Node | undefined)[] => {
       if (node.kind !== "load") return node.kind === "store" ? [] : [node];
       const { access } = node;
-      const isThere = areInBounds || isTouched(access, builder.nodes) || (isTouched(access, then) && isTouched(access, otherwise));
+      const isThere =
+        areInBounds || isTouched(access, builder.nodes) || (isTouched(access, then) && isTouched(access, otherwise));
       const needs = isThere ? [] : needsToLoad(reader, access);
       return [needs && { ...node, access: { ...access, domain: builder.domain, needs: joined(access.needs, needs) } }];
     });
     if (ahead.includes(undefined)) return undefined;
     const after = stores.map((node, at): Node => {
       const { access, value } = partners[at] as typeof node;
-      return { ...node, access: { ...node.access, domain: builder.domain, needs: joined(node.access.needs, access.needs) }, value: meet(node.value, value) };
+      return {
+        ...node,
+        access: { ...node.access, domain: builder.domain, needs: joined(node.access.needs, access.needs) },
+        value: meet(node.value, value),
+      };
     });
     return { ahead: ahead as Node[], after };
   };

@@ -1,6 +1,15 @@
 /** Runs statements. What follows an `if` that may `cycle` or `return` becomes a part of both its branches. */
 import { unfit, Unfit } from "../../kernel/unfit.js";
-import { bodiesOf, isLoop, nameOf, pathsIn, type Branch, type Path, type Statement, type StatementOf } from "../syntax.js";
+import {
+  bodiesOf,
+  isLoop,
+  nameOf,
+  pathsIn,
+  type Branch,
+  type Path,
+  type Statement,
+  type StatementOf,
+} from "../syntax.js";
 import { assignment, forall, overIndices, where } from "./assignments.js";
 import { branch } from "./branches.js";
 import { addLoop, rangeOf } from "./loops.js";
@@ -60,9 +69,15 @@ function execute(reader: Reader, statement: Statement, rest: readonly Statement[
     case "directive":
       return unfit("it holds a directive");
     case "other":
-      return unfit(`it holds ${statement.what}`, statement.what.startsWith("a call") ? "move the call out of the loops" : undefined);
+      return unfit(
+        `it holds ${statement.what}`,
+        statement.what.startsWith("a call") ? "move the call out of the loops" : undefined,
+      );
     default:
-      return unfit(`it holds ${/^a/.test(statement.kind) ? "an" : "a"} ${statement.kind} statement`, statement.kind === "select" ? "write it with if" : "move that out of the loops");
+      return unfit(
+        `it holds ${/^a/.test(statement.kind) ? "an" : "a"} ${statement.kind} statement`,
+        statement.kind === "select" ? "write it with if" : "move that out of the loops",
+      );
   }
 }
 
@@ -70,7 +85,12 @@ function conditional(reader: Reader, [first, ...others]: readonly Branch[], rest
   if (!first?.test) return run(reader, [...(first?.body ?? []), ...rest]);
   const test = reader.elementsOf(first.test);
   if (test.shape.length > 0) unfit("a condition is an array");
-  branch(reader, test.at([]), () => run(reader, [...first.body, ...rest]), () => conditional(reader, others, rest));
+  branch(
+    reader,
+    test.at([]),
+    () => run(reader, [...first.body, ...rest]),
+    () => conditional(reader, others, rest),
+  );
 }
 
 function jump({ loop, calls }: Reader, { keyword, target, labels = [] }: StatementOf<"jump">): void {
@@ -81,7 +101,11 @@ function jump({ loop, calls }: Reader, { keyword, target, labels = [] }: Stateme
       : keyword === "goto"
         ? loop && (labels[0] === loop.endLabel || (last?.kind === "nothing" && labels[0] === last.label))
         : keyword === "return" && calls.length > 0 && !loop;
-  if (!goesOn) unfit(keyword === "goto" ? "it jumps, by go to" : `it may leave a loop early, by ${keyword}`, keyword === "goto" ? "write it with if" : "let the loops run to their end");
+  if (!goesOn)
+    unfit(
+      keyword === "goto" ? "it jumps, by go to" : `it may leave a loop early, by ${keyword}`,
+      keyword === "goto" ? "write it with if" : "let the loops run to their end",
+    );
 }
 
 /** The keys of the scalars that the body assigns, and of the integers among them that it adds to. */
@@ -94,13 +118,19 @@ function changesIn(reader: Reader, body: readonly Statement[]): { changed: strin
     const { key, rank, type } = variableOf(reader, target);
     if (rank > 0) return;
     changed.add(key);
-    if (type.base === "integer" && statement.kind === "assign" && pathsIn(statement.value).some((path) => nameOf(path) === nameOf(target))) stepped.add(key);
+    if (
+      type.base === "integer" &&
+      statement.kind === "assign" &&
+      pathsIn(statement.value).some((path) => nameOf(path) === nameOf(target))
+    )
+      stepped.add(key);
   };
   const outer = reader.scope;
   const visit = (statements: readonly Statement[]): void => {
     for (const statement of statements) {
       try {
-        if (statement.kind === "assign" || statement.kind === "do") add(statement.kind === "do" ? statement.variable : statement.target, statement);
+        if (statement.kind === "assign" || statement.kind === "do")
+          add(statement.kind === "do" ? statement.variable : statement.target, statement);
       } catch (error) {
         if (error instanceof Unfit && reader.calls.length === 0) error.offset ??= statement.start;
         throw error;
@@ -116,7 +146,8 @@ function changesIn(reader: Reader, body: readonly Statement[]): { changed: strin
 function counted(reader: Reader, loop: StatementOf<"do">): void {
   const variable = variableOf(reader, loop.variable);
   const { type, base, rank } = variable;
-  if (type.base !== "integer" || type.bytes < 4 || rank > 0) unfit(`${base.name} counts a loop, and is no integer of 4 or 8 bytes`);
+  if (type.base !== "integer" || type.bytes < 4 || rank > 0)
+    unfit(`${base.name} counts a loop, and is no integer of 4 or 8 bytes`);
   const range = rangeOf(reader, loop, base.name);
   const exit = addLoop(reader, {
     name: base.name,
@@ -136,6 +167,15 @@ function concurrent(reader: Reader, loop: StatementOf<"concurrent">): void {
   const { changed } = changesIn(reader, body);
   const before = reader.builder.nodes.length;
   const statements = (): void => reader.using({ loop }, () => conditional(reader, [{ test, body }], []));
-  overIndices(reader, indices, indices.map((index) => rangeOf(reader, index, index.name)), changed, statements);
-  if (indices.length > 1) reader.unordered.push(...reader.builder.nodes.slice(before).flatMap((node) => (node.kind === "loop" ? node.counter : [])));
+  overIndices(
+    reader,
+    indices,
+    indices.map((index) => rangeOf(reader, index, index.name)),
+    changed,
+    statements,
+  );
+  if (indices.length > 1)
+    reader.unordered.push(
+      ...reader.builder.nodes.slice(before).flatMap((node) => (node.kind === "loop" ? node.counter : [])),
+    );
 }

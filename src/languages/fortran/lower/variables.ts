@@ -17,7 +17,13 @@ export function written(text: string): Given {
 }
 
 /** An integer that the test reads before the loops. */
-export function givenInteger({ builder }: Reader, name: string, given: Given, low = -GREATEST - 1n, isBounded = true): Form {
+export function givenInteger(
+  { builder }: Reader,
+  name: string,
+  given: Given,
+  low = -GREATEST - 1n,
+  isBounded = true,
+): Form {
   return term(builder.atoms.add(name, { kind: "given", given, low, high: GREATEST, isBounded }, given.key).id);
 }
 
@@ -30,13 +36,15 @@ interface Storage {
   readonly kind: Base["kind"];
 }
 
-const has = ({ attributes }: Entity, ...names: readonly string[]): boolean => names.some((name) => attributes.has(name));
+const has = ({ attributes }: Entity, ...names: readonly string[]): boolean =>
+  names.some((name) => attributes.has(name));
 
 function checked(entity: Entity): Entity {
   const { name, unknown, dimensions } = entity;
   if (unknown) unfit(unknown.why, unknown.advice);
   if (has(entity, "volatile", "asynchronous")) unfit(`${name} is volatile or asynchronous`);
-  if (has(entity, "external", "intrinsic") || entity.members) unfit(`it calls ${name}, whose effects are not known`, "move the call out of the loops");
+  if (has(entity, "external", "intrinsic") || entity.members)
+    unfit(`it calls ${name}, whose effects are not known`, "move the call out of the loops");
   if (dimensions?.some(({ shape }) => shape === "any")) unfit(`${name} has an assumed rank`);
   return entity;
 }
@@ -54,10 +62,14 @@ function storageOf(entity: Entity): Storage {
   return init.parts.reduce<Storage | undefined>((outer, part) => {
     const own = outer ? memberOf(outer, part.name).storage : storageOf((scope.parent as Scope).variable(part.name));
     if (part.args && own.rank !== part.args.length) unfit(`${name} stands for an expression`);
-    const isScalar = (path: Path): boolean => path.parts.length === 1 && !(scope.parent as Scope).variable(path.parts[0].name).dimensions;
+    const isScalar = (path: Path): boolean =>
+      path.parts.length === 1 && !(scope.parent as Scope).variable(path.parts[0].name).dimensions;
     const isPlain = ({ value }: NonNullable<Part["args"]>[number]): boolean =>
-      value.kind === "range" || value.kind === "integer" || (value.kind === "path" && !value.parts[0].args && isScalar(value));
-    if (part.args?.every(isPlain) === false || (outer && outer.rank > 0)) unfit(`${name} stands for a section that is not understood`);
+      value.kind === "range" ||
+      value.kind === "integer" ||
+      (value.kind === "path" && !value.parts[0].args && isScalar(value));
+    if (part.args?.every(isPlain) === false || (outer && outer.rank > 0))
+      unfit(`${name} stands for a section that is not understood`);
     return part.args ? { ...own, rank: part.args.filter(({ value }) => value.kind === "range").length } : own;
   }, undefined) as Storage;
 }
@@ -66,16 +78,28 @@ function memberOf({ typed, whole, kind }: Storage, name: string): { entity: Enti
   const type = specificationOf(typed);
   const definition = type.base === "derived" ? typed.scope.lookup(type.name) : undefined;
   if (definition?.unknown) unfit(definition.unknown.why, definition.unknown.advice);
-  const entity = checked(definition?.members?.member(name) ?? unfit(`${typed.name}%${name} is no component that is known`));
+  const entity = checked(
+    definition?.members?.member(name) ?? unfit(`${typed.name}%${name} is no component that is known`),
+  );
   const own = whole === "equivalence" ? whole : `${whole}%${name.toLowerCase()}`;
-  return { entity, storage: { typed: entity, rank: entity.dimensions?.length ?? 0, whole: own, kind: has(entity, "pointer") ? "pointer" : kind } };
+  return {
+    entity,
+    storage: {
+      typed: entity,
+      rank: entity.dimensions?.length ?? 0,
+      whole: own,
+      kind: has(entity, "pointer") ? "pointer" : kind,
+    },
+  };
 }
 
 /** Whether it names an array with no subscripts, as far as that is known. */
 export function isWholeArray({ parts }: Path, scope: Scope): boolean {
   const root = scope.lookup(parts[0].name);
   if (!root || parts[parts.length - 1].args) return false;
-  const storage = orUnfit(() => parts.slice(1).reduce((outer, { name }) => memberOf(outer, name).storage, storageOf(root)));
+  const storage = orUnfit(() =>
+    parts.slice(1).reduce((outer, { name }) => memberOf(outer, name).storage, storageOf(root)),
+  );
   return !(storage instanceof Unfit) && storage.rank > 0;
 }
 
@@ -97,19 +121,28 @@ export function areSteady(reader: Reader, args: NonNullable<Part["args"]>): bool
     const name = nameOf(value);
     if (name === undefined) return value.kind === "integer" && !value.suffix;
     const entity = reader.scope.variable(name);
-    return !reader.assigned.has(name) && !entity.dimensions && !has(entity, "associate") && !reader.ownScopes.has(entity.scope) && !reader.values.has(String(entity.id)) && isVisible(reader, entity, name);
+    return (
+      !reader.assigned.has(name) &&
+      !entity.dimensions &&
+      !has(entity, "associate") &&
+      !reader.ownScopes.has(entity.scope) &&
+      !reader.values.has(String(entity.id)) &&
+      isVisible(reader, entity, name)
+    );
   });
 }
 
 /** The element's text. The test makes sure that it exists. */
 export function steadyElement(reader: Reader, array: string, entity: Entity, args: NonNullable<Part["args"]>): string {
   const subscripts = args.map(({ value }, dim) => {
-    if (reader.dryly(() => reader.elementsOf(value).at([])).type.base !== "integer") unfit(`${array} has a subscript that is no integer`);
+    if (reader.dryly(() => reader.elementsOf(value).at([])).type.base !== "integer")
+      unfit(`${array} has a subscript that is no integer`);
     const { text } = value as Path;
     reader.conditions.add(`${text} >= lbound(${array}, ${dim + 1})`).add(`${text} <= ubound(${array}, ${dim + 1})`);
     return text;
   });
-  if (entity.dimensions?.at(-1)?.shape === "size") unfit(`it reads ${array} ahead, whose size is not known`, "copy the element to a variable before the loops");
+  if (entity.dimensions?.at(-1)?.shape === "size")
+    unfit(`it reads ${array} ahead, whose size is not known`, "copy the element to a variable before the loops");
   return `${array}(${subscripts.join(", ")})`;
 }
 
@@ -118,11 +151,25 @@ export function variableOf(reader: Reader, { parts }: Path): Variable {
   const { setting, span } = reader;
   const root = reader.scope.variable(parts[0].name);
   const isOwn = reader.ownScopes.has(root.scope);
-  if (!isOwn && !isVisible(reader, root, parts[0].name)) unfit(`it uses ${root.name}, which cannot be named before the loops`);
+  if (!isOwn && !isVisible(reader, root, parts[0].name))
+    unfit(`it uses ${root.name}, which cannot be named before the loops`);
   let [entity, storage, text, key] = [root, storageOf(root), parts[0].name, String(root.id)];
-  if (isOwn && (parts.length > 1 || storage.rank > 0 || storage.kind !== "variable" || has(root, "save", "common", "allocatable") || root.init || root.scope.savesAll || root.scope.exposed.has(text.toLowerCase())))
+  if (
+    isOwn &&
+    (parts.length > 1 ||
+      storage.rank > 0 ||
+      storage.kind !== "variable" ||
+      has(root, "save", "common", "allocatable") ||
+      root.init ||
+      root.scope.savesAll ||
+      root.scope.exposed.has(text.toLowerCase()))
+  )
     unfit(`it declares ${root.name}, which is more than a plain scalar`, "declare it before the loops");
-  const isScratch = parts.length === 1 && storage.rank > 0 && (reader.variables.get(key)?.base.kind === "scratch" || (!reader.variables.has(key) && isTemporary(root, span, setting.site.owner)));
+  const isScratch =
+    parts.length === 1 &&
+    storage.rank > 0 &&
+    (reader.variables.get(key)?.base.kind === "scratch" ||
+      (!reader.variables.has(key) && isTemporary(root, span, setting.site.owner)));
   if (!isOwn) {
     reader.names.add(text.toLowerCase());
     requireExistence(reader, root, text, isScratch);
@@ -130,8 +177,15 @@ export function variableOf(reader: Reader, { parts }: Path): Variable {
   for (const [at, { name }] of parts.slice(1).entries()) {
     const { args } = parts[at];
     if (storage.rank > 0 && !(args?.length === storage.rank && areSteady(reader, args)))
-      unfit(`it takes the component ${name} of several elements of ${text}`, "keep each component in an array of its own");
-    if (args) [text, key] = [steadyElement(reader, text, entity, args), `${key}(${args.map(({ value }) => (value as Path).text.toLowerCase()).join()})`];
+      unfit(
+        `it takes the component ${name} of several elements of ${text}`,
+        "keep each component in an array of its own",
+      );
+    if (args)
+      [text, key] = [
+        steadyElement(reader, text, entity, args),
+        `${key}(${args.map(({ value }) => (value as Path).text.toLowerCase()).join()})`,
+      ];
     ({ entity, storage } = memberOf(storage, name));
     [text, key] = [`${text}%${name}`, `${key}%${name.toLowerCase()}`];
     requireExistence(reader, entity, text, false);
@@ -139,14 +193,25 @@ export function variableOf(reader: Reader, { parts }: Path): Variable {
   const { typed, rank, whole, kind } = storage;
   const address = { ...written(text), key };
   const base: Base = { address, name: parts[parts.length - 1].name, kind: isScratch ? "scratch" : kind, whole };
-  const made = { key, text, root, entity, type: intrinsicTypeOf(typed), rank, base, isAddressable: kind !== "variable", isOwn };
+  const made = {
+    key,
+    text,
+    root,
+    entity,
+    type: intrinsicTypeOf(typed),
+    rank,
+    base,
+    isAddressable: kind !== "variable",
+    isOwn,
+  };
   if (!reader.variables.has(key)) reader.variables.set(key, made);
   return reader.variables.get(key) as Variable;
 }
 
 /** Another name may lead to a scalar's memory, so the rules must hear of it. */
 export function watch(reader: Reader, { base, type, isOwn, text, root }: Variable, isWritten: boolean): void {
-  const mayBeShared = base.kind !== "variable" || base.whole === "equivalence" || /\(/.test(text) || reader.setting.site.hasAssociations;
+  const mayBeShared =
+    base.kind !== "variable" || base.whole === "equivalence" || /\(/.test(text) || reader.setting.site.hasAssociations;
   if (!isOwn && mayBeShared && !has(root, "parameter"))
     reader.needs.push({ kind: "watch", base, offset: ZERO, bytes: BigInt(type.bytes), isWritten });
 }
@@ -157,7 +222,9 @@ export function valueOf(reader: Reader, key: string): Scalar {
   if (known) return known;
   const variable = reader.variables.get(key) as Variable;
   // What is not set yet may hold anything.
-  const entry = variable.isOwn ? { ...constant(reader, 0n, variable.type), form: undefined, cases: undefined, why: "may not be set" } : entryOf(reader, variable, variable.text);
+  const entry = variable.isOwn
+    ? { ...constant(reader, 0n, variable.type), form: undefined, cases: undefined, why: "may not be set" }
+    : entryOf(reader, variable, variable.text);
   watch(reader, variable, false);
   reader.entries.set(key, entry);
   return entry;
@@ -168,7 +235,10 @@ export function entryOf(reader: Reader, { type, base }: Variable, text: string):
   const given = written(type.base === "logical" && type.bytes !== 4 ? `logical(${text})` : text);
   const data = reader.builder.input(base.name, irType(type), given);
   const isNarrow = type.bytes <= 4;
-  const form = type.base === "integer" ? givenInteger(reader, base.name, given, isNarrow ? undefined : -GREATEST, isNarrow) : undefined;
+  const form =
+    type.base === "integer"
+      ? givenInteger(reader, base.name, given, isNarrow ? undefined : -GREATEST, isNarrow)
+      : undefined;
   return { type, data, form, needs: [] };
 }
 
@@ -177,10 +247,16 @@ export function namedConstant(reader: Reader, path: Path): Scalar | undefined {
   const name = nameOf(path);
   const entity = name === undefined ? undefined : reader.scope.lookup(name);
   if (!name || !entity || !has(entity, "parameter") || entity.dimensions) return undefined;
-  const [type, value, canName] = [intrinsicTypeOf(entity), integerConstant(path, reader.scope), isVisible(reader, entity, name)];
+  const [type, value, canName] = [
+    intrinsicTypeOf(entity),
+    integerConstant(path, reader.scope),
+    isVisible(reader, entity, name),
+  ];
   if (value === undefined) {
     const { init, scope } = entity;
-    return canName || !init ? undefined : reader.using({ scope }, () => converted(reader, reader.elementsOf(init).at([]), type));
+    return canName || !init
+      ? undefined
+      : reader.using({ scope }, () => converted(reader, reader.elementsOf(init).at([]), type));
   }
   if (canName && !reader.setting.isFinal && -GREATEST <= value && value <= GREATEST) {
     reader.names.add(name);
@@ -193,7 +269,8 @@ export function assign(reader: Reader, variable: Variable, given: Scalar): void 
   if (reader.calls.length > 0 && (!variable.isOwn || has(variable.root, "dummy")))
     unfit(`it calls ${reader.calls.at(-1)?.name}, which assigns to ${variable.text}`, "move the call out of the loops");
   const value = converted(reader, given, variable.type);
-  if (value.data.name === undefined && !reader.builder.isConstant(value.data)) Object.assign(value.data, { name: variable.base.name });
+  if (value.data.name === undefined && !reader.builder.isConstant(value.data))
+    Object.assign(value.data, { name: variable.base.name });
   watch(reader, variable, true);
   reader.values.set(variable.key, value);
 }

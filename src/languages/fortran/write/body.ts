@@ -100,7 +100,9 @@ export class Body {
 
   lanesOf(value: Value): readonly Text[] {
     const form = this.forms.get(value);
-    return form ? [sumText(this.spell(form, true))] : (this.texts.get(value) ?? unfit("it uses a value that has not been written"));
+    return form
+      ? [sumText(this.spell(form, true))]
+      : (this.texts.get(value) ?? unfit("it uses a value that has not been written"));
   }
 
   lane(value: Value, lane = 0): Text {
@@ -117,10 +119,13 @@ export class Body {
       if (expr.kind === "constant") return fixed(expr.value);
       if ("position" in expr) return this.formOf(operands[expr.position + (expr.kind === "dim" ? 0 : dims)]);
       const [left, right] = [formOf(expr.left), formOf(expr.right)];
-      if (expr.kind === "add" || expr.kind === "mul") return expr.kind === "add" ? sum(left, right) : product(left, right);
+      if (expr.kind === "add" || expr.kind === "mul")
+        return expr.kind === "add" ? sum(left, right) : product(left, right);
       const divisor = constantOf(right) ?? unfit("it divides by what is no constant");
       if (expr.kind === "mod") return this.term(`modulo(${this.spell(left, true)}, ${divisor}_8)`);
-      return this.term(floorDivision(this.spell(expr.kind === "ceildiv" ? shifted(left, divisor - 1n) : left, true), divisor));
+      return this.term(
+        floorDivision(this.spell(expr.kind === "ceildiv" ? shifted(left, divisor - 1n) : left, true), divisor),
+      );
     };
     return results.map(formOf);
   }

@@ -12,7 +12,8 @@ export function foldedIn(ops: readonly Op[], uses: ReadonlyMap<Value, number>, i
   for (const op of ops) {
     const { name, operands, results, regions } = op;
     // Where lanes are scalars, all are loaded before any is stored.
-    const takes = /^(arith|math)\.|^(affine\.store|scf\.if)$/.test(name) || (isByLane && name === "affine.vector_store");
+    const takes =
+      /^(arith|math)\.|^(affine\.store|scf\.if)$/.test(name) || (isByLane && name === "affine.vector_store");
     let size = 1;
     for (const operand of takes ? operands : []) {
       const own = fresh.get(operand) ?? MOST_OPS;
@@ -36,5 +37,11 @@ export function updatesIn({ args, ops }: Block, uses: ReadonlyMap<Value, number>
     return isPlain && (user.results[0] === to || leadsTo(user.results[0], to));
   };
   const { operands } = ops[ops.length - 1];
-  return new Map(operands.flatMap((next, at) => (operands.indexOf(next) === operands.lastIndexOf(next) && leadsTo(args[at + 1], next) ? [[next, args[at + 1]] as const] : [])));
+  return new Map(
+    operands.flatMap((next, at) =>
+      operands.indexOf(next) === operands.lastIndexOf(next) && leadsTo(args[at + 1], next)
+        ? [[next, args[at + 1]] as const]
+        : [],
+    ),
+  );
 }

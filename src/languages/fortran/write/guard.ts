@@ -9,7 +9,13 @@ import { declarationsOf, type Procedure } from "./procedure.js";
 import { floorDivision, formText, intrinsicsIn, Names } from "./text.js";
 
 /** A block that leaves the one named `outer` once the work is done. */
-export function guardFor({ kernel, surface, site }: Found, steps: readonly Step[], callee: string, procedure: Procedure, outer: string): string[] {
+export function guardFor(
+  { kernel, surface, site }: Found,
+  steps: readonly Step[],
+  callee: string,
+  procedure: Procedure,
+  outer: string,
+): string[] {
   const own = `${outer}_test`;
   const taken = new Names();
   for (const name of [outer, own, callee, "lw_done", "lw_address", ...surface.names]) taken.fresh(name);
@@ -60,13 +66,31 @@ export function guardFor({ kernel, surface, site }: Found, steps: readonly Step[
       case "any":
         return [fails(step.forms.map((each) => `${form(each)} < 0`).join(" .and. "))];
       case "cases":
-        return [fails([...new Set(step.cases.map((forms) => `(${[...new Set(forms.map((each) => `${form(each)} < 0`))].join(" .or. ")})`))].join(" .and. "))];
+        return [
+          fails(
+            [
+              ...new Set(
+                step.cases.map((forms) => `(${[...new Set(forms.map((each) => `${form(each)} < 0`))].join(" .or. ")})`),
+              ),
+            ].join(" .and. "),
+          ),
+        ];
       case "fact":
         return [fails(`.not. (${step.test.spell(form)})`)];
       case "work":
-        return [fails(step.products.map((factors) => `${factors.map((each) => `dble(${form(each)})`).join(" * ")} < ${step.least}d0`).join(" .and. "))];
+        return [
+          fails(
+            step.products
+              .map((factors) => `${factors.map((each) => `dble(${form(each)})`).join(" * ")} < ${step.least}d0`)
+              .join(" .and. "),
+          ),
+        ];
       case "apart":
-        return [fails(`${edge(step.a, step.a.first)} < ${edge(step.b, step.b.end)} .and. ${edge(step.b, step.b.first)} < ${edge(step.a, step.a.end)}`)];
+        return [
+          fails(
+            `${edge(step.a, step.a.first)} < ${edge(step.b, step.b.end)} .and. ${edge(step.b, step.b.first)} < ${edge(step.a, step.a.end)}`,
+          ),
+        ];
       case "rows":
         return unfit("Fortran has no rows behind pointers");
     }
@@ -76,15 +100,24 @@ export function guardFor({ kernel, surface, site }: Found, steps: readonly Step[
   const tests = [...surface.conditions.map((condition) => fails(`.not. (${condition})`)), ...steps.flatMap(linesOf)];
   const results = kernel.results.map((result) => {
     const { text, type, base } = result.target;
-    const name = "value" in result ? nameOf(result, `${base.name}_after`, types.shift()) : `int(${wide(result.form)}, ${type.bytes})`;
+    const name =
+      "value" in result
+        ? nameOf(result, `${base.name}_after`, types.shift())
+        : `int(${wide(result.form)}, ${type.bytes})`;
     const value = type.base === "logical" && type.bytes !== 4 ? `logical(${name}, ${type.bytes})` : name;
     const isGiven = (key: string): boolean => key === text.toLowerCase() || key === `logical(${text.toLowerCase()})`;
-    const mayStay = "form" in result
-      ? [...kernel.atoms.within([result.form])].some(({ meaning }) => meaning.kind === "given" && isGiven(meaning.given.key))
-      : kernel.args.some((each) => each.kind === "input" && isGiven(each.given.key));
+    const mayStay =
+      "form" in result
+        ? [...kernel.atoms.within([result.form])].some(
+            ({ meaning }) => meaning.kind === "given" && isGiven(meaning.given.key),
+          )
+        : kernel.args.some((each) => each.kind === "input" && isGiven(each.given.key));
     const bits = (each: string): string => (type.base === "real" ? `transfer(${each}, 0_${type.bytes})` : each);
     // The source may not have assigned it, and its caller may have passed a constant.
-    const test = result.isShared && mayStay ? `if (${bits(text)} ${type.base === "logical" ? ".neqv." : "/="} ${bits(value)}) ` : "";
+    const test =
+      result.isShared && mayStay
+        ? `if (${bits(text)} ${type.base === "logical" ? ".neqv." : "/="} ${bits(value)}) `
+        : "";
     return { actual: "value" in result ? [name] : [], assignment: `${test}${text} = ${value}` };
   });
   const actuals = procedure.actuals.map((actual) => ("form" in actual ? wide(actual.form) : actual.given.spell(form)));

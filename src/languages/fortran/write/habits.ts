@@ -16,7 +16,11 @@ export const GFORTRAN: Habits = {
   branchesAtMerge: true,
 };
 
-export const FLANG: Habits = { overLanes: () => ["!DIR$ NOUNROLL", "!DIR$ VECTOR ALWAYS"], overScalars: [], branchesAtMerge: false };
+export const FLANG: Habits = {
+  overLanes: () => ["!DIR$ NOUNROLL", "!DIR$ VECTOR ALWAYS"],
+  overScalars: [],
+  branchesAtMerge: false,
+};
 
 /** Compilers keep to vectors of this size even where the machine has wider ones. */
 export const WIDEST_VECTOR = 32;

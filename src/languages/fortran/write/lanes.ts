@@ -33,7 +33,10 @@ export function accessOf(op: Op, body: Body): Access {
 /** Whether one lane of the one may touch what another lane of the other does. */
 function mayCross(a: Access, b: Access, width: number, body: Body): boolean {
   if (!(a.isStore || b.isStore) || body.placeOf(a.memref).array !== body.placeOf(b.memref).array) return false;
-  const gaps = a.memref === b.memref ? a.subscripts.map((form, dim) => constantOf(difference(form, b.subscripts[dim]))) : [undefined];
+  const gaps =
+    a.memref === b.memref
+      ? a.subscripts.map((form, dim) => constantOf(difference(form, b.subscripts[dim])))
+      : [undefined];
   const isSameLane = gaps.every((gap) => gap === 0n) && widthOf(a.value) === widthOf(b.value);
   return !isSameLane && !gaps.some((gap, dim) => abs(gap ?? 0n) >= (dim === gaps.length - 1 ? width : 1));
 }
@@ -43,8 +46,16 @@ function mayCross(a: Access, b: Access, width: number, body: Body): boolean {
  * tile of registers, a scalar load ends the loop, or the compiler would hoist them all, and run out of registers.
  */
 export function runAt(ops: readonly Op[], isTile: boolean, body: Body): { run: Op[]; width: number } {
-  const widthIn = ({ name, results, operands, regions }: Op): number => (regions.length > 0 ? 0 : name === "affine.vector_store" ? widthOf(operands[0]) : results.length === 1 ? widthOf(results[0]) : 0);
-  const isScalar = (op: Op): boolean => widthIn(op) === 1 && op.results[0].type?.kind !== "index" && /^(arith\.|math\.|affine\.load$)/.test(op.name);
+  const widthIn = ({ name, results, operands, regions }: Op): number =>
+    regions.length > 0
+      ? 0
+      : name === "affine.vector_store"
+        ? widthOf(operands[0])
+        : results.length === 1
+          ? widthOf(results[0])
+          : 0;
+  const isScalar = (op: Op): boolean =>
+    widthIn(op) === 1 && op.results[0].type?.kind !== "index" && /^(arith\.|math\.|affine\.load$)/.test(op.name);
   const width = widthIn(ops[0]);
   const [run, accesses]: [Op[], Access[]] = [[], []];
   for (const op of width > 1 ? ops : []) {

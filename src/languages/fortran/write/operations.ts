@@ -28,12 +28,36 @@ const not = (value: Text): Text => ({ text: `.not. ${operand(value, COMPARISON)}
 export const sumText = (text: string): Text => ({ text, binding: /^\w+$/.test(text) ? PRIMARY : SUM });
 
 const INFIX: Readonly<Record<string, readonly [string, number] | undefined>> = {
-  addf: ["+", SUM], addi: ["+", SUM], subf: ["-", SUM], subi: ["-", SUM], mulf: ["*", PRODUCT], muli: ["*", PRODUCT],
-  divf: ["/", PRODUCT], divsi: ["/", PRODUCT], powf: ["**", POWER], fpowi: ["**", POWER],
+  addf: ["+", SUM],
+  addi: ["+", SUM],
+  subf: ["-", SUM],
+  subi: ["-", SUM],
+  mulf: ["*", PRODUCT],
+  muli: ["*", PRODUCT],
+  divf: ["/", PRODUCT],
+  divsi: ["/", PRODUCT],
+  powf: ["**", POWER],
+  fpowi: ["**", POWER],
 };
 const FUNCTIONS: Readonly<Record<string, string | undefined>> = {
-  remf: "mod", remsi: "mod", absf: "abs", copysign: "sign", trunc: "aint", round: "anint", andi: "iand", ori: "ior", xori: "ieor",
-  shli: "shiftl", shrsi: "shifta", shrui: "shiftr", maxsi: "max", minsi: "min", maxnumf: "max", minnumf: "min", maximumf: "max", minimumf: "min",
+  remf: "mod",
+  remsi: "mod",
+  absf: "abs",
+  copysign: "sign",
+  trunc: "aint",
+  round: "anint",
+  andi: "iand",
+  ori: "ior",
+  xori: "ieor",
+  shli: "shiftl",
+  shrsi: "shifta",
+  shrui: "shiftr",
+  maxsi: "max",
+  minsi: "min",
+  maxnumf: "max",
+  minnumf: "min",
+  maximumf: "max",
+  minimumf: "min",
 };
 const CONNECTIVES: Readonly<Record<string, string | undefined>> = { andi: ".and.", ori: ".or.", xori: ".neqv." };
 const SAME_NAME = /^(sqrt|exp|log|log10|a?(sin|cos|tan)h?|atan2|erfc?)$/;
@@ -46,7 +70,12 @@ function comparedReals(predicate: number, args: readonly Text[]): Text {
   if (predicate === 13) return infix("/=", COMPARISON, args);
   if (predicate > 7) return not(comparedReals([6, 5, 4, 3, 2, 1, 7, 0][predicate - 8], args));
   if (predicate === 6) return infix(".or.", LOGICAL, [infix("<", COMPARISON, args), infix(">", COMPARISON, args)]);
-  if (predicate === 7) return infix(".and.", LOGICAL, args.map((each) => infix("==", COMPARISON, [each, each])));
+  if (predicate === 7)
+    return infix(
+      ".and.",
+      LOGICAL,
+      args.map((each) => infix("==", COMPARISON, [each, each])),
+    );
   return predicate === 0 ? primary(".false.") : infix(ORDERED_PREDICATES[predicate - 1], COMPARISON, args);
 }
 
@@ -54,7 +83,9 @@ export function constantText({ attributes, results }: Op): Text {
   const [value, type] = [attributes.get("value"), results[0].type as Type];
   if (value?.kind === "float") return primary(realLiteral(value.value, bytesOf(type)));
   if (value?.kind !== "integer") return unfit("Fortran has no way to write one of its constants");
-  return primary(isLogical(type) ? (value.value === 0n ? ".false." : ".true.") : integerLiteral(value.value, bytesOf(type)));
+  return primary(
+    isLogical(type) ? (value.value === 0n ? ".false." : ".true.") : integerLiteral(value.value, bytesOf(type)),
+  );
 }
 
 /** For one lane, if the op is on vectors. With `picks`, a selection among reals is no `merge`. */
@@ -67,7 +98,8 @@ export function operationText(op: Op, args: readonly Text[], picks: boolean): Te
   if (name === "select") return call(picks && elementOf(to).kind === "float" ? pickName(bytes) : "merge", b, c, a);
   if (isLogical(from)) {
     if (name === "xori" && b.text === ".true.") return not(a);
-    if (name === "extui") return call("merge", primary(integerLiteral(1n, bytes)), primary(integerLiteral(0n, bytes)), a);
+    if (name === "extui")
+      return call("merge", primary(integerLiteral(1n, bytes)), primary(integerLiteral(0n, bytes)), a);
     return infix(CONNECTIVES[name] ?? refuse(), LOGICAL, args);
   }
   switch (name) {
@@ -93,8 +125,14 @@ export function operationText(op: Op, args: readonly Text[], picks: boolean): Te
     case "ceil":
       return call("real", call(name === "ceil" ? "ceiling" : name, a, 8), bytes);
     case "bitcast":
-      return call("transfer", a, primary(elementOf(to).kind === "float" ? realLiteral(1, bytes) : integerLiteral(0n, bytes)));
+      return call(
+        "transfer",
+        a,
+        primary(elementOf(to).kind === "float" ? realLiteral(1, bytes) : integerLiteral(0n, bytes)),
+      );
   }
   const [operator, binding = 0] = INFIX[name] ?? [];
-  return operator ? infix(operator, binding, args) : call(FUNCTIONS[name] ?? (SAME_NAME.test(name) ? name : refuse()), ...args);
+  return operator
+    ? infix(operator, binding, args)
+    : call(FUNCTIONS[name] ?? (SAME_NAME.test(name) ? name : refuse()), ...args);
 }

@@ -50,7 +50,12 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
   const defined = new Set(kernel.steps.flatMap((step) => (step.kind === "let" ? step.atom.id : [])));
   const [sizes, others] = [new Map<string, Dummy>(), [] as Dummy[]];
   const body: Body = new Body((id) => {
-    if (!sizes.has(id)) sizes.set(id, { name: body.names.fresh(kernel.atoms.get(id).name), type: "integer(8), intent(in)", actual: { form: term(id) } });
+    if (!sizes.has(id))
+      sizes.set(id, {
+        name: body.names.fresh(kernel.atoms.get(id).name),
+        type: "integer(8), intent(in)",
+        actual: { form: term(id) },
+      });
     return (sizes.get(id) as Dummy).name;
   });
   body.names.fresh(name);
@@ -61,13 +66,25 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
     const { type } = surface.variables.get(base.address.key) as Variable;
     const { lower, extents } = surface.bounds.get(base.address.key) as Bounds;
     const array = body.names.fresh(base.name);
-    const dummy = { name: array, type: `${type.base}(${type.bytes}), intent(${isWritten ? "inout" : "in"})`, actual: { given: base.address } };
+    const dummy = {
+      name: array,
+      type: `${type.base}(${type.bytes}), intent(${isWritten ? "inout" : "in"})`,
+      actual: { given: base.address },
+    };
     const { shape } = value.type as MemrefType;
-    const place = { array, sizes: sizes.map((size, dim) => (shape[dim] ? fixed(shape[dim]) : size)), logicalKind: type.base === "logical" && type.bytes !== 4 ? type.bytes : undefined };
+    const place = {
+      array,
+      sizes: sizes.map((size, dim) => (shape[dim] ? fixed(shape[dim]) : size)),
+      logicalKind: type.base === "logical" && type.bytes !== 4 ? type.bytes : undefined,
+    };
     if (!isDeclared || viewed.has(value)) {
       const flat = (offset: Form): string => `${array}(${body.spell(sum(origin, offset))})`;
       others.push({ ...dummy, shape: () => "(0:*)" });
-      return void body.places.set(value, { ...place, flat, element: (subscripts) => flat(offsetOf(subscripts, strides, ZERO)) });
+      return void body.places.set(value, {
+        ...place,
+        flat,
+        element: (subscripts) => flat(offsetOf(subscripts, strides, ZERO)),
+      });
     }
     const firsts = lower.map((form) => (idsIn(form).every((id) => defined.has(id)) ? form : ONE));
     const bounds = (): string[] =>
@@ -77,7 +94,11 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
       });
     others.push({ ...dummy, shape: () => `(${bounds().join(",")})` });
     const element = (subscripts: readonly Form[]): string =>
-      `${array}(${subscripts.map((form, dim) => sum(form, dimensions[dim].start)).reverse().map((form, dim) => body.spell(sum(form, firsts[dim]))).join(",")})`;
+      `${array}(${subscripts
+        .map((form, dim) => sum(form, dimensions[dim].start))
+        .reverse()
+        .map((form, dim) => body.spell(sum(form, firsts[dim])))
+        .join(",")})`;
     body.places.set(value, { ...place, element });
   }
 
@@ -108,18 +129,29 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
     if (op.name !== "memref.alloc" && !isSmall) unfit("it needs a large array on the stack");
     const isFlat = viewed.has(result) || isShared;
     const strides = own.map((_, dim) => own.slice(dim + 1).reduce(product, ONE));
-    const extents = isFlat ? [shifted(own.reduce(product, ONE), isShared ? PADDING : 0n), ...(isShared ? [body.term(team)] : [])] : own.toReversed();
-    const [type, spelled] = [isLogical(cell) ? "logical(1)" : typeName(cell), extents.map((extent) => body.spell(extent))];
-    const array = body.variable(result.name ?? "scratch", isSmall ? type : `${type}, allocatable`, `(${(isSmall ? spelled : spelled.map(() => ":")).join()})`);
+    const extents = isFlat
+      ? [shifted(own.reduce(product, ONE), isShared ? PADDING : 0n), ...(isShared ? [body.term(team)] : [])]
+      : own.toReversed();
+    const [type, spelled] = [
+      isLogical(cell) ? "logical(1)" : typeName(cell),
+      extents.map((extent) => body.spell(extent)),
+    ];
+    const array = body.variable(
+      result.name ?? "scratch",
+      isSmall ? type : `${type}, allocatable`,
+      `(${(isSmall ? spelled : spelled.map(() => ":")).join()})`,
+    );
     if (!isSmall) body.line(`allocate (${array}(${spelled.join()}), stat=${status})`);
     if (!isSmall) body.line(`if (${status} /= 0) return`);
-    const at = (subscripts: readonly Form[], ...more: readonly Form[]): string => `${array}(${[...subscripts.map((form) => shifted(form, 1n)), ...more].map((form) => body.spell(form)).join(",")})`;
+    const at = (subscripts: readonly Form[], ...more: readonly Form[]): string =>
+      `${array}(${[...subscripts.map((form) => shifted(form, 1n)), ...more].map((form) => body.spell(form)).join(",")})`;
     const placeFor = (...part: readonly Form[]): Place => ({
       array,
       sizes: own,
       logicalKind: isLogical(cell) ? 1 : undefined,
       flat: isFlat ? (offset) => at([offset], ...part) : undefined,
-      element: (subscripts) => (isFlat ? at([offsetOf(subscripts, strides, ZERO)], ...part) : at(subscripts.toReversed())),
+      element: (subscripts) =>
+        isFlat ? at([offsetOf(subscripts, strides, ZERO)], ...part) : at(subscripts.toReversed()),
     });
     parts.set(result, placeFor);
     body.places.set(result, placeFor());
@@ -137,16 +169,31 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
   body.line(`${done} = .false.`);
   if (threaded.size > 0) body.line(`${team} = 1`);
   if (threaded.size > 0 && !isPure) body.line(`!$ ${team} = omp_get_max_threads()`);
-  const returned = new StatementWriter({ body, uses, definitions: addDefinitions(new Map(), whole), habits, mayFork: !isPure, allocate }).block(bodyOf(whole));
-  const results = returned.map((value) => ({ name: body.names.fresh(`${value.name ?? "result"}_out`), type: typeName(value.type as Type) }));
+  const returned = new StatementWriter({
+    body,
+    uses,
+    definitions: addDefinitions(new Map(), whole),
+    habits,
+    mayFork: !isPure,
+    allocate,
+  }).block(bodyOf(whole));
+  const results = returned.map((value) => ({
+    name: body.names.fresh(`${value.name ?? "result"}_out`),
+    type: typeName(value.type as Type),
+  }));
   results.forEach((result, at) => body.line(`${result.name} = ${body.lane(returned[at]).text}`));
   body.line(`${done} = .true.`);
 
   const wordsOf = (lines: readonly string[]): Set<string> => new Set(lines.flatMap((line) => line.match(/\w+/g) ?? []));
   const words = wordsOf(body.lines);
-  const used = others.filter((dummy) => words.has(dummy.name)).map((dummy) => ({ ...dummy, text: dummy.name + (dummy.shape?.() ?? "") }));
+  const used = others
+    .filter((dummy) => words.has(dummy.name))
+    .map((dummy) => ({ ...dummy, text: dummy.name + (dummy.shape?.() ?? "") }));
   for (const word of wordsOf(used.map(({ text }) => text))) words.add(word);
-  const dummies = [...[...sizes.values()].filter((dummy) => words.has(dummy.name)).map((dummy) => ({ ...dummy, text: dummy.name })), ...used];
+  const dummies = [
+    ...[...sizes.values()].filter((dummy) => words.has(dummy.name)).map((dummy) => ({ ...dummy, text: dummy.name })),
+    ...used,
+  ];
   const variables = [
     ...dummies,
     ...results.map((result) => ({ type: `${result.type}, intent(out)`, text: result.name })),
@@ -157,7 +204,10 @@ export function procedureFor(func: Op, name: string, { kernel, surface, isPure }
   const hasThreads = body.lines.some((line) => line.includes("!$"));
   const intrinsics = intrinsicsIn(body.lines);
   const lines = [
-    `${hasThreads ? "" : "pure "}subroutine ${name}(${[...dummies, ...results].map((each) => each.name).concat(done).join(", ")})`,
+    `${hasThreads ? "" : "pure "}subroutine ${name}(${[...dummies, ...results]
+      .map((each) => each.name)
+      .concat(done)
+      .join(", ")})`,
     ...(words.has(thread) ? [`  !$ use omp_lib, only: omp_get_max_threads, ${thread}`] : []),
     "  implicit none",
     ...(intrinsics.length > 0 ? [`  intrinsic :: ${intrinsics.join(", ")}`] : []),

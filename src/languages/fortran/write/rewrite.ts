@@ -40,7 +40,10 @@ function hostOf({ site: { owner } }: Found): Unit {
 }
 
 /** In the order in which they stand, where they go before one line. */
-export function additionsFor(changes: readonly { readonly region: Found; readonly func: Op }[], setting: Setting): Addition[] {
+export function additionsFor(
+  changes: readonly { readonly region: Found; readonly func: Op }[],
+  setting: Setting,
+): Addition[] {
   const { source, dialect, habits, rules, check, giveUp } = setting;
   const [[leastWork]] = rules.rows("least_region_work");
   const [inBodies, atEnds]: Addition[][] = [[], []];
@@ -73,7 +76,9 @@ export function additionsFor(changes: readonly { readonly region: Found; readonl
       const closing = addition(lineAt(end - 1) + 1, start, [`end block ${stem}`]);
       const isFirst = !host.contained && !hosts.has(host);
       const known = hosts.get(host) ?? [];
-      const kinds = [4, 8].filter((bytes) => !known.includes(bytes) && procedure.lines.some((line) => line.includes(`${pickName(bytes)}(`)));
+      const kinds = [4, 8].filter(
+        (bytes) => !known.includes(bytes) && procedure.lines.some((line) => line.includes(`${pickName(bytes)}(`)),
+      );
       const lines = [...procedure.lines, ...kinds.flatMap(pickFunction)].map((line) => `  ${line}`);
       atEnds.push(addition(lineAt(host.last.start), host.last.start, [...(isFirst ? ["contains"] : []), ...lines]));
       inBodies.push(opening, closing);

@@ -52,9 +52,11 @@ export class StatementWriter {
     for (const op of ops) this.blocks.set(op, ops);
     this.isByLane = !ops.some(shuffles);
     // No expression may reach into a loop over lanes, or over one.
-    const hasLanes = this.isByLane && all.some(({ name, results }) => name === "affine.vector_store" || results.some((result) => widthOf(result) > 1));
+    const hasLanes =
+      this.isByLane &&
+      all.some(({ name, results }) => name === "affine.vector_store" || results.some((result) => widthOf(result) > 1));
     const folded = hasLanes ? new Set<Value>() : foldedIn(all, this.context.uses, false);
-    for (let at = 0; at < all.length; ) {
+    for (let at = 0; at < all.length;) {
       const { run, width } = this.isByLane ? runAt(all.slice(at), isTile, this.body) : { run: [], width: 1 };
       this.folded = folded;
       if (run.length > 0) this.overLanes(run, width);
@@ -69,9 +71,12 @@ export class StatementWriter {
     const { body, uses } = this.context;
     const inside = new Map<Value, number>();
     for (const operand of run.flatMap(({ operands }) => operands)) inside.set(operand, (inside.get(operand) ?? 0) + 1);
-    for (const value of inside.keys()) if (body.isKnown(value) && !this.arrays.has(value) && body.lanesOf(value).length > 1) this.gather(value);
+    for (const value of inside.keys())
+      if (body.isKnown(value) && !this.arrays.has(value) && body.lanesOf(value).length > 1) this.gather(value);
     this.folded = foldedIn(run, uses, true);
-    this.passing = new Set(run.flatMap(({ results }) => results).filter((value) => uses.get(value) !== inside.get(value)));
+    this.passing = new Set(
+      run.flatMap(({ results }) => results).filter((value) => uses.get(value) !== inside.get(value)),
+    );
     this.laneLoop(width, () => run.forEach((op) => this.write(op)));
   }
 
@@ -98,7 +103,9 @@ export class StatementWriter {
   }
 
   private textOf(value: Value, lane: number): Text {
-    const array = this.lane && (this.arrays.get(value) ?? (this.body.lanesOf(value).length > 1 ? this.gathered.get(value) : undefined));
+    const array =
+      this.lane &&
+      (this.arrays.get(value) ?? (this.body.lanesOf(value).length > 1 ? this.gathered.get(value) : undefined));
     return array ? primary(`${array}(${this.lane})`) : this.body.lane(value, lane);
   }
 
@@ -121,10 +128,17 @@ export class StatementWriter {
   private declare(value: Value, isArray: boolean): void {
     const { body } = this;
     const [width, type] = [widthOf(value), value.type as Type];
-    if (!isArray || width === 1) return body.setTexts(value, this.lanesIn(value).map(() => primary(body.variable(value.name, type))));
+    if (!isArray || width === 1)
+      return body.setTexts(
+        value,
+        this.lanesIn(value).map(() => primary(body.variable(value.name, type))),
+      );
     const name = body.variable(value.name, type, `(0:${width - 1})`);
     this.arrays.set(value, name);
-    body.setTexts(value, upTo(width).map((lane) => primary(`${name}(${lane})`)));
+    body.setTexts(
+      value,
+      upTo(width).map((lane) => primary(`${name}(${lane})`)),
+    );
   }
 
   private alias(value: Value, other: Value): void {
@@ -137,7 +151,9 @@ export class StatementWriter {
   private assign(targets: readonly Value[], given: readonly Value[]): void {
     const { body } = this;
     const lanes = (value: Value): string[] => body.lanesOf(value).map(({ text }) => text);
-    const moved = targets.flatMap((target, at) => (lanes(target).join() === lanes(given[at]).join() ? [] : { target, value: given[at] }));
+    const moved = targets.flatMap((target, at) =>
+      lanes(target).join() === lanes(given[at]).join() ? [] : { target, value: given[at] },
+    );
     const overwritten = new Set(moved.flatMap(({ target }) => lanes(target)));
     for (const move of moved.filter(({ value }) => lanes(value).some((text) => overwritten.has(text)))) {
       const copy = { name: move.value.name, type: move.value.type };
@@ -149,8 +165,12 @@ export class StatementWriter {
   }
 
   private copy(target: Value, value: Value): void {
-    const write = (): void => this.lanesIn(target).forEach((lane) => this.body.line(`${this.textOf(target, lane).text} = ${this.textOf(value, lane).text}`));
-    if (this.arrays.has(target) && (this.arrays.has(value) || this.body.lanesOf(value).length === 1)) this.laneLoop(widthOf(target), write);
+    const write = (): void =>
+      this.lanesIn(target).forEach((lane) =>
+        this.body.line(`${this.textOf(target, lane).text} = ${this.textOf(value, lane).text}`),
+      );
+    if (this.arrays.has(target) && (this.arrays.has(value) || this.body.lanesOf(value).length === 1))
+      this.laneLoop(widthOf(target), write);
     else write();
   }
 
@@ -168,16 +188,25 @@ export class StatementWriter {
       case "affine.if": {
         const { dims, symbols, constraints } = required(op.attributes, "condition", "set").set;
         const forms = body.applied({ dims, symbols, results: constraints.map(({ expr }) => expr) }, operands);
-        return this.conditional(op, forms.map((form, at) => `${body.spell(form)} ${constraints[at].equality ? "==" : ">="} 0`).join(" .and. ") || ".true.");
+        return this.conditional(
+          op,
+          forms.map((form, at) => `${body.spell(form)} ${constraints[at].equality ? "==" : ">="} 0`).join(" .and. ") ||
+            ".true.",
+        );
       }
       case "scf.if":
         return this.conditional(op, body.lane(operands[0]).text);
       case "affine.apply":
       case "affine.min":
       case "affine.max":
-        return body.setForm(result, body.extreme(name === "affine.max" ? "max" : "min", body.applied(mapOf(op, "map"), operands)));
+        return body.setForm(
+          result,
+          body.extreme(name === "affine.max" ? "max" : "min", body.applied(mapOf(op, "map"), operands)),
+        );
       case "arith.constant":
-        return result.type?.kind === "index" ? body.setForm(result, fixed(integerOf(op, "value") ?? 0n)) : body.setTexts(result, [constantText(op)]);
+        return result.type?.kind === "index"
+          ? body.setForm(result, fixed(integerOf(op, "value") ?? 0n))
+          : body.setTexts(result, [constantText(op)]);
       case "memref.dim":
         return body.setForm(result, body.placeOf(operands[0]).sizes[Number(constantOf(body.formOf(operands[1])))]);
       case "memref.reinterpret_cast":
@@ -187,14 +216,26 @@ export class StatementWriter {
       case "vector.extract":
         return body.setTexts(result, [body.lane(operands[0], Number(integersOf(op, "static_position")[0]))]);
       case "vector.from_elements":
-        return body.setTexts(result, operands.map((operand) => body.lane(operand)));
+        return body.setTexts(
+          result,
+          operands.map((operand) => body.lane(operand)),
+        );
       case "vector.shuffle": {
         const lanes = operands.flatMap((operand) => upTo(widthOf(operand)).map((lane) => body.lane(operand, lane)));
-        return body.setTexts(result, integersOf(op, "mask").map((lane) => lanes[Math.max(0, Number(lane))]));
+        return body.setTexts(
+          result,
+          integersOf(op, "mask").map((lane) => lanes[Math.max(0, Number(lane))]),
+        );
       }
       default:
         if (!/^(arith|math)\./.test(name)) unfit(`Fortran has no way to write ${name}`);
-        return this.define(result, (lane) => operationText(op, operands.map((operand) => this.textOf(operand, lane)), this.context.habits.branchesAtMerge && operands.some((operand) => this.isComputed(operand))));
+        return this.define(result, (lane) =>
+          operationText(
+            op,
+            operands.map((operand) => this.textOf(operand, lane)),
+            this.context.habits.branchesAtMerge && operands.some((operand) => this.isComputed(operand)),
+          ),
+        );
     }
   }
 
@@ -206,7 +247,8 @@ export class StatementWriter {
       const offset = widthOf(value) > 1 ? shifted(this.lane ? body.term(this.lane) : ZERO, BigInt(lane)) : ZERO;
       return element(subscripts.map((form, dim) => (dim === subscripts.length - 1 ? sum(form, offset) : form)));
     };
-    if (op.results.length > 0) return this.define(value, (lane) => primary(logicalKind ? `logical(${at(lane)})` : at(lane)));
+    if (op.results.length > 0)
+      return this.define(value, (lane) => primary(logicalKind ? `logical(${at(lane)})` : at(lane)));
     for (const lane of this.lanesIn(value)) {
       const { text } = this.textOf(value, lane);
       body.line(`${at(lane)} = ${logicalKind ? `logical(${text}, ${logicalKind})` : text}`);
@@ -221,7 +263,8 @@ export class StatementWriter {
     );
     const source = body.placeOf(op.operands[0]);
     const flat = source.flat ?? unfit("it takes a view of an array with several dimensions");
-    const element = (subscripts: readonly Form[]): string => flat(subscripts.reduce((all, form, dim) => sum(all, product(form, strides[dim])), offset));
+    const element = (subscripts: readonly Form[]): string =>
+      flat(subscripts.reduce((all, form, dim) => sum(all, product(form, strides[dim])), offset));
     body.places.set(op.results[0], { ...source, sizes, element });
   }
 
@@ -255,12 +298,15 @@ export class StatementWriter {
   }
 
   private isComputed(value: Value): boolean {
-    return /^(arith\.(add|sub|mul|div|ext|trunc)f|arith\.sitofp|math\.)/.test(this.context.definitions.get(value)?.name ?? "");
+    return /^(arith\.(add|sub|mul|div|ext|trunc)f|arith\.sitofp|math\.)/.test(
+      this.context.definitions.get(value)?.name ?? "",
+    );
   }
 
   private parallel(op: Op): void {
     const { body } = this;
-    if (bodyOf(op).args.length !== 1 || op.results.length > 0) unfit("Fortran has no way to write one of its parallel loops");
+    if (bodyOf(op).args.length !== 1 || op.results.length > 0)
+      unfit("Fortran has no way to write one of its parallel loops");
     const write = (): void => this.loop(op, ["lowerBoundsMap", "upperBoundsMap"], integersOf(op, "steps")[0]);
     if (this.isThreaded || !this.context.mayFork) return write();
     const [first, known] = [body.lines.length, body.declared.size];

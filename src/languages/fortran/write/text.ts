@@ -18,12 +18,17 @@ export const INTRINSICS = new Set(
 
 /** Hands out names that differ in more than case. */
 export class Names {
-  private readonly counts = new Map<string, number>([...INTRINSICS, "lw_pick4", "lw_pick8", "omp_get_max_threads"].map((name) => [name, 1]));
+  private readonly counts = new Map<string, number>(
+    [...INTRINSICS, "lw_pick4", "lw_pick8", "omp_get_max_threads"].map((name) => [name, 1]),
+  );
 
   fresh(hint: string): string {
-    const stem = hint.replace(/\W/g, "_").replace(/^(?![a-z])/i, "v").slice(0, LONGEST_NAME);
+    const stem = hint
+      .replace(/\W/g, "_")
+      .replace(/^(?![a-z])/i, "v")
+      .slice(0, LONGEST_NAME);
     let name = stem;
-    for (let count = this.counts.get(stem.toLowerCase()) ?? 0; this.counts.has(name.toLowerCase()); ) {
+    for (let count = this.counts.get(stem.toLowerCase()) ?? 0; this.counts.has(name.toLowerCase());) {
       name = `${stem}_${++count}`;
       this.counts.set(stem.toLowerCase(), count);
     }
@@ -58,11 +63,19 @@ export function integerLiteral(value: bigint, bytes: number): string {
 export function realLiteral(value: number, bytes: number): string {
   const isNormal = value === 0 || (Number.isFinite(value) && Math.abs(value) >= (bytes === 4 ? 2 ** -126 : 2 ** -1022));
   if (!isNormal) {
-    const bits = bytes === 4 ? BigInt(new Int32Array(new Float32Array([value]).buffer)[0]) : new BigInt64Array(new Float64Array([value]).buffer)[0];
+    const bits =
+      bytes === 4
+        ? BigInt(new Int32Array(new Float32Array([value]).buffer)[0])
+        : new BigInt64Array(new Float64Array([value]).buffer)[0];
     return `transfer(${integerLiteral(bits, bytes)}, ${realLiteral(1, bytes)})`;
   }
   const size = Math.abs(value);
-  const shortest = bytes === 4 ? [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digits) => Number(size.toPrecision(digits))).find((each) => singleOf(each) === size) : size;
+  const shortest =
+    bytes === 4
+      ? [1, 2, 3, 4, 5, 6, 7, 8, 9]
+          .map((digits) => Number(size.toPrecision(digits)))
+          .find((each) => singleOf(each) === size)
+      : size;
   const [digits, exponent = "0"] = String(shortest ?? size).split("e");
   const text = `${digits.includes(".") ? digits : `${digits}.0`}${bytes === 4 ? `e${exponent}`.replace("e0", "") : `d${exponent}`}`;
   return value < 0 || Object.is(value, -0) ? `(-${text})` : text;
@@ -76,12 +89,16 @@ export function formText(form: Form, nameOf: (id: string) => string, isWide = fa
 
 export function floorDivision(dividend: string, divisor: bigint): string {
   const shift = divisor.toString(2).length - 1;
-  return divisor === 2n ** BigInt(shift) ? `shifta(${dividend}, ${shift})` : `((${dividend} - modulo(${dividend}, ${divisor}_8)) / ${divisor}_8)`;
+  return divisor === 2n ** BigInt(shift)
+    ? `shifta(${dividend}, ${shift})`
+    : `((${dividend} - modulo(${dividend}, ${divisor}_8)) / ${divisor}_8)`;
 }
 
 /** The intrinsic functions that the lines call. */
 export function intrinsicsIn(lines: readonly string[]): string[] {
-  const called = lines.flatMap((line) => [...line.matchAll(/(?<![\w%])([a-z]\w*)\((?!\d\) ?(::|,))/g)].map(([, name]) => name));
+  const called = lines.flatMap((line) =>
+    [...line.matchAll(/(?<![\w%])([a-z]\w*)\((?!\d\) ?(::|,))/g)].map(([, name]) => name),
+  );
   return [...new Set(called.filter((name) => INTRINSICS.has(name)))].sort();
 }
 
@@ -92,7 +109,11 @@ export function laidOut(line: string, indentation: string, { fixedWidth, width }
   const space = (indentation + depth).slice(0, isFixed ? 20 : 40);
   const isComment = sentinel === "! ";
   const first = isFixed ? sentinel.padEnd(6) + space : space + sentinel;
-  const next = isComment ? first : isFixed ? `${sentinel.trim().padEnd(5)}&${space}  ` : `${space}${sentinel}${sentinel ? "& " : "    "}`;
+  const next = isComment
+    ? first
+    : isFixed
+      ? `${sentinel.trim().padEnd(5)}&${space}  `
+      : `${space}${sentinel}${sentinel ? "& " : "    "}`;
   const mark = isFixed || isComment ? "" : " &";
   const lines = [first];
   for (const word of text.match(/[^ (%]*[ (%]*/g) ?? []) {
@@ -100,6 +121,7 @@ export function laidOut(line: string, indentation: string, { fixedWidth, width }
     if (last === first || (last + word).trimEnd().length + mark.length <= width) lines[lines.length - 1] += word;
     else lines.splice(-1, 1, last.trimEnd() + mark, next + word);
   }
-  if (lines.some((each) => each.trimEnd().length > (isFixed ? width : 132))) unfit("one of its names is too long for a line");
+  if (lines.some((each) => each.trimEnd().length > (isFixed ? width : 132)))
+    unfit("one of its names is too long for a line");
   return lines.map((each) => each.trimEnd());
 }
