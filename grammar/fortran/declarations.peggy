@@ -19,7 +19,7 @@ Specification
   / attribute:StatedAttribute "::"? entities:(Entity / "/" Name "/" { return undefined; })|1.., ","| !. { return { kind: "declare", attributes: [attribute], entities: entities.filter(Boolean) }; }
   / ("data"i / "namelist"i) rest:Rest { return { kind: "expose", names: rest.match(/[a-z][\w$]*/gi) ?? [] }; }
   / "entry"i entry:Name dummies:Dummies? suffixes:Suffix* !. { return { kind: "entry", names: [entry, ...suffixes.filter(Boolean)], dummies: dummies ?? [] }; }
-  / "generic"i [^:]* "::" generic:Name Rest { return { kind: "declare", attributes: [{ name: "external" }], entities: [{ name: generic }] }; }
+  / "generic"i [^:]* "::" generic:Name Rest { return { kind: "declare", attributes: [{ name: "external" }, { name: "generic" }], entities: [{ name: generic }] }; }
   / ("import"i / "sequence"i) Rest { return { kind: "ignored" }; }
 
 UseItem = local:Name "=>" remote:Name { return { local, remote }; } / Name Parentheses ("=>" Name Parentheses)? { return undefined; } / name:Name { return { local: name, remote: name }; }

@@ -3,7 +3,7 @@
 
 StartStatement
   = @Assignment !.
-  / name:(@Name ":" !":")? statement:(Construct / Specification / Action) !. { return { ...statement, name: name ?? statement.name }; }
+  / name:(@Name ":" !":")? statement:(Construct / OtherAssignment / Specification / Action) !. { return { ...statement, name: name ?? statement.name }; }
 
 // Where a program unit or a procedure can start.
 StartHead

@@ -2,6 +2,8 @@
 
 Assignment = target:Path "=" !">" value:Expression { return { kind: "assign", target, value, text: text() }; }
 
+OtherAssignment = Name (Parentheses / "%" Name / "[" [^\]]* "]")* "=" Rest { return { kind: "other", what: "an assignment that is not understood", text: text() }; }
+
 Construct
   = "if"i "(" test:Condition ")then"i !. { return { kind: "open", keyword: "if", test }; }
   / "elseif"i "(" test:Condition ")then"i Name? { return { kind: "next", test }; }
@@ -38,7 +40,7 @@ Condition = @Expression &("," / ")" / !.) / ([^(),]+ / Parentheses)+ { return { 
 
 Action
   = @Assignment !.
-  / Name (Parentheses / "%" Name / "[" [^\]]* "]")* "=" Rest { return { kind: "other", what: "an assignment that is not understood", text: text() }; }
+  / OtherAssignment
   / "if"i "(" test:Condition ")" action:Action { return { kind: "guarded", keyword: "if", test, action }; }
   / "if"i Parentheses labels:Label|3, ","| { return { kind: "other", what: "an arithmetic if", labels, text: text() }; }
   / "where"i "(" test:Condition ")" action:Action { return { kind: "guarded", keyword: "where", test, action }; }

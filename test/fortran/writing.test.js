@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import test from "ava";
 import { explain, optimize, schedule } from "#dist/index.js";
-import { inSubroutine, readFortran, writtenFor } from "./support.js";
+import { overRows, inSubroutine, readFortran, writtenFor } from "./support.js";
 
 const [RANK_ONE, FORTRAN] = [readFileSync("examples/rank-one.f90", "utf8"), { language: "fortran" }];
 
@@ -38,7 +38,7 @@ for (const [name, body] of Object.entries(NEED_NONE)) {
 
 test("a temporary that is needed stays, and explain says why", (t) => {
   const text = inSubroutine("a(1:n, 1:n) = transpose(a(1:n, 1:n))");
-  t.regex(writtenFor(text), /allocate \(new_a/);
+  t.regex(writtenFor(text, "affine-loop-optimize"), /allocate \(new_a/);
   const steps = explain(text, FORTRAN).nests.flatMap((nest) => nest.steps);
   t.regex(steps.find(({ step }) => step === "inline").reason, /a, which it reads, may be written/);
 });
@@ -54,7 +54,10 @@ test("a division stays under the condition that guards it", (t) => {
 });
 
 test("sums keep their parentheses", (t) => {
-  t.regex(writtenFor(inSubroutine("a = a + (b + c); c = (a + b) + c")), /\+ \(.* \+ .*\)[^]*\(.* \+ .*\) \+ /);
+  t.regex(
+    writtenFor(inSubroutine(overRows("a(i, j) = x + (b(i, j) + x); c(i, j) = (a(i, j) + x) + x"))),
+    /\+ \(.* \+ .*\)[^]*\(.* \+ .*\) \+ /,
+  );
 });
 
 test("lines are only added, in the file's own form and with its line ends", (t) => {

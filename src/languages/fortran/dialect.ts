@@ -11,6 +11,8 @@ export interface Dialect {
   readonly isFinal: boolean;
   /** OpenMP and OpenACC directives have a meaning, or may have when the output is compiled. */
   readonly obeysDirectives: boolean;
+  /** Lines that start with `!$` are sure to be compiled. */
+  readonly hasOpenMp: boolean;
   /** Where included files and modules are looked for. */
   readonly folders: readonly string[];
   /** Where the compiler writes modules. */
@@ -21,7 +23,7 @@ export interface Dialect {
 
 /** These change types or the meaning of the text, let the order of operations be seen, or forbid what is written. */
 const UNSUPPORTED =
-  /^-(f(default-.*|(integer|real)-\d+-.*|wrapv|trapv|rounding-math|signaling-nans|fpe-trap=(?!none).*|fp-exception-behavior=(?!ignore).*|d-lines-as-code|dec.*|backslash|no-sign-zero|no-realloc-lhs|no-automatic|init-.*|max-identifier-length=.*|unsigned|ree-line-length-\d\d?)|std=f(95|2003)|mx?32|mfpmath=.*387.*)$/;
+  /^-(f(default-.*|(integer|real)-\d+-.*|wrapv|trapv|rounding-math|signaling-nans|fpe-trap=(?!none).*|fp-exception-behavior=(?!ignore).*|d-lines-as-code|dec.*|backslash|no-sign-zero|no-realloc-lhs|no-automatic|init-.*|max-identifier-length=.*|unsigned|ree-line-length-[1-9]\d?)|std=f(95|2003)|mx?32|mfpmath=.*387.*)$/;
 
 export const FORTRAN_EXTENSION = /^\.(f|for|ftn|fpp|f77|f90|f95|f03|f08|f18)$/i;
 
@@ -52,6 +54,7 @@ export function dialectOf(path: string, flags: readonly string[], isFinal: boole
     isPreprocessed: !flags.includes("-fpreprocessed") && (cpp ? cpp === "-cpp" : byName),
     isFinal,
     obeysDirectives: !isFinal || last(/^-f(openmp|openacc)/) !== undefined,
+    hasOpenMp: isFinal && last(/^-f(no-)?openmp(=.*)?$/)?.startsWith("-fopenmp") === true,
     folders: [...valuesOf(flags, "-I"), ...moduleFolders],
     moduleFolder: moduleFolders.at(-1) ?? ".",
     obstacle: unsupported && `the file is compiled with ${unsupported}`,

@@ -1,7 +1,18 @@
 /** Who else may use a variable that a region changes. */
 import type { Span } from "../../ir/ir.js";
 import type { Entity, Scope } from "./scope.js";
-import { bodiesOf, holds, isLoop, nameOf, within, wordsIn, type Statement, type Unit } from "./syntax.js";
+import { possibleStatementFunctions } from "./statement-functions.js";
+import {
+  type StatementOf,
+  bodiesOf,
+  holds,
+  isLoop,
+  nameOf,
+  within,
+  wordsIn,
+  type Statement,
+  type Unit,
+} from "./syntax.js";
 
 const words = new WeakMap<Statement, Set<string>>();
 
@@ -24,19 +35,6 @@ const LASTING = [
   "parameter",
 ];
 
-/** The statement that defines a statement function of this name. */
-export function statementFunctionOf(name: string, { owner }: Scope): (Statement & { kind: "assign" }) | undefined {
-  for (const statement of owner.unit?.body ?? []) {
-    if (statement.kind === "other" && /declaration|format/.test(statement.what)) continue;
-    if (statement.kind !== "assign") break;
-    const [{ name: own, args }, other] = statement.target.parts;
-    const entity = owner.lookup(own);
-    if (other || !args?.every(({ value }) => nameOf(value)) || entity?.dimensions || entity?.unknown) break;
-    if (own.toLowerCase() === name.toLowerCase()) return statement;
-  }
-  return undefined;
-}
-
 /** Only the statements of this procedure's body can name it, and it ends with each call. */
 export function isLocal(entity: Entity, owner: Scope): boolean {
   const { scope, attributes, init } = entity;
@@ -50,11 +48,8 @@ export function isLocal(entity: Entity, owner: Scope): boolean {
     LASTING.some((each) => attributes.has(each))
   )
     return false;
-  const isInFunction = (statement: Statement): boolean =>
-    statement.kind === "assign" &&
-    statementFunctionOf(statement.target.parts[0].name, owner) === statement &&
-    mentions(statement, name) &&
-    !statement.target.parts[0].args?.some(({ value }) => nameOf(value) === name);
+  const isInFunction = (statement: StatementOf<"assign">): boolean =>
+    mentions(statement, name) && !statement.target.parts[0].args?.some(({ value }) => nameOf(value) === name);
   // An inner scope may use it in the bounds of an array, or give it another name.
   const isInDeclarations = ({ declarations }: { declarations: unknown }): boolean =>
     wordsIn(JSON.stringify(declarations)).has(name);
@@ -63,7 +58,11 @@ export function isLocal(entity: Entity, owner: Scope): boolean {
     (isInDeclarations(unit) || within(unit.body).some((each) => mentions(each, name)));
   const isInConstruct = (each: Statement): boolean =>
     "declarations" in each && scope.parent?.scopeOf(each) !== scope && isInDeclarations(each);
-  return !body.some(isInFunction) && !contained.some(isInProcedure) && !within(body).some(isInConstruct);
+  return (
+    !possibleStatementFunctions(owner).some(isInFunction) &&
+    !contained.some(isInProcedure) &&
+    !within(body).some(isInConstruct)
+  );
 }
 
 /** Whether the procedure may read a local scalar after the region, before it assigns it. */

@@ -76,9 +76,9 @@ function lineOf({ kind, text, start }: Scanned): Line {
   return { kind: "unreadable", why, offset: start };
 }
 
-const procedureNamed = (name: string): Declaration => ({
+const procedureNamed = (name: string, isGeneric = false): Declaration => ({
   kind: "declare",
-  attributes: [{ name: "external" }],
+  attributes: [{ name: "external" }, ...(isGeneric ? [{ name: "generic" }] : [])],
   entities: [{ name }],
 });
 
@@ -178,7 +178,7 @@ class Parser {
 
   private declaration(line: Line): Declaration[] {
     if (line.kind === "interface")
-      return [...(line.generic ? [procedureNamed(line.generic)] : []), ...this.interfaces()];
+      return [...(line.generic ? [procedureNamed(line.generic, true)] : []), ...this.interfaces()];
     if (line.kind !== "type" && line.kind !== "enum") return [line as Declaration];
     const members: Declaration[] = [];
     for (let areBindings = false; this.peek().kind !== "end"; this.take()) {
@@ -197,7 +197,7 @@ class Parser {
       else names.push(this.nested(() => this.unit(this.head() ?? this.stray(), this.take().start)).name);
     }
     this.take();
-    return names.map(procedureNamed);
+    return names.map((name) => procedureNamed(name));
   }
 
   private statement(line: Line, scanned: Scanned, declarations: Declaration[]): Statement {
@@ -269,6 +269,9 @@ export function moduleOf(name: string, specification: readonly string[], procedu
   );
   return {
     ...unit,
-    declarations: [...unit.declarations, ...procedures.filter((each) => !declared.has(each)).map(procedureNamed)],
+    declarations: [
+      ...unit.declarations,
+      ...procedures.filter((each) => !declared.has(each)).map((each) => procedureNamed(each)),
+    ],
   };
 }

@@ -111,8 +111,8 @@ export function scan(text: string, dialect: Dialect): Scanned[] {
       const field = isFixed
         ? fixedField(line, start, dialect)
         : line.trim() && { text: line, offset: start, continues: isContinued };
-      // Unless the flags are known, such a line may be a comment.
-      if (field) take(isConditional && !dialect.isFinal ? { ...field, isUnsure: true } : field);
+      // Without OpenMP, such a line may be a comment.
+      if (field) take(isConditional && !dialect.hasOpenMp ? { ...field, isUnsure: true } : field);
     }
   }
   close(true);

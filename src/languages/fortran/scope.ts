@@ -9,7 +9,7 @@ export interface Entity {
   readonly id: number;
   /** Its type and its bounds are written in this one. */
   readonly scope: Scope;
-  /** In lower case. Besides those of the language: "dummy", "result", "common", "equivalence" and "associate". */
+  /** In lower case. Besides those of the language: "dummy", "result", "common", "equivalence", "generic" and "associate". */
   readonly attributes: Set<string>;
   type?: TypeSpecification;
   dimensions?: readonly Dimension[];
@@ -61,6 +61,11 @@ export class Scope {
     if (unit?.kind === "submodule" || unit?.kind === "separate")
       this.doubt = { why: "its declarations stand in another module" };
     for (const declaration of declarations) this.add(declaration);
+    const entries = declarations.flatMap((each) => (each.kind === "entry" ? [each.dummies] : []));
+    const lists = [unit?.dummies ?? [], ...entries].map((names) => names.map((name) => name.toLowerCase()));
+    for (const name of entries.length > 0 ? lists.flat() : [])
+      if (!lists.every((list) => list.includes(name)))
+        this.own(name).unknown = { why: `${name} is a dummy of only some entries` };
     for (const definition of unit?.contained ?? [])
       Object.assign(this.own(definition.name), { definition }).attributes.add("external");
     this.doubt ??= parent?.doubt;

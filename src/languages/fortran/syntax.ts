@@ -210,6 +210,27 @@ export function pathsIn(expression: Expression | undefined): Path[] {
   }
 }
 
+/** Of an expression that is understood whole. */
+export function textOf(expression: Expression): string {
+  switch (expression.kind) {
+    case "path":
+      return expression.text;
+    case "integer":
+    case "real":
+      return expression.suffix ? `${expression.text}_${expression.suffix}` : expression.text;
+    case "logical":
+      return `.${expression.value}.`;
+    case "unary":
+      return expression.operator + textOf(expression.operand);
+    case "binary":
+      return textOf(expression.left) + expression.operator.replace("!", "/") + textOf(expression.right);
+    case "group":
+      return `(${textOf(expression.inner)})`;
+    default:
+      throw new Error(`no text for a ${expression.kind}`);
+  }
+}
+
 /** A name may follow these with nothing between. */
 const KEYWORD =
   /^(call|print|read|return|(error)?stop|goto|assign\d+to|rewind|backspace|endfile|flush|pause|do\d*)(?=[a-z])/;

@@ -9,9 +9,10 @@ import { boundsOf } from "./bounds.js";
 import { eachPoint, formOf, lengthOf } from "./loops.js";
 import { converted } from "./numbers.js";
 import type { Reader } from "./reader.js";
+import { entryOf } from "./scalars.js";
 import { isSameElement } from "./speculation.js";
 import type { Elements, Scalar, Variable } from "./values.js";
-import { areSteady, entryOf, steadyElement, written } from "./variables.js";
+import { areSteady, steadyElement, written } from "./variables.js";
 
 /** Elements that can be stored too. */
 export interface Section extends Elements {

@@ -6,9 +6,11 @@ import { constantOf, difference, fixed, idsIn, ONE, shifted, sum, term, ZERO, ty
 import { orUnfit, unfit, Unfit } from "../../kernel/unfit.js";
 import { nameOf, pathsIn, within, type Expression, type Statement } from "../syntax.js";
 import { integerConstant } from "../types.js";
+import { requireContiguity } from "./contiguity.js";
 import type { Allocation, Reader } from "./reader.js";
+import { givenInteger } from "./scalars.js";
 import type { Bounds, Variable } from "./values.js";
-import { givenInteger, written } from "./variables.js";
+import { written } from "./variables.js";
 
 type Likely = Pick<Allocation, "dimensions"> & Partial<Allocation>;
 
@@ -56,9 +58,10 @@ function boundOf(
   if (value instanceof Unfit || !value.form || value.needs.length > 0) return undefined;
   const isSure =
     !after &&
-    pathsIn(bound).every((path) =>
-      ["dummy,in", "in,dummy"].includes([...(scope.lookup(path.text)?.attributes ?? [])].join()),
-    );
+    pathsIn(bound).every((path) => {
+      const attributes = scope.lookup(path.text)?.attributes;
+      return attributes?.size === 2 && attributes.has("dummy") && attributes.has("in");
+    });
   return { form: value.form, isSure };
 }
 
@@ -69,11 +72,8 @@ export function boundsOf(reader: Reader, variable: Variable): Bounds {
   // A bound may not ask for itself.
   reader.bounds.set(key, { lower: [], extents: [] });
   const likely = likelyOf(reader, variable);
-  const isOpen =
-    entity.attributes.has("associate") ||
-    (entity.dimensions?.[0].shape === "open" && !entity.attributes.has("allocatable"));
   if (base.kind === "scratch" && entity.attributes.has("allocatable")) reader.conditions.add(`allocated(${text})`);
-  if (isOpen && !entity.attributes.has("contiguous")) reader.conditions.add(`is_contiguous(${text})`);
+  requireContiguity(reader, variable);
 
   function inquired(inquiry: string, dim: number, guess: ReturnType<typeof boundOf>): Form {
     const [call, name] = [`${inquiry}(${text}, ${dim + 1})`, `${base.name}_${inquiry}${dim + 1}`];

@@ -6,9 +6,9 @@ import { unfit } from "../../kernel/unfit.js";
 import { LOGICAL } from "../types.js";
 import { constant } from "./numbers.js";
 import type { Reader } from "./reader.js";
+import { valueOf } from "./scalars.js";
 import { flattening } from "./speculation.js";
 import type { Scalar } from "./values.js";
-import { valueOf } from "./variables.js";
 
 /** Gives what the branch that runs gives. With `canLoad`, both may load whatever the condition says. */
 export function branch<T extends Scalar | void>(

@@ -6,8 +6,9 @@ import { intrinsicTypeOf } from "../types.js";
 import { elementwise, matched } from "./elementals.js";
 import { converted } from "./numbers.js";
 import type { Reader } from "./reader.js";
+import { valueOf } from "./scalars.js";
 import type { Elements, Scalar } from "./values.js";
-import { valueOf, variableOf } from "./variables.js";
+import { variableOf } from "./variables.js";
 
 const DEEPEST = 6;
 const MOST_STATEMENTS = 60;
@@ -66,6 +67,8 @@ export function statementFunctionValue(
 }
 
 export function functionValue(reader: Reader, callee: Entity, args: readonly Argument[]): Elements {
+  if (callee.attributes.has("generic"))
+    unfit(`it calls ${callee.name}, which is generic`, "call the specific function");
   const unit = callee.definition as Unit;
   const scope = callee.scope.scopeOf(unit);
   const result = scope.variable(unit.result ?? unit.name);

@@ -67,7 +67,7 @@ const SYNONYMS: Readonly<Record<string, string | undefined>> = {
   dint: "aint",
   dnint: "anint",
 };
-const TRANSCENDENTAL = /^(exp|log|log10|a?(sin|cos|tan)h?|atan2|erfc?)$/;
+export const TRANSCENDENTAL = /^(exp|log|log10|a?(sin|cos|tan)h?|atan2|erfc?)$/;
 const ROUNDINGS = new Map([
   ["nint", "round"],
   ["floor", "floor"],

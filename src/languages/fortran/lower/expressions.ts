@@ -1,20 +1,22 @@
 /** Expressions of any rank. */
 import { singleOf } from "../../kernel/builder.js";
 import { unfit } from "../../kernel/unfit.js";
-import { statementFunctionOf } from "../liveness.js";
+import { statementFunctionOf } from "../statement-functions.js";
 import { pathOf, type Expression, type Path } from "../syntax.js";
 import { isIntrinsic, LOGICAL, typeOfLiteral } from "../types.js";
 import { always, sectionOf } from "./arrays.js";
 import { connected } from "./branches.js";
 import { functionValue, statementFunctionValue } from "./calls.js";
-import { elemental, elementwise } from "./elementals.js";
+import { compiledConstant, namedConstant } from "./constants.js";
+import { TRANSCENDENTAL, elemental, elementwise } from "./elementals.js";
 import { inquiry } from "./inquiries.js";
 import { binary, commonType, constant, equivalent, isComparison, unary } from "./numbers.js";
 import type { Reader } from "./reader.js";
 import { reduction } from "./reductions.js";
 import { rearrangement } from "./rearrangements.js";
+import { valueOf } from "./scalars.js";
 import type { Elements } from "./values.js";
-import { namedConstant, valueOf, variableOf } from "./variables.js";
+import { variableOf } from "./variables.js";
 
 export function elementsOf(reader: Reader, expression: Expression): Elements {
   reader.builder.step();
@@ -38,12 +40,23 @@ export function elementsOf(reader: Reader, expression: Expression): Elements {
       return { ...operand, at: (point) => unary(reader, expression.operator, operand.at(point)) };
     }
     case "binary":
-      return operation(reader, expression);
+      return orConstant(reader, expression, operation(reader, expression), expression.operator === "**");
     case "path":
-      return reference(reader, expression);
+      return orConstant(
+        reader,
+        expression,
+        reference(reader, expression),
+        TRANSCENDENTAL.test(expression.parts[0].name.toLowerCase()),
+      );
     default:
       return unfit(`it uses ${expression.kind === "other" ? expression.what : "a range as a value"}`);
   }
+}
+
+function orConstant(reader: Reader, expression: Expression, value: Elements, isRounded: boolean): Elements {
+  const isReal = value.type.base === "real" && value.shape.length === 0;
+  const known = isRounded && isReal && compiledConstant(reader, expression, value.type);
+  return known ? always(known) : value;
 }
 
 function operation(reader: Reader, { operator, left, right }: Expression & { kind: "binary" }): Elements {

@@ -21,8 +21,8 @@ import { unfit } from "../../kernel/unfit.js";
 import type { Counting, Expression } from "../syntax.js";
 import { fromForm } from "./numbers.js";
 import type { Reader } from "./reader.js";
+import { valueOf } from "./scalars.js";
 import type { Scalar } from "./values.js";
-import { valueOf } from "./variables.js";
 
 const DEEPEST = 9;
 

@@ -10,12 +10,15 @@ import {
   type Statement,
   type StatementOf,
 } from "../syntax.js";
-import { assignment, forall, overIndices, where } from "./assignments.js";
+import { assignment } from "./assignments.js";
 import { branch } from "./branches.js";
+import { forall, overIndices } from "./forall.js";
 import { addLoop, rangeOf } from "./loops.js";
 import { fromForm } from "./numbers.js";
 import type { Reader } from "./reader.js";
-import { assign, variableOf } from "./variables.js";
+import { assign } from "./scalars.js";
+import { variableOf } from "./variables.js";
+import { where } from "./where.js";
 
 function mayJump(statement: Statement): boolean {
   return statement.kind === "jump" || (!isLoop(statement) && bodiesOf(statement).flat().some(mayJump));

@@ -1,30 +1,16 @@
-/** From a name, or a path of components, to the variable; and what scalars hold. */
-import { term, ZERO, type Form } from "../../kernel/forms.js";
+/** From a name, or a path of components, to the variable. */
 import type { Given } from "../../kernel/given.js";
 import type { Base } from "../../kernel/needs.js";
-import { GREATEST } from "../../kernel/test.js";
 import { orUnfit, unfit, Unfit } from "../../kernel/unfit.js";
 import { isTemporary } from "../liveness.js";
 import type { Entity, Scope } from "../scope.js";
 import { nameOf, type Part, type Path } from "../syntax.js";
-import { integerConstant, intrinsicTypeOf, irType, specificationOf } from "../types.js";
-import { constant, converted } from "./numbers.js";
+import { intrinsicTypeOf, specificationOf } from "../types.js";
 import type { Reader } from "./reader.js";
-import type { Scalar, Variable } from "./values.js";
+import type { Variable } from "./values.js";
 
 export function written(text: string): Given {
   return { key: text.toLowerCase(), description: text, spell: () => text };
-}
-
-/** An integer that the test reads before the loops. */
-export function givenInteger(
-  { builder }: Reader,
-  name: string,
-  given: Given,
-  low = -GREATEST - 1n,
-  isBounded = true,
-): Form {
-  return term(builder.atoms.add(name, { kind: "given", given, low, high: GREATEST, isBounded }, given.key).id);
 }
 
 /** The memory that a path names, whatever its subscripts. */
@@ -36,7 +22,7 @@ interface Storage {
   readonly kind: Base["kind"];
 }
 
-const has = ({ attributes }: Entity, ...names: readonly string[]): boolean =>
+export const has = ({ attributes }: Entity, ...names: readonly string[]): boolean =>
   names.some((name) => attributes.has(name));
 
 function checked(entity: Entity): Entity {
@@ -49,7 +35,7 @@ function checked(entity: Entity): Entity {
   return entity;
 }
 
-function storageOf(entity: Entity): Storage {
+export function storageOf(entity: Entity): Storage {
   const { init, scope, dimensions = [], name, id } = checked(entity);
   if (!has(entity, "associate")) {
     const isPointed = has(entity, "pointer") || (has(entity, "target") && has(entity, "dummy"));
@@ -74,7 +60,7 @@ function storageOf(entity: Entity): Storage {
   }, undefined) as Storage;
 }
 
-function memberOf({ typed, whole, kind }: Storage, name: string): { entity: Entity; storage: Storage } {
+export function memberOf({ typed, whole, kind }: Storage, name: string): { entity: Entity; storage: Storage } {
   const type = specificationOf(typed);
   const definition = type.base === "derived" ? typed.scope.lookup(type.name) : undefined;
   if (definition?.unknown) unfit(definition.unknown.why, definition.unknown.advice);
@@ -153,6 +139,12 @@ export function variableOf(reader: Reader, { parts }: Path): Variable {
   const isOwn = reader.ownScopes.has(root.scope);
   if (!isOwn && !isVisible(reader, root, parts[0].name))
     unfit(`it uses ${root.name}, which cannot be named before the loops`);
+  if (!isOwn && setting.hasThreads && reader.calls.length > 0 && !has(root, "parameter"))
+    unfit(`${reader.calls.at(-1)?.name} uses ${root.name}, which a directive may make private outside it`);
+  // Two scopes may lay different names over one block.
+  const isLaidOver = ({ root: other }: Variable): boolean => has(other, "common") && other.scope !== root.scope;
+  if (has(root, "common") && [...reader.variables.values()].some(isLaidOver))
+    unfit(`it uses ${root.name} beside a common variable of another scope`);
   let [entity, storage, text, key] = [root, storageOf(root), parts[0].name, String(root.id)];
   if (
     isOwn &&
@@ -206,71 +198,4 @@ export function variableOf(reader: Reader, { parts }: Path): Variable {
   };
   if (!reader.variables.has(key)) reader.variables.set(key, made);
   return reader.variables.get(key) as Variable;
-}
-
-/** Another name may lead to a scalar's memory, so the rules must hear of it. */
-export function watch(reader: Reader, { base, type, isOwn, text, root }: Variable, isWritten: boolean): void {
-  const mayBeShared =
-    base.kind !== "variable" || base.whole === "equivalence" || /\(/.test(text) || reader.setting.site.hasAssociations;
-  if (!isOwn && mayBeShared && !has(root, "parameter"))
-    reader.needs.push({ kind: "watch", base, offset: ZERO, bytes: BigInt(type.bytes), isWritten });
-}
-
-/** What the scalar of this key holds. */
-export function valueOf(reader: Reader, key: string): Scalar {
-  const known = reader.values.get(key) ?? reader.entries.get(key);
-  if (known) return known;
-  const variable = reader.variables.get(key) as Variable;
-  // What is not set yet may hold anything.
-  const entry = variable.isOwn
-    ? { ...constant(reader, 0n, variable.type), form: undefined, cases: undefined, why: "may not be set" }
-    : entryOf(reader, variable, variable.text);
-  watch(reader, variable, false);
-  reader.entries.set(key, entry);
-  return entry;
-}
-
-/** What `text`, a scalar or an element of this variable, holds before the region. */
-export function entryOf(reader: Reader, { type, base }: Variable, text: string): Scalar {
-  const given = written(type.base === "logical" && type.bytes !== 4 ? `logical(${text})` : text);
-  const data = reader.builder.input(base.name, irType(type), given);
-  const isNarrow = type.bytes <= 4;
-  const form =
-    type.base === "integer"
-      ? givenInteger(reader, base.name, given, isNarrow ? undefined : -GREATEST, isNarrow)
-      : undefined;
-  return { type, data, form, needs: [] };
-}
-
-/** Nothing, unless the name is that of a scalar constant whose value has to be, or can be, worked out here. */
-export function namedConstant(reader: Reader, path: Path): Scalar | undefined {
-  const name = nameOf(path);
-  const entity = name === undefined ? undefined : reader.scope.lookup(name);
-  if (!name || !entity || !has(entity, "parameter") || entity.dimensions) return undefined;
-  const [type, value, canName] = [
-    intrinsicTypeOf(entity),
-    integerConstant(path, reader.scope),
-    isVisible(reader, entity, name),
-  ];
-  if (value === undefined) {
-    const { init, scope } = entity;
-    return canName || !init
-      ? undefined
-      : reader.using({ scope }, () => converted(reader, reader.elementsOf(init).at([]), type));
-  }
-  if (canName && !reader.setting.isFinal && -GREATEST <= value && value <= GREATEST) {
-    reader.names.add(name);
-    reader.conditions.add(`${path.text} == ${value}`);
-  }
-  return constant(reader, value, type);
-}
-
-export function assign(reader: Reader, variable: Variable, given: Scalar): void {
-  if (reader.calls.length > 0 && (!variable.isOwn || has(variable.root, "dummy")))
-    unfit(`it calls ${reader.calls.at(-1)?.name}, which assigns to ${variable.text}`, "move the call out of the loops");
-  const value = converted(reader, given, variable.type);
-  if (value.data.name === undefined && !reader.builder.isConstant(value.data))
-    Object.assign(value.data, { name: variable.base.name });
-  watch(reader, variable, true);
-  reader.values.set(variable.key, value);
 }

@@ -136,3 +136,6 @@ export class Body {
     return all.length === 1 ? all[0] : this.term(`${side}(${all.map((form) => this.spell(form, true)).join(", ")})`);
   }
 }
+
+export const offsetOf = (subscripts: readonly Form[], strides: readonly Form[], origin: Form): Form =>
+  subscripts.reduce((all, form, dim) => sum(all, product(form, strides[dim])), origin);

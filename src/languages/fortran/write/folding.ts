@@ -45,3 +45,17 @@ export function updatesIn({ args, ops }: Block, uses: ReadonlyMap<Value, number>
     ),
   );
 }
+
+/** What a compiler works out as a processor does, and without complaint. */
+const HARMLESS =
+  /^(arith\.((add|sub|mul|neg|ext|cmp|m..num)f|sitofp|extsi|cmpi|select|(add|sub|and|x?or)i)|math\.absf)$/;
+
+/** Whether the op has only literals, and a compiler that saw so might refuse it, as `1 / 0`, or round it otherwise. */
+export function mustWaitForRun({ name, operands }: Op, definitions: ReadonlyMap<Value, Op>): boolean {
+  const isLiteral = (value: Value): boolean => {
+    const op = definitions.get(value);
+    return op !== undefined && /^(arith|math)\.|^vector\.broadcast/.test(op.name) && op.operands.every(isLiteral);
+  };
+  const divisor = name === "arith.divf" ? definitions.get(operands[1])?.attributes.get("value") : undefined;
+  return !HARMLESS.test(name) && !(divisor?.kind === "float" && divisor.value !== 0) && operands.every(isLiteral);
+}

@@ -39,6 +39,16 @@ function hostOf({ site: { owner } }: Found): Unit {
   return outer && !outer.kind.endsWith("module") ? outer : (owner.unit as Unit);
 }
 
+/** gfortran takes a variable that is not declared to belong to the block that names it first. */
+function implicitMentions({ surface, site }: Found): string[] {
+  const tests = [...surface.variables.values()].flatMap(({ root, type, isOwn }) =>
+    isOwn || root.attributes.size > 0 || root.type || root.dimensions || root.scope !== site.owner
+      ? []
+      : `${root.name}${type.base === "logical" ? "" : " < 0"}`,
+  );
+  return tests.length > 0 ? [`if (.false. .and. ${tests.join(" .and. ")}) continue`] : [];
+}
+
 /** In the order in which they stand, where they go before one line. */
 export function additionsFor(
   changes: readonly { readonly region: Found; readonly func: Op }[],
@@ -72,7 +82,12 @@ export function additionsFor(
       const steps = [...kernel.steps, ...(leastWork === 0 ? [] : wholeVectorTest(func, kernel.args))];
       const guard = guardFor(region, steps, `${stem}_loops`, procedure, stem);
       const notice = `! Loopwright: ${stem}_loops does the work of the statements below. Where a test fails, they run as written. After a change to them, to what they call or to their variables, write this file again from its source.`;
-      const opening = addition(lineAt(start), start, [notice, `${stem}: block`, ...guard.map((line) => `  ${line}`)]);
+      const opening = addition(lineAt(start), start, [
+        notice,
+        ...implicitMentions(region),
+        `${stem}: block`,
+        ...guard.map((line) => `  ${line}`),
+      ]);
       const closing = addition(lineAt(end - 1) + 1, start, [`end block ${stem}`]);
       const isFirst = !host.contained && !hosts.has(host);
       const known = hosts.get(host) ?? [];
