@@ -58,7 +58,7 @@ test.serial("the launcher knows a module of another file while its summary is cu
     t.like(ours("compile", compiler, ...flags, "grid.f90"), { status: 0, stderr: "" });
     t.like(ours("compile", compiler, ...flags, "main.F90"), { status: 0, stderr: "" });
     t.regex(read("main.o"), /lw_main_loops|lw_done/);
-    t.false(read("main.o").includes(join(cwd, "tmp")));
+    if (compiler === "gfortran") t.false(read("main.o").includes(join(cwd, "tmp")));
     run(compiler, "main.o", "grid.o");
     t.is(run("./a.out").stdout, "122.0\n");
 

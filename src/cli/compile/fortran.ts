@@ -55,7 +55,11 @@ export async function replacementOfFortran(
   return {
     name: `${basename(file.path, extname(file.path))}.${dialect.fixedWidth === undefined ? "f90" : "f"}`,
     bytes: Buffer.from(output, "latin1"),
-    args: (path) => (file.forced === "none" ? [path] : ["-x", "none", path, "-x", file.forced]),
+    args: (path) => [
+      // Debugging information then names no temporary folder. flang has no such flags.
+      ...(isGnu ? [`-fdebug-prefix-map=${dirname(path)}=${dirname(file.path)}`, "-gno-record-gcc-switches"] : []),
+      ...(file.forced === "none" ? [path] : ["-x", "none", path, "-x", file.forced]),
+    ],
     // The modules of the first compilation stay as they are.
     flags: (folder) => [
       ...(flags.includes("-cpp") ? ["-nocpp"] : []),

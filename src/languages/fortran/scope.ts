@@ -123,8 +123,7 @@ export class Scope {
     if (host?.mentions(name.toLowerCase())) return host.variable(name);
     const entity = owner.own(name);
     if (owner.unit?.kind === "module") entity.unknown = { why: `${name} is declared only implicitly, in a module` };
-    for (let scope: Scope | undefined = this; scope && scope !== host; scope = scope.parent)
-      scope.found.set(name.toLowerCase(), entity);
+    this.remember(entity);
     return entity;
   }
 
@@ -158,6 +157,12 @@ export class Scope {
       this.declared.get(name)?.attributes.has("private") ||
       (!stated && this.access.has(""));
     return isPrivate ? undefined : (this.lookup(name) ?? (this.mentions(name) ? this.variable(name) : undefined));
+  }
+
+  /** Here, and in each construct out to the unit. */
+  private remember(entity: Entity): void {
+    this.found.set(entity.name.toLowerCase(), entity);
+    if (!this.unit) this.parent?.remember(entity);
   }
 
   private mentions(name: string): boolean {
