@@ -94,6 +94,7 @@ test("an op that cannot be written is an error at its place, and leaves no file"
 });
 
 test("another language, or C with --preserve-source, is refused", (t) => {
-  t.regex(loopwright(["--emit=fortran"]).stderr, /mlir, c/);
+  t.regex(loopwright(["--emit=pascal"]).stderr, /mlir, c/);
+  t.regex(loopwright(["--emit=fortran"]).stderr, /MLIR cannot be written as Fortran/);
   t.regex(emit("", "--preserve-source").stderr, /error: --preserve-source writes MLIR/);
 });
