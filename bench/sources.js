@@ -52,13 +52,23 @@ function rowOf(file) {
   const rounds = Array.from({ length: ROUNDS }, () => programs.map((path) => spawnSync(path, { encoding: "utf8" })));
   const bytes = programs.map((path) => readFileSync(path));
   const runsOf = (at) => rounds.flatMap((runs) => runs.filter((_, other) => bytes[other].equals(bytes[at])));
-  const cells = programs.map((_, at) => ({
-    seconds: Math.min(...runsOf(at).map(({ stderr }) => Number(/seconds (\S+)/.exec(stderr)?.[1]))),
-    unchanged: bytes[at].equals(bytes[0]),
-    differs: rounds.some((runs) => runs[at].stdout !== runs[0].stdout),
-  }));
-  // Each of our columns follows that of its compiler alone.
-  if (COLUMNS.some(({ isOurs }, at) => isOurs && rounds.some((runs) => runs[at].stdout !== runs[at - 1].stdout)))
+  const fails = (at) => rounds.some((runs) => runs[at].status !== 0);
+  const cells = programs.map((_, at) =>
+    fails(at)
+      ? undefined
+      : {
+          seconds: Math.min(...runsOf(at).map(({ stderr }) => Number(/seconds (\S+)/.exec(stderr)?.[1]))),
+          unchanged: bytes[at].equals(bytes[0]),
+          differs: rounds.some((runs) => runs[at].stdout !== runs[0].stdout),
+        },
+  );
+  // Each of our columns follows that of its compiler alone, whose program may have failed.
+  const baseOf = (at) => (fails(at - 1) ? 0 : at - 1);
+  if (
+    COLUMNS.some(
+      ({ isOurs }, at) => isOurs && rounds.some((runs) => fails(at) || runs[at].stdout !== runs[baseOf(at)].stdout),
+    )
+  )
     throw new Error(`Loopwright changed the results of ${file}`);
   return { name: basename(file, extname(file)), finite: true, cells };
 }
