@@ -15,7 +15,7 @@ import type { Found } from "./regions.js";
 import type { Unit } from "./syntax.js";
 import type { FortranFile } from "./toolchain.js";
 import type { Habits } from "./write/habits.js";
-import { additionsFor, withAdditions } from "./write/rewrite.js";
+import { type Setting, additionsFor, withAdditions } from "./write/rewrite.js";
 
 export interface Circumstances extends Pick<
   Surroundings,
@@ -101,19 +101,15 @@ export function translateFile(written: Source, file: FortranFile, circumstances:
           unfit("its procedure holds a directive of the preprocessor", LAUNCHER);
       }
 
-      const giveUp: Parameters<typeof additionsFor>[1]["giveUp"] = ({ start }, why) =>
-        void diagnostics.push(warningOf(source, start, why));
-      const additions =
-        changes.length > 0
-          ? additionsFor(changes, {
-              source,
-              dialect: file.dialect,
-              habits: circumstances.habits,
-              rules: database(),
-              check,
-              giveUp,
-            })
-          : [];
+      const giveUp: Setting["giveUp"] = ({ start }, why) => void diagnostics.push(warningOf(source, start, why));
+      const additions = additionsFor(changes, {
+        source,
+        dialect: file.dialect,
+        habits: circumstances.habits,
+        database,
+        check,
+        giveUp,
+      });
       const lineBreak = written.text.includes("\r\n") ? "\r\n" : "\n";
       const placeOf = (line: number): number => (isAsWritten(line) ? indexOf(line) : indexOf(line - 1) + 1);
       return withAdditions(
@@ -140,16 +136,13 @@ export function translateExpanded(name: string, file: FortranFile, circumstances
     reading.left,
     rules,
     (changes, database) => {
-      const additions =
-        changes.length > 0
-          ? additionsFor(changes, {
-              source,
-              dialect: file.dialect,
-              habits: circumstances.habits,
-              rules: database(),
-              giveUp: () => undefined,
-            })
-          : [];
+      const additions = additionsFor(changes, {
+        source,
+        dialect: file.dialect,
+        habits: circumstances.habits,
+        database,
+        giveUp: () => undefined,
+      });
       const texts = additions.map(({ line, statements, region }) => {
         const marker = markerFor(region.start);
         return [

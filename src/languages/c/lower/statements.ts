@@ -1,5 +1,6 @@
 /** Runs statements. What follows an `if` that may `continue` or `return` becomes a part of both its branches. */
-import { unfit, Unfit } from "../../kernel/unfit.js";
+import { runInTurn } from "../../kernel/statements.js";
+import { unfit } from "../../kernel/unfit.js";
 import { partsOf, within, type Statement, type Syntax } from "../syntax.js";
 import { branch } from "./branches.js";
 import { declare } from "./declarations.js";
@@ -13,21 +14,7 @@ function mayJump(node: Syntax): boolean {
 }
 
 export function run(reader: Reader, statements: readonly Statement[]): void {
-  const { builder } = reader;
-  const outer = builder.span;
-  for (const [at, statement] of statements.entries()) {
-    const isOwn = reader.calls.length === 0;
-    if (isOwn) builder.span = { start: statement.start, end: statement.end };
-    try {
-      const endsHere = mayJump(statement);
-      execute(reader, statement, endsHere ? statements.slice(at + 1) : []);
-      if (endsHere) break;
-    } catch (error) {
-      if (error instanceof Unfit && isOwn) error.offset ??= statement.start;
-      throw error;
-    }
-  }
-  builder.span = outer;
+  runInTurn(reader, statements, mayJump, (statement, rest) => execute(reader, statement, rest));
 }
 
 /** Also runs the `rest`, unless the statement jumps. */

@@ -25,7 +25,8 @@ export interface Setting {
   readonly source: Source;
   readonly dialect: Dialect;
   readonly habits: Habits;
-  readonly rules: Database;
+  /** It loads the rules, so it is asked only if there is a change. */
+  readonly database: () => Database;
   /** Throws if lines cannot be added in this unit. */
   readonly check?: (region: Found, host: Unit) => void;
   readonly giveUp: (region: Found, why: Unfit) => void;
@@ -54,7 +55,9 @@ export function additionsFor(
   changes: readonly { readonly region: Found; readonly func: Op }[],
   setting: Setting,
 ): Addition[] {
-  const { source, dialect, habits, rules, check, giveUp } = setting;
+  if (changes.length === 0) return [];
+  const { source, dialect, habits, check, giveUp } = setting;
+  const rules = setting.database();
   const [[leastWork]] = rules.rows("least_region_work");
   const [inBodies, atEnds]: Addition[][] = [[], []];
   const registerBytes = Math.min(WIDEST_VECTOR, Number(rules.match("parameter", ["vector_bytes", undefined])[0][1]));
