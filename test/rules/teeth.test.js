@@ -7,6 +7,7 @@ import { EAGER } from "../support/eager.js";
 import { PROBES } from "../support/probes.js";
 import { sampled } from "../support/suites.js";
 import { firstFault, rulesIn } from "../support/teeth.js";
+import { overlapsAfter, unknownView } from "../support/views.js";
 
 /** Whether a statement shares a loop with the one before it, inside a loop that it does not share. No tree is like that. */
 function sharesInsideOwnLoop({ nest: { statements }, solution }) {
@@ -49,6 +50,11 @@ const ORDER_PROBES = EAGER.flatMap(({ rules: wishes }, wish) =>
   })),
 );
 
+const UNKNOWN_VIEW = {
+  name: "a view that an edit has made",
+  fault: (rules) => (overlapsAfter(unknownView, rules) === 0 ? "is taken to overlap nothing" : undefined),
+};
+
 /**
  * Each subject has its files of legality, and probes. `except` lists the relations in those files that no legality reads.
  * The first suite leaves out one rule in `every`, and the second each of the others.
@@ -65,7 +71,7 @@ const SUBJECTS = [
       "order/legality.dl",
     ],
     except: ["dependence", "direction", "named_dependence", "from_argument", "assumption", "innermost", "outermost"],
-    probes: ORDER_PROBES,
+    probes: [...ORDER_PROBES, UNKNOWN_VIEW],
     every: 30,
   },
   {
