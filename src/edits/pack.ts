@@ -58,6 +58,7 @@ export function packedLeaf(
     values,
     square,
     side,
+    descends: tile.descends,
     stream,
     across,
     size: own.size,

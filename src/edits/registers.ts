@@ -60,7 +60,11 @@ export function withRegisterTiles(
     );
     const tile: RegistersHead = { kind: "registers", ...shape, ...allowed };
     faults.push(...own);
-    if (own.length === 0) packs.push({ at: made.length, tile, packable });
+    const kernel = Math.max(
+      0,
+      group.findIndex(({ statement }) => tile.kernels.includes(statement.position)),
+    );
+    if (own.length === 0) packs.push({ at: made.length + kernel, tile, packable });
     made.push(...group.map(({ statement, outer, points }) => ({ statement, path: [...outer, tile, ...points] })));
   }
   for (const { at, tile, packable } of packs) made = withPacks(region, made, at, tile, packable);

@@ -44,6 +44,7 @@ function addStatement(facts: FactTable, { ops, domain }: Statement, position: nu
     walk(op, (inner) => {
       const { name, results, operands } = inner;
       if (name === "affine.if" || name === "scf.if") facts.add("guarded", id, name);
+      if (name === "affine.for" || name === "scf.for") facts.add("hides_loop", id);
       if (/^(arith|math)\./.test(name) && operands.length > 0 && results[0]?.type?.kind !== "index")
         arithmetic.push(inner);
     });

@@ -53,6 +53,7 @@ export function allowanceFor(
     kernels: about("has_kernel").map(([statement]) => positionsIn(statement)[0]),
     narrow: narrow && BigInt(narrow[0]),
     shortened: new Set(about("last_tile").map(([side]) => (side === "rows" ? side : "lanes"))),
+    descends: about("descends").length > 0,
     interleaved: opsIn("deinterleaved"),
     prefetched: new Map(about("prefetched").map(([access, elements]) => [opOf(access), BigInt(elements)])),
     steady: opsIn("steady"),

@@ -55,6 +55,8 @@ export interface RegistersHead {
   readonly narrow?: bigint;
   /** The sides whose last tile, if the loop's length leaves it short, is a kernel of that size. */
   readonly shortened: ReadonlySet<"rows" | "lanes">;
+  /** Its first lane is the last iteration of the strip. */
+  readonly descends: boolean;
   /** Loads of what no store of the tile changes. */
   readonly steady: ReadonlySet<Op>;
   /** Loads and stores of elements that may live in registers while the tile runs. */
@@ -77,6 +79,8 @@ export interface PackHead {
   /** The loads are made in squares of this side along the stream, and transposed. */
   readonly square?: bigint;
   readonly side: "rows" | "lanes";
+  /** As the register tile does. */
+  readonly descends: boolean;
   readonly stream: Strip;
   readonly across: Strip;
   /** That side of the register tile, and the other. */

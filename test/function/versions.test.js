@@ -1,5 +1,6 @@
 /** The edits that write a nest twice, behind a test. */
 import test from "ava";
+import { optimize } from "#dist/index.js";
 import { changeInResults } from "../support/compare.js";
 import { edited } from "./support.js";
 
@@ -85,6 +86,27 @@ test("a test that never varies leaves the nest", (t) => {
   t.true(taken.has("unswitch") && taken.has("vectorize"));
   t.true(output.indexOf("scf.if") < output.indexOf("affine.for"));
   t.is(changeInResults(text, output, withBeta(1)), undefined);
+});
+
+test("a branch that holds shallow loops stays, so that the deep ones are written once", (t) => {
+  const clearing = `%none = arith.cmpf olt, %beta, %one : f64
+    scf.if %none { affine.for %c = 0 to %n { affine.store %beta, %C[%j, %c] : ${GRID} } }
+    affine.for %l`;
+  const text = guarded("ogt, %t, %beta")
+    .replace("affine.for %l", clearing)
+    .replace("affine.for %j", "%one = arith.constant 1.0 : f64\naffine.for %j");
+  const { taken, output } = edited(t, text, { ...DEFAULT, call: withBeta(0) });
+  t.true(taken.has("tile"));
+  t.is(output.match(/iter_args.*vector<8xf64>/g).length, 1);
+  t.is(changeInResults(text, output, withBeta(1.2)), undefined);
+});
+
+test("the loops around a loop in a branch keep their order", (t) => {
+  const text = guarded("ogt, %t, %beta").replace("%B[%j, %l]", "%B[%l, %j]");
+  const isKept = (rules) =>
+    optimize(text, { passes: "affine-loop-optimize{tile=0}", rules }).decisions.at(-1).status === "kept";
+  t.true(isKept([]));
+  t.false(isKept([{ name: "free.dl", text: 'weight("hidden loop", 1, 0).' }]));
 });
 
 test("a test on data that the nest writes stays where it is", (t) => {

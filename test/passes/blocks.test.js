@@ -1,4 +1,5 @@
 import test from "ava";
+import { optimize, schedule } from "#dist/index.js";
 import { changeInResults, checkTransform } from "../support/compare.js";
 import { kernel, optimized, ruleFile } from "../support/kernel.js";
 import { long, sampled, scaled, slow } from "../support/suites.js";
@@ -51,6 +52,30 @@ for (const [index, [name, body]] of Object.entries(KERNELS).entries()) {
     t.true(checked(t, kernel(MATRICES, body), "", [0, 1, 7, 8, 9, 27]).taken.includes("jam"));
   });
 }
+
+const TRIANGULAR = {
+  "a solve from the first row down":
+    "for k 0 n { B[j, k] = A[k, k] B[j, k]; for i (k + 1) n { B[j, i] = A[k, i] B[j, k] B[j, i]; } }",
+  "a solve from the last row up":
+    "for k 0 n { B[j, n - 1 - k] = A[k, k] B[j, n - 1 - k]; for i 0 (n - 1 - k) { B[j, i] = A[k, i] B[j, n - 1 - k] B[j, i]; } }",
+  "a product in place that ends each column":
+    "for k 0 n { for i 0 (k) { B[j, i] = A[k, i] B[j, k] B[j, i]; } B[j, k] = A[k, k] B[j, k]; }",
+};
+
+for (const [name, body] of Object.entries(TRIANGULAR))
+  test(`${name} is merged, and gets packed tiles of whole vectors`, (t) => {
+    const text = kernel(MATRICES, `for j 0 n { ${body} }`);
+    const { taken, output } = checked(t, text, "", [0, 1, 9, 27]);
+    for (const step of ["merge", "jam", "vectorize", "tile", "pack"]) t.true(taken.includes(step), step);
+    t.notRegex(output, /from_elements|vector\.extract/);
+
+    // Twelve lanes are two vectors, of eight and of four.
+    const { script } = schedule(text, { passes: "affine-loop-optimize" });
+    const edited = script.replace(/(vectorize \S+) 8/, "$1 12").replace(/(tile \S+) 128/, "$1 24");
+    const wider = optimize(text, { schedule: { name: "s", text: edited } }).output;
+    t.regex(wider, /vector_load %alloc.*vector<4xf64>/);
+    t.is(changeInResults(text, wider, { args: ["41"], dims: Array(6).fill(42) }), undefined);
+  });
 
 const PRODUCT = kernel(MATRICES, KERNELS.product);
 

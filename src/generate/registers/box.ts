@@ -5,7 +5,7 @@ import { simplify } from "../../presburger/project.js";
 import { limitsOf, spanning, type Limits } from "../../region/extent.js";
 import type { RegistersHead } from "../../region/tree.js";
 
-export type Tile = Pick<RegistersHead, "rows" | "stream" | "lanes">;
+export type Tile = Pick<RegistersHead, "rows" | "stream" | "lanes"> & { readonly descends?: boolean };
 
 /** Where the whole of a tile lies in a domain: if `test` holds, then between these limits of the stream. */
 export interface Box extends Limits {

@@ -21,10 +21,10 @@ export function vectorOf({ lanes }: Tile, { type }: Value): Type | undefined {
 }
 
 /** The variables of the rows and the lanes, at one point of a tile. */
-export function pointOf({ rows, lanes }: Tile, row: bigint, lane: bigint): Map<string, Linear> {
+export function pointOf({ rows, lanes, descends }: Tile, row: bigint, lane: bigint): Map<string, Linear> {
   const point = new Map<string, Linear>();
   if (rows) point.set(rows.loop.variable, offset(rows.origin, row));
-  if (lanes) point.set(lanes.loop.variable, offset(lanes.origin, lane));
+  if (lanes) point.set(lanes.loop.variable, offset(lanes.origin, descends ? lanes.size - 1n - lane : lane));
   return point;
 }
 
@@ -57,7 +57,7 @@ export class TileMemory {
   load(op: Op, row: bigint): Value {
     const { writer, tile } = this;
     if (!tile.lanes || !this.moves(op, tile.lanes.loop.variable)) return this.loadAt(op, row, 0n, false);
-    if (isContiguous(op, tile.lanes.loop, writer.nest.space)) return this.loadAt(op, row, 0n, true);
+    if (this.isWhole(op, tile.lanes)) return this.loadAt(op, row, 0n, true);
     if (this.shuffled.interleaved.has(op) && tile.lanes.size > 2n) return this.loadInterleaved(op, row, tile.lanes);
     const elements = offsetsIn(tile.lanes).map((lane) => this.loadAt(op, row, lane, false));
     return writer.emit(makeOp("vector.from_elements", elements, [vectorOf(tile, elements[0])]));
@@ -66,7 +66,7 @@ export class TileMemory {
   /** The value is a vector if the tile has lanes. */
   store(op: Op, row: bigint, value: Value): void {
     const { writer, tile } = this;
-    if (!tile.lanes || isContiguous(op, tile.lanes.loop, writer.nest.space)) return this.storeAt(op, row, 0n, value);
+    if (!tile.lanes || this.isWhole(op, tile.lanes)) return this.storeAt(op, row, 0n, value);
     const type = value.type?.kind === "vector" ? value.type.element : undefined;
     for (const lane of offsetsIn(tile.lanes)) {
       const element = writer.emit(makeOp("vector.extract", [value], [type], { static_position: integers([lane]) }));
@@ -100,6 +100,11 @@ export class TileMemory {
 
   storeSquare(op: Op, [first]: readonly bigint[], values: readonly Value[]): void {
     transpose(this.writer, values).forEach((value, lane) => this.storeAt(op, first, BigInt(lane), value));
+  }
+
+  /** Whether one vector in memory holds its lanes. */
+  private isWhole(op: Op, lanes: Strip): boolean {
+    return isContiguous(op, lanes.loop, this.writer.nest.space, this.tile.descends ? -1n : 1n);
   }
 
   /** Loads that start within one step of each other, as `A[2 * j]` and `A[2 * j + 1]` do, share their vectors. */

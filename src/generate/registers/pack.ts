@@ -49,8 +49,10 @@ export function withPacked(
   writeInside: (inside: Place) => void,
 ): void {
   const { writer, packed: outer } = place;
-  const { side, stream, across, size, other } = head;
-  const [statement] = statements.filter(({ position }) => position === head.statement);
+  const { side, stream, across, size, other, descends } = head;
+  const found = statements.find(({ position }) => position === head.statement);
+  if (!found) return writeInside(place);
+  const statement = found;
   const values = [...new Set(statement.ops.flatMap(({ operands }) => operands))].filter((value) =>
     head.values.has(value),
   );
@@ -66,7 +68,7 @@ export function withPacked(
   };
 
   function pack({ context }: Place, { domain: conditions }: Statement, strip: Strip): void {
-    const tile = { stream: stream.loop, [side]: strip };
+    const tile = { stream: stream.loop, [side]: strip, descends };
     const domain = inequalities(inForce(conditions, context.open), writer.nest.space);
     const box = boxOf(exactShadow(domain, other.variable), tile, context.known);
     if (!box) return;
@@ -128,7 +130,8 @@ export function withPacked(
     const { tile, whole } = copies;
     const buffer = buffers[values.indexOf(value)] as Value | undefined;
     if (!buffer || whole[side]?.size !== size) return outer(copies, value, row);
-    const lane = tile.lanes && whole.lanes ? subtract(tile.lanes.origin, whole.lanes.origin).constant : 0n;
+    const passed = tile.lanes && whole.lanes ? subtract(tile.lanes.origin, whole.lanes.origin).constant : 0n;
+    const lane = descends && tile.lanes ? size - passed - tile.lanes.size : passed;
     const [at, type] = side === "rows" ? [index(whole, row)] : [index(whole, lane), vectorOf(tile, value)];
     return copies.once([buffer, side === "rows" ? row : lane], () => [
       writer.emit(affineLoad(buffer, writer.apply([at]), type)),
