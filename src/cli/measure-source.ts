@@ -1,18 +1,16 @@
 /** `loopwright measure` on C or Fortran: the user's own function against the same file with its loops rewritten. */
 import { dirname, resolve } from "node:path";
 import { didYouMean } from "../datalog/nearest.js";
-import { joined } from "../explain/layout.js";
 import { functionsOfC } from "../measure/c-harness.js";
 import type { AskedSizes } from "../measure/call.js";
-import { timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { verdictOf } from "../measure/findings.js";
 import { proceduresOfFortran } from "../measure/fortran-harness.js";
-import { renderMeasurement } from "../measure/text.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
-import { asJson } from "./histories.js";
-import { report, writeOutput } from "./files.js";
+import { report } from "./files.js";
 import { preprocessorFlags, type LanguageFlags, type SourceTranslation } from "./languages.js";
-import { progress, Race, type Limits } from "./measure-runs.js";
+import { showEach, type Result } from "./measure-results.js";
+import { Race, type Limits } from "./measure-runs.js";
 import { Workshop } from "./measure-workshop.js";
 
 interface Flags extends LanguageFlags {
@@ -55,72 +53,49 @@ export async function measureSource(
   }
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const workshop = new Workshop(threads);
-  const found: Pick<Measurement, "function" | "notes">[] = [];
-  for (const owner of owners) {
+  const resultOf = async (owner: (typeof owners)[number]): Promise<Result> => {
     const { name, kernels } = owner;
-    const show = (result: (typeof found)[number], text: string): void => {
-      progress("");
-      if (!flags.json) writeOutput((found.length > 0 ? "\n" : "") + text);
-      found.push(result);
-    };
-    if (!kernels.some((kernel) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops`))) {
-      show(
-        { function: name, notes: [] },
-        joined([
-          `@${name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`,
-        ]),
-      );
-      continue;
-    }
+    if (!kernels.some((kernel) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops`)))
+      return { function: name, notes: [] };
     const position = { source, offset: owner.start };
-    try {
-      const { programFor, sizes } = owner.harnessFor(asked, position);
-      const more = [
-        translation.language === "c" ? "-iquote" : "-I",
-        resolve(dirname(source.name)),
-        ...preprocessorFlags(flags),
-        ...UNUSED_IS_DROPPED,
-      ];
-      const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
-        ...programFor(file),
-        isThreaded: threads !== undefined,
-        flags: more,
-      }));
-      const race = new Race(
-        workshop,
-        limits,
-        position,
-        sizes,
-        passes.some(({ enabled }) => enabled.includes("reassociate")),
-      );
-      const first = await race.enter({ label: `the source of @${name}`, program: before });
-      await race.enter({ label: `the transformed @${name}`, program: after });
-      await race.finish();
-      const [base, transformed] = [race.timingOf(before), race.timingOf(after)];
-      const notes = first?.notFinite
-        ? [`${first.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`]
-        : [];
-      const verdict = verdictOf(base, transformed, limits.timeLimit);
-      const measurement = {
-        function: name,
-        sizes,
-        compiler: workshop.command,
-        timeLimit: limits.timeLimit,
-        source: base,
-        transformed,
-        verdict,
-        rankings: [],
-        notes,
-      };
-      show(measurement, renderMeasurement(measurement));
-      if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
-    } catch (error) {
-      progress("");
-      // What is wrong with one function leaves the others to be measured.
-      if (!(error instanceof UserError) || !error.diagnostic.location) throw error;
-      report([error.diagnostic]);
-      process.exitCode = 1;
-    }
-  }
-  if (flags.json) writeOutput(asJson({ functions: found }));
+    const { programFor, sizes } = owner.harnessFor(asked, position);
+    const more = [
+      translation.language === "c" ? "-iquote" : "-I",
+      resolve(dirname(source.name)),
+      ...preprocessorFlags(flags),
+      ...UNUSED_IS_DROPPED,
+    ];
+    const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
+      ...programFor(file),
+      isThreaded: threads !== undefined,
+      flags: more,
+    }));
+    const race = new Race(
+      workshop,
+      limits,
+      position,
+      sizes,
+      passes.some(({ enabled }) => enabled.includes("reassociate")),
+    );
+    const first = await race.enter({ label: `the source of @${name}`, program: before });
+    await race.enter({ label: `the transformed @${name}`, program: after });
+    await race.finish();
+    const [base, transformed] = [race.timingOf(before), race.timingOf(after)];
+    const notes = first?.notFinite
+      ? [`${first.notFinite} of the results are infinite or NaN, which can hide a difference and distort the times.`]
+      : [];
+    const verdict = verdictOf(base, transformed, limits.timeLimit);
+    return {
+      function: name,
+      sizes,
+      compiler: workshop.command,
+      timeLimit: limits.timeLimit,
+      source: base,
+      transformed,
+      verdict,
+      rankings: [],
+      notes,
+    };
+  };
+  await showEach(owners, resultOf, flags.json);
 }

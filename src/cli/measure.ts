@@ -1,25 +1,24 @@
 /** `loopwright measure [PASS FLAGS] FILE` */
 import { totalmem } from "node:os";
-import { joined } from "../explain/layout.js";
 import { historiesAt } from "../explain/select.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
 import type { Op } from "../ir/ir.js";
 import { bytesIn, checkNames, parseSizes, spellSizes, type Argument } from "../measure/call.js";
-import { regretOf, SAME_PROGRAM, timingsIn, verdictOf, type Measurement } from "../measure/findings.js";
+import { regretOf, SAME_PROGRAM, verdictOf, type Measurement } from "../measure/findings.js";
 import { ordersOf, type Orders } from "../measure/orders.js";
 import { entriesOf, Subject } from "../measure/subject.js";
-import { renderMeasurement } from "../measure/text.js";
 import type { NestHistory } from "../passes/history.js";
 import { adviceFor } from "../passes/advice.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { RAISE } from "../passes/raise.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError, type Position } from "../source.js";
-import { asJson, checkAt, orDefault } from "./histories.js";
-import { report, writeOutput } from "./files.js";
+import { checkAt, orDefault } from "./histories.js";
+import { report } from "./files.js";
 import { jobOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";
-import { progress, Race, type Limits, type Version } from "./measure-runs.js";
+import { showEach, type Result } from "./measure-results.js";
+import { Race, type Limits, type Version } from "./measure-runs.js";
 import { Workshop } from "./measure-workshop.js";
 
 interface Flags extends JobFlags {
@@ -61,44 +60,24 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
   const entries = entriesOf(outcome.before, flags.function, source);
   checkNames(asked, entries);
   const ordersIn = flags.allOrders ? orderFinder(job, outcome, flags.at) : () => [];
-  const found: (Measurement | Pick<Measurement, "function" | "notes">)[] = [];
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   let workshop: Workshop | undefined;
-  for (const entry of entries) {
+  const resultOf = async (entry: Op): Promise<Result> => {
     const subject = new Subject(entry, outcome.before, source, rules.database);
-    const show = (result: (typeof found)[number], text: string): void => {
-      progress("");
-      if (!flags.json) writeOutput((found.length > 0 ? "\n" : "") + text);
-      found.push(result);
-    };
-    try {
-      const transformed = subject.isSameIn(outcome.after) ? undefined : outcome.after;
-      const orders = ordersIn(subject);
-      const nests = orders.filter((each) => typeof each !== "string");
-      const notes = [
-        ...orders.filter((each) => typeof each === "string"),
-        ...(transformed ? [] : nextSteps(subject, job.passes)),
-      ];
-      if (!transformed && nests.length === 0) {
-        const line = `@${subject.name}: the passes leave it as it is, so there is nothing to compare. 'loopwright explain' says why.`;
-        show({ function: subject.name, notes }, joined([line, ...notes]));
-        continue;
-      }
-      const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
-      const args = fitting(subject.argumentsFor(asked), subject);
-      const plan = { subject, args, transformed, nests, notes, mayRound };
-      const measurement = await measure(plan, (workshop ??= new Workshop(threads)), limits);
-      show(measurement, renderMeasurement(measurement));
-      if (timingsIn(measurement).some(({ results }) => results === "different")) process.exitCode = 1;
-    } catch (error) {
-      progress("");
-      // What is wrong with one function leaves the others to be measured.
-      if (!(error instanceof UserError) || !error.diagnostic.location) throw error;
-      report([error.diagnostic]);
-      process.exitCode = 1;
-    }
-  }
-  if (flags.json) writeOutput(asJson({ functions: found }));
+    const transformed = subject.isSameIn(outcome.after) ? undefined : outcome.after;
+    const orders = ordersIn(subject);
+    const nests = orders.filter((each) => typeof each !== "string");
+    const notes = [
+      ...orders.filter((each) => typeof each === "string"),
+      ...(transformed ? [] : nextSteps(subject, job.passes)),
+    ];
+    if (!transformed && nests.length === 0) return { function: subject.name, notes };
+    const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
+    const args = fitting(subject.argumentsFor(asked), subject);
+    const plan = { subject, args, transformed, nests, notes, mayRound };
+    return measure(plan, (workshop ??= new Workshop(threads)), limits);
+  };
+  await showEach(entries, resultOf, flags.json);
 }
 
 function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Limits {

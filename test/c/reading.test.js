@@ -1,6 +1,6 @@
 /** What the reader makes of C. test/llvm/c.test.js holds the results to gcc's and clang's. */
 import test from "ava";
-import { Random } from "../support/generator/random.js";
+import { mutationsOf } from "../support/mutations.js";
 import { inFunction, overRows, readC } from "./support.js";
 
 const COPY = "c[i * ld + j] = a[i * ld + j];";
@@ -200,15 +200,6 @@ test("text that is cut or changed at random is read or left, and never throws", 
       .join("\n")}`,
     HELPER,
   );
-  const tokens = whole.match(/\w+|\s+|./g);
-  const regions = Array.from({ length: 150 }, (_, seed) => {
-    const random = new Random(seed);
-    const mutated = tokens.toSpliced(
-      random.integer(0, tokens.length),
-      random.pick([0, 1, 1, 2, 400]),
-      ...random.several(0, 1, () => random.pick(tokens)),
-    );
-    return readC(mutated.join("")).mlir.includes("func.func");
-  });
+  const regions = mutationsOf(whole, 150).map((text) => readC(text).mlir.includes("func.func"));
   t.true(regions.includes(true) && regions.includes(false));
 });

@@ -3,7 +3,7 @@ import test from "ava";
 import { dialectOf } from "#dist/languages/fortran/dialect.js";
 import { scan } from "#dist/languages/fortran/scan.js";
 import { isSuspect } from "#dist/languages/fortran/suspects.js";
-import { Random } from "../support/generator/random.js";
+import { mutationsOf } from "../support/mutations.js";
 import { inSubroutine, overRows, readFortran } from "./support.js";
 
 const COPY = "a(i, j) = b(i, j)";
@@ -117,19 +117,11 @@ test("the launcher's first look finds nests and array statements, and passes ove
 
 test("text that is cut or changed at random is read, left or refused, and never throws", (t) => {
   const body = `${overRows("if (a(i, j) > x) a(i, j) = b(i, j)**2")}\nwhere (a > 0)\nb = cshift(a, 1)\nend where\nc(2:n, :) = c(:n-1, :) + sum(b)`;
-  const tokens = inSubroutine(
+  const whole = inSubroutine(
     body,
     "use kinds",
     "module kinds\ntype t\nreal, allocatable :: u(:)\nend type\nend module",
-  ).match(/\w+|\s+|./g);
-  const regions = Array.from({ length: 150 }, (_, seed) => {
-    const random = new Random(seed);
-    const mutated = tokens.toSpliced(
-      random.integer(0, tokens.length),
-      random.pick([0, 1, 1, 2, 400]),
-      ...random.several(0, 1, () => random.pick(tokens)),
-    );
-    return readFortran(mutated.join("")).mlir?.includes("func.func") ?? false;
-  });
+  );
+  const regions = mutationsOf(whole, 150).map((text) => readFortran(text).mlir?.includes("func.func") ?? false);
   t.true(regions.includes(true) && regions.includes(false));
 });

@@ -43,6 +43,6 @@ export async function replacementOfC(
     name: `${basename(file.path, extname(file.path))}.i`,
     bytes: Buffer.from(expanded, toolchain.encoding),
     args: (path) => ["-x", "cpp-output", path, "-x", file.forced],
-    flags: () => newer,
+    flags: () => [newer],
   };
 }

@@ -62,15 +62,10 @@ export async function replacementOfFortran(
     ],
     // The modules of the first compilation stay as they are.
     flags: (folder) => [
-      ...(flags.includes("-cpp") ? ["-nocpp"] : []),
-      // Inlined, the new loops slow the source's own, which small sizes run. The flag would reach the user's contained procedures too.
-      ...(isGnu && !/^\s*contains\b/im.test(read.text) ? ["-fno-inline-functions-called-once"] : []),
-      "-I",
-      dirname(file.path),
-      "-I",
-      dialect.moduleFolder,
-      "-J",
-      folder,
+      flags.includes("-cpp") ? ["-nocpp"] : [],
+      ["-I", dirname(file.path)],
+      ["-I", dialect.moduleFolder],
+      ["-J", folder],
     ],
   };
 }

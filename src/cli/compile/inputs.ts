@@ -32,8 +32,8 @@ export interface Replacement {
   readonly bytes: Buffer;
   /** The arguments that stand for the source, given the path that the bytes are saved under. */
   readonly args: (path: string) => readonly string[];
-  /** These go at the command's end, given a folder that is removed afterwards. */
-  readonly flags: (folder: string) => readonly string[];
+  /** Flags with their values, given a folder that is removed afterwards. Each goes once at the command's end. */
+  readonly flags: (folder: string) => readonly (readonly string[])[];
 }
 
 /** Looks at the sources of one command, in their order. What is wrong with one is for the compiler to say. */

@@ -87,9 +87,8 @@ export async function compile(given: readonly string[], optimize: Optimizer, exp
       writeFileSync(join(root, String(at), name), bytes);
       return [file, args(join(root, String(at), name))] as const;
     });
-    // gfortran takes only one -J.
     const all = [...replacements.values()].flatMap((each) => each.flags(root));
-    const flags = all.filter((flag, at) => ![flag, all[at - 1]].includes("-J") || at >= all.lastIndexOf("-J"));
+    const flags = [...new Map(all.map((flag) => [flag.join("\0"), flag])).values()].flat();
     const { code, said } = await execute([...command.replacing(new Map(args)), ...flags, "-w"], true);
     if (code === 0) return;
     warn(paths, `the compiler has refused Loopwright's output: ${said.match(/.*error.*/)?.[0] ?? said}`);
