@@ -4,6 +4,9 @@
  *
  * A shape is a list of lengths. A length is `{size, trim}`, for `size - trim` elements, or `{size, isHalf}`.
  */
+import { STYLES } from "./procedures.js";
+import { plus } from "./text.js";
+
 const SIZES = {
   a: ["n", "m"],
   b: ["n", "m"],
@@ -15,12 +18,6 @@ const SIZES = {
   v: ["m"],
   g: ["n", "m", "n"],
 };
-const plus = (text, amount) =>
-  amount === 0
-    ? text
-    : /^-?\d+$/.test(text)
-      ? String(Number(text) + amount)
-      : `${text}${amount < 0 ? "-" : "+"}${Math.abs(amount)}`;
 const lengthText = ({ size, trim, isHalf }) => (isHalf ? `${size}/2` : plus(size, -trim));
 const isWhole = ({ trim, isHalf }) => !isHalf && trim === 0;
 
@@ -28,12 +25,13 @@ export class Kernel {
   constructor(random, name) {
     Object.assign(this, { random, name, labels: 0, counters: [] });
     this.real = random.pick(["real(dp)", "real(dp)", "real"]);
-    this.style = random.pick(["explicit", "explicit", "assumed", "allocatable", "pointer", "component"]);
+    this.style = random.pick(STYLES);
     const names = ["a", "b", "u", "v", ...["c", "t", "q", "k", "g"].filter(() => random.chance(0.45))];
     const array = (own, sizes) => ({
       name: own,
       sizes,
-      lows: sizes.map(() => (random.chance(0.15) ? random.pick([0, -2, 3]) : 1)),
+      lows: sizes.map(() => (this.style !== "associate" && random.chance(0.15) ? random.pick([0, -2, 3]) : 1)),
+      isPadded: own !== "w" && ["assumed size", "common"].includes(this.style),
       type: own === "k" ? "integer" : this.real,
       text: this.style === "component" && own !== "w" ? `f%${own}` : own,
     });
@@ -64,6 +62,9 @@ export class Kernel {
       "nest",
       "sweep",
       "scalar",
+      "product",
+      "concurrent",
+      "block",
     ];
     return Array.from({ length: count }, () => this[this.random.pick(kinds)]()).flat();
   }
@@ -71,7 +72,7 @@ export class Kernel {
   number() {
     const text = this.random.pick(["0.5", "0.25", "0.3", "0.7", "0.1"]);
     return this.random.chance(0.15)
-      ? this.random.pick(["x", "y"])
+      ? this.random.pick(["x", "y", "shared", "third"])
       : this.real === "real" || this.random.chance(0.1)
         ? text
         : `${text}_dp`;
@@ -81,7 +82,7 @@ export class Kernel {
     return this.random.chance(0.1) ? { size, isHalf: true } : { size, trim: this.random.pick([0, 0, 0, 1, 1, 2, 3]) };
   }
 
-  range(length, low) {
+  range(length, low, isPadded) {
     const { random } = this;
     const { size, trim, isHalf } = length;
     if (isHalf)
@@ -93,7 +94,11 @@ export class Kernel {
       ]);
     const offset = random.integer(0, trim);
     const [first, last] = [String(low + offset), plus(size, low - 1 - trim + offset)];
-    return random.chance(0.1) ? `${last}:${first}:-1` : trim === 0 && random.chance(0.7) ? ":" : `${first}:${last}`;
+    return random.chance(0.1)
+      ? `${last}:${first}:-1`
+      : trim === 0 && !isPadded && random.chance(0.7)
+        ? ":"
+        : `${first}:${last}`;
   }
 
   subscript(size, low) {
@@ -105,11 +110,11 @@ export class Kernel {
   }
 
   /** A section of this shape, if the array has one. */
-  section({ text, sizes, lows }, shape) {
+  section({ text, sizes, lows, isPadded }, shape) {
     const rest = [...shape];
     const subscripts = sizes.map((size, dim) =>
       size === rest[0]?.size && (sizes.length - dim === rest.length || this.random.chance(0.7))
-        ? this.range(rest.shift(), lows[dim])
+        ? this.range(rest.shift(), lows[dim], isPadded)
         : this.subscript(size, lows[dim]),
     );
     if (rest.length > 0) return undefined;
@@ -164,6 +169,8 @@ export class Kernel {
       () => `(${this.number()} * ${inner()})**${random.integer(2, 3)}`,
       () => `${random.pick(["max", "min"])}(${this.typed(shape, depth - 1)}, ${this.typed(shape, 0)})`,
       () => `merge(${this.typed(shape, depth - 1)}, ${this.typed(shape, 1)}, ${this.mask(shape)})`,
+      () =>
+        `${random.pick(shape.length > 0 ? ["weighed", "generic"] : ["weighed", "generic", "halved"])}(${this.typed(shape, depth - 1)})`,
       () => `blend(${this.typed(shape, depth - 1)}, ${this.typed(shape, 0)})`,
     ];
     const moved = [
@@ -283,6 +290,7 @@ export class Kernel {
         return [`${target} = ${target} + ${this.operand([])} * ${this.operand([])} / 64`];
       },
       () => ["total = total + 1", ...one()],
+      () => [...one(), `shared = ${this.typed([], 0)} / 8`],
     ])();
   }
 
@@ -310,61 +318,70 @@ export class Kernel {
         `x = sum(${whole}) / 4096`,
         `x = ${this.random.pick(["maxval", "minval"])}(${whole}) / 64`,
         `total = total + count(${this.mask(shape)})`,
+        `if (${this.random.pick(["any", "all"])}(${this.mask(shape)})) total = total + 7`,
+        `shared = dot_product(${this.typed(shape.slice(1), 1)}, ${this.typed(shape.slice(1), 1)}) / 256`,
       ]),
     ];
   }
 
-  /** The subroutine, and one that calls it and adds its results to the hash. */
-  get lines() {
-    const { name, style, given, local, real, random } = this;
-    const bounds = ({ sizes, lows }) =>
-      sizes.map((size, dim) => (lows[dim] === 1 ? size : `${lows[dim]}:${plus(size, lows[dim] - 1)}`)).join(", ");
-    const open = ({ sizes }) => sizes.map(() => ":").join();
-    const deferred = (attribute) => given.map((each) => `${each.type}, ${attribute} :: ${each.name}(${open(each)})`);
-    const dummies = {
-      explicit: given.map((each) => `${each.type} :: ${each.name}(${bounds(each)})`),
-      assumed: given.map((each) => `${each.type} :: ${each.name}(${each.lows.map((low) => `${low}:`).join()})`),
-      allocatable: deferred("allocatable"),
-      pointer: deferred("pointer"),
-      component: ["type(state) :: f"],
-    }[style];
-    const args = `n, m, p, x, total, ${style === "component" ? "f" : given.map((each) => each.name).join(", ")}`;
-    const [a, b] = given;
-    const isAliased = style === "pointer" && a.lows.join() === b.lows.join();
-    return [
-      `module ${name}_module`,
-      "use support",
-      "implicit none",
-      ...(style === "component" ? ["type state", ...deferred("allocatable"), "end type"] : []),
-      "contains",
-      `elemental ${real} function blend(a, b)`,
-      `${real}, intent(in) :: a, b`,
-      "blend = a - b / 2",
-      "if (blend > 1) blend = 1",
-      "end function",
-      `subroutine kernel(${args})`,
-      `integer${random.chance(0.7) ? ", intent(in)" : ""} :: n, m, p`,
-      "integer :: total, i, j, l, step",
-      `${real} :: x, y`,
-      ...dummies,
-      ...local.map((each) => (each.isAllocated ? `${real}, allocatable :: w(:,:)` : `${real} :: w(${bounds(each)})`)),
-      ...local.flatMap((each) => (each.isAllocated ? `allocate (w(${bounds(each)}))` : [])),
-      "y = 0.5; i = -1; j = -2; l = -3; step = 0",
-      ...this.body,
-      ...(random.chance(0.3) ? ["total = total + i + 3 * j + 5 * l"] : []),
-      ...(random.chance(0.2) ? ["x = x + y"] : []),
-      "end subroutine",
-      `subroutine ${name}(n, m, p)`,
-      "integer :: n, m, p, total",
-      `${real} :: x`,
-      ...(style === "component" ? dummies : deferred(style === "pointer" ? "pointer" : "allocatable")),
-      ...given.flatMap((each) => [`allocate (${each.text}(${bounds(each)}))`, `call fill(${each.text})`]),
-      ...(isAliased ? ["if (p == 1) b => a"] : []),
-      "x = 0.375; total = 0",
-      `call kernel(${args})`,
-      ...[...given.map(({ text }) => text), "x", "total"].map((text) => `call mix(${text})`),
-      "end subroutine",
-      "end module",
+  /** `c = c + a * b`, as dense linear algebra writes it. */
+  product() {
+    const { random } = this;
+    const [a, b] = random.shuffled(this.given.slice(0, 2));
+    const at = ({ text, lows }, ...counters) => `${text}(${counters.map((name, dim) => plus(name, lows[dim] - 1))})`;
+    const q = this.given.find(({ name }) => name === "q");
+    const [isUpper, around] = [random.chance(0.5), random.pick(["", "if (p /= 0) "])];
+    const bodies = [
+      () => [
+        `if (p > 2) then\ndo i = 1, n\n${at(a, "i", "j")} = x * ${at(a, "i", "j")}\nend do\nend if`,
+        `do l = 1, n\nif (${at(b, "l", "j")} /= 0) then\ny = ${at(b, "l", "j")} / 16`,
+        `do i = 1, n\n${at(a, "i", "j")} = ${at(a, "i", "j")} + y * ${at(q, "i", "l")}\nend do\nend if\nend do`,
+      ],
+      () => [
+        `do i = 1, n\ny = 0\ndo l = 1, ${random.pick(["n", "i"])}\ny = y + ${at(q, ...random.shuffled(["l", "i"]))} * ${at(b, "l", "j")}\nend do`,
+        `${at(a, "i", "j")} = y / 16 + x * ${at(a, "i", "j")}\nend do`,
+      ],
+      () => [
+        `do l = ${isUpper ? "n, 1, -1" : "1, n"}`,
+        `${around}${at(a, "l", "j")} = ${at(a, "l", "j")} / (8 + ${at(q, "l", "l")}**2)`,
+        `do i = ${isUpper ? "1, l-1" : "l+1, n"}`,
+        `${at(a, "i", "j")} = ${at(a, "i", "j")} - ${at(a, "l", "j")} * ${at(q, "i", "l")}\nend do\nend do`,
+      ],
+      () => [
+        `do l = 1, n\ny = ${at(a, "l", "j")} / 16\ndo i = 1, l-1`,
+        `${at(a, "i", "j")} = ${at(a, "i", "j")} + y * ${at(q, "i", "l")}\nend do`,
+        `${at(a, "l", "j")} = y * ${at(q, "l", "l")}\nend do`,
+      ],
     ];
+    return q
+      ? [
+          "do j = 1, m",
+          ...random
+            .pick(bodies)()
+            .flatMap((text) => text.split("\n")),
+          "end do",
+        ]
+      : this.nest();
+  }
+
+  /** Its iterations are independent, since each reads its target only where it stores. */
+  concurrent() {
+    return this.within(SIZES.a, ([i, j]) => {
+      const [{ text, lows }, all] = [this.random.pick(this.given.slice(0, 2)), this.arrays];
+      const element = `${text}(${plus(i.name, lows[0] - 1)}, ${plus(j.name, lows[1] - 1)})`;
+      [this.arrays, this.target] = [all.filter(({ name }) => !"ab".includes(name)), undefined];
+      const lines = [
+        `do concurrent (${this.random.shuffled([i, j]).map(({ name, size, margin }) => `${name} = ${1 + margin}:${plus(size, -margin)}`)})`,
+        `${element} = ${element} / 2 + ${this.value([], 1)}`,
+        "end do",
+      ];
+      this.arrays = all;
+      return lines;
+    });
+  }
+
+  /** Its `y` hides the procedure's. */
+  block() {
+    return ["block", `${this.real} :: y`, "y = 0.25", ...this.statements(1), "end block"];
   }
 }

@@ -1,6 +1,7 @@
 /** Random programs of Fortran. Each prints a line of hashes for each of its subroutines. */
 import { Random } from "../generator/random.js";
 import { Kernel } from "./kernels.js";
+import { moduleOf } from "./procedures.js";
 
 /** Compilers give `max` either zero, and a NaN any bits. */
 const SUPPORT = `module support
@@ -59,6 +60,8 @@ const CALLS = [
   [3, 5, 0],
   [16, 16, 1],
   [9, 3, 44],
+  [21, 19, 2],
+  [10, 12, 3],
 ];
 
 /** In fixed form, a statement may be cut anywhere. */
@@ -83,5 +86,5 @@ export function randomFortran(seed, count = 1, isFixed = false) {
     ...runs,
     "end",
   ];
-  return `${[...SUPPORT, ...kernels.flatMap(({ lines }) => lines), ...main].map((line) => laidOut(line, isFixed)).join("\n")}\n`;
+  return `${[...SUPPORT, ...kernels.flatMap(moduleOf), ...main].map((line) => laidOut(line, isFixed)).join("\n")}\n`;
 }
