@@ -78,7 +78,7 @@ class Cutter {
       return void this.extract(operands[0], Number(position), results[0]);
     if (name === "vector.from_elements") return this.assemble(results[0], (lane) => operands[lane]);
     if (name === "vector.broadcast" && operands[0].type?.kind !== "vector")
-      return this.assemble(results[0], () => operands[0]);
+      return void this.ops.push(...this.define(results[0]).map((part) => opWith(op, { results: [part] })));
     if (name === "vector.shuffle") {
       const [mask, first] = [integersOf(op, "mask").map((lane) => Math.max(0, Number(lane))), lengthOf(operands[0])];
       return this.assemble(results[0], (at) =>

@@ -123,6 +123,7 @@ function harnessFor(
       const last = shape === "explicit" ? boundOf(high) : (first ?? 0n) + sizing.side - 1n;
       return first === undefined || last === undefined ? refuse(`the bounds of ${entity.name}`) : `${first}:${last}`;
     });
+    if (dimensions?.some(({ shape }) => shape === "open")) sizes.push(`${own}(${bounds.join()})`);
     data.push(
       `${type.base}(${type.bytes}), ${attributes.has("pointer") ? "pointer, contiguous" : "allocatable"} :: ${variable}(${bounds.map(() => ":").join() || ":"})`,
     );

@@ -36,6 +36,14 @@ for (const [name, body] of Object.entries(NEED_NONE)) {
   });
 }
 
+test("a tile of registers is one loop over lanes around its own loop, except for flang", (t) => {
+  const text = inSubroutine(`do k = 1, m\n${overRows("a(i, j) = a(i, j) + b(i, k) * c(k, j)")}\nend do`);
+  const around = /do lane = 0, 3\n(held\w* = v\w*\(lane\)\n){8,}do k = /;
+  t.regex(writtenFor(text, "affine-loop-optimize"), around);
+  const { output } = optimize(text, { language: "fortran", passes: "affine-loop-optimize", compiler: ["flang"] });
+  t.regex(output, /NOVECTOR\n *do k = /);
+});
+
 test("a temporary that is needed stays, and explain says why", (t) => {
   const text = inSubroutine("a(1:n, 1:n) = transpose(a(1:n, 1:n))");
   t.regex(writtenFor(text, "affine-loop-optimize"), /allocate \(new_a/);
@@ -75,4 +83,39 @@ test("lines are only added, in the file's own form and with its line ends", (t) 
     [],
   );
   t.is(optimize(output, { ...FORTRAN, fileName: "k.f" }).output, output);
+});
+
+for (const [fileName, margin] of [
+  ["k.f90", ""],
+  ["k.f", "      "],
+])
+  test(`a written ${fileName} that has been edited is written again from its own statements`, (t) => {
+    const written = (text) => optimize(text, { ...FORTRAN, fileName }).output;
+    const body = `${overRows("y = b(i, j)\nif (y > 0) y = y * x\na(i, j) = y + 1")}\nx = y`;
+    const source = inSubroutine(`! the user's own\n${body}`).replace(/^(?=\w)/gm, margin);
+    const edited = written(source).replace("a(i, j) = y + 1", "a(i, j) = y + 2");
+    t.regex(edited, /subroutine lw_f_loops/);
+    t.is(written(edited), written(source.replace("y + 1", "y + 2")));
+  });
+
+test("a module that is not found gets a warning, and hides no name that is declared", (t) => {
+  const run = (scale) =>
+    optimize(inSubroutine(overRows(`a(i, j) = b(i, j) * ${scale}`), "use far\ninteger n, m, i, j"), FORTRAN);
+  t.regex(run("x").output, /lw_f_loops/);
+  t.regex(run("g").diagnostics[0].message, /g may come from the module far.*-I/);
+});
+
+test("an array that an assignment allocates takes its bounds from there, or stays out of the region", (t) => {
+  const nest = `w = b\n${overRows("a(i, j) = w(i, j) * 2")}`;
+  const guardOf = (body, other = "") =>
+    /lw_f_test: block[^]*call lw_/.exec(
+      optimize(inSubroutine(body, "real(8), allocatable :: w(:, :)") + other, FORTRAN).output,
+    )[0];
+  t.notRegex(guardOf(nest), /allocated/);
+  const other = "subroutine g(n)\nreal(8), allocatable :: w(:, :)\nallocate (w(n, n))\nend\n";
+  t.notRegex(guardOf(`${nest}\ncall h(w)`, other), /lbound\(w, 1, 8\) == 1/);
+  t.regex(
+    optimize(inSubroutine(`${nest}\ncall h(w)`, "real(8), allocatable :: w(:, :)"), FORTRAN).output,
+    /w = b\n! Loopwright/,
+  );
 });

@@ -40,6 +40,13 @@ const CASES = {
       "if (l) a(1, 2) = t + i",
     ),
   },
+  "a temporary that takes the bounds of a whole array": {
+    runs: true,
+    text: program(
+      "real(8) a(n, n), b(0:n-1, -1:n-2)\nreal(8), allocatable :: w(:, :)\nw = b",
+      nest("a(i, j) = w(i - 1, j - 2) + lbound(w, 2)"),
+    ),
+  },
   "an associate name with gaps": { runs: false, text: associated("a(2:30, 1:n)") },
   "an associate name with a stride": { runs: false, text: associated("a(:, ::2)") },
   "an associate name of whole columns": { runs: true, text: associated("a(:, 2:30)") },

@@ -152,6 +152,19 @@ export function isNamedOutside({ name }: Entity, region: Span, owner: Scope): bo
   );
 }
 
+/** Whether the allocatable is likely not to be allocated when the region starts, since nothing before it names it. */
+export function isUnallocatedAt(entity: Entity, region: Span, owner: Scope): boolean {
+  const isNew = isLocal(entity, owner) || entity.attributes.has("result") || entity.attributes.has("out");
+  return (
+    isNew &&
+    !within(owner.unit?.body ?? []).some(
+      (each) =>
+        each.start < region.start &&
+        ((isLoop(each) && holds(each, region.start)) || mentions(each, entity.name.toLowerCase())),
+    )
+  );
+}
+
 function mayJumpBack(statement: Statement, region: Span, owner: Scope): boolean {
   if (statement.kind === "other" && statement.jumpsAnywhere) return true;
   const { labels = [] } = statement;

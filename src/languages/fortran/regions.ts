@@ -115,13 +115,17 @@ export function findRegions(owner: Scope, search: Search): void {
         const gains =
           group.length > 1 ||
           (isLoop(statements[0]) ? parts.depth > 1 : surface.costly.size > 0 || (parts.depth > 1 && isCrossed(parts)));
+        for (const name of gains ? surface.unallocated : [])
+          unfit(`it allocates ${name} by assigning to it`, `allocate ${name} before`);
         return gains && parts.depth > 0
-          ? { kernel: kernelOf(search.nextName(), parts, search.rules()), surface, ...parts.span }
+          ? { kernel: withClaims(kernelOf(search.nextName(), parts, search.rules()), surface), surface, ...parts.span }
           : undefined;
       });
       if (!(made instanceof Unfit)) return made && search.add({ ...made, site, isPure });
       if (group.length === 1) return refuse(statements[0], made);
-      for (const piece of group) settle([piece]);
+      const cut = group.findIndex((piece) => piece.read.surface.unallocated.size > 0);
+      const parts = cut < 0 ? group.map((piece) => [piece]) : [group.slice(0, cut), [group[cut]], group.slice(cut + 1)];
+      parts.flatMap(groupsOf).forEach(settle);
     }
 
     let run: Piece[] = [];
@@ -150,6 +154,15 @@ export function findRegions(owner: Scope, search: Search): void {
     scope !== undefined &&
     (/^(?!.*impure).*(pure|elemental|simple)/.test(scope.unit?.prefixes?.join() ?? "") || isPure(scope.parent));
   inList(owner.unit?.body ?? [], owner, 0, isPure(owner));
+}
+
+/** So that `explain` lists the tests that only Fortran has. */
+function withClaims(kernel: Kernel<Variable>, { conditions }: Surface): Kernel<Variable> {
+  const { name, facts } = kernel;
+  return {
+    ...kernel,
+    facts: { ...facts, open_claim: [...facts.open_claim, ...conditions.map((text) => [name, text])] },
+  };
 }
 
 function arraysOf({ nodes }: Piece["read"]["parts"]): Map<string, boolean> {

@@ -12,8 +12,10 @@ import { lastAt, sourceOf } from "../markers.js";
 import { BYTE_ORDER_MARK } from "./expand.js";
 import { readFortran, type Reading, type Surroundings } from "./read.js";
 import type { Found } from "./regions.js";
+import type { Scanned } from "./scan.js";
 import type { Unit } from "./syntax.js";
 import type { FortranFile } from "./toolchain.js";
+import { addedLines } from "./write/earlier.js";
 import type { Habits } from "./write/habits.js";
 import { type Setting, additionsFor, withAdditions } from "./write/rewrite.js";
 
@@ -67,9 +69,15 @@ function read(
   return { reading, regions, rules };
 }
 
-/** Only the file's own procedures are read. */
-export function translateFile(written: Source, file: FortranFile, circumstances: Circumstances): FortranTranslation {
-  const source = sourceOf(file, written.name, written.text);
+/** Only the file's own procedures are read. With a pass, what an earlier run has added is replaced. */
+export function translateFile(written: Source, whole: FortranFile, circumstances: Circumstances): FortranTranslation {
+  const source = sourceOf(whole, written.name, written.text);
+  const earlier = circumstances.passes.length > 0 ? addedLines(source, whole.scanned) : new Set<number>();
+  const isEarlier = ({ start }: Scanned): boolean => {
+    const { file, line } = locate({ source, offset: start });
+    return file === written.name && earlier.has(line - 1);
+  };
+  const file = earlier.size > 0 ? { ...whole, scanned: whole.scanned.filter((each) => !isEarlier(each)) } : whole;
   const origin = (offset: number): { file: string; line: number } => locate({ source, offset });
   const { reading, regions, rules } = read(file, circumstances, ({ start }) => origin(start).file === written.name);
   if (reading.failure) throw new UserError(reading.failure.message, { source, offset: reading.failure.offset ?? 0 });
@@ -110,10 +118,12 @@ export function translateFile(written: Source, file: FortranFile, circumstances:
         check,
         giveUp,
       });
+      const unread = reading.left.find(({ why }) => why.advice === circumstances.advice);
+      if (unread) diagnostics.push(warningOf(source, unread.span.start, unread.why));
       const lineBreak = written.text.includes("\r\n") ? "\r\n" : "\n";
       const placeOf = (line: number): number => (isAsWritten(line) ? indexOf(line) : indexOf(line - 1) + 1);
       return withAdditions(
-        own,
+        own.map((line, index) => (earlier.has(index) ? "" : line)),
         additions.map(({ line, statements }) => [placeOf(line), statements.flat().join(lineBreak) + lineBreak]),
       );
     },

@@ -36,7 +36,8 @@ export function intrinsicTypeOf(entity: Entity, depth = 0): Intrinsic {
   const type = specificationOf(entity);
   if (type.base === "other") return unfit(`${entity.name} holds ${type.what}`);
   if (type.base === "derived") return unfit(`it uses all of ${entity.name}, which has a derived type`);
-  const unknown = entity.scope.lookup(nameOf(type.kind) ?? "")?.unknown;
+  const kind = nameOf(type.kind);
+  const unknown = kind && entity.scope.lookup(kind)?.unknown;
   if (unknown) unfit(unknown.why, unknown.advice);
   return withKind(type.base, type.kind ? integerConstant(type.kind, entity.scope, depth + 1) : (type.bytes ?? 4));
 }

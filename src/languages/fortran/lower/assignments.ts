@@ -1,7 +1,7 @@
 /** An assignment to a scalar, an element or a section. */
 import { ONE, type Form } from "../../kernel/forms.js";
 import { unfit } from "../../kernel/unfit.js";
-import { isNamedOutside } from "../liveness.js";
+import { isUnallocatedAt, isNamedOutside } from "../liveness.js";
 import type { Path, StatementOf } from "../syntax.js";
 import { sectionOf, store, type Section } from "./arrays.js";
 import { boundsOf, conform } from "./bounds.js";
@@ -16,23 +16,23 @@ import { variableOf } from "./variables.js";
 const argsOf = ({ parts }: Path): Path["parts"][number]["args"] => parts[parts.length - 1].args;
 export const atPoint = ({ at, shape }: Elements, point: readonly Form[]): Scalar => at(shape.length > 0 ? point : []);
 
-export function targetOf(reader: Reader, target: Path, value: Elements): Section {
+/** `lower` are the bounds of the value, if it is a whole array. */
+export function targetOf(reader: Reader, target: Path, value: Elements, lower?: readonly Form[]): Section {
   const variable = variableOf(reader, target);
   const { key, base, entity, rank } = variable;
-  // A temporary that is not allocated yet takes the shape of its first value.
-  const isShaped =
-    base.kind === "scratch" &&
-    entity.attributes.has("allocatable") &&
-    !argsOf(target) &&
-    !reader.bounds.has(key) &&
-    !isNamedOutside(entity, reader.span, reader.setting.site.owner);
+  const isAllocating =
+    entity.attributes.has("allocatable") && !argsOf(target) && !reader.bounds.has(key) && value.shape.length === rank;
+  const { owner } = reader.setting.site;
+  // A temporary that is not allocated yet takes the shape of its first value, and the bounds of a whole array.
   if (
-    isShaped &&
-    value.shape.length === rank &&
-    !("base" in value) &&
+    isAllocating &&
+    base.kind === "scratch" &&
+    !isNamedOutside(entity, reader.span, owner) &&
     !value.shape.some((form) => reader.builder.atoms.varies(form))
   )
-    reader.bounds.set(key, { lower: value.shape.map(() => ONE), extents: value.shape });
+    reader.bounds.set(key, { lower: lower ?? value.shape.map(() => ONE), extents: value.shape });
+  else if (isAllocating && entity === variable.root && isUnallocatedAt(entity, reader.span, owner))
+    reader.unallocated.add(entity.name);
   boundsOf(reader, variable);
   const section = sectionOf(reader, variable, argsOf(target));
   if (value.shape.length > 0 && section.shape.length === 0) unfit("it assigns an array to an element");
@@ -47,7 +47,13 @@ export function assignment(reader: Reader, { target, value }: StatementOf<"assig
     if (argsOf(target) || elements.shape.length > 0) unfit(`${variable.text} is no array`);
     return assign(reader, variable, elements.at([]));
   }
-  const section = targetOf(reader, target, elements);
+  const isWhole = value.kind === "path" && "base" in elements && !argsOf(value);
+  const section = targetOf(
+    reader,
+    target,
+    elements,
+    isWhole ? boundsOf(reader, variableOf(reader, value)).lower : undefined,
+  );
   if (section.shape.length === 0) return store(reader, section, [], elements.at([]));
   conform(reader, section.shape, mask?.shape ?? []);
   const sweep: Sweep = (body) =>

@@ -4,7 +4,7 @@
  */
 import { constantOf, difference, fixed, idsIn, ONE, shifted, sum, term, ZERO, type Form } from "../../kernel/forms.js";
 import { orUnfit, unfit, Unfit } from "../../kernel/unfit.js";
-import { nameOf, pathsIn, within, type Expression, type Statement } from "../syntax.js";
+import { holds, nameOf, pathsIn, within, type Expression, type Statement } from "../syntax.js";
 import { integerConstant } from "../types.js";
 import { requireContiguity } from "./contiguity.js";
 import type { Allocation, Reader } from "./reader.js";
@@ -20,7 +20,12 @@ const isDeferred = ({ entity: { attributes } }: Variable): boolean =>
 function likelyOf({ setting: { allocations, site }, span }: Reader, variable: Variable): Likely | undefined {
   const { entity, root, base, rank } = variable;
   if (!isDeferred(variable)) return { dimensions: entity.dimensions ?? [] };
-  const found = (allocations.get(base.name.toLowerCase()) ?? []).filter(({ dimensions }) => dimensions.length === rank);
+  const { unit } = root.scope.owner;
+  const isShared = entity !== root || !unit || unit.kind.endsWith("module");
+  const found = (allocations.get(base.name.toLowerCase()) ?? []).filter(
+    ({ dimensions, statement }) =>
+      dimensions.length === rank && (isShared || root.attributes.has("dummy") || holds(unit, statement.start)),
+  );
   const own = found.filter(({ statement: { start } }) => (site.owner.unit?.start ?? 0) < start && start < span.start);
   if (own.length === 1 && entity === root) return own[0];
   const startsAtOne = found.length > 0 && found.every(({ dimensions }) => dimensions.every((each) => !("low" in each)));

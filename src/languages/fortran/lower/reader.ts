@@ -73,6 +73,7 @@ export class Reader {
   loop?: Statement;
   /** The statements that compilers run through temporaries of their own. */
   readonly costly = new Set<string>();
+  readonly unallocated = new Set<string>();
   /** Reading has found out something that it should have known. */
   isStale = false;
   private made = 0;

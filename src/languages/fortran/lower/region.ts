@@ -21,6 +21,8 @@ export interface Surface {
   readonly names: ReadonlySet<string>;
   /** The kinds of statement in it that compilers run through temporaries of their own. */
   readonly costly: ReadonlySet<string>;
+  /** The arrays that its own assignments would allocate, so that its test would always fail. */
+  readonly unallocated: ReadonlySet<string>;
 }
 
 export function readRegion(
@@ -59,7 +61,7 @@ export function readRegion(
       )
     )
       unfit("a do concurrent passes a scalar from one iteration to the next, in an order that is the compiler's own");
-    const { variables, bounds, conditions, names, costly } = reader;
-    return { parts, surface: { variables, bounds, conditions: [...conditions], names, costly } };
+    const { variables, bounds, conditions, names, costly, unallocated } = reader;
+    return { parts, surface: { variables, bounds, conditions: [...conditions], names, costly, unallocated } };
   }
 }

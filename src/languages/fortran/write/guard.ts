@@ -5,6 +5,7 @@ import type { Step, Stretch } from "../../kernel/test.js";
 import { unfit } from "../../kernel/unfit.js";
 import type { Variable } from "../lower/values.js";
 import type { Found } from "../regions.js";
+import type { Habits } from "./habits.js";
 import { declarationsOf, type Procedure } from "./procedure.js";
 import { floorDivision, formText, intrinsicsIn, Names } from "./text.js";
 
@@ -12,13 +13,13 @@ import { floorDivision, formText, intrinsicsIn, Names } from "./text.js";
 export function guardFor(
   { kernel, surface, site }: Found,
   steps: readonly Step[],
-  callee: string,
   procedure: Procedure,
   outer: string,
+  habits: Habits,
 ): string[] {
   const own = `${outer}_test`;
   const taken = new Names();
-  for (const name of [outer, own, callee, "lw_done", "lw_address", ...surface.names]) taken.fresh(name);
+  for (const name of [outer, own, procedure.name, "lw_done", "lw_address", ...surface.names]) taken.fresh(name);
   const variables = new Map<unknown, { type: string; text: string }>([["done", { type: "logical", text: "lw_done" }]]);
   const nameOf = (key: unknown, hint: string, type = "integer(8)"): string => {
     if (!variables.has(key)) variables.set(key, { type, text: taken.fresh(`lw_${hint}`) });
@@ -121,9 +122,13 @@ export function guardFor(
     return { actual: "value" in result ? [name] : [], assignment: `${test}${text} = ${value}` };
   });
   const actuals = procedure.actuals.map((actual) => ("form" in actual ? wide(actual.form) : actual.given.spell(form)));
+  const call = `call ${procedure.name}(${[...actuals, ...results.flatMap(({ actual }) => actual), "lw_done"].join(", ")})`;
   const all = [
     ...new Set(tests),
-    `call ${callee}(${[...actuals, ...results.flatMap(({ actual }) => actual), "lw_done"].join(", ")})`,
+    call,
+    ...(habits.inlinesSingleCalls
+      ? ["! With a second call, the compiler keeps the procedure out of line.", `if (.not. lw_done) ${call}`]
+      : []),
     fails(".not. lw_done"),
     ...results.map(({ assignment }) => assignment),
     `exit ${outer}`,

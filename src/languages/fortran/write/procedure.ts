@@ -16,6 +16,7 @@ import { StatementWriter } from "./statements.js";
 import { intrinsicsIn, typeName } from "./text.js";
 
 export interface Procedure {
+  readonly name: string;
   readonly lines: readonly string[];
   /** What is passed for each dummy before those for results, and the last one, `done`. */
   readonly actuals: readonly Dummy["actual"][];
@@ -106,7 +107,7 @@ export function procedureFor(func: Op, name: string, region: Found, habits: Habi
     ...body.lines,
     `end subroutine ${name}`,
   ];
-  return { lines, actuals: dummies.map(({ actual }) => actual), resultTypes: results.map(({ type }) => type) };
+  return { name, lines, actuals: dummies.map(({ actual }) => actual), resultTypes: results.map(({ type }) => type) };
 }
 
 /** The types stand in the order in which they first appear, so sizes come before the arrays that they bound. */

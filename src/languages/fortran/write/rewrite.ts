@@ -8,6 +8,7 @@ import { orUnfit, unfit, Unfit } from "../../kernel/unfit.js";
 import type { Dialect } from "../dialect.js";
 import type { Found } from "../regions.js";
 import type { Unit } from "../syntax.js";
+import { NOTICE } from "./earlier.js";
 import { guardFor } from "./guard.js";
 import { pickFunction, pickName, WIDEST_VECTOR, type Habits } from "./habits.js";
 import { procedureFor } from "./procedure.js";
@@ -83,8 +84,8 @@ export function additionsFor(
       check?.(region, host);
       const procedure = procedureFor(inRegisters(func, registerBytes), `${stem}_loops`, region, habits);
       const steps = [...kernel.steps, ...(leastWork === 0 ? [] : wholeVectorTest(func, kernel.args))];
-      const guard = guardFor(region, steps, `${stem}_loops`, procedure, stem);
-      const notice = `! Loopwright: ${stem}_loops does the work of the statements below. Where a test fails, they run as written. After a change to them, to what they call or to their variables, write this file again from its source.`;
+      const guard = guardFor(region, steps, procedure, stem, habits);
+      const notice = `! ${NOTICE} ${stem}_loops does the work of the statements below. Where a test fails, they run as written. After a change to them, to what they call or to their variables, run Loopwright on this file again.`;
       const opening = addition(lineAt(start), start, [
         notice,
         ...implicitMentions(region),

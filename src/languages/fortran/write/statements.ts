@@ -8,7 +8,7 @@ import { unfit } from "../../kernel/unfit.js";
 import type { Body } from "./body.js";
 import { mustWaitForRun, foldedIn, updatesIn } from "./folding.js";
 import type { Habits } from "./habits.js";
-import { accessOf, isAccess, runAt, shuffles, widthOf } from "./lanes.js";
+import { needsScalars, runsLaneByLane, accessOf, isAccess, runAt, widthOf } from "./lanes.js";
 import { constantText, operationText, primary } from "./operations.js";
 import { upTo, ValueWriter } from "./values.js";
 
@@ -34,11 +34,12 @@ export class StatementWriter {
   }
 
   /** Gives the values that it yields. `isTile` if a loop carries vectors through it. */
-  block({ ops }: Block, isTile = false): readonly Value[] {
+  block(block: Block, isTile = false): readonly Value[] {
+    const { ops } = block;
     const outer = this.values.folded;
     const all = ops.slice(0, -1).filter(({ name }) => name !== "affine.prefetch");
     for (const op of ops) this.blocks.set(op, ops);
-    const isByLane = !ops.some(shuffles);
+    const isByLane = !this.values.lane && !needsScalars(block, isTile);
     // No expression may reach into a loop over lanes, or over one.
     const hasLanes =
       isByLane &&
@@ -158,25 +159,37 @@ export class StatementWriter {
   }
 
   private loop(op: Op, maps: readonly string[], step: bigint): void {
-    const { body } = this;
+    const { body, values } = this;
+    const { habits } = this.context;
     const [lower, upper] = maps.map((name) => mapOf(op, name));
     const [counter, ...carried] = bodyOf(op).args;
     const from = body.extreme("max", body.applied(lower, op.operands));
     const to = body.extreme("min", body.applied(upper, op.operands.slice(lower.dims + lower.symbols)), -1n);
-    const [isTile, isByLane] = [carried.some((value) => widthOf(value) > 1), !bodyOf(op).ops.some(shuffles)];
+    const isTile = carried.some((value) => widthOf(value) > 1);
+    const isInsideLanes = isTile && habits.vectorizesOuterLoops && runsLaneByLane(op);
+    const isByLane = isInsideLanes || !needsScalars(bodyOf(op), isTile);
     initialValues(op).forEach((initial, at) => {
       const isJustBefore = this.blocks.get(this.context.definitions.get(initial) as Op) === this.blocks.get(op);
-      this.values.start(carried[at], initial, isByLane, isJustBefore);
+      values.start(op.results[at], initial, isByLane, isJustBefore);
+      if (!isInsideLanes) values.alias(carried[at], op.results[at]);
     });
-    for (const [next, value] of updatesIn(bodyOf(op), this.context.uses)) this.values.updates.set(next, value);
-    const name = body.counter(counter.name ?? "i");
-    body.setForm(counter, body.term(name));
-    if (isTile && !isByLane) for (const line of this.context.habits.overScalars) body.line(line);
-    body.line(`do ${name} = ${body.spell(from)}, ${body.spell(to)}${step === 1n ? "" : `, ${step}`}`);
-    body.indented(() => this.values.assign(carried, this.block(bodyOf(op), isTile)));
-    body.line("end do");
-    body.release(name);
-    op.results.forEach((result, at) => this.values.alias(result, carried[at]));
+    for (const [next, value] of updatesIn(bodyOf(op), this.context.uses)) values.updates.set(next, value);
+    const write = (last: Form): void => {
+      const name = body.counter(counter.name ?? "i");
+      body.setForm(counter, body.term(name));
+      body.line(`do ${name} = ${body.spell(from)}, ${body.spell(last)}${step === 1n ? "" : `, ${step}`}`);
+      body.indented(() => values.assign(carried, this.block(bodyOf(op), isTile)));
+      body.line("end do");
+      body.release(name);
+    };
+    if (isTile && !isByLane) for (const line of habits.overScalars) body.line(line);
+    if (!isInsideLanes) return write(to);
+    // The `max` changes nothing. It shows the compiler that the loop runs.
+    body.line(`if (${body.spell(from)} <= ${body.spell(to)}) then`);
+    body.indented(() =>
+      values.aroundLoop(carried, op.results, bodyOf(op).ops, () => write(body.extreme("max", [from, to]))),
+    );
+    body.line("end if");
   }
 
   private isComputed(value: Value): boolean {

@@ -19,6 +19,8 @@ export class ValueWriter {
   private readonly gathered = new Map<Value, string>();
   /** The values that have a variable of their own, and those that take the one of a value that a loop carries. */
   private readonly owned = new Set<Value>();
+  /** The carried vectors that are one scalar, since their loop is inside a loop over lanes. */
+  private readonly ofOneLane = new Set<Value>();
   readonly updates = new Map<Value, Value>();
 
   constructor(
@@ -28,16 +30,39 @@ export class ValueWriter {
   ) {}
 
   overLanes(run: readonly Op[], width: number, write: (op: Op) => void): void {
-    const { body, uses } = this;
+    const { uses } = this;
     const inside = new Map<Value, number>();
     for (const operand of run.flatMap(({ operands }) => operands)) inside.set(operand, (inside.get(operand) ?? 0) + 1);
-    for (const value of inside.keys())
-      if (body.isKnown(value) && !this.arrays.has(value) && body.lanesOf(value).length > 1) this.gather(value);
+    this.gatherOperands(run);
     this.folded = foldedIn(run, uses, true);
     this.passing = new Set(
       run.flatMap(({ results }) => results).filter((value) => uses.get(value) !== inside.get(value)),
     );
     this.laneLoop(width, () => run.forEach(write));
+  }
+
+  /**
+   * A loop over lanes around another loop, which `write` writes. Each of `carried` is a scalar in there. It starts from
+   * its array in `results`, and ends in it.
+   */
+  aroundLoop(carried: readonly Value[], results: readonly Value[], ops: readonly Op[], write: () => void): void {
+    this.gatherOperands(ops);
+    this.passing = new Set();
+    this.laneLoop(widthOf(results[0]), () => {
+      carried.forEach((value, at) => {
+        this.declare(value, false);
+        this.ofOneLane.add(value);
+        this.copy(value, results[at]);
+      });
+      write();
+      carried.forEach((value, at) => this.copy(results[at], value));
+    });
+  }
+
+  private gatherOperands(ops: readonly Op[]): void {
+    for (const value of new Set(ops.flatMap(({ operands }) => operands)))
+      if (this.body.isKnown(value) && !this.arrays.has(value) && this.body.lanesOf(value).length > 1)
+        this.gather(value);
   }
 
   private laneLoop(width: number, write: () => void): void {
@@ -79,7 +104,7 @@ export class ValueWriter {
     const texts = lanes.map(textOf);
     const carried = this.updates.get(value);
     if (this.folded.has(value)) return body.setTexts(value, texts);
-    if (carried && (!this.lane || this.arrays.has(carried))) this.alias(value, carried);
+    if (carried && (!this.lane || this.arrays.has(carried) || this.ofOneLane.has(carried))) this.alias(value, carried);
     else this.declare(value, this.lane !== undefined && this.passing.has(value));
     for (const lane of lanes) body.line(`${this.textOf(value, lane).text} = ${texts[lane].text}`);
     this.owned.add(value);
@@ -129,7 +154,7 @@ export class ValueWriter {
       this.lanesIn(target).forEach((lane) =>
         this.body.line(`${this.textOf(target, lane).text} = ${this.textOf(value, lane).text}`),
       );
-    if (this.arrays.has(target) && (this.arrays.has(value) || this.body.lanesOf(value).length === 1))
+    if (!this.lane && this.arrays.has(target) && (this.arrays.has(value) || this.body.lanesOf(value).length === 1))
       this.laneLoop(widthOf(target), write);
     else write();
   }
