@@ -119,3 +119,9 @@ test("an array that an assignment allocates takes its bounds from there, or stay
     /w = b\n! Loopwright/,
   );
 });
+
+test("squares that are transposed run only where both loops fill one", (t) => {
+  const text = inSubroutine(overRows("a(i + 1, j) = a(i, j) * b(i, j)"));
+  const { output } = optimize(text, FORTRAN);
+  t.regex(output, /if \(\(lw_[nm] - \d+ < 0 \.or\. lw_[nm] - \d+ < 0\)/);
+});

@@ -47,6 +47,11 @@ const CASES = {
       nest("a(i, j) = w(i - 1, j - 2) + lbound(w, 2)"),
     ),
   },
+  "columns of three, whose last vector has one lane": {
+    runs: true,
+    own: ["-affine-loop-optimize=vector-width=3"],
+    text: program(ARRAYS, "do i = 1, 3\ndo j = 1, n\na(i, j) = 0.5d0\nend do\nend do"),
+  },
   "an associate name with gaps": { runs: false, text: associated("a(2:30, 1:n)") },
   "an associate name with a stride": { runs: false, text: associated("a(:, ::2)") },
   "an associate name of whole columns": { runs: true, text: associated("a(:, 2:30)") },
@@ -125,12 +130,13 @@ ${nest("a(i, j) = b(i, j)", "if (l) a(i, j) = b(i, k)")}\nend\n${MAIN}`,
   },
 };
 
-for (const [title, { text, runs, flags = [], way = "file" }] of Object.entries(CASES))
+for (const [title, { text, runs, flags = [], own, way = "file" }] of Object.entries(CASES))
   test.serial(title, async (t) => {
     const { expected, actual, fastRuns } = await outputsOf(text, {
       compiler: "gfortran",
       flags: ["-O0", ...flags],
       way,
+      own,
     });
     t.is(actual, expected);
     if (way === "file") t.is(fastRuns > 0, runs);

@@ -1,6 +1,6 @@
 /** The sizes below which a region's new loops never fill a vector. Only their edges would run, which are slower than the source. */
 import type { AffineExpr, Op, Value } from "../../ir/ir.js";
-import { bodyOf, integerOf, mapOf } from "../../ir/ops.js";
+import { walk, bodyOf, integerOf, mapOf } from "../../ir/ops.js";
 import { shifted, type Form } from "./forms.js";
 import type { Argument } from "./kernel.js";
 import type { Step } from "./test.js";
@@ -19,7 +19,9 @@ export function wholeVectorTest(func: Op, args: readonly Argument[]): Step[] {
   for (const { op, loops } of all.filter((each) => each.loops.length === deepest)) {
     const { type } = op.results.at(0) ?? op.operands[0];
     const lanes = type?.kind === "vector" ? (type.shape.at(-1) ?? 1n) : 1n;
-    const along = lastSubscriptOf(op);
+    // A square that is transposed has lanes both ways.
+    const isSquare = loops.length > 0 && transposes(loops[loops.length - 1]);
+    const along = countersIn(op, isSquare ? 0 : -1);
     const ends = loops.filter((loop) => along.includes(bodyOf(loop).args[0])).flatMap((loop) => endsOf(loop, given));
     kernels.set(loops.at(-1), [...(kernels.get(loops.at(-1)) ?? []), ...ends.map((end) => shifted(end, -lanes))]);
   }
@@ -35,12 +37,19 @@ function vectorAccessesIn(op: Op, loops: readonly Op[]): VectorAccess[] {
   );
 }
 
-function lastSubscriptOf(op: Op): Value[] {
+function transposes(loop: Op): boolean {
+  let isFound = false;
+  walk(loop, ({ name }) => (isFound ||= name === "vector.shuffle"));
+  return isFound;
+}
+
+/** Those of its subscripts from `first` on. */
+function countersIn(op: Op, first: number): Value[] {
   const { dims, symbols, results } = mapOf(op, "map");
   const operands = op.operands.slice(op.operands.length - dims - symbols);
   const dimsIn = (expr: AffineExpr): Value[] =>
     expr.kind === "dim" ? [operands[expr.position]] : "left" in expr ? [expr.left, expr.right].flatMap(dimsIn) : [];
-  return results.slice(-1).flatMap(dimsIn);
+  return results.slice(first).flatMap(dimsIn);
 }
 
 /** Of a loop that steps by vectors, those upper bounds that are an argument plus a constant. */

@@ -137,7 +137,9 @@ export class Kernel {
 
   spread(shape, depth) {
     const dim = this.random.integer(0, shape.length - 1);
-    return `spread(${this.value(shape.toSpliced(dim, 1), depth)}, ${dim + 1}, ${lengthText(shape[dim])})`;
+    const text = `spread(${this.value(shape.toSpliced(dim, 1), depth)}, ${dim + 1}, ${lengthText(shape[dim])})`;
+    // gfortran's library refuses to spread a scalar straight into an array with a stride.
+    return shape.length === 1 ? `(${text} / 2)` : text;
   }
 
   /** An expression of the real type. */

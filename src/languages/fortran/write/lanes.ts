@@ -61,7 +61,7 @@ export function runAt(ops: readonly Op[], isTile: boolean, body: Body): { run: O
           ? widthOf(results[0])
           : 0;
   const isScalar = (op: Op): boolean =>
-    widthIn(op) === 1 && op.results[0].type?.kind !== "index" && /^(arith\.|math\.|affine\.load$)/.test(op.name);
+    /^(arith\.|math\.|affine\.load$)/.test(op.name) && widthIn(op) === 1 && op.results[0].type?.kind !== "index";
   const width = widthIn(ops[0]);
   const [run, accesses]: [Op[], Access[]] = [[], []];
   for (const op of width > 1 ? ops : []) {
