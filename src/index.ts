@@ -3,10 +3,11 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Database } from "./datalog/database.js";
 import { didYouMean } from "./datalog/nearest.js";
-import { emitC } from "./emit/emit.js";
+import { translateScops } from "./exchange/translate.js";
 import { explain as explanationOf } from "./explain/explain.js";
 import type { Explanation } from "./explain/explanation.js";
 import { withShares } from "./explain/time.js";
+import { checkRoute, LANGUAGES, routed } from "./jobs.js";
 import { commandFrom } from "./languages/c/toolchain.js";
 import { translateFile } from "./languages/c/translate.js";
 import { translateSource } from "./languages/fortran/files.js";
@@ -30,11 +31,13 @@ export interface Options {
   /** A schedule script, as for `--schedule`. With it, `passes` has no default, and decides for the other nests. */
   readonly schedule?: { readonly name: string; readonly text: string };
   /** The default is "mlir". For the others, `passes` defaults to "affine-loop-optimize". */
-  readonly language?: "mlir" | "c" | "fortran";
+  readonly language?: "mlir" | "c" | "fortran" | "openscop";
   /** The compiler that preprocesses C or Fortran, and flags such as `-I` and `-D`. The default is `["cc"]` or `["gfortran"]`. */
   readonly compiler?: readonly string[];
   /** The language of the output. The default is that of the input. */
-  readonly emit?: "mlir" | "c" | "fortran";
+  readonly emit?: "mlir" | "c" | "fortran" | "openscop";
+  /** OpenScop whose schedules the regions get, as for `--import`. With it, `passes` has no default. */
+  readonly import?: { readonly name: string; readonly text: string };
   /** The name that diagnostics give the input. For Fortran, its extension says whether the form is fixed. */
   readonly fileName?: string;
   /** Rule files, as for `--rules`. An `.include` is looked for beside `name`. */
@@ -77,6 +80,7 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
   language: "string",
   compiler: "object",
   emit: "string",
+  import: "object",
   fileName: "string",
   rules: "object",
   rulesDir: "string",
@@ -89,10 +93,10 @@ const OPTION_TYPES: Readonly<Record<string, string>> = {
 /** Callers in plain JavaScript have no compiler to tell them. */
 function checkCall(caller: string, text: unknown, options: Options): void {
   if (typeof text !== "string")
-    throw new TypeError(`${caller}() takes MLIR text as a string, or C or Fortran with the option 'language'`);
+    throw new TypeError(`${caller}() takes MLIR text as a string, or another language with the option 'language'`);
   for (const name of ["language", "emit"] as const)
-    if (!["mlir", "c", "fortran", undefined].includes(options[name]))
-      throw new TypeError(`the option '${name}' must be "mlir", "c" or "fortran"`);
+    if (![...LANGUAGES, undefined].includes(options[name]))
+      throw new TypeError(`the option '${name}' must be "mlir", "c", "fortran" or "openscop"`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(OPTION_TYPES, name)) {
       throw new TypeError(`${caller}() has no option '${name}'${didYouMean(name, Object.keys(OPTION_TYPES))}`);
@@ -196,30 +200,23 @@ function jobOf(text: string, options: Options, settings: RuleSettings, isBuiltIn
     preserveSource,
     splitInputFile,
   } = options;
-  const { passes = schedule ? "" : language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize" } = options;
-  if (emit !== language && emit !== "mlir" && (language !== "mlir" || emit !== "c"))
-    throw new UserError(`"${language}" cannot be written as "${emit}"`);
+  const usual = language === "mlir" ? "affine-loop-interchange" : "affine-loop-optimize";
+  const { passes = schedule || options.import ? "" : usual } = options;
+  const route = { given: language, emitted: emit, imported: options.import };
+  checkRoute(route);
   const named = parsePipeline(passes);
   const calls = schedule ? [scriptPass(readScript(schedule), named), ...named] : named;
-  const stages = language !== "mlir" || emit === "c" || needsStages(calls, settings);
+  const stages = language !== "mlir" || emit !== "mlir" || options.import !== undefined || needsStages(calls, settings);
   const rules = once(() => (isBuiltIn ? builtIn(stages) : loadRules({ ...settings, stages })));
   const job = { source: { name: fileName, text }, passes: calls, rules };
-  if (language === "mlir") {
-    const write: Job["write"] =
-      emit === "c" ? ({ source }, module) => emitC(module, source, rules().database).text : undefined;
-    return { ...job, write, preserveSource, splitInputFile };
-  }
+  if (language === "mlir") return routed({ ...job, preserveSource, splitInputFile }, route);
   const folder = existsSync(dirname(fileName)) ? dirname(fileName) : undefined;
   const command = commandFrom({ CC: compiler[0] }, compiler.slice(1));
   const [toolchain, database] = [{ command, folder, encoding: "utf8" } as const, (): Database => rules().database];
-  const translation =
-    language === "c"
-      ? translateFile(job.source, toolchain, database)
-      : translateSource(job.source, toolchain, calls, database);
-  return {
-    ...job,
-    source: translation.unit.source,
-    translation,
-    write: emit === "mlir" ? (_, module) => translation.print(module) : undefined,
-  };
+  const translation = {
+    c: () => translateFile(job.source, toolchain, database),
+    fortran: () => translateSource(job.source, toolchain, calls, database),
+    openscop: () => translateScops(job.source),
+  }[language]();
+  return routed({ ...job, source: translation.unit.source, translation }, route);
 }

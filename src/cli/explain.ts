@@ -96,6 +96,7 @@ function decidingFlags(passes: readonly PassCall[], flags: JobFlags): string[] {
   const each = (flag: string, values: string | readonly string[] = []): string[] =>
     [values].flat().flatMap((value) => [flag, value]);
   return [
+    ...each("--import", flags.import),
     ...each("--schedule", flags.schedule),
     ...passes
       .filter(({ script }) => !script)

@@ -1,13 +1,13 @@
 /** Runs the passes for what they decide, and not for their output. */
 import { historiesAt, holdsLine } from "../explain/select.js";
 import type { Span } from "../ir/ir.js";
+import type { Language } from "../jobs.js";
 import type { NestHistory } from "../passes/history.js";
 import { parsePipeline, type PassCall } from "../passes/pipeline.js";
 import type { Raising } from "../passes/raising.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { report } from "./files.js";
-import type { Language } from "./languages.js";
 
 /** With no pass named, MLIR gets interchange, and other languages all that the launcher does. */
 export function orDefault(passes: readonly PassCall[], language: Language = "mlir"): readonly PassCall[] {

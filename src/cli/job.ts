@@ -1,12 +1,14 @@
 /** The flags that every command takes, and the job that they describe. */
 import { existsSync } from "node:fs";
+import { routed, type Language } from "../jobs.js";
+import { once } from "../once.js";
 import { needsStages, type PassCall } from "../passes/pipeline.js";
 import { loadRules, readSource, type Rules, type RuleSettings } from "../passes/rules.js";
 import type { Job } from "../passes/run.js";
 import { UserError, type Source } from "../source.js";
 import { readInput } from "./files.js";
 import { hostTarget } from "./host.js";
-import { encodingOf, languageOf, translationOf, type LanguageFlags, type SourceTranslation } from "./languages.js";
+import { encodingOf, languageOf, translationOf, type LanguageFlags, type AnyTranslation } from "./languages.js";
 
 export interface RuleFlags {
   readonly rules?: readonly string[];
@@ -17,6 +19,8 @@ export interface RuleFlags {
 
 export interface JobFlags extends RuleFlags, LanguageFlags {
   readonly schedule?: string;
+  readonly import?: string;
+  readonly remarks?: boolean;
 }
 
 export function rulesOf(flags: RuleFlags): Rules {
@@ -39,8 +43,9 @@ export function settingsOf(
 }
 
 /** Those that the flags name, a script too, and those that were read if the rules were needed. */
-export function ruleFilesOf({ rules = [], target = "host", schedule }: JobFlags, loaded?: Rules): string[] {
-  return [...rules, ...(schedule ? [schedule] : []), ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
+export function ruleFilesOf(flags: JobFlags, loaded?: Rules): string[] {
+  const { rules = [], target = "host", schedule = [], import: imported = [] } = flags;
+  return [...rules, ...[schedule, imported].flat(), ...(target === "host" ? [] : [target]), ...(loaded?.paths ?? [])];
 }
 
 function targetOf(target: string): Source {
@@ -49,21 +54,26 @@ function targetOf(target: string): Source {
   return readSource(target);
 }
 
+/** `emitted` is the language of the output, if there is any. */
 export async function jobOf(
   file: string | undefined,
   passes: readonly PassCall[],
   flags: JobFlags,
-): Promise<Job & { readonly translation?: SourceTranslation }> {
-  let loaded: Rules | undefined;
-  const rules = (): Rules => (loaded ??= rulesOf(flags));
-  const language = languageOf(file, flags);
-  const source = await readInput(file, encodingOf(language));
-  const translation = await translationOf(source, language, flags, passes, () => rules().database);
-  return {
+  emitted?: Language,
+): Promise<Job & { readonly translation?: AnyTranslation }> {
+  const given = languageOf(file, flags);
+  // Only a plain transformation of MLIR, with no remarks, can do with fewer rules than all.
+  const isPlain = given === "mlir" && emitted === given && flags.import === undefined && !flags.remarks;
+  const rules = once(() => loadRules(settingsOf(flags, isPlain ? passes : undefined)));
+  const source = await readInput(file, encodingOf(given));
+  const translation = await translationOf(source, given, flags, passes, () => rules().database);
+  const job = {
     source: translation?.unit.source ?? source,
     translation,
     passes,
     rules,
     splitInputFile: flags.splitInputFile,
   };
+  const imported = flags.import === undefined ? undefined : readSource(flags.import);
+  return { ...routed(job, { given, emitted: emitted ?? given, imported }), translation };
 }

@@ -1,17 +1,13 @@
 /** Which language an input is in, and its reader. */
 import { dirname, extname } from "node:path";
 import type { Database } from "../datalog/database.js";
+import type { ScopTranslation } from "../exchange/translate.js";
+import type { Language } from "../jobs.js";
 import type { FileTranslation } from "../languages/c/translate.js";
 import { FORTRAN_EXTENSION } from "../languages/fortran/dialect.js";
 import type { FortranTranslation } from "../languages/fortran/translate.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { UserError, type Source } from "../source.js";
-
-export const LANGUAGES = ["mlir", "c", "fortran"] as const;
-
-export type Language = (typeof LANGUAGES)[number];
-
-export const LANGUAGE_NAMES = { mlir: "MLIR", c: "C", fortran: "Fortran" } as const;
 
 export interface LanguageFlags {
   readonly language?: Language;
@@ -23,9 +19,12 @@ export interface LanguageFlags {
 export type SourceTranslation =
   ({ readonly language: "c" } & FileTranslation) | ({ readonly language: "fortran" } & FortranTranslation);
 
+export type AnyTranslation = SourceTranslation | ({ readonly language: "openscop" } & ScopTranslation);
+
 const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [
   [/^\.[ch]$/, "c"],
   [FORTRAN_EXTENSION, "fortran"],
+  [/^\.(open)?scop$/, "openscop"],
 ];
 
 export function languageOf(file: string | undefined, { language }: LanguageFlags): Language {
@@ -50,13 +49,15 @@ export async function translationOf(
   flags: LanguageFlags,
   passes: readonly PassCall[],
   rules: () => Database,
-): Promise<SourceTranslation | undefined> {
+): Promise<AnyTranslation | undefined> {
   if (language === "mlir") {
     if (preprocessorFlags(flags).length > 0)
       throw new UserError(`-I and -D are for C and Fortran, and '${source.name}' is read as MLIR; -x c says otherwise`);
     return undefined;
   }
   if (flags.splitInputFile) throw new UserError("--split-input-file is for MLIR");
+  if (language === "openscop")
+    return { language, ...(await import("../exchange/translate.js")).translateScops(source) };
   const { commandFrom } = await import("../languages/c/toolchain.js");
   if (language === "fortran") {
     const { FC = "gfortran", FFLAGS, CPPFLAGS } = process.env;

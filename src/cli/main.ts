@@ -1,13 +1,13 @@
 /** The commands and their flags. */
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { LANGUAGES } from "../jobs.js";
 import { PASSES, type PassCall } from "../passes/pipeline.js";
 import { UserError } from "../source.js";
 import { separatePasses } from "./arguments.js";
 import type { Optimizer } from "./compile/launcher.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
-import { LANGUAGES } from "./languages.js";
 import { transform } from "./transform.js";
 import { tuneOptimizer } from "./tune.js";
 
@@ -36,6 +36,7 @@ function withInput(command: Command): Command {
     )
     .option("-I, --include-directory <DIR>", "look for included files here; may be repeated", repeated)
     .option("-D, --define <NAME=VALUE>", "define a macro; may be repeated", repeated)
+    .option("--import <NEW.scop>", "give the regions the schedules of this file of OpenScop, before any pass")
     .option("--split-input-file", "treat each part between '// -----' lines as a file");
 }
 
@@ -52,7 +53,7 @@ function passHelp(): string {
 
 function programOf(passes: () => readonly PassCall[]): Command {
   const program = new Command("loopwright")
-    .description("Optimize the loop nests of a file of MLIR, C or Fortran.")
+    .description("Optimize the loop nests of a file of MLIR, C, Fortran or OpenScop.")
     .version(manifest.version)
     .enablePositionalOptions()
     .configureOutput({ outputError: (message, write) => write(`loopwright: ${message}`) })

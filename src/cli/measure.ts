@@ -47,11 +47,14 @@ interface Plan {
   readonly mayRound: boolean;
 }
 
+export const NOT_RUNNABLE = "OpenScop has no types or sizes to run with; --import its schedule into the source";
+
 const DAY = 86_400;
 
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const [limits, asked] = [limitsOf(flags), parseSizes(flags.size ?? [])];
-  const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
+  const job = await jobOf(file, flags.import ? passes : orDefault(passes, languageOf(file, flags)), flags);
+  if (job.translation?.language === "openscop") throw new UserError(NOT_RUNNABLE);
   if (job.translation)
     return (await import("./measure-source.js")).measureSource(job, job.translation, asked, limits, flags);
   const [source, rules] = [job.source, job.rules()];

@@ -106,6 +106,7 @@ const EXTENSIONS: readonly (readonly [RegExp, string, string])[] = [
   [/^\.mlir$/, "MLIR", "for MLIR, run loopwright FILE -o OUT, with no --emit=c"],
   [/^\.(c|h|cc|cpp)$/, "C", "for C, add --emit=c"],
   [/^\.f(or|90|95|03|08)?$/, "Fortran", "only Fortran is written as Fortran"],
+  [/^\.scop$/, "OpenScop", "for OpenScop, add --emit=openscop"],
   [/^\.html?$/, "a page", "for a page, run loopwright explain --html OUT FILE"],
   [/^\.json$/, "JSON", "for JSON, run loopwright explain --json FILE"],
   [/^\.(ll|bc|s|o|so)$/, "compiled code", "to compile it, give the output of --emit=c to a C compiler"],
@@ -114,7 +115,7 @@ const EXTENSIONS: readonly (readonly [RegExp, string, string])[] = [
 /** A warning, if the name of the output promises something else than what is written there. */
 export function extensionWarnings(
   output: string | undefined,
-  written: "MLIR" | "C" | "Fortran" | "a page",
+  written: "MLIR" | "C" | "Fortran" | "OpenScop" | "a page",
 ): Diagnostic[] {
   const extension = extname(output ?? "").toLowerCase();
   return EXTENSIONS.filter(([pattern, kind]) => pattern.test(extension) && kind !== written).map(([, , advice]) =>

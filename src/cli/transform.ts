@@ -1,12 +1,12 @@
 /** `loopwright [PASS FLAGS] [FILE] [-o OUT]` */
-import type { Op } from "../ir/ir.js";
+import { checkRoute, LANGUAGE_NAMES, type Language } from "../jobs.js";
 import type { PassCall } from "../passes/pipeline.js";
-import { loadRules, type Rules } from "../passes/rules.js";
+import { type Rules } from "../passes/rules.js";
 import { failed, run } from "../passes/run.js";
 import { diagnostic, UserError } from "../source.js";
 import { report, writeOutput } from "./files.js";
-import { jobOf, ruleFilesOf, settingsOf, type JobFlags } from "./job.js";
-import { encodingOf, LANGUAGE_NAMES, languageOf, type Language } from "./languages.js";
+import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
+import { encodingOf, languageOf } from "./languages.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
 
@@ -14,36 +14,27 @@ interface Flags extends JobFlags {
   readonly output?: string;
   readonly emit?: Language;
   readonly preserveSource?: boolean;
-  readonly remarks?: boolean;
   readonly rank?: boolean;
 }
 
 export async function transform(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const given = languageOf(file, flags);
   const emitted = flags.emit ?? given;
-  if (given === "mlir" && emitted === "c" && flags.preserveSource)
-    throw new UserError("--preserve-source writes MLIR, and not C");
-  if (emitted !== given && emitted !== "mlir" && (given !== "mlir" || emitted !== "c"))
-    throw new UserError(`${LANGUAGE_NAMES[given]} cannot be written as ${LANGUAGE_NAMES[emitted]}`);
+  if (given === "mlir" && emitted !== given && flags.preserveSource)
+    throw new UserError(`--preserve-source writes MLIR, and not ${LANGUAGE_NAMES[emitted]}`);
+  checkRoute({ given, emitted });
   if (flags.rank && !flags.remarks) throw new UserError("--rank goes with --remarks, or with explain");
-  const job = await jobOf(file, passes, flags);
+  const job = await jobOf(file, passes, flags, emitted);
   if (flags.remarks && passes.length === 0) {
     report([diagnostic("warning", "--remarks has nothing to say with no pass; add one, as -affine-loop-interchange")]);
   }
   const remarks = flags.remarks ? await import("../explain/remark.js") : undefined;
   const ranked = remarks && flags.rank && passes.length > 0 ? new remarks.RankedRemarks(job.source) : undefined;
-  const c = emitted === "c" && given === "mlir" ? await import("../emit/emit.js") : undefined;
-  const { translation } = job;
-  const asMlir =
-    translation && emitted === "mlir" ? (_: unknown, module: Op): string => translation.print(module) : undefined;
   let loaded: Rules | undefined;
-  // Remarks and C read rules that no decision needs.
-  const rules = (): Rules =>
-    (loaded ??= translation ? job.rules() : loadRules(settingsOf(flags, remarks || c ? undefined : passes)));
+  const rules = (): Rules => (loaded ??= job.rules());
   const { output, diagnostics } = run({
     ...job,
     rules,
-    write: c ? ({ source }, module) => c.emitC(module, source, rules().database).text : asMlir,
     preserveSource: flags.preserveSource,
     see: ranked?.see,
     record: ranked?.record ?? (remarks && ((history) => report([remarks.remarkOf(history, job.source)]))),

@@ -19,7 +19,7 @@ export function treeFacts(entities: Entities, tree: readonly Tree[]): Layer {
   /** Whether a dependence that is proved, or one that is assumed, has been found broken. */
   const refuted = new Set<boolean>();
   return {
-    facts: lazily(["recounted", "made_parallel", "hoisted", "distributed", "cut_off"], (facts) => {
+    facts: lazily(["restated", "recounted", "made_parallel", "hoisted", "distributed", "cut_off"], (facts) => {
       for (const leaf of leaves) addLoops(facts, nest, leaves, leaf);
       for (const { from, to } of nest.flows)
         if (isCutOff(nest, leaves, from, to)) facts.add("cut_off", statementId(from), statementId(to));
@@ -56,6 +56,8 @@ function isOf(head: Head, { variable }: Loop): boolean {
 
 function addLoops(facts: FactTable, { statements }: Nest, leaves: readonly Leaf[], { statement, path }: Leaf): void {
   const { position, loops } = statements[statement.position];
+  if (!statement.domain.some((condition) => statements[position].domain.includes(condition)))
+    facts.add("restated", statementId(position));
   // A loop starts where the outermost of its strips does.
   const isCutBy = ({ variable }: Loop, strips: Loop): boolean =>
     statement.domain.some(

@@ -74,9 +74,14 @@ function writeNode(place: Place, node: Tree): void {
       return node.statement.ops.forEach((op) => writer.emit(writer.copy(op)));
     case "loop":
       return writeLoop(place, node.loop, statementsUnder(node), (inside) => writeBody(inside, node.body));
-    case "let":
-      writer.bind(node.loop.value, writer.index(node.form));
-      return writeBody(under(contextUnder(place.context, node)), node.body);
+    case "let": {
+      // A neighbour may give the variable another value, so nothing that is computed from it outlives the node.
+      const ops = writer.block(() => {
+        writer.bind(node.loop.value, writer.index(node.form));
+        writeBody(under(contextUnder(place.context, node)), node.body);
+      });
+      return ops.forEach((op) => writer.emit(op));
+    }
     case "registers":
       return writeTile(place, node, node.body);
     case "pack":

@@ -98,7 +98,11 @@ export class Writer {
         ),
       };
     });
-    return opWith(op, { operands, regions, results: op.results.map((result) => this.bind(result)) });
+    const instance = op.instance && {
+      ...op.instance,
+      iterators: op.instance.iterators.map((each) => this.value(each)),
+    };
+    return opWith(op, { operands, regions, instance, results: op.results.map((result) => this.bind(result)) });
   }
 
   /** Forms as the results of an affine map. */

@@ -145,6 +145,8 @@ export interface Op {
   readonly spelling?: Spelling;
   /** On the outermost module: what the aliases stand for that foreign text, attributes and types may name. */
   readonly aliased?: ReadonlyMap<string, Attribute>;
+  /** It stands for a statement of OpenScop, at the iteration that these values give. Both numbers count from 0. */
+  readonly instance?: { readonly scop: number; readonly statement: number; readonly iterators: readonly Value[] };
 }
 
 /** How a known op was written, where versions of MLIR differ on what they read. */
@@ -177,6 +179,7 @@ export function opOf(
     isAmbiguous: undefined,
     spelling: undefined,
     aliased: undefined,
+    instance: undefined,
   };
 }
 
@@ -192,6 +195,7 @@ export function opWith(op: Op, changes: Partial<Op>): Op {
   copy.isAmbiguous = op.isAmbiguous;
   copy.spelling = op.spelling;
   copy.aliased = op.aliased;
+  copy.instance = op.instance;
   return Object.assign(copy, changes);
 }
 

@@ -40,7 +40,11 @@ export interface Tested {
 
 /** With `bare`, no guard is lifted out of an outermost loop. */
 export function carryOut(model: NestModel, edits: readonly ScheduleEdit[], bare = false): Outcome {
-  const tested = test(model, edits);
+  return written(model, test(model, edits), bare);
+}
+
+/** The IR of a region that has passed its test. */
+export function written(model: NestModel, tested: Tested | Fault, bare = false): Outcome {
   if ("kind" in tested) return { fault: tested };
   const { region, database } = tested;
   const made = generate(region.nest, withoutOverflowFlags(region.tree, wrappingOps(model, database)), bare);
@@ -62,10 +66,12 @@ export function edited(model: NestModel, edits: readonly ScheduleEdit[]): Region
 }
 
 export function test(model: NestModel, edits: readonly ScheduleEdit[]): Tested | Fault {
+  return testRegion(model, () => edited(model, edits));
+}
+
+export function testRegion(model: NestModel, make: () => Region): Tested | Fault {
   return orUnsupported((): Tested | Fault => {
-    const { region, faults } = withRegisterTiles(edited(model, edits), (shape, statements) =>
-      allowanceFor(model, shape, statements),
-    );
+    const { region, faults } = withRegisterTiles(make(), (shape, statements) => allowanceFor(model, shape, statements));
     const database = model.database.extend(treeFacts(model, region.tree));
     const [unwritable] = database.rows("unwritable");
     if (unwritable) return { kind: "unwritable", reason: String(unwritable[0]), subject: unwritable[1] };

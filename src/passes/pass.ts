@@ -32,6 +32,8 @@ export interface PassContext extends Invocation {
   /** Whether a script has claimed the nest or the function, so that the pass leaves it alone. */
   readonly isClaimed?: (op: Op) => boolean;
   readonly recordRaising?: RaisingListener;
+  /** Only the order of iterations may change, so no function is edited as a whole. */
+  readonly keepsStatements?: boolean;
 }
 
 export type Pass = (module: Op, context: PassContext) => Op;

@@ -52,6 +52,8 @@ export interface PassCall extends Settings {
   /** Present for a script. */
   readonly script?: {
     readonly source: Source;
+    /** The first word of each line that makes an edit, and where it stands. */
+    readonly lines: readonly { readonly kind: string; readonly offset: number }[];
     /** Whether it has edited or kept the op, in a part of the file that it has run on. */
     readonly claims: (op: Op) => boolean;
     /** Throws if it names a function that no part had. */

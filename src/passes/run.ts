@@ -27,6 +27,8 @@ export interface Translation {
   readonly write: (module: Op, rules: () => Database, diagnostics: Diagnostic[]) => string;
   /** The module as MLIR, which says of each function what it takes for granted. */
   readonly print: (module: Op) => string;
+  /** What is tested before the loops of a function run. With `mayOverlap`, that includes where its buffers lie. */
+  readonly assumptionsOf?: (name: string) => { readonly claims: readonly string[]; readonly mayOverlap: boolean };
 }
 
 export interface Job {
@@ -38,8 +40,8 @@ export interface Job {
   readonly rules: () => Rules;
   readonly splitInputFile?: boolean;
   readonly preserveSource?: boolean;
-  /** Takes the printer's place. It is given what was read, and what the passes made of it. */
-  readonly write?: (unit: Unit, module: Op) => string;
+  /** Takes the printer's place. It is given what was read, and what the passes made of it. It may add warnings. */
+  readonly write?: (unit: Unit, module: Op, diagnostics: Diagnostic[]) => string;
   /** Is given each module as it was read. */
   readonly see?: (module: Op) => void;
   readonly record?: (history: NestHistory) => void;
@@ -73,7 +75,7 @@ export function run(job: Job): Run {
       names?.see(unit.module);
       job.see?.(unit.module);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
-      if (job.write) return job.write(unit, module);
+      if (job.write) return job.write(unit, module, diagnostics);
       if (translation) return translation.write(module, () => job.rules().database, diagnostics);
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
@@ -114,7 +116,7 @@ function transform({ module, source }: Unit, job: Job, rules: Rules, diagnostics
         source,
         recordRaising,
         ...job.follow?.(pass, current),
-        isClaimed: pass.script ? undefined : job.passes[0].script?.claims,
+        isClaimed: pass.script ? undefined : job.passes.find(({ script }) => script)?.script?.claims,
         given: pass.given,
         enabled: pass.enabled,
         rules: database.extend({

@@ -97,7 +97,7 @@ function cancel(target: Constraint, source: Constraint, name: string): Constrain
 }
 
 /** `2i - 3 >= 0` becomes `i - 2 >= 0`. A constraint that is tight already stays the same object. */
-function tighten(constraint: Constraint): Constraint {
+export function tighten(constraint: Constraint): Constraint {
   const { expr, equality } = constraint;
   const divisor = [...expr.terms.values()].reduce(gcd, 0n);
   if (divisor <= 1n) return constraint;

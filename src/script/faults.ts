@@ -34,7 +34,7 @@ const WAYS: Readonly<Record<string, readonly [string, string]>> = {
   pack: ["copies an element before it is written", "the second would read the old copy"],
 };
 
-export function findingOf({ model, fault }: Refusal, source: Source): Finding {
+export function findingOf({ model, fault }: Pick<Refusal, "model" | "fault">, source: Source): Finding {
   const view = new Rows(model, new Names(model, source), {});
   const { names } = view;
   if (fault.kind === "unsupported") return { reason: names.inText(fault.reason), subject: "" };

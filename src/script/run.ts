@@ -39,6 +39,9 @@ export function scriptPass(script: Script, passes: readonly PassCall[]): PassCal
     },
     script: {
       source: script.source,
+      lines: script.rounds
+        .flat()
+        .flatMap(({ lines }) => lines.map(({ content, offset }) => ({ kind: content.kind, offset }))),
       claims: ({ span }) =>
         span !== undefined && left.some(({ start, end }) => start <= span.start && span.start < end),
       finish() {

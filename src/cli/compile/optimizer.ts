@@ -12,7 +12,6 @@ import { settingsOf, type JobFlags } from "../job.js";
 
 export interface LauncherOptions extends JobFlags {
   readonly passes: readonly PassCall[];
-  readonly remarks?: boolean;
 }
 
 /** Gives "" if nothing has changed. `target` is the compiler's, for which `--target` may stand in. */

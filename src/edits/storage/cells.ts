@@ -12,7 +12,7 @@ import { bodyOf, countUses, walk } from "../../ir/ops.js";
 import { affineLoad, affineStore, allocation, deallocation, madeFrom, makeOp, type Applied } from "../../ir/build.js";
 import { edit, reading, rewriteOps, type Edited, type Editor } from "./editor.js";
 
-const NO_SUBSCRIPTS: Applied = { map: { dims: 0, symbols: 0, results: [] }, operands: [] };
+export const NO_SUBSCRIPTS: Applied = { map: { dims: 0, symbols: 0, results: [] }, operands: [] };
 
 class Cells {
   readonly allocations: Op[] = [];

@@ -46,7 +46,17 @@ export function translationOf<R extends Region<unknown>>(
   const functionsIn = (module: Op): Map<string | undefined, Op> =>
     new Map(bodyOf(module).ops.map((op) => [textOf(op, "sym_name"), op]));
   const line = (offset: number): number => lineOf({ source, offset });
+  const claimsOf = (name: string): string[] =>
+    rules()
+      .extend({ facts })
+      .match("tested_assumption", [name, undefined])
+      .map(([, claim]) => String(claim))
+      .sort();
   return {
+    assumptionsOf: (name) => ({
+      claims: claimsOf(name),
+      mayOverlap: regions.some(({ kernel }) => kernel.name === name && kernel.isAliased),
+    }),
     unit: {
       source,
       span: { start: 0, end: source.text.length },
@@ -80,13 +90,10 @@ export function translationOf<R extends Region<unknown>>(
     print(module) {
       const functions = functionsIn(module);
       const annotated = regions.map(({ kernel: { name, isAliased, func } }) => {
-        const claims = rules()
-          .extend({ facts })
-          .match("tested_assumption", [name, undefined])
-          .map(([, claim]) => String(claim));
+        const claims = claimsOf(name);
         const tested: Attribute = {
           kind: "array",
-          elements: claims.sort().map((value) => ({ kind: "string", value })),
+          elements: claims.map((value) => ({ kind: "string", value })),
         };
         const own = functions.get(name) ?? func;
         const attributes = new Map([

@@ -17,7 +17,7 @@ export function editingFunctionsFirst(pass: Pass): Pass {
   return (module, context) => {
     const { rules, source } = context;
     const agenda = rules.program.declarations.has("function_agenda") ? rules.rows("function_agenda") : [];
-    if (agenda.length === 0) return pass(module, context);
+    if (agenda.length === 0 || context.keepsStatements) return pass(module, context);
     const analysis = new Analysis(rules, module, source);
     const editor = new FunctionEditor(
       analysis,
