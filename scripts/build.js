@@ -25,7 +25,7 @@ for (const { name } of parsers) {
 
 const modules = readdirSync("src", { recursive: true }).filter((file) => /^(?!cli).*(?<!\.d)\.ts$/.test(file));
 // Tests give the first of these other machines to read, run under the settings of the second, and call the third.
-modules.push("cli/host.ts", "cli/tune.ts", "cli/compile/command.ts");
+modules.push("cli/host.ts", "cli/v8.ts", "cli/compile/command.ts");
 buildSync({ entryPoints: modules.map((file) => `src/${file}`), outdir: "dist", outbase: "src", target: "node20" });
 
 const { parsedAhead, pathOfParsed } = await import("../dist/passes/rules/parsed.js");

@@ -9,7 +9,7 @@ import type { Optimizer } from "./compile/launcher.js";
 import { report, writeOutput } from "./files.js";
 import { hostTarget } from "./host.js";
 import { transform } from "./transform.js";
-import { tuneOptimizer } from "./tune.js";
+import { tuneOptimizer } from "./v8.js";
 
 function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -109,6 +109,18 @@ function programOf(passes: () => readonly PassCall[]): Command {
     )
     .action(async (file: string | undefined, flags: { runs: string; timeLimit: string }) =>
       (await import("./measure.js")).measureFile(file, passes(), flags),
+    );
+  withInput(
+    program.command("tune").description("time other schedules than the model's, and write the fastest as a script"),
+  )
+    .argument("[FILE]", "the input; standard input if absent or '-'")
+    .option("-o, --output <SCRIPT>", "write here, and not to standard output")
+    .option("--function <NAME>", "only this function")
+    .option("--size <[NAME=]VALUE>", "give an argument, as in n=500 or A=100x200, or all sizes at once", repeated)
+    .option("--time-limit <SECONDS>", "for the whole search", "60")
+    .addHelpText("after", "\nIt compiles as measure does. Ctrl-C writes the best so far.")
+    .action(async (file: string | undefined, flags: { timeLimit: string }) =>
+      (await import("./tune/tune.js")).tuneFile(file, passes(), flags),
     );
   withPasses(program.command("compile").description("run a compiler, with the loops of its sources optimized"))
     .usage("[PASS FLAGS] [options] COMPILER ARGUMENTS...")

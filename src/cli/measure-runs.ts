@@ -27,10 +27,10 @@ const SPAN = 0.1;
 /** Filling and comparing buffers is no part of the time limit, but it must end too. */
 const SECONDS_TO_FILL = 600;
 
-/** On a terminal, one line that is written over. Elsewhere, only steps that are `notable`, a line each. */
-export function progress(text: string, notable = true): void {
+/** On a terminal, one line that is written over. Elsewhere, only steps that are `notable`, a line each. With `stays`, it is not written over. */
+export function progress(text: string, notable = true, stays = false): void {
   const { stderr } = process;
-  if (stderr.isTTY) stderr.write(`\r\x1b[K${printable(text).slice(0, (stderr.columns || 80) - 1)}`);
+  if (stderr.isTTY && !stays) stderr.write(`\r\x1b[K${printable(text).slice(0, (stderr.columns || 80) - 1)}`);
   else if (notable && text) stderr.write(`${printable(text)}\n`);
 }
 
@@ -47,19 +47,28 @@ export class Race {
     private readonly sizes: readonly string[],
     /** Whether `fast-math`, or the flags of the ops, allow other bits. */
     private readonly mayRound: boolean,
+    private readonly showsProgress = true,
   ) {}
 
   /** Compiles a version, runs it once and checks its results. Nothing, if it did not finish. */
-  async enter(version: Version): Promise<Reply | undefined> {
+  async enter(version: Version, limit = this.limits.timeLimit): Promise<Reply | undefined> {
     const known = this.runners.get(version.program.text);
     if (known) return known.replies.at(0);
-    progress(`compiling ${version.label}`, false);
+    if (this.showsProgress) progress(`compiling ${version.label}`, false);
     const runner: Runner = { ...version, path: await this.workshop.compile(version.program), replies: [] };
     this.runners.set(version.program.text, runner);
-    progress(`running ${version.label}, for at most ${this.limits.timeLimit} s`);
-    await this.run(runner, this.reference ? "compare" : "record");
+    if (this.showsProgress) progress(`running ${version.label}, for at most ${limit} s`);
+    await this.run(runner, this.reference ? "compare" : "record", limit);
     if (runner.replies.length > 0) this.reference ??= runner;
     return runner.replies.at(0);
+  }
+
+  /** The seconds of one more run of a version that has entered. Nothing, if it did not finish. */
+  async again({ text }: Program, limit: number): Promise<number | undefined> {
+    const runner = this.runners.get(text) as Runner;
+    const before = runner.replies.length;
+    await this.run(runner, "time", limit);
+    return runner.replies.at(before)?.seconds;
   }
 
   async finish(): Promise<void> {
@@ -69,7 +78,7 @@ export class Race {
         const { replies, label } = runner;
         if (replies.length < run - 1 || Math.max(...replies.map(({ seconds }) => seconds)) * run > timeLimit) continue;
         progress(`run ${run} of ${runs}: ${label}`, replies[0].seconds >= 1);
-        await this.run(runner, "time");
+        await this.run(runner, "time", timeLimit);
       }
     }
   }
@@ -92,8 +101,11 @@ export class Race {
     return { ...timing, results: "inexact", difference: spell(greatest), error: greatest.error };
   }
 
-  private async run({ path, label, replies }: Runner, mode: "record" | "compare" | "time"): Promise<void> {
-    const { timeLimit } = this.limits;
+  private async run(
+    { path, label, replies }: Runner,
+    mode: "record" | "compare" | "time",
+    timeLimit: number,
+  ): Promise<void> {
     const command = [path, mode, this.workshop.path("results"), String(timeLimit), String(SPAN)];
     const ending = await this.workshop.run(command, timeLimit + SECONDS_TO_FILL);
     if (ending.failure === "SIGALRM") return;

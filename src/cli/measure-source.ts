@@ -5,6 +5,8 @@ import { functionsOfC } from "../measure/c-harness.js";
 import type { AskedSizes } from "../measure/call.js";
 import { verdictOf } from "../measure/findings.js";
 import { proceduresOfFortran } from "../measure/fortran-harness.js";
+import type { Program } from "../measure/harness.js";
+import type { Measurable } from "../measure/sources.js";
 import { failed, run, type Job } from "../passes/run.js";
 import { UserError } from "../source.js";
 import { report } from "./files.js";
@@ -26,6 +28,43 @@ const UNUSED_IS_DROPPED = [
   process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
 ];
 
+/** The function of that name; without one, all that have a nest. */
+export function ownersIn(translation: SourceTranslation, given: string | undefined): Measurable[] {
+  const isC = translation.language === "c";
+  const all = isC
+    ? functionsOfC(translation.reading)
+    : proceduresOfFortran(translation.reading, translation.unit.source);
+  const wanted = isC ? given : given?.toLowerCase();
+  const owners = all.filter(({ name }) => (wanted ? name === wanted : name !== "main"));
+  if (owners.length > 0) return owners;
+  const near = didYouMean(
+    wanted ?? "",
+    all.map(({ name }) => name),
+  );
+  throw new UserError(
+    `there is no function ${wanted ? `'${given}' ` : ""}with a nest to measure${near || "; 'loopwright explain' says why"}`,
+  );
+}
+
+/** `programFor` takes the user's file, or a rewritten one. */
+export function callerFor(
+  owner: Measurable,
+  { source, passes }: Job,
+  { language }: SourceTranslation,
+  asked: AskedSizes,
+  given: LanguageFlags,
+): { programFor: (file: string) => Program; sizes: readonly string[] } {
+  const { programFor, sizes } = owner.harnessFor(asked, { source, offset: owner.start });
+  const flags = [
+    language === "c" ? "-iquote" : "-I",
+    resolve(dirname(source.name)),
+    ...preprocessorFlags(given),
+    ...UNUSED_IS_DROPPED,
+  ];
+  const isThreaded = passes.some(({ numbers }) => numbers.threads);
+  return { sizes, programFor: (file) => ({ ...programFor(file), isThreaded, flags }) };
+}
+
 export async function measureSource(
   job: Job,
   translation: SourceTranslation,
@@ -38,38 +77,16 @@ export async function measureSource(
   const { output, diagnostics } = run(job);
   report(diagnostics);
   if (failed(diagnostics)) return void (process.exitCode = 1);
-  const all =
-    translation.language === "c" ? functionsOfC(translation.reading) : proceduresOfFortran(translation.reading, source);
-  const wanted = translation.language === "c" ? flags.function : flags.function?.toLowerCase();
-  const owners = all.filter(({ name }) => (wanted ? name === wanted : name !== "main"));
-  if (owners.length === 0) {
-    const near = didYouMean(
-      wanted ?? "",
-      all.map(({ name }) => name),
-    );
-    throw new UserError(
-      `there is no function ${wanted ? `'${flags.function}' ` : ""}with a nest to measure${near || "; 'loopwright explain' says why"}`,
-    );
-  }
+  const owners = ownersIn(translation, flags.function);
   const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const workshop = new Workshop(threads);
-  const resultOf = async (owner: (typeof owners)[number]): Promise<Result> => {
+  const resultOf = async (owner: Measurable): Promise<Result> => {
     const { name, kernels } = owner;
     if (!kernels.some((kernel) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops`)))
       return { function: name, notes: [] };
     const position = { source, offset: owner.start };
-    const { programFor, sizes } = owner.harnessFor(asked, position);
-    const more = [
-      translation.language === "c" ? "-iquote" : "-I",
-      resolve(dirname(source.name)),
-      ...preprocessorFlags(flags),
-      ...UNUSED_IS_DROPPED,
-    ];
-    const [before, after] = [source.expansion?.written ?? "", output].map((file) => ({
-      ...programFor(file),
-      isThreaded: threads !== undefined,
-      flags: more,
-    }));
+    const { programFor, sizes } = callerFor(owner, job, translation, asked, flags);
+    const [before, after] = [source.expansion?.written ?? "", output].map(programFor);
     const race = new Race(
       workshop,
       limits,

@@ -16,7 +16,7 @@ export interface Ending {
 }
 
 const USUAL_COMPILERS = ["cc", "clang", "gcc"];
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const COMPILE_SECONDS = 300;
 const QUOTED_LINES = 12;
 
@@ -38,8 +38,11 @@ export class Workshop {
     process.exit(128 + constants.signals[signal]);
   };
 
-  /** `threads` overrules the environment. */
-  constructor(private readonly threads?: number) {
+  /** `threads` overrules the environment. Programs are stopped once this process is `deadline` seconds old. */
+  constructor(
+    private readonly threads?: number,
+    private readonly deadline = Infinity,
+  ) {
     try {
       this.folder = mkdtempSync(join(tmpdir(), "loopwright-"));
     } catch (error) {
@@ -68,7 +71,8 @@ export class Workshop {
       ...process.env,
       ...(this.threads && { OMP_NUM_THREADS: String(this.threads) }),
     };
-    const options = { env, timeout: Math.ceil(seconds * 1000), killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
+    const timeout = Math.max(1, Math.ceil(1000 * Math.min(seconds, this.deadline - process.uptime())));
+    const options = { env, timeout, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
     return new Promise((resolve) => {
       this.child = execFile(file, args, options, (error, stdout, stderr) =>
         resolve({ failure: error ? String(error.signal ?? error.code) : undefined, stdout, stderr }),

@@ -89,7 +89,11 @@ function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Li
     throw new UserError("--at picks a nest for --all-orders; --function picks a function");
   checkAt(at);
   if (!/^[1-9]\d{0,3}$/.test(runs)) throw new UserError(`--runs takes a whole number from 1 to 9999, not '${runs}'`);
-  if (Number(timeLimit) > 0 && Number(timeLimit) <= DAY) return { runs: Number(runs), timeLimit: Number(timeLimit) };
+  return { runs: Number(runs), timeLimit: secondsIn(timeLimit) };
+}
+
+export function secondsIn(timeLimit: string): number {
+  if (Number(timeLimit) > 0 && Number(timeLimit) <= DAY) return Number(timeLimit);
   throw new UserError(`--time-limit takes a number of seconds above 0 and up to ${DAY}, not '${timeLimit}'`);
 }
 

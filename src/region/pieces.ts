@@ -2,7 +2,7 @@
  * Integer sets as lists of convex pieces, with no hidden variable: "i is even" is `i - 2 * (i floordiv 2) = 0`. In that
  * form a piece can be negated, so sets can be subtracted and compared exactly.
  */
-import { abs } from "../presburger/integers.js";
+import { gcd, abs } from "../presburger/integers.js";
 import { add, atLeast, equal, offset, scale, subtract, variable } from "../presburger/linear.js";
 import type { Constraint, Linear, System } from "../presburger/linear.js";
 import { maySolve } from "../presburger/omega.js";
@@ -102,26 +102,29 @@ function replacement(system: System, locals: readonly string[], space: Space): [
   return least && [least[0], add(variable(least[0]), variable(other[0]), -(other[1] / least[1]))];
 }
 
-/** Fourier-Motzkin, for the first local where that is exact over the integers. */
-function shadowOfOne(system: System, locals: readonly string[], space: Space): System | undefined {
+/** Fourier-Motzkin, for the first local where that is exact over the integers: a factor of 1 in each pair of its bounds. */
+function shadowOfOne(given: System, locals: readonly string[], space: Space): System | undefined {
+  // `2 * l + 4 * m + e >= 0` is `l + 2 * m + e floordiv 2 >= 0`.
+  const system = given.map(({ expr, equality }): Constraint => {
+    const own = { constant: 0n, terms: new Map([...expr.terms].filter(([name]) => locals.includes(name))) };
+    const divisor = [...own.terms.values()].reduce(gcd, 0n);
+    return {
+      equality,
+      expr: divisor > 1n ? add(space.divide(own, divisor), space.divide(subtract(expr, own), divisor)) : expr,
+    };
+  });
   for (const name of locals) {
     const [lowers, uppers] = [1n, -1n].map((sign) => system.filter((each) => factorOf(each, name) * sign > 0n));
+    if (![lowers, uppers].some((side) => side.every((each) => abs(factorOf(each, name)) === 1n))) continue;
     const pairs = lowers.flatMap((lower) =>
-      uppers.map((upper): Constraint | undefined => {
-        const [a, b] = [factorOf(lower, name), -factorOf(upper, name)];
-        if (a === 1n || b === 1n) return { expr: add(scale(lower.expr, b), upper.expr, a), equality: false };
-        if (locals.some((other) => other !== name && upper.expr.terms.has(other))) return undefined;
-        return substitutedIn(lower, name, greatestUnder(upper, name, space));
-      }),
+      uppers.map((upper) => ({
+        expr: add(scale(lower.expr, -factorOf(upper, name)), upper.expr, factorOf(lower, name)),
+        equality: false,
+      })),
     );
-    if (pairs.every((pair) => pair !== undefined))
-      return tidied([...system.filter(({ expr }) => !expr.terms.has(name)), ...pairs]);
+    return tidied([...system.filter(({ expr }) => !expr.terms.has(name)), ...pairs]);
   }
   return undefined;
-}
-
-function substitutedIn(constraint: Constraint, name: string, value: Linear): Constraint {
-  return { ...constraint, expr: add(constraint.expr, subtract(value, variable(name)), factorOf(constraint, name)) };
 }
 
 /** The points of the pieces that are in none of the others. Pieces that share no point stay so. */

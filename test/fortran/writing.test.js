@@ -121,7 +121,7 @@ test("an array that an assignment allocates takes its bounds from there, or stay
 });
 
 test("squares that are transposed run only where both loops fill one", (t) => {
-  const text = inSubroutine(overRows("a(i + 1, j) = a(i, j) * b(i, j)"));
+  const text = inSubroutine("do j = 1, m\ndo i = 2, n\na(i, j) = a(i - 1, j) * b(i, j)\nend do\nend do");
   const { output } = optimize(text, FORTRAN);
   t.regex(output, /if \(\(lw_[nm] - \d+ < 0 \.or\. lw_[nm] - \d+ < 0\)/);
 });

@@ -1,6 +1,6 @@
 /** What the compiler is to read in the place of a source that may have loop nests. */
 import { parsePipeline } from "../../passes/pipeline.js";
-import { tuneOptimizer } from "../tune.js";
+import { tuneOptimizer } from "../v8.js";
 import type { CompilerCommand } from "./command.js";
 import type { Input, Replacement } from "./inputs.js";
 import type { LauncherOptions } from "./optimizer.js";

@@ -1,0 +1,90 @@
+/** The functions that `tune` can call, each with the program that a script makes of it. */
+import { symbolName } from "../../emit/symbols.js";
+import type { Op } from "../../ir/ir.js";
+import { read } from "../../ir/read.js";
+import { spellSizes, checkNames, type AskedSizes } from "../../measure/call.js";
+import type { Program } from "../../measure/harness.js";
+import { entriesOf, Subject } from "../../measure/subject.js";
+import { once } from "../../once.js";
+import type { PassCall } from "../../passes/pipeline.js";
+import { failed, run, type Job } from "../../passes/run.js";
+import { functionsIn } from "../../script/program.js";
+import type { Position } from "../../source.js";
+import type { LanguageFlags, SourceTranslation } from "../languages.js";
+import { callerFor, ownersIn } from "../measure-source.js";
+
+export interface Entry {
+  readonly name: string;
+  /** The functions of the IR that a call runs. */
+  readonly functions: readonly Op[];
+  readonly position: Position;
+  /** It throws if no call can be made up. */
+  readonly call: () => Call;
+}
+
+export interface Call {
+  readonly sizes: readonly string[];
+  readonly hasFastMath: boolean;
+  readonly source: Program;
+  /** Nothing, if the script is refused. */
+  readonly programFor: (script: PassCall) => Program | undefined;
+}
+
+interface Flags extends LanguageFlags {
+  readonly function?: string;
+}
+
+export function entriesFor(
+  job: Job,
+  translation: SourceTranslation | undefined,
+  asked: AskedSizes,
+  flags: Flags,
+): Entry[] {
+  const { source } = job;
+  if (translation)
+    return ownersIn(translation, flags.function).map((owner) => ({
+      name: owner.name,
+      functions: owner.kernels.map(({ func }) => func),
+      position: { source, offset: owner.start },
+      call() {
+        const { sizes, programFor } = callerFor(owner, job, translation, asked, flags);
+        return {
+          sizes,
+          hasFastMath: false,
+          source: programFor(source.expansion?.written ?? ""),
+          programFor(script) {
+            const { output, diagnostics } = run({ ...job, passes: [script] });
+            return failed(diagnostics) ? undefined : programFor(output);
+          },
+        };
+      },
+    }));
+
+  const { module } = read(source);
+  const entries = entriesOf(module, flags.function, source);
+  checkNames(asked, entries);
+  return entries.map((entry) => {
+    const subject = new Subject(entry, module, source, job.rules().database);
+    const args = once(() => subject.argumentsFor(asked));
+    function programFor(script: PassCall): Program | undefined {
+      let program: Program | undefined;
+      run({
+        ...job,
+        passes: [script],
+        write: (_, version) => ((program = subject.program(version, args(), false)), ""),
+      });
+      return program;
+    }
+    return {
+      name: symbolName(entry),
+      functions: functionsIn(module).flatMap(({ op }) => (subject.reaches(op) ? op : [])),
+      position: { source, offset: entry.span?.start ?? 0 },
+      call: () => ({
+        sizes: spellSizes(args()),
+        hasFastMath: subject.hasFastMath(),
+        source: subject.program(module, args(), false),
+        programFor,
+      }),
+    };
+  });
+}
