@@ -10,11 +10,23 @@ import { settingsOf as optionsOf } from "../../passes/options.js";
 import { loadRules } from "../../passes/rules.js";
 import { failed, type Job } from "../../passes/run.js";
 import { scriptOf } from "../../script/record.js";
-import type { Diagnostic } from "../../source.js";
+import { UserError, type Diagnostic } from "../../source.js";
 import type { CostOf } from "../../tune/neighbours.js";
 import type { Question } from "../../tune/search.js";
 import { partFor } from "../../tune/sections.js";
+import { hostTarget } from "../host.js";
 import { settingsOf, type JobFlags } from "../job.js";
+
+/** As `--target` takes it. Where the system does not describe the machine, the default one stands in. */
+export function thisMachine(): "host" | undefined {
+  try {
+    hostTarget();
+    return "host";
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
 
 export interface FirstAnswer {
   readonly text: string;
@@ -59,7 +71,7 @@ export function answerTo(
   flags: JobFlags,
   functions: readonly Op[],
 ): string | undefined {
-  const settings = settingsOf(machine ? { ...flags, target: machine === "host" ? machine : undefined } : flags);
+  const settings = settingsOf(machine ? { ...flags, target: machine === "host" ? thisMachine() : undefined } : flags);
   const loaded = loadRules({ ...settings, files: [...settings.files, { name: "<tune>", text: rules.join("\n") }] });
   const isOthers = ({ span }: Op): boolean =>
     !functions.some((func) => span && func.span && func.span.start <= span.start && span.start < func.span.end);

@@ -16,7 +16,7 @@ import { NOT_RUNNABLE, secondsIn } from "../measure.js";
 import { refuseOverwrite } from "../overwrites.js";
 import { Duel } from "./duel.js";
 import { entriesFor, type Entry } from "./entries.js";
-import { answerTo, firstAnswer, type FirstAnswer } from "./model.js";
+import { thisMachine, answerTo, firstAnswer, type FirstAnswer } from "./model.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -59,7 +59,7 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
   refuseOverwrite(flags.output, "the script", { source: file ?? "-", rules: ruleFilesOf(flags, job.rules()) });
   // The target only steers the model. Vectors are written for the machine that runs them.
   const entries = entriesFor(
-    { ...job, rules: once(() => rulesOf({ ...flags, target: "host" })) },
+    { ...job, rules: once(() => rulesOf({ ...flags, target: thisMachine() })) },
     job.translation,
     asked,
     flags,

@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "ava";
+import { COMMAND, loopwright, temporaryFolder } from "../support/command.js";
+
+const PRODUCT = `void product(int n, double *restrict c, const double *restrict a, const double *restrict b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+`;
+
+function project(t) {
+  const cwd = temporaryFolder(t);
+  mkdirSync(join(cwd, "tmp"));
+  writeFileSync(join(cwd, "k.c"), PRODUCT);
+  return { cwd, env: { ...process.env, CC: "gcc", CFLAGS: "-O1", TMPDIR: join(cwd, "tmp") } };
+}
+
+test.serial("tune tries other schedules, and the launcher applies its script", (t) => {
+  const options = project(t);
+  const { status, stderr } = loopwright(
+    ["tune", "k.c", "--size", "n=120", "--time-limit", "20", "-o", "k.schedule"],
+    options,
+  );
+  t.is(status, 0, stderr);
+  t.regex(stderr, /the source as it is: [^]*@product: .* after \d+ others, with --size n=120/);
+  const built = loopwright(["compile", "--remarks", "--schedule", "k.schedule", "gcc", "-O1", "-c", "k.c"], options);
+  t.is(built.status, 0);
+  t.notRegex(built.stderr, /warning/);
+  t.regex(readFileSync(join(options.cwd, "k.schedule"), "utf8"), /^function product$/m);
+  t.deepEqual(readdirSync(options.env.TMPDIR), []);
+});
+
+test.serial("Ctrl-C writes the best so far, and leaves nothing behind", async (t) => {
+  const options = project(t);
+  const child = spawn(
+    process.execPath,
+    [COMMAND, "tune", "k.c", "--size", "n=120", "--time-limit", "3000", "-o", "k.schedule"],
+    options,
+  );
+  await once(child.stderr, "data");
+  child.kill("SIGINT");
+  t.deepEqual(await once(child, "exit"), [130, null]);
+  t.regex(readFileSync(join(options.cwd, "k.schedule"), "utf8"), /^ {2}vectorize j /m);
+  t.deepEqual(readdirSync(options.env.TMPDIR), []);
+});
+
+test.serial("a call that outlasts the time limit leaves the model's schedule", (t) => {
+  const { status, stdout } = loopwright(["tune", "k.c", "--size", "n=4000", "--time-limit", "3"], project(t));
+  t.is(status, 0);
+  t.regex(stdout, /^\/\/ @product: (not timed|one call takes too long)[^]*vectorize j /);
+});

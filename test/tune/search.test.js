@@ -1,0 +1,58 @@
+/** The search, against a clock that is a formula. */
+import test from "ava";
+import { optimize, schedule } from "#dist/index.js";
+import { neighboursOf, rivalsOf } from "#dist/tune/neighbours.js";
+import { search } from "#dist/tune/search.js";
+import { sealed } from "#dist/tune/sections.js";
+import { changeInResults } from "../support/compare.js";
+import { kernel } from "../support/kernel.js";
+import { some } from "../support/suites.js";
+
+const [GRID, PASSES] = ["?x?xf64", { passes: "affine-loop-optimize" }];
+const PRODUCT = kernel(
+  { n: "index", A: GRID, B: GRID, C: GRID },
+  "for i 0 n { for j 0 n { for k 0 n { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }",
+);
+const MODEL = schedule(PRODUCT, PASSES).script;
+const applied = (text, more) => optimize(PRODUCT, { schedule: { name: "s", text }, ...more }).output;
+
+test("the neighbours of a product's script vary blocks, registers and packing, and keep the bits", (t) => {
+  const neighbours = neighboursOf(MODEL, () => 1);
+  for (const pattern of [/^tile [^;]*$/, /jam i 4; vectorize j 12/, /^no pack B/])
+    t.regex(neighbours.map(({ label }) => label).join("\n"), new RegExp(pattern, "m"));
+  for (const { text, label } of neighbours) {
+    const [block, lanes] = [/tile.* j (\d+)/, /vectorize j (\d+)/].map((pattern) => Number(pattern.exec(text)[1]));
+    t.is(block % lanes, 0, label);
+  }
+  for (const { text, label } of some(neighbours))
+    t.is(changeInResults(PRODUCT, applied(text), { args: ["25"], dims: Array(6).fill(25) }), undefined, label);
+});
+
+test("the costliest nest is varied first", (t) => {
+  const [first] = neighboursOf("function f\n  tile a 32\n  tile b 32\n", (_, { name }) => Number(name === "b"));
+  t.is(first.label, "tile b 64");
+});
+
+test("a rival's rule makes the model choose otherwise", (t) => {
+  const { rule } = rivalsOf(MODEL, () => 1).find(({ label }) => label.includes("j is not vectorized"));
+  t.notRegex(schedule(PRODUCT, { ...PASSES, rules: [{ name: "r.dl", text: rule }] }).script, /vectorize j/);
+});
+
+test("the search takes the better answer of the model, and then climbs to the best size", async (t) => {
+  const timeOf = (script) => Math.abs(Math.log(/tile i (\d+)/.exec(script)[1] / 256)) + Number(script.includes("fuse"));
+  const start = "function f\n  fuse i, j\n  tile i 16\n";
+  let best = start;
+  await search(start, {
+    ask: ({ options }) =>
+      options.some(({ name, value }) => name + value === "fuse0") ? "function f\n  tile i 16\n" : start,
+    challenge: async (script) => timeOf(script) < timeOf(best) && Boolean((best = script)),
+    costOf: () => 1,
+    left: () => 1,
+  });
+  t.is(best, "function f\n  tile i 256\n");
+});
+
+test("a pass adds nothing to a winner that leaves a nest as it is", (t) => {
+  t.is(applied(sealed("", MODEL, ["kernel"]), PASSES), optimize(PRODUCT, { passes: "" }).output);
+  t.is(sealed(MODEL, MODEL, ["kernel"]), MODEL);
+});
