@@ -139,7 +139,7 @@ export class Kernel {
     const dim = this.random.integer(0, shape.length - 1);
     const text = `spread(${this.value(shape.toSpliced(dim, 1), depth)}, ${dim + 1}, ${lengthText(shape[dim])})`;
     // gfortran's library refuses to spread a scalar straight into an array with a stride.
-    return shape.length === 1 ? `(${text} / 2)` : text;
+    return shape.length === 1 ? `abs(${text})` : text;
   }
 
   /** An expression of the real type. */
