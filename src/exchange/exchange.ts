@@ -1,5 +1,5 @@
 /** `--import` and `--emit=openscop`: a pass that comes before all others, and a writer. */
-import type { Op } from "../ir/ir.js";
+import { blockWith, opWith, type Op } from "../ir/ir.js";
 import { addDefinitions, bodyOf, replaceInside, textOf } from "../ir/ops.js";
 import { bodyOf as textOfBody } from "../languages/openscop/extensions.js";
 import { printScops } from "../languages/openscop/print.js";
@@ -12,7 +12,6 @@ import type { PassCall } from "../passes/pipeline.js";
 import { raisedIfPossible } from "../passes/raise.js";
 import type { Job } from "../passes/run.js";
 import { Intractable } from "../region/pieces.js";
-import { blockWith, opWith } from "../ir/ir.js";
 import { diagnostic, lineOf, UserError, type Diagnostic, type Position, type Source } from "../source.js";
 import { describe } from "./describe.js";
 import { withoutInstances, type Tracked } from "./instances.js";
@@ -21,6 +20,7 @@ import { afterImport, forSchedules } from "./passes.js";
 import { asOneLoop, opsInside, rewriteRegions } from "./regions.js";
 import { rescheduled } from "./reschedule.js";
 import { rescattered } from "./scatterings.js";
+import { withIteratorsOf } from "./tiles.js";
 import type { ScopTranslation } from "./translate.js";
 
 export interface Exchange {
@@ -50,8 +50,8 @@ class Offers {
   /** The region's new ops, if the next scop is for it. */
   take(ours: Tracked, name: string, model: () => NestModel): readonly Op[] | undefined {
     const { file, source } = this;
-    const scop = this.waiting.at(0);
-    if (!scop) return undefined;
+    if (this.isDone) return undefined;
+    const scop = withIteratorsOf(ours.scop, this.waiting[0]);
     return orError({ source: file, offset: scop.span?.start ?? 0 }, "this schedule cannot be taken", () => {
       const mismatch = mismatchOf(scop, ours.scop, (at) => textOfBody(ours.scop.statements[at], 0).iterators);
       const { span } = ours.scop.statements.at(mismatch?.statement ?? Infinity) ?? ours.scop;

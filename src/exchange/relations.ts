@@ -3,6 +3,7 @@ import { INDEX } from "../ir/types.js";
 import type { Part, Relation } from "../languages/openscop/syntax.js";
 import { add, constant, variable, type Linear, type System } from "../presburger/linear.js";
 import { simplify } from "../presburger/project.js";
+import { withoutDivision } from "../region/domain.js";
 import { pinned, withoutLocals } from "../region/pieces.js";
 import type { Space } from "../region/space.js";
 
@@ -53,7 +54,11 @@ export function outputsOf(part: Part, columns: Omit<Columns, "outputs">, space: 
 }
 
 /** Each column is one variable. All other variables become locals. */
-export function partOf(system: System, { outputs, inputs = [], parameters }: Columns, space: Space): Part {
+export function partOf(given: System, { outputs, inputs = [], parameters }: Columns, space: Space): Part {
+  // Many tools take no locals.
+  const system = given.map((constraint) =>
+    constraint.equality ? constraint : withoutDivision(constraint, space, true),
+  );
   const all = [...system, ...simplify(space.divisionsIn(system.map(({ expr }) => expr)), system)];
   const [own, last] = [[...outputs, ...inputs].map(nameOf), parameters.map(nameOf)];
   const used = new Set(all.flatMap(({ expr }) => [...expr.terms.keys()]));

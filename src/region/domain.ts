@@ -27,13 +27,13 @@ export function iterationsOf({ domain, loops }: Pick<Statement, "domain" | "loop
 }
 
 /** `e + n floordiv d >= 0` is `d * e + n >= 0`, which bounds the variables of `n` as well as those of `e`. */
-function withoutDivision(constraint: Constraint, space: Space): Constraint {
+export function withoutDivision(constraint: Constraint, space: Space, ofInvariantsToo = false): Constraint {
   for (const [name, sign] of constraint.expr.terms) {
     const meaning = space.get(name);
-    if (meaning.kind !== "division" || meaning.invariant || sign * sign !== 1n) continue;
+    if (meaning.kind !== "division" || (meaning.invariant && !ofInvariantsToo) || sign * sign !== 1n) continue;
     const rest = scale(add(constraint.expr, variable(name), -sign), meaning.divisor);
     const expr = offset(add(rest, meaning.numerator, sign), sign > 0n ? 0n : meaning.divisor - 1n);
-    return withoutDivision({ expr, equality: false }, space);
+    return withoutDivision({ expr, equality: false }, space, ofInvariantsToo);
   }
   return constraint;
 }

@@ -108,6 +108,7 @@ test("Fortran gets an imported schedule behind its tests", (t) => {
 test("what may overlap in the source still may in the export", (t) => {
   const isFree = (scop) => fromScop(scop, { import: { name: "new.scop", text: backward(scop) } }).output !== undefined;
   t.true(isFree(exported(copying("real(8) a(n, n), b(n, n)"), "", FORTRAN)));
+  t.true(isFree(exported(copying("real(8) a(n + 1, n), b(m, n)").replace("(n, a", "(m, n, a"), "", FORTRAN)));
   t.false(isFree(exported(copying("real(8), pointer :: a(:, :), b(:, :)"), "", FORTRAN)));
   const text = kernel({ A: "8x8xf64", B: "8x8xf64" }, "for i 0 8 { for j 0 8 { A[i, j] = B[i, j]; } }");
   t.true(isFree(exported(text)));

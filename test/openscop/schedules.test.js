@@ -190,3 +190,15 @@ test("the same sets in other words match, whatever the bodies say", (t) => {
   });
   t.regex(fromScop(scopOf(copy), { import: { name: "new.scop", text }, emit: "c" }).output, /int j [^]*int i [^]*= B/);
 });
+
+test("iterators that count tiles, as Pluto adds them, are no mismatch", (t) => {
+  const tiled = {
+    ...copy,
+    loops: "t u i j",
+    domain: `${copy.domain}; 2*t <= i < 2*t + 2; 3*u <= j < 3*u + 3`,
+    time: ["u", "t", "i", "j"],
+  };
+  const { output } = fromScop(scopOf(copy), { import: { name: "new.scop", text: scopOf(tiled) } });
+  const expected = pointsOf(scopsIn(scopOf(tiled))[0], [7, 0]).map((point) => point.replace(/ \d \d/, ""));
+  t.deepEqual(pointsOf(scopsIn(output)[0], [7, 0]), expected);
+});

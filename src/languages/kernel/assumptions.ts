@@ -9,6 +9,9 @@ import { claimsOf, isProved, rowConditions } from "./claims.js";
 import { groundsOf, rowsOf } from "./read-ahead.js";
 import { testWork, workOf } from "./work.js";
 
+/** What the test rules out: that buffers or their rows overlap; or only rows, by subscripts past their declared bounds. */
+export type Overlap = "possible" | "past bounds" | "none";
+
 export type Facts = Readonly<Record<string, readonly Tuple[]>>;
 
 interface Memory extends Stretch {
@@ -16,7 +19,7 @@ interface Memory extends Stretch {
   readonly buffer?: Buffer;
 }
 
-export function testFor(subject: Subject, rules: Database): { test: Test; facts: Facts; isAliased: boolean } {
+export function testFor(subject: Subject, rules: Database): { test: Test; facts: Facts; overlap: Overlap } {
   const { name, atoms, needs } = subject;
   const memories = memoriesOf(subject);
   const claims = claimsOf(subject);
@@ -57,7 +60,9 @@ export function testFor(subject: Subject, rules: Database): { test: Test; facts:
   const pairs = database.rows("tested_apart").map(([, a, b]) => [Number(a), Number(b)]);
   for (const [a, b] of pairs.sort((x, y) => x[0] - y[0] || x[1] - y[1]))
     test.add({ kind: "apart", a: test.stretch(memories[a]), b: test.stretch(memories[b]) });
-  return { test, facts, isAliased: pairs.length + database.rows("tested_rows").length > 0 };
+  const rows = database.rows("tested_rows").map(([, at]) => memories[Number(at)].buffer as Buffer);
+  const isPossible = pairs.length > 0 || rows.some(({ isDeclared }) => !isDeclared);
+  return { test, facts, overlap: isPossible ? "possible" : rows.length > 0 ? "past bounds" : "none" };
 }
 
 function memoriesOf({ buffers, needs, atoms, ranges }: Subject): Memory[] {

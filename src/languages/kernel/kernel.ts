@@ -2,7 +2,7 @@
 import type { Database } from "../../datalog/database.js";
 import type { MemrefType, Op, Span, Value } from "../../ir/ir.js";
 import { walk } from "../../ir/ops.js";
-import { testFor, type Facts } from "./assumptions.js";
+import { type Overlap, testFor, type Facts } from "./assumptions.js";
 import type { Atoms } from "./atoms.js";
 import { buffersOf, isOwned, type Buffer } from "./buffers.js";
 import type { Builder } from "./builder.js";
@@ -49,8 +49,7 @@ export interface Kernel<Target> {
   /** Those that have a value are the function's results, in order. */
   readonly results: readonly Result<Target>[];
   readonly facts: Facts;
-  /** Only the test keeps its buffers apart. */
-  readonly isAliased: boolean;
+  readonly overlap: Overlap;
 }
 
 export interface KernelParts<Target> {
@@ -93,7 +92,7 @@ export function kernelOf<Target>(name: string, parts: KernelParts<Target>, rules
   );
   if (buffers.length > MOST_BUFFERS) unfit(`it uses over ${MOST_BUFFERS} arrays`, "split it into smaller nests");
   const domains = all.flatMap((node) => (node.kind === "loop" ? node.domain : []));
-  const { test, facts, isAliased } = testFor({ name, atoms, ranges, buffers, needs, domains }, rules);
+  const { test, facts, overlap } = testFor({ name, atoms, ranges, buffers, needs, domains }, rules);
 
   const writer = new FunctionWriter(builder, buffers);
   const ops = writer.body(nodes, span);
@@ -126,5 +125,5 @@ export function kernelOf<Target>(name: string, parts: KernelParts<Target>, rules
       : result,
   );
   const func = functionOf(name, [...args.keys()], [...constants, ...ops], returned, span);
-  return { name, func, atoms, steps: test.steps, args: [...args.values()], buffers, results, facts, isAliased };
+  return { name, func, atoms, steps: test.steps, args: [...args.values()], buffers, results, facts, overlap };
 }

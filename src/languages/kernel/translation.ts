@@ -55,7 +55,7 @@ export function translationOf<R extends Region<unknown>>(
   return {
     assumptionsOf: (name) => ({
       claims: claimsOf(name),
-      mayOverlap: regions.some(({ kernel }) => kernel.name === name && kernel.isAliased),
+      mayOverlap: regions.some(({ kernel }) => kernel.name === name && kernel.overlap === "possible"),
     }),
     unit: {
       source,
@@ -89,7 +89,7 @@ export function translationOf<R extends Region<unknown>>(
     },
     print(module) {
       const functions = functionsIn(module);
-      const annotated = regions.map(({ kernel: { name, isAliased, func } }) => {
+      const annotated = regions.map(({ kernel: { name, overlap, func } }) => {
         const claims = claimsOf(name);
         const tested: Attribute = {
           kind: "array",
@@ -99,7 +99,7 @@ export function translationOf<R extends Region<unknown>>(
         const attributes = new Map([
           ...own.attributes,
           ...(claims.length > 0 ? [["loopwright.tested", tested] as const] : []),
-          ...(isAliased ? [[MAY_OVERLAP, UNIT] as const] : []),
+          ...(overlap !== "none" ? [[MAY_OVERLAP, UNIT] as const] : []),
         ]);
         return opWith(own, { attributes });
       });
