@@ -10,7 +10,7 @@ import { mlirOpt, runProgram, runTool } from "../../test/llvm/support/tools.js";
 import { callOf } from "../../test/support/call.js";
 import { harnessFor, openBlasHarnessFor } from "./harness.js";
 
-const COMMAND = fileURLToPath(new URL("../../dist/cli/loopwright.cjs", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../dist/cli/loopwright.cjs", import.meta.url));
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 
 export const CLANG_FLAGS = ["-O3", "-march=native", "-ffp-contract=off"];
@@ -79,11 +79,15 @@ export class Builder {
   }
 }
 
-async function transform({ text }, { command = COMMAND, passes, target, set = [], rules = [], mlirOpt: peerFlags }) {
+async function transform(
+  { text },
+  { command = COMMAND, passes, schedule, target, set = [], rules = [], mlirOpt: peerFlags },
+) {
   if (peerFlags) return mlirOpt(text, peerFlags);
   if (passes === undefined) return text;
   const flags = [
     `--pass-pipeline=${passes}`,
+    ...(schedule ? [`--schedule=${schedule}`] : []),
     ...(target ? [`--target=${target}`] : []),
     ...set.map((setting) => `--set=${setting}`),
     ...rules.map((file) => `--rules=${file}`),
@@ -116,7 +120,7 @@ export function withSymbolicRows({ text, call }) {
   return { text: text.replace(/memref<\?x\d+x(?=[if])/g, "memref<?x?x"), call: { ...call, dims } };
 }
 
-const headerOf = (text, { entry }) => text.split("\n").find((line) => line.includes(`func.func @${entry}(`));
+export const headerOf = (text, { entry }) => text.split("\n").find((line) => line.includes(`func.func @${entry}(`));
 
 /** C's `restrict` on each buffer. The entry is not inlined, so that the promise stays on its arguments. */
 function withoutAliasing(ir, { entry }) {

@@ -1,5 +1,6 @@
 /** `loopwright explain [PASS FLAGS] FILE` */
 import { existsSync } from "node:fs";
+import { refuseUnlessSchedule } from "../exchange/passes.js";
 import { editCandidate } from "../explain/edits.js";
 import { explain } from "../explain/explain.js";
 import { joined } from "../explain/layout.js";
@@ -20,7 +21,7 @@ import { UserError } from "../source.js";
 import { historiesOf, asJson, orDefault } from "./histories.js";
 import { report, writeOutput } from "./files.js";
 import { jobOf, ruleFilesOf, type JobFlags } from "./job.js";
-import { languageOf, preprocessorFlags } from "./languages.js";
+import { isSourceName, languageOf, preprocessorFlags } from "./languages.js";
 import { extensionWarnings } from "./mistakes.js";
 import { refuseOverwrite } from "./overwrites.js";
 
@@ -39,7 +40,7 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const question = flags.whyNot?.replace(/^\s*order\s+(?=[^\s,][^;#]*$)/, "");
   const edit = question !== undefined && startsEdit(question) ? question.trim() : undefined;
   const order = question === undefined || edit ? undefined : orderIn(question);
-  if (file === undefined && flags.html?.endsWith(".mlir") && existsSync(flags.html)) {
+  if (file === undefined && flags.html && isSourceName(flags.html) && existsSync(flags.html)) {
     throw new UserError(`--html takes the name of the page; run: loopwright explain --html OUT.html ${flags.html}`);
   }
   const job = await jobOf(file, orDefault(passes, languageOf(file, flags)), flags);
@@ -49,6 +50,8 @@ export async function explainFile(file: string | undefined, passes: readonly Pas
   const histories = historiesOf({ ...job, see: coverage.see, record: coverage.record }, flags.at, raising);
   if (!histories) return;
   const tried = edit ? tryEdits(edit, job, flags.at === undefined ? undefined : Number(flags.at)) : undefined;
+  if (job.translation?.language === "openscop")
+    for (const { kind } of tried?.commands ?? []) refuseUnlessSchedule(kind);
   const trialOf = (history: NestHistory): Trial | undefined =>
     tried?.trials.find(({ offsets }) => offsets.some((offset) => isWithin(offset, sourceLoopOf(history))));
   const asked = order ? historiesWith(histories, order, source) : tried ? histories.filter(trialOf) : histories;

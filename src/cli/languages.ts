@@ -33,6 +33,10 @@ export function languageOf(file: string | undefined, { language }: LanguageFlags
   return language ?? EXTENSIONS.find(([pattern]) => pattern.test(extname(file ?? "")))?.[1] ?? "mlir";
 }
 
+export function isSourceName(file: string): boolean {
+  return file.endsWith(".mlir") || EXTENSIONS.some(([pattern]) => pattern.test(extname(file)));
+}
+
 /** Source code keeps each byte, whatever its encoding. */
 export function encodingOf(language: Language): "latin1" | "utf8" {
   return language === "mlir" ? "utf8" : "latin1";

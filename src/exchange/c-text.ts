@@ -1,6 +1,7 @@
 /** Forms and statements as C. */
 import type { Op, Value } from "../ir/ir.js";
 import { accessedBy } from "../ir/ops.js";
+import { I1, sameType } from "../ir/types.js";
 import type { Linear } from "../presburger/linear.js";
 import type { Access } from "../region/accesses.js";
 import type { Nest, Statement } from "../region/nest.js";
@@ -72,11 +73,14 @@ export function statementText(
 
   function elementText(op: Op): string {
     const { buffer = refuse(), subscripts = refuse() } = accesses.find((access) => access.op === op) ?? {};
+    // Which buffer that is would take more than the statement's own text to say.
+    if (nest.depths.has(buffer)) refuse();
     return naming.ofValue(buffer) + subscripts.map(({ form }) => `[${indexText(form)}]`).join("");
   }
 
   function textOf(value: Value): string {
-    if (value.type?.kind === "index") return `(${indexText(space.formOf(value))})`;
+    if (value.type?.kind === "index")
+      return `(${formText(space.formOf(value), space, (name) => `(long long)${naming.ofVariable(name) ?? refuse()}`)})`;
     const op = space.definitions.get(value);
     const isComputed = op && (nest.floating.has(value) || op.name === "arith.constant");
     return texts.get(value) ?? (isComputed ? expressionOf(op) : naming.ofValue(value));
@@ -86,11 +90,13 @@ export function statementText(
     if (accessedBy(op)) return elementText(op);
     const [[, kind], [result], type] = [op.name.split("."), op.results, typeOf(op.results.at(0) ?? {})];
     const [a, b, c] = op.operands.map(textOf);
+    // As a number, a true bit is -1 in MLIR, and 1 in C.
+    if (op.operands.some((operand, at) => sameType(operand.type ?? I1, I1) && (kind !== "select" || at > 0))) refuse();
     const given = op.attributes.get("value") ?? op.attributes.get("predicate");
     const suffix = type === "float" ? "f" : "";
     if (op.name === "arith.constant")
       return given?.kind === "integer"
-        ? `(${given.value})`
+        ? `(${given.value}${type === "long long" ? "LL" : ""})`
         : given?.kind === "float" && Number.isFinite(given.value) && /\./.test(given.text)
           ? `(${given.text}${suffix})`
           : refuse();

@@ -28,6 +28,7 @@ export interface Described extends Tracked {
 export function describe(model: NestModel, number: number, mayOverlap: boolean): Described {
   const { nest, accesses, database } = model;
   const { space } = nest;
+  if (nest.flows.length > 0) throw new Intractable("makes a buffer in one statement that another uses");
   const statements = nest.statements.filter(({ ops }) => ops.length > 0);
   // The first loop is the region's own, and the first two conditions are its bounds.
   const domains = statements.map(({ domain, loops }) =>
@@ -44,8 +45,13 @@ export function describe(model: NestModel, number: number, mayOverlap: boolean):
   const identifiers = new Identifiers([SHARED]);
   const parameterNames = new Map(invariants.map((name) => [name, identifiers.fresh(hintFor(name, space))]));
   const names = new Map<Value, string>();
+  // A size may be used as a number too. A reader gives those two as arguments of one name.
+  const sizeNamed = ({ name, type }: Value): string | undefined =>
+    type?.kind === "integer" && name !== undefined
+      ? parameterNames.get(invariants.find((each) => hintFor(each, space) === name) ?? "")
+      : undefined;
   const ofValue = (value: Value): string =>
-    names.get(value) ?? (names.set(value, identifiers.fresh(value.name)).get(value) as string);
+    names.get(value) ?? sizeNamed(value) ?? (names.set(value, identifiers.fresh(value.name)).get(value) as string);
   const arrays = [...model.buffers.map(ofValue), SHARED];
   const holds = (relation: string, access: Access): boolean =>
     database.match(relation, [accessId(accesses.indexOf(access))]).length > 0;

@@ -1,7 +1,8 @@
 /** The loops of a scop as C, around its bodies. A body is not touched: its iterators are declared before it. */
 import type { Op, Value } from "../ir/ir.js";
-import { addDefinitions, bodyOf as blockOf, mapOf, walk } from "../ir/ops.js";
-import { bodyOf, parameterNames } from "../languages/openscop/extensions.js";
+import { addDefinitions, bodyOf, mapOf, walk } from "../ir/ops.js";
+import { statementBody, parameterNames } from "../languages/openscop/extensions.js";
+import { abs } from "../presburger/integers.js";
 import { offset, scale, type Constraint, type Linear } from "../presburger/linear.js";
 import { constraintsOf, isGuard, isLoop, loopsOf } from "../region/extract.js";
 import type { Loop } from "../region/nest.js";
@@ -10,6 +11,8 @@ import { formText } from "./c-text.js";
 import type { Lowered } from "./lower.js";
 import { Identifiers } from "./names.js";
 import { nameOf } from "./relations.js";
+
+const GREATEST_INT = 2n ** 31n - 1n;
 
 const MACROS = {
   floord: "(n, d) ((n) < 0 ? -((-(n) + (d) - 1) / (d)) : (n) / (d))",
@@ -22,8 +25,12 @@ const indented = (lines: readonly string[]): string[] => lines.map((line) => `  
 
 /** `func` is the scop's function, as the passes leave it. */
 export function loopsAsC({ scop, parametersIn, endless }: Lowered, func: Op): string {
+  const rows = scop.statements.flatMap(({ relations }) =>
+    relations.flatMap(({ parts }) => parts.flatMap((part) => part.rows)),
+  );
+  const type = rows.some((row) => row.some((number) => abs(number) >= GREATEST_INT)) ? "long long" : "int";
   const space = new Space(addDefinitions(new Map(), func), new Set(), () => true);
-  const bodies = scop.statements.map((statement, at) => bodyOf(statement, at + 1));
+  const bodies = scop.statements.map((statement, at) => statementBody(statement, at + 1));
   const parameters = parameterNames(scop);
   const names = new Map(parametersIn(space).map((form, at) => [nameOf(form), parameters[at]]));
   const words = bodies.flatMap(({ iterators, text }) => [...iterators, ...wordsIn(text)]);
@@ -98,10 +105,10 @@ export function loopsAsC({ scop, parametersIn, endless }: Lowered, func: Op): st
           "max",
           lower.filter((form) => drift(form) === 0),
         );
-        const head = `for (int ${name} = ${start};${test}; ${name}${step === 1n ? "++" : ` += ${step}`}) {`;
+        const head = `for (${type} ${name} = ${start};${test}; ${name}${step === 1n ? "++" : ` += ${step}`}) {`;
         return [...(parallel ? ["#pragma omp parallel for"] : []), head, ...indented(inner), "}"];
       },
-      linesOf(blockOf(op).ops, own),
+      linesOf(bodyOf(op).ops, own),
     );
   }
 
@@ -125,7 +132,7 @@ export function loopsAsC({ scop, parametersIn, endless }: Lowered, func: Op): st
     const lines = body.text.split("\n");
     return declared.length === 0
       ? lines
-      : ["{", ...indented([...declared.map(([name, value]) => `const int ${name} = ${value};`), ...lines]), "}"];
+      : ["{", ...indented([...declared.map(([name, value]) => `const ${type} ${name} = ${value};`), ...lines]), "}"];
   }
 
   function linesOf(ops: readonly Op[], outer: readonly string[]): string[] {
@@ -140,7 +147,7 @@ export function loopsAsC({ scop, parametersIn, endless }: Lowered, func: Op): st
     );
   }
 
-  const lines = linesOf(blockOf(func).ops, []);
+  const lines = linesOf(bodyOf(func).ops, []);
   const macros = Object.entries(MACROS).flatMap(([name, rest]) =>
     needed.has(name) ? [`#ifndef ${name}`, `#define ${name}${rest}`, "#endif"] : [],
   );

@@ -10,7 +10,7 @@ import { opWith, type Op, type Span, type Type, type Value } from "../ir/ir.js";
 import { memrefOf } from "../ir/ops.js";
 import { F64, INDEX } from "../ir/types.js";
 import { functionOf } from "../languages/kernel/function.js";
-import { arrayNames, bodyOf, parameterNames, timeNames } from "../languages/openscop/extensions.js";
+import { arrayNames, statementBody, parameterNames, timeNames } from "../languages/openscop/extensions.js";
 import { accessesIn, relationOf, type Scop, type ScopStatement } from "../languages/openscop/syntax.js";
 import { variable, type Linear } from "../presburger/linear.js";
 import { applyForms } from "../region/maps.js";
@@ -49,7 +49,7 @@ export function lower(scop: Scop, number: number, name: string): Lowered {
   const context = systemsOf(scop.context, { outputs: [], parameters }, space);
 
   const loops = scop.statements.map((statement, at) =>
-    bodyOf(statement, at + 1).iterators.map((own): Loop => {
+    statementBody(statement, at + 1).iterators.map((own): Loop => {
       const value = { name: own, type: INDEX };
       return {
         variable: space.addLoop(value),

@@ -1,13 +1,14 @@
 /** Names for C and OpenScop, of which no two are alike. */
 
-const KEYWORDS =
-  "auto break case char const continue default do double else enum extern float for goto if inline int long register return short signed sizeof static struct switch typedef union unsigned void volatile while floord min max";
+/** With the macros and the functions that are written. */
+const RESERVED =
+  "auto break case char const continue default do double else enum extern float for goto if inline int long register return short signed sizeof static struct switch typedef union unsigned void volatile while floord min max sqrt exp log pow fabs tanh sqrtf expf logf powf fabsf tanhf";
 
 export class Identifiers {
   private readonly taken: Set<string>;
 
   constructor(taken: Iterable<string> = []) {
-    this.taken = new Set([...KEYWORDS.split(" "), ...taken]);
+    this.taken = new Set([...RESERVED.split(" "), ...taken]);
   }
 
   /** The same names, for a scope inside this one. */

@@ -1,7 +1,8 @@
 /** Gives a region the scatterings of another scop. The tree that they make passes the test that every schedule does. */
+import { positionsIn } from "../facts/entities.js";
 import type { Op, Span } from "../ir/ir.js";
 import { findingLine, witnessLines } from "../explain/phrases.js";
-import { bodyOf, parameterNames, timeNames } from "../languages/openscop/extensions.js";
+import { statementBody, parameterNames, timeNames } from "../languages/openscop/extensions.js";
 import { relationOf, type Scop } from "../languages/openscop/syntax.js";
 import type { NestModel } from "../passes/analysis.js";
 import { testRegion, written, type Fault } from "../passes/carry-out.js";
@@ -43,7 +44,10 @@ export function rescheduled(model: NestModel, ours: Tracked, { scop, file }: Off
     const at = (outputs: readonly Linear[]): System[] => systemsOf(scattering, { outputs, inputs, parameters }, space);
     const check = (faults: readonly System[], what: string): void => {
       if (faults.length === 0) return;
-      const names = [...bodyOf(ours.scop.statements[instance.statement], 0).iterators, ...parameterNames(ours.scop)];
+      const names = [
+        ...statementBody(ours.scop.statements[instance.statement], 0).iterators,
+        ...parameterNames(ours.scop),
+      ];
       const point = pointIn(faults, [...inputs, ...own], names, space);
       refuse(
         `this scattering gives ${what} to an iteration of statement ${instance.statement + 1}${point ? `: ${point}` : ""}`,
@@ -74,7 +78,7 @@ export function rescheduled(model: NestModel, ours: Tracked, { scop, file }: Off
     testRegion(model, () => ({ ...regionOf(nest, accesses), tree })),
   );
   if (ops) return ops;
-  const later = fault.kind === "illegal" ? accesses[Number(String(fault.row[1]).slice(1))].statement : undefined;
+  const later = fault.kind === "illegal" ? accesses[positionsIn(fault.row[1])[0]].statement : undefined;
   const instance = later === undefined ? undefined : nest.statements[later].ops.find((op) => op.instance)?.instance;
   return refuse(messageOf(model, fault, source), instance && scatterings[instance.statement]?.span);
 }

@@ -37,7 +37,7 @@ interface Copy extends Pick<Statement, "domain" | "loops"> {
 /** These describe the loops of one schedule, and would mislead with another. */
 const OF_OLD_LOOPS = new Set(["scatnames", "scatinfos", "loop", "pluto_unroll"]);
 
-export function rescattered(tracked: Tracked, module: Op, analysis: Analysis): Scop {
+export function withScatteringsIn(tracked: Tracked, module: Op, analysis: Analysis): Scop {
   const { scop } = tracked;
   const nest = analysis.nestAt(wholeOf(module, tracked));
   const [copies, parameters] = [copiesIn(nest, tracked.number), tracked.parametersIn(nest.space)];

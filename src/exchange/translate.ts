@@ -12,7 +12,7 @@ import { Intractable } from "../region/pieces.js";
 import { lineOf, UserError, type Source } from "../source.js";
 import { loopsAsC } from "./loops.js";
 import { lower, type Lowered } from "./lower.js";
-import { rescattered } from "./scatterings.js";
+import { withScatteringsIn } from "./scatterings.js";
 
 export interface ScopUnit {
   readonly name: string;
@@ -71,7 +71,7 @@ export function translateScops(source: Source): ScopTranslation {
         scops.map((unit) => {
           const [{ scop, lowered }, func] = [unit, functionIn(module, unit)];
           return lowered && func && func !== lowered.func
-            ? rescattered(lowered, func, new Analysis(rules(), module, source))
+            ? withScatteringsIn(lowered, func, new Analysis(rules(), module, source))
             : scop;
         }),
       ),

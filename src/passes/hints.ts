@@ -5,7 +5,7 @@ import { adviceFor } from "./advice.js";
 import { Analysis } from "./analysis.js";
 import { COMPARED } from "./decision.js";
 import { Scheduler } from "./scheduler.js";
-import { ABILITIES, EXACT } from "./options.js";
+import { keepsStatements, ABILITIES, EXACT } from "./options.js";
 import type { PassContext } from "./pass.js";
 import type { Hint } from "./report.js";
 import { disabledReports } from "./step-reports.js";
@@ -13,7 +13,9 @@ import { searchVariants, type Search } from "./variants.js";
 
 export function hintsIn(module: Op, context: PassContext): (loop: Op, functionName: string) => Hint | undefined {
   const { rules, source, enabled } = context;
-  const off = EXACT.filter((option) => option in ABILITIES && option !== "raise" && !enabled.includes(option));
+  const off = EXACT.filter((option) => option in ABILITIES && option !== "raise" && !enabled.includes(option)).filter(
+    (option) => !context.keepsStatements || keepsStatements(option),
+  );
   const analyses = new Map<string, Analysis>();
   const analysisWith = (options: readonly string[]): Analysis => {
     const facts = { enabled: options.map((option) => [option]) };

@@ -38,7 +38,7 @@ export interface Scattered {
   readonly span?: Span;
 }
 
-export interface Wishes {
+export interface ScanSettings {
   /** For the loops that equal no loop of a statement, by their place among the times. */
   readonly names: readonly string[];
   /** Keep guards out of innermost loops, at the cost of copies. */
@@ -63,14 +63,14 @@ const MOST_STEPS = 20_000;
 /** More statements than this share an innermost loop under guards. */
 const MOST_PARTED = 4;
 
-export function scatter(given: readonly Scattered[], space: Space, wishes: Wishes): Tree[] {
+export function scatter(given: readonly Scattered[], space: Space, settings: ScanSettings): Tree[] {
   const length = Math.max(0, ...given.map(({ time }) => time.length));
   const pieces = given.map((each): Piece => {
     const values = each.statement.loops.map((loop) => variable(loop.variable));
     const padding = Array.from({ length: length - each.time.length }, () => constant(0n));
     return { ...each, values, time: [...each.time, ...padding, constant(BigInt(each.statement.position)), ...values] };
   });
-  return new Scanner(space, wishes).start(pieces);
+  return new Scanner(space, settings).start(pieces);
 }
 
 class Scanner {
@@ -81,13 +81,15 @@ class Scanner {
 
   constructor(
     private readonly space: Space,
-    private readonly wishes: Wishes,
+    private readonly settings: ScanSettings,
   ) {
     this.now = space.addLoop({ type: INDEX });
   }
 
   start(pieces: readonly Piece[]): Tree[] {
-    const live = pieces.filter(({ system }) => mayHold(system, this.space)).map((piece) => this.given(piece, [], []));
+    const live = pieces
+      .filter(({ system }) => mayHold(system, this.space))
+      .map((piece) => this.narrowed(piece, [], []));
     return this.scan(live, { depth: 0, open: [], bounds: [] });
   }
 
@@ -114,7 +116,9 @@ class Scanner {
     );
     if (!cut) return [this.loop(pieces, common, level)];
     return (factorOf(cut, this.now) < 0n ? [cut, negated(cut)] : [negated(cut), cut]).flatMap((side) => {
-      const within = pieces.map((piece) => this.given(piece, this.at(this.timeOf(piece, level), [side]), level.open));
+      const within = pieces.map((piece) =>
+        this.narrowed(piece, this.at(this.timeOf(piece, level), [side]), level.open),
+      );
       return this.scan(
         within.filter(({ system }) => mayHold(system, this.space)),
         level,
@@ -127,7 +131,7 @@ class Scanner {
     return offsets.flatMap((own) => {
       const group = pieces.flatMap((piece, at) =>
         values[at].constant === own
-          ? this.given(piece, [equal(this.timeOf(piece, level), values[at])], level.open)
+          ? this.narrowed(piece, [equal(this.timeOf(piece, level), values[at])], level.open)
           : [],
       );
       return this.scan(group, { ...level, depth: level.depth + 1 });
@@ -150,7 +154,7 @@ class Scanner {
     const isInnermost = pieces.every(
       ({ values }) => this.space.variation(values).loops.filter((name) => !level.open.includes(name)).length <= 1,
     );
-    const isWanted = this.wishes.isForSpeed && isInnermost && pieces.length <= MOST_PARTED;
+    const isWanted = this.settings.isForSpeed && isInnermost && pieces.length <= MOST_PARTED;
     return ranked.find(({ end, copies }) => copies === 0 || isOpenAt(end) || isWanted)?.end;
   }
 
@@ -168,7 +172,7 @@ class Scanner {
         (_, at) => step === 1n && formKey(piece.values[at]) === formKey(this.timeOf(piece, level)),
       ),
     );
-    const wished = this.wishes.names.at(depth);
+    const wished = this.settings.names.at(depth);
     const misleads = pieces.some(({ statement }) => statement.loops.some((loop) => loop.value.name === wished));
     const value = { name: namesakes.at(0)?.value.name ?? ((!misleads && wished) || `c${depth + 1}`), type: INDEX };
     const spans = pieces.flatMap(({ span }) => span ?? []);
@@ -193,14 +197,14 @@ class Scanner {
       open: [...open, loop.variable],
       bounds: [...level.bounds, ...this.at(time, common)],
     };
-    const placed = pieces.map((piece) => this.given(piece, [equal(this.timeOf(piece, level), time)], inside.open));
+    const placed = pieces.map((piece) => this.narrowed(piece, [equal(this.timeOf(piece, level), time)], inside.open));
     return { kind: "loop", loop, body: this.scan(placed, inside) };
   }
 
   /** The piece's times are `start` plus multiples of `step`. */
   private strideOf(piece: Piece, level: Level): { start: Linear; step: bigint } {
     const { now } = this;
-    const { system } = this.given(piece, [equal(this.timeOf(piece, level), variable(now))], [...level.open, now]);
+    const { system } = this.narrowed(piece, [equal(this.timeOf(piece, level), variable(now))], [...level.open, now]);
     for (const constraint of system.filter((each) => each.equality && abs(factorOf(each, now)) === 1n)) {
       const rest = add(variable(now), constraint.expr, -factorOf(constraint, now));
       const hidden = [...rest.terms].filter(([name]) => !this.isKnown(variable(name), level.open));
@@ -243,13 +247,13 @@ class Scanner {
       .map((each) => factorOf(each, this.now));
     const [hasStart, hasEnd] = [factors.some((factor) => factor > 0n), factors.some((factor) => factor < 0n)];
     if (hasStart && hasEnd) return piece;
-    const end = hasStart ? this.wishes.endOfEndless?.() : undefined;
+    const end = hasStart ? this.settings.endOfEndless?.() : undefined;
     if (!end) throw new Intractable(hasStart ? "has an endless loop" : "has a loop with no first iteration");
-    return this.given(piece, [atLeast(offset(end, -1n), this.timeOf(piece, level))], level.open);
+    return this.narrowed(piece, [atLeast(offset(end, -1n), this.timeOf(piece, level))], level.open);
   }
 
   /** The piece where more holds. Each variable that is not known, and that an equality gives, is replaced. */
-  private given(piece: Piece, more: System, open: readonly string[]): Piece {
+  private narrowed(piece: Piece, more: System, open: readonly string[]): Piece {
     const { space } = this;
     const system = tidied([...piece.system, ...more]);
     for (const { expr } of system.filter(({ equality }) => equality))
@@ -261,7 +265,7 @@ class Scanner {
         const [time, values] = [piece.time, piece.values].map((all) =>
           all.map((form) => space.substitute(form, forms)),
         );
-        return this.given({ ...piece, time, values, system: substituted(system, forms, space) }, [], open);
+        return this.narrowed({ ...piece, time, values, system: substituted(system, forms, space) }, [], open);
       }
     return { ...piece, system };
   }

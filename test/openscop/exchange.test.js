@@ -124,3 +124,31 @@ test("a file with fewer scops schedules only the regions that they match", (t) =
   );
   t.regex(imported(first, exported(PRODUCT)).diagnostics[0].message, /does not match @first/);
 });
+
+test("results of one loop that are used later keep their one name", (t) => {
+  const text = `func.func @kernel(%A: memref<8xf64>, %x: f64) -> (f64, f64) {
+    %r:2 = affine.for %i = 0 to 8 iter_args(%a = %x, %b = %x) -> (f64, f64) {
+      %v = affine.load %A[%i] : memref<8xf64>
+      %s = arith.subf %v, %b : f64
+      affine.yield %s, %a : f64, f64
+    }
+    return %r#0, %r#1 : f64, f64
+  }`;
+  const { output } = imported(text, exported(text), { preserveSource: true });
+  t.notRegex(output, /iter_args|affine\.apply/);
+  t.is(changeInResults(text, output, { args: ["1.5"], dims: [] }), undefined);
+});
+
+test("a body has the parameters' names, and computes in the widths of its ops", (t) => {
+  const text = `func.func @kernel(%A: memref<?xi64>, %n: i32) {
+    %size = arith.index_cast %n : i32 to index
+    %big = arith.constant 100000 : i64
+    affine.for %i = 0 to %size {
+      %exp = arith.muli %big, %big : i64
+      affine.store %exp, %A[%i] : memref<?xi64>
+    }
+    return
+  }`;
+  t.regex(exported(text), /A\[i\] = 100000LL \* 100000LL;/);
+  t.regex(exported(copying("real(8) a(n, n), b(n, n)").replace("= b(i, j)", "= n"), "", FORTRAN), /= \(double\)n;/);
+});

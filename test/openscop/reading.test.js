@@ -57,3 +57,9 @@ test("a body stays text, and no loop hides one of its names", (t) => {
   t.regex(output, /for \(int c1_2 = [^]*const int i = -c1_2;/);
   t.true(output.includes(`${body};\n`));
 });
+
+test("a body keeps its lines for the preprocessor, and great numbers get wide counters", (t) => {
+  const body = "#ifdef X\nf(i);\n#endif\n";
+  const { output } = fromScop(scopOf({ loops: "i", domain: "0 <= i < 3000000000", time: ["i"], body }), { emit: "c" });
+  t.regex(output, /for \(long long i = 0; i <= 2999999999; i\+\+\) \{\s*#ifdef X\s*f\(i\);\s*#endif/);
+});

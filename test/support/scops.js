@@ -1,6 +1,6 @@
 /** Small scops written briefly, what a scop's relations say by brute force, and what its loops do when they run. */
 import { optimize } from "#dist/index.js";
-import { bodyExtension, bodyOf, parameterNames } from "#dist/languages/openscop/extensions.js";
+import { bodyExtension, statementBody, parameterNames } from "#dist/languages/openscop/extensions.js";
 import { printScops } from "#dist/languages/openscop/print.js";
 import { readScops } from "#dist/languages/openscop/read.js";
 import { iteratorCount, relationOf } from "#dist/languages/openscop/syntax.js";
@@ -150,7 +150,7 @@ export function pointsOf({ statements }, parameters) {
 /** The scop, with bodies that call `visit` with their number and iterators. */
 export function visiting(scop) {
   const statements = scop.statements.map((statement, at) => {
-    const given = bodyOf(statement, at).iterators;
+    const given = statementBody(statement, at).iterators;
     const iterators = new Set(given).size === iteratorCount(statement) ? given : given.map((_, dim) => `x${dim}`);
     return {
       ...statement,

@@ -14,7 +14,7 @@ import { progress, Race } from "../measure-runs.js";
 import { SIGNALS, Workshop } from "../measure-workshop.js";
 import { NOT_RUNNABLE, secondsIn } from "../measure.js";
 import { refuseOverwrite } from "../overwrites.js";
-import { Duel } from "./duel.js";
+import { Duel, type Outcome } from "./duel.js";
 import { entriesFor, type Entry } from "./entries.js";
 import { thisMachine, answerTo, firstAnswer, type FirstAnswer } from "./model.js";
 
@@ -42,7 +42,7 @@ interface Session {
   readonly workshop: Workshop;
 }
 
-/** The share of an entry's time that its source may take, to give the results that all others must. */
+/** All results are compared with those of the model's schedule. The source may take this share of the time to confirm them. */
 const SHARE_OF_SOURCE = 0.15;
 
 const now = (): number => process.uptime();
@@ -130,30 +130,18 @@ async function tuneEntry(standing: Standing, { job, flags, model, workshop }: Se
   const duel = new Duel(race, program, first.seconds);
   let count = 0;
 
-  async function challenge(
-    script: string,
-    label: string,
-    version = programFor(script),
-    limit?: number,
-  ): Promise<boolean> {
-    if (!version) return false;
-    const { verdict, speedup, difference } = await duel.against({ label, program: version }, limit);
+  function show(label: string, script: string, { verdict, speedup, difference }: Outcome): boolean {
     if (verdict === "differs") {
       process.exitCode = 1;
-      report([
-        diagnostic(
-          "error",
-          `results differ, which is a fault of Loopwright or of the compiler: ${difference}`,
-          entry.position,
-        ),
-      ]);
+      const message = `results differ, which is a fault of Loopwright or of the compiler: ${difference}`;
+      report([diagnostic("error", message, entry.position)]);
     }
     if (verdict === "wins") [standing.script, standing.speedup] = [script, standing.speedup * (speedup ?? 1)];
     const outcome =
       standing.speedup > 1
         ? `${standing.speedup.toFixed(2)} times as fast as the model's schedule`
         : "the model's schedule stays";
-    standing.note = `${outcome}, after ${++count} others${sizes}`;
+    standing.note = `${outcome}, after ${++count} others${sizes}${doubt}`;
     const measured = speedup === undefined ? "too slow" : `${speedup.toFixed(2)}×`;
     progress(
       `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
@@ -161,13 +149,30 @@ async function tuneEntry(standing: Standing, { job, flags, model, workshop }: Se
     return verdict === "wins";
   }
 
+  async function challenge(script: string, label: string): Promise<boolean> {
+    try {
+      const version = programFor(script);
+      return version !== undefined && show(label, script, await duel.against({ label, program: version }));
+    } catch (error) {
+      // One that cannot be built, or that crashes, leaves the others to be tried.
+      if (!(error instanceof UserError)) throw error;
+      progress("");
+      if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
+      return false;
+    }
+  }
+
   standing.note = `the model's schedule stays${sizes}`;
-  await challenge(
-    "",
-    "the source as it is",
-    call.source,
-    Math.max(SHARE_OF_SOURCE * (end - start), 1.5 * first.seconds),
-  );
+  const patience = Math.max(SHARE_OF_SOURCE * (end - start), 1.5 * first.seconds);
+  const ofSource = await duel.against({ label: "the source", program: call.source }, patience);
+  const doubt =
+    ofSource.speedup === undefined ? "; the source was too slow, so results were compared with the model's" : "";
+  show("the source as it is", "", ofSource);
+  if (ofSource.verdict === "differs")
+    return void ([standing.script, standing.note] = [
+      "",
+      "the source stays, since the model's schedule gives other results",
+    ]);
   const functions = entry.functions.filter((func) => names.includes(symbolDefinedBy(func) as string));
   await search(standing.script, {
     ask: (question) => answerTo(question, job, flags, functions),

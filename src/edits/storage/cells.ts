@@ -14,7 +14,7 @@ import { edit, reading, rewriteOps, type Edited, type Editor } from "./editor.js
 
 export const NO_SUBSCRIPTS: Applied = { map: { dims: 0, symbols: 0, results: [] }, operands: [] };
 
-class Cells {
+export class Cells {
   readonly allocations: Op[] = [];
   /** The cell that holds each value, wherever the value may be used. */
   readonly holding = new Map<Value, Value>();

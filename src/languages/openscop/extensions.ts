@@ -6,18 +6,23 @@ export interface Body {
   readonly text: string;
 }
 
+/** Any other line that starts with `#` is a comment. */
+const DIRECTIVE = /^#(if|ifdef|ifndef|elif|else|endif|define|undef|pragma)\b/;
+
 const numbered = (prefix: string, length: number, given: readonly string[] = []): string[] =>
   Array.from({ length }, (_, at) => given.at(at) ?? `${prefix}${at + 1}`);
 
 function linesOf(extensions: readonly Extension[], tag: string): string[] | undefined {
   const lines = extensions.find((each) => each.tag === tag)?.text.split("\n");
-  return lines?.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("#"));
+  return lines
+    ?.map((line) => line.trim())
+    .filter((line) => line !== "" && (!line.startsWith("#") || DIRECTIVE.test(line)));
 }
 
 const wordsOf = (lines: readonly string[]): string[] => lines.flatMap((line) => line.split("#")[0].match(/\S+/g) ?? []);
 
 /** `number` counts from 1. A statement with no body calls a function of that number. */
-export function bodyOf(statement: ScopStatement, number: number): Body {
+export function statementBody(statement: ScopStatement, number: number): Body {
   const extended = linesOf(statement.extensions, "extbody");
   const [count, ...rest] = linesOf(statement.extensions, "body") ?? extended?.slice(1 + parseInt(extended[0])) ?? ["0"];
   const names = parseInt(count) > 0 ? wordsOf(rest.splice(0, 1)) : [];
@@ -34,8 +39,9 @@ export function parameterNames(scop: Scop): string[] {
   return numbered("P", parameterCount(scop), scop.parameters);
 }
 
+/** What is no name is left empty. */
 export function timeNames({ extensions }: Scop): string[] {
-  return wordsOf(linesOf(extensions, "scatnames") ?? []);
+  return wordsOf(linesOf(extensions, "scatnames") ?? []).map((word) => (/^[a-z_]\w*$/i.test(word) ? word : ""));
 }
 
 export function timeNamesExtension(names: readonly string[]): Extension {

@@ -1,5 +1,5 @@
 /** Writes OpenScop. Each row gets a comment that says it in names. */
-import { arrayNames, bodyOf, parameterNames } from "./extensions.js";
+import { arrayNames, statementBody, parameterNames } from "./extensions.js";
 import type { Extension, Part, Relation, Scop, ScopStatement } from "./syntax.js";
 
 export function printScops(scops: readonly Scop[]): string {
@@ -47,7 +47,7 @@ function linesOf(scop: Scop): string[] {
     `# Statement ${at + 1}, and the number of its relations`,
     String(statement.relations.length),
     "",
-    ...statement.relations.flatMap((relation) => relationLines(relation, bodyOf(statement, at + 1).iterators)),
+    ...statement.relations.flatMap((relation) => relationLines(relation, statementBody(statement, at + 1).iterators)),
     "# Its extensions",
     String(statement.extensions.length),
     ...statement.extensions.map(extensionText),

@@ -9,6 +9,15 @@ interface ParsedPart extends Omit<Part, "rows"> {
   readonly rows: readonly { readonly start: number; readonly numbers: readonly bigint[] }[];
 }
 
+type ParsedRelation = Omit<Relation, "parts"> & { readonly parts: readonly ParsedPart[] };
+
+interface ParsedScop extends Omit<Scop, "context" | "statements"> {
+  readonly context: ParsedRelation;
+  readonly statements: readonly (Omit<ScopStatement, "relations"> & {
+    readonly relations: readonly ParsedRelation[];
+  })[];
+}
+
 const MOST_COLUMNS = 1000;
 
 export function readScops(source: Source): Scop[] {
@@ -28,9 +37,9 @@ export function readScops(source: Source): Scop[] {
     return { ...sizes, rows: rows.map(({ numbers }) => numbers) };
   }
 
-  const checked = (relation: Relation): Relation => ({
+  const checked = (relation: ParsedRelation): Relation => ({
     ...relation,
-    parts: (relation.parts as unknown as ParsedPart[]).map(checkedPart),
+    parts: relation.parts.map(checkedPart),
   });
 
   function checkStatement(statement: ScopStatement, parameters: number): void {
@@ -63,11 +72,11 @@ export function readScops(source: Source): Scop[] {
   });
 }
 
-function parsed(source: Source): Scop[] {
+function parsed(source: Source): ParsedScop[] {
   if (source.text.includes("\0"))
     throw new UserError(`'${source.name}' is not text, or is saved as UTF-16; save it as UTF-8`);
   try {
-    return parse(source.text) as Scop[];
+    return parse(source.text) as ParsedScop[];
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     const message = error.message.replace(/^E/, "e").replace(/\.$/, "");
