@@ -54,7 +54,7 @@ export class Workshop {
 
   readonly close = (): void => {
     this.child?.kill();
-    rmSync(this.folder, { recursive: true, force: true });
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   };
 
   get command(): string {
@@ -69,6 +69,8 @@ export class Workshop {
     const env = {
       OMP_STACKSIZE: "256M",
       ...process.env,
+      // A compiler that is stopped leaves its own temporary files.
+      TMPDIR: this.folder,
       ...(this.threads && { OMP_NUM_THREADS: String(this.threads) }),
     };
     const timeout = Math.max(1, Math.ceil(1000 * Math.min(seconds, this.deadline - process.uptime())));

@@ -61,11 +61,18 @@ export function unknownFlag({ name, value }: StrayFlag, command: Command, passes
     .filter(({ options }) => options.some(({ long, short }) => long === `--${name}` || short === `-${name}`))
     .map((owner) => `'loopwright ${owner === root ? "FILE" : `${owner.name()} ...`}'`);
   if (owners.length > 0) return new UserError(`unknown flag '${name}' here; it goes with ${owners.join(" or ")}`);
+  const known = ["help", ...command.options.flatMap(({ long }) => long?.slice(2) ?? [])];
+  const slip = optionNames().includes(name)
+    ? undefined
+    : slipOf(
+        name,
+        known.filter((flag) => flag.includes("-")),
+      );
+  if (slip) return new UserError(`unknown flag '${name}'; did you mean '${slip}'?`);
   const option = strayOption(name, value, passes);
   if (option) return option;
   const pass = /^O[1-3]?$/.test(name) ? OPTIMIZE : VERBS.find(([verb]) => verb.test(name))?.[1];
   if (pass?.startsWith("-")) return new UserError(`unknown flag '${name}'; run with ${pass}`);
-  const known = ["help", ...command.options.flatMap(({ long }) => long?.slice(2) ?? [])];
   const isSimilar = (flag: string): boolean => Math.abs(flag.length - name.length) <= 2 && flag[0] === name[0];
   const near = didYouMean(
     name,

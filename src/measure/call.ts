@@ -14,6 +14,8 @@ import type { Extent, Overrun, Reach, Sizes } from "./reach.js";
 export interface AskedSizes {
   readonly named: ReadonlyMap<string, string>;
   readonly others?: bigint;
+  /** A name may be meant for another function. */
+  readonly isShared?: boolean;
 }
 
 export interface Buffer {

@@ -66,6 +66,7 @@ export function sizingFor(kernels: readonly Kernel<unknown>[], asked: AskedSizes
 
 /** `sizes` are those that the function has taken, as `n=100`. */
 export function refuseStraySizes(asked: AskedSizes, sizes: readonly string[], owner: string, position: Position): void {
+  if (asked.isShared) return;
   const known = sizes.map((each) => each.split("=")[0]);
   const stray = [...asked.named.keys()].find(
     (name) => !known.some((each) => each === name || each.endsWith(`.${name}`)),

@@ -26,7 +26,7 @@ test.serial("tune tries other schedules, and the launcher applies its script", (
     options,
   );
   t.is(status, 0, stderr);
-  t.regex(stderr, /the source as it is: [^]*@product: .* after \d+ others, with --size n=120/);
+  t.regex(stderr, /the source as it is: [^]*@product: .* best of \d+, with --size n=120/);
   const built = loopwright(["compile", "--remarks", "--schedule", "k.schedule", "gcc", "-O1", "-c", "k.c"], options);
   t.is(built.status, 0);
   t.notRegex(built.stderr, /warning/);
@@ -52,4 +52,14 @@ test.serial("a call that outlasts the time limit leaves the model's schedule", (
   const { status, stdout } = loopwright(["tune", "k.c", "--size", "n=4000", "--time-limit", "3"], project(t));
   t.is(status, 0);
   t.regex(stdout, /^\/\/ @product: (not timed|one call takes too long)[^]*vectorize j /);
+});
+
+test.serial("a size may be for any one function, and a run that can time none keeps the old script", (t) => {
+  const options = project(t);
+  writeFileSync(join(options.cwd, "k.c"), PRODUCT + PRODUCT.replace("product", "other").replace(/\bn\b/g, "m"));
+  const tune = (size) => loopwright(["tune", "k.c", "--size", size, "--time-limit", "4", "-o", "k.schedule"], options);
+  t.notRegex(tune("n=60,m=50").stderr, /warning|error/);
+  const script = readFileSync(join(options.cwd, "k.schedule"), "utf8");
+  for (const size of ["q=60", "4000000"]) t.is(tune(size).status, 1, size);
+  t.is(readFileSync(join(options.cwd, "k.schedule"), "utf8"), script);
 });

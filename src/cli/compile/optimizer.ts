@@ -6,7 +6,7 @@ import { loadRules } from "../../passes/rules.js";
 import { failed, run, type Job, type Translation } from "../../passes/run.js";
 import { readScript } from "../../script/read.js";
 import { scriptPass } from "../../script/run.js";
-import type { Source } from "../../source.js";
+import { type Diagnostic, type Source } from "../../source.js";
 import { report } from "../files.js";
 import { settingsOf, type JobFlags } from "../job.js";
 
@@ -26,12 +26,15 @@ export async function optimized(
   const translation = translate(() => rules().database);
   const { source, module } = translation.unit;
   const remarks = options.remarks ? await import("../../explain/remark.js") : undefined;
+  // Remarks wait, since those of a stale script would not be true.
+  const said: Diagnostic[] = [];
   const listeners: Partial<Job> = {
-    record: remarks && ((history) => report([remarks.remarkOf(history, source)])),
-    recordRaising: remarks && ((raising, { start }) => report([remarks.raisingRemarkOf(raising, start, source)])),
+    record: remarks && ((history) => said.push(remarks.remarkOf(history, source))),
+    recordRaising: remarks && ((raising, { start }) => said.push(remarks.raisingRemarkOf(raising, start, source))),
   };
   if (module.regions[0].blocks[0].ops.length === 0) {
     for (const { raising, span } of translation.left) listeners.recordRaising?.(raising, span);
+    report(said);
     return "";
   }
   const own = options.passes.filter(({ script }) => !script);
@@ -41,17 +44,19 @@ export async function optimized(
     const pass = scriptPass(readScript(text), own);
     const lenient = { ...pass, script: pass.script && { ...pass.script, finish: (): void => undefined } };
     const { output, diagnostics } = run({ source, translation, rules, passes: [lenient, ...own], ...listeners });
-    if (!failed(diagnostics)) return output;
+    const made = said.splice(0);
+    if (!failed(diagnostics)) return (report(made), output);
     const stale = diagnostics.filter(({ severity }) => severity === "error");
     report(
       stale.map((each) => ({
         ...each,
         severity: "warning",
-        message: `${each.message}; the script is not used for ${source.name}`,
+        message: `${each.message.replace(/\?$/, "")}; the script is not used for ${source.name}, so edit it or write it again`,
       })),
     );
   }
   const { output, diagnostics } = run({ source, translation, rules, passes: own, ...listeners });
+  report(said);
   if (failed(diagnostics)) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
   return output;
 }

@@ -4,12 +4,13 @@ import type { Op } from "../../ir/ir.js";
 import { read } from "../../ir/read.js";
 import { spellSizes, checkNames, type AskedSizes } from "../../measure/call.js";
 import type { Program } from "../../measure/harness.js";
+import { refuseStraySizes, type Measurable } from "../../measure/sources.js";
 import { entriesOf, Subject } from "../../measure/subject.js";
 import { once } from "../../once.js";
 import type { PassCall } from "../../passes/pipeline.js";
 import { failed, run, type Job } from "../../passes/run.js";
 import { functionsIn } from "../../script/program.js";
-import type { Position } from "../../source.js";
+import { UserError, type Position } from "../../source.js";
 import type { LanguageFlags, SourceTranslation } from "../languages.js";
 import { callerFor, ownersIn } from "../measure-source.js";
 
@@ -34,6 +35,16 @@ interface Flags extends LanguageFlags {
   readonly function?: string;
 }
 
+/** Nothing, if no call can be made up. That is reported when its turn comes. */
+function sizesOf({ call }: Entry): readonly string[] | undefined {
+  try {
+    return call().sizes;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
 export function entriesFor(
   job: Job,
   translation: SourceTranslation | undefined,
@@ -41,24 +52,34 @@ export function entriesFor(
   flags: Flags,
 ): Entry[] {
   const { source } = job;
-  if (translation)
-    return ownersIn(translation, flags.function).map((owner) => ({
+  if (translation) {
+    const owners = ownersIn(translation, flags.function);
+    const callFor = (owner: Measurable): Call => {
+      const { sizes, programFor } = callerFor(owner, job, translation, { ...asked, isShared: true }, flags);
+      return {
+        sizes,
+        hasFastMath: false,
+        source: programFor(source.expansion?.written ?? ""),
+        programFor(script) {
+          const { output, diagnostics } = run({ ...job, passes: [script] });
+          return failed(diagnostics) ? undefined : programFor(output);
+        },
+      };
+    };
+    const entries = owners.map((owner) => ({
       name: owner.name,
       functions: owner.kernels.map(({ func }) => func),
       position: { source, offset: owner.start },
-      call() {
-        const { sizes, programFor } = callerFor(owner, job, translation, asked, flags);
-        return {
-          sizes,
-          hasFastMath: false,
-          source: programFor(source.expansion?.written ?? ""),
-          programFor(script) {
-            const { output, diagnostics } = run({ ...job, passes: [script] });
-            return failed(diagnostics) ? undefined : programFor(output);
-          },
-        };
-      },
+      call: once(() => callFor(owner)),
     }));
+    const sizes = entries.map(sizesOf);
+    const named = new Map(
+      [...asked.named].map(([name, value]) => [translation.language === "c" ? name : name.toLowerCase(), value]),
+    );
+    if (sizes.every((own) => own !== undefined))
+      refuseStraySizes({ named }, [...new Set(sizes.flat())], source.name, entries[0].position);
+    return entries;
+  }
 
   const { module } = read(source);
   const entries = entriesOf(module, flags.function, source);

@@ -1,4 +1,6 @@
 /** `loopwright tune [PASS FLAGS] FILE -o SCRIPT` */
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { symbolDefinedBy } from "../../ir/ops.js";
 import { parseSizes } from "../../measure/call.js";
 import { once } from "../../once.js";
@@ -57,6 +59,8 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
   const job = await jobOf(file, given.length > 0 ? given : parsePipeline("affine-loop-optimize"), flags);
   if (job.translation?.language === "openscop") throw new UserError(NOT_RUNNABLE);
   refuseOverwrite(flags.output, "the script", { source: file ?? "-", rules: ruleFilesOf(flags, job.rules()) });
+  if (flags.output !== undefined && !existsSync(dirname(flags.output)))
+    throw new UserError(`cannot write '${flags.output}': there is no such folder`);
   // The target only steers the model. Vectors are written for the machine that runs them.
   const entries = entriesFor(
     { ...job, rules: once(() => rulesOf({ ...flags, target: thisMachine() })) },
@@ -98,6 +102,7 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
   const threads = job.passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   const session = { job, flags, model, workshop: new Workshop(threads, end) };
 
+  let failures = 0;
   for (const [at, standing] of standings.entries()) {
     const rest = standings.slice(at).map(({ names }) => costOf(names));
     const share = Math.max(rest[0] / rest.reduce((a, b) => a + b), 1 / rest.length);
@@ -107,9 +112,12 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
       // What is wrong with one function leaves the others to be tuned.
       if (!(error instanceof UserError) || (now() < end && !error.diagnostic.location)) throw error;
       progress("");
-      if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
+      if (now() >= end) continue;
+      report([{ ...error.diagnostic, severity: "warning" }]);
+      failures++;
     }
   }
+  if (failures === standings.length) throw new UserError("no function could be timed, so no script is written");
   write();
 }
 
@@ -141,7 +149,7 @@ async function tuneEntry(standing: Standing, { job, flags, model, workshop }: Se
       standing.speedup > 1
         ? `${standing.speedup.toFixed(2)} times as fast as the model's schedule`
         : "the model's schedule stays";
-    standing.note = `${outcome}, after ${++count} others${sizes}${doubt}`;
+    standing.note = `${outcome}, best of ${++count + 1}${sizes}${doubt}`;
     const measured = speedup === undefined ? "too slow" : `${speedup.toFixed(2)}×`;
     progress(
       `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
