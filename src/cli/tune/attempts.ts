@@ -1,0 +1,105 @@
+/** The search for one function: builds each script that is proposed, has it timed, and says how it went. */
+import { symbolDefinedBy } from "../../ir/ops.js";
+import type { Program } from "../../measure/harness.js";
+import type { Job } from "../../passes/run.js";
+import { scriptPass } from "../../script/run.js";
+import { diagnostic, UserError } from "../../source.js";
+import { search } from "../../tune/search.js";
+import { parsed } from "../../tune/sections.js";
+import { report } from "../files.js";
+import type { JobFlags } from "../job.js";
+import { progress, Race } from "../measure-runs.js";
+import type { Workshop } from "../measure-workshop.js";
+import { Duel, type Outcome } from "./duel.js";
+import type { Entry } from "./entries.js";
+import { answerTo, type FirstAnswer } from "./model.js";
+
+/** What has been found for one entry. */
+export interface BestSoFar {
+  readonly entry: Entry;
+  /** The functions of the IR that no costlier entry runs. */
+  readonly names: readonly string[];
+  script: string;
+  speedup: number;
+  note: string;
+}
+
+interface Tools {
+  readonly job: Job;
+  readonly flags: JobFlags;
+  readonly model: FirstAnswer;
+  readonly workshop: Workshop;
+}
+
+/** All results are compared with those of the model's schedule. The source may take this share of the time to confirm them. */
+const SHARE_OF_SOURCE = 0.15;
+
+export const now = (): number => process.uptime();
+
+/** It keeps `best` up to date, since a signal may end it at any time. */
+export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }: Tools, end: number): Promise<void> {
+  const { entry, names } = best;
+  const [start, call] = [now(), entry.call()];
+  const programFor = (script: string): Program | undefined => call.programFor(scriptPass(parsed(script), job.passes));
+  const mayRound = call.hasFastMath || job.passes.some(({ enabled }) => enabled.includes("reassociate"));
+  const race = new Race(workshop, { runs: 1, timeLimit: end - start }, entry.position, call.sizes, mayRound, false);
+  const sizes = call.sizes.length > 0 ? `, with --size ${call.sizes.join(",")}` : "";
+
+  progress(`@${entry.name}: timing the model's schedule${sizes}`);
+  const program = programFor(best.script);
+  const first = program && (await race.enter({ label: `the model's @${entry.name}`, program }));
+  if (!program || !first)
+    return void (best.note = "one call takes too long; give a smaller --size or a greater --time-limit");
+  const duel = new Duel(race, program, first.seconds);
+  let [count, doubt] = [0, ""];
+
+  function show(label: string, script: string, { verdict, speedup, difference }: Outcome): boolean {
+    if (verdict === "differs") {
+      process.exitCode = 1;
+      const message = `results differ, which is a fault of Loopwright or of the compiler: ${difference}`;
+      report([diagnostic("error", message, entry.position)]);
+    }
+    if (verdict === "wins") [best.script, best.speedup] = [script, best.speedup * (speedup ?? 1)];
+    const outcome =
+      best.speedup > 1
+        ? `${best.speedup.toFixed(2)} times as fast as the model's schedule`
+        : "the model's schedule stays";
+    best.note = `${outcome}, best of ${++count + 1}${sizes}${doubt}`;
+    const measured = speedup === undefined ? "too slow" : `${speedup.toFixed(2)}×`;
+    progress(
+      `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
+    );
+    return verdict === "wins";
+  }
+
+  async function challenge(script: string, label: string): Promise<boolean> {
+    try {
+      const version = programFor(script);
+      return version !== undefined && show(label, script, await duel.against({ label, program: version }));
+    } catch (error) {
+      // One that cannot be built, or that crashes, leaves the others to be tried.
+      if (!(error instanceof UserError)) throw error;
+      progress("");
+      if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
+      return false;
+    }
+  }
+
+  best.note = `the model's schedule stays${sizes}`;
+  const patience = Math.max(SHARE_OF_SOURCE * (end - start), 1.5 * first.seconds);
+  const ofSource = await duel.against({ label: "the source", program: call.source }, patience);
+  if (ofSource.speedup === undefined) doubt = "; the source was too slow, so results were compared with the model's";
+  show("the source as it is", "", ofSource);
+  if (ofSource.verdict === "differs") {
+    best.script = "";
+    best.note = "the source stays, since the model's schedule gives other results";
+    return;
+  }
+  const functions = entry.functions.filter((func) => names.includes(symbolDefinedBy(func) as string));
+  await search(best.script, {
+    ask: (question) => answerTo(question, job, flags, functions),
+    challenge,
+    costOf: model.costOf,
+    left: () => (end - now()) / (end - start),
+  });
+}
