@@ -57,9 +57,11 @@ test.serial("a call that outlasts the time limit leaves the model's schedule", (
 test.serial("a size may be for any one function, and a run that can time none keeps the old script", (t) => {
   const options = project(t);
   writeFileSync(join(options.cwd, "k.c"), PRODUCT + PRODUCT.replace("product", "other").replace(/\bn\b/g, "m"));
-  const tune = (size) => loopwright(["tune", "k.c", "--size", size, "--time-limit", "4", "-o", "k.schedule"], options);
-  t.notRegex(tune("n=60,m=50").stderr, /warning|error/);
+  const tune = (size, seconds) =>
+    loopwright(["tune", "k.c", "--size", size, "--time-limit", seconds, "-o", "k.schedule"], options);
+  t.notRegex(tune("n=60,m=50", "4").stderr, /warning|error/);
   const script = readFileSync(join(options.cwd, "k.schedule"), "utf8");
-  for (const size of ["q=60", "4000000"]) t.is(tune(size).status, 1, size);
+  // These fail at once. The long limit is so that they do not run out of time first on a busy machine.
+  for (const size of ["q=60", "4000000"]) t.is(tune(size, "600").status, 1, size);
   t.is(readFileSync(join(options.cwd, "k.schedule"), "utf8"), script);
 });
