@@ -117,9 +117,9 @@ slow("steps are tried by their expected gain, each after those that prepare it",
     const rows = [...text.matchAll(/^ *P = (\d+), Step = "(.*)"/gm)];
     return rows.sort((a, b) => a[1] - b[1]).map(([, , step]) => step);
   };
-  t.deepEqual(orderUnder("").slice(4), ["expand", "defer", "merge", "reverse", "skew", "split", "sort", "peel"]);
+  t.deepEqual(orderUnder("").slice(4), ["expand", "reverse", "defer", "merge", "skew", "split", "sort", "peel"]);
   const sortingFirst = orderUnder('expected_gain("sort", 99).');
-  t.deepEqual(sortingFirst.slice(4), ["expand", "split", "sort", "defer", "merge", "reverse", "skew", "peel"]);
+  t.deepEqual(sortingFirst.slice(4), ["expand", "reverse", "defer", "split", "merge", "sort", "skew", "peel"]);
 });
 
 slow("with room for one variant, the step with the greater expected gain gets it", (t) => {
