@@ -1,15 +1,17 @@
 /**
  * How much `tune` gains over the model, when the benchmarks' own clock times both.
  *
- *     npm run bench:tune -- [--suite polybench,beyond] [--kernels a,b] [--time-limit 60] [--target FILE.dl]
+ *     npm run bench:tune -- [--suite polybench,beyond] [--kernels a,b] [--time-limit 60] [--target FILE.dl] [--keep DIR]
  *
  * The model always has this machine's facts. `--target` gives others to `tune` alone, to show how much it recovers.
+ * `--keep` saves each kernel's script, and what `tune` said of each try.
  */
-import { mkdtempSync, rmSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
-import { runProgram, tool } from "../test/llvm/support/tools.js";
+import { parseArgs, promisify } from "node:util";
+import { tool } from "../test/llvm/support/tools.js";
 import { callOf } from "../test/support/call.js";
 import { SUITES } from "./suites.js";
 import { Builder, COMMAND, headerOf } from "./support/programs.js";
@@ -18,7 +20,13 @@ import { Timer } from "./support/timer.js";
 
 const text = (given) => ({ type: "string", default: given });
 const { values } = parseArgs({
-  options: { suite: text("polybench,beyond"), kernels: text(""), "time-limit": text("60"), target: text("host") },
+  options: {
+    suite: text("polybench,beyond"),
+    kernels: text(""),
+    "time-limit": text("60"),
+    target: text("host"),
+    keep: text(""),
+  },
 });
 const MODEL = { name: "model", passes: "affine-loop-optimize", target: "host" };
 const ROUNDS = 3;
@@ -36,10 +44,17 @@ function sizesOf(source) {
   return [`--function=${call.entry}`, ...sizes.map((size) => `--size=${size}`)];
 }
 
-async function gainOf(kernel, schedule, builder) {
+async function gainOf(kernel, folder, builder) {
+  const [source, schedule, log] = ["mlir", "schedule", "log"].map((type) => join(folder, `${kernel.name}.${type}`));
+  writeFileSync(source, kernel.text);
   const flags = [`--target=${values.target}`, `--time-limit=${values["time-limit"]}`, ...sizesOf(kernel.text)];
-  const options = { input: kernel.text, env: { ...process.env, CC: tool("clang") } };
-  await runProgram(process.execPath, [COMMAND, "tune", ...flags, "-o", schedule], options);
+  const options = { env: { ...process.env, CC: tool("clang") } };
+  const { stderr } = await promisify(execFile)(
+    process.execPath,
+    [COMMAND, "tune", ...flags, source, "-o", schedule],
+    options,
+  );
+  writeFileSync(log, stderr);
   const programs = [
     await builder.build(kernel, MODEL),
     await builder.build(kernel, { ...MODEL, name: "tuned", schedule }),
@@ -51,18 +66,19 @@ async function gainOf(kernel, schedule, builder) {
   return timings[0].seconds / timings[1].seconds;
 }
 
-const [folder, builder] = [mkdtempSync(join(tmpdir(), "loopwright-")), new Builder({})];
+const [folder, builder] = [values.keep || mkdtempSync(join(tmpdir(), "loopwright-")), new Builder({})];
+mkdirSync(folder, { recursive: true });
 try {
   for (const suite of values.suite.split(",")) {
     const gains = [];
     for (const kernel of SUITES[suite].kernels()) {
       if (values.kernels && !values.kernels.split(",").includes(kernel.name)) continue;
-      gains.push(await gainOf(kernel, join(folder, "schedule"), builder));
+      gains.push(await gainOf(kernel, folder, builder));
       console.log(`${kernel.name.padEnd(24)} ${gains.at(-1).toFixed(2)}`);
     }
     if (gains.length > 0) console.log(`${`${suite}, geometric mean`.padEnd(24)} ${geometricMean(gains).toFixed(2)}\n`);
   }
 } finally {
   builder.dispose();
-  rmSync(folder, { recursive: true });
+  if (!values.keep) rmSync(folder, { recursive: true });
 }
