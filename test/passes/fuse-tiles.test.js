@@ -93,3 +93,10 @@ slow("the page shows the one nest that is emitted", (t) => {
   const { stdout } = loopwright(["explain", `-${PASSES}`, "-", "--at", "2", "--html", "-"], { input: LARGE });
   t.regex(/After, with the nests[^]*?<\/pre>/.exec(stdout)[0], /vector\.broadcast/);
 });
+
+test("a product whose rows a rule keeps from being jammed takes no guests", (t) => {
+  const text = layer({ rows: 60, lanes: 400, steps: 500 });
+  const result = optimized(text, { passes: PASSES, ...ruleFile('violation("mine", L) :- jammed(L, _).') });
+  t.regex(result.output, /vector</);
+  t.deepEqual(inTiles(result), [false, false, false, false]);
+});
