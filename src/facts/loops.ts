@@ -80,6 +80,9 @@ function addLoop(facts: FactTable, space: Space, statement: Statement, position:
   if (![...bounds, ...tests].every((form) => space.isAffine(form))) facts.add("not_affine", id);
 
   const extents = loop.upper.flatMap((upper) => loop.lower.map((lower) => subtract(upper, lower)));
+  const slides = (form: (typeof bounds)[number]): boolean => space.variation([form]).loops.length > 0;
+  if (loop.lower.some((lower) => slides(lower) && loop.upper.some((upper) => !slides(subtract(upper, lower)))))
+    facts.add("slides_along", id);
   const known = extents.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);
   const derived = [
     ...(known.length === 0 && read.length > 0 ? [hull(loop, statement, space)] : []),

@@ -10,7 +10,7 @@ import type { Nest } from "../region/nest.js";
 const OUTLINE = new Set(
   `statement arithmetic divisions rounds guarded guarded_otherwise value_flows
    loop continues constant_trips declared_parallel has_iter_args bound_reads guard_reads uneven bound_may_fail
-   counts_from not_affine access access_position access_operand`.split(/\s+/),
+   slides_along counts_from not_affine access access_position access_operand`.split(/\s+/),
 );
 
 /** A larger nest is unlikely to have a like, and what is kept for it doubles with each loop. */
