@@ -8,7 +8,9 @@
 StartLine = _ @(Section / Directive / Edit)? _ ("//" .*)?
 
 Section
-  = "function" __ "@"? name:Word line:("@" @Count)? { return given({ kind: "function", name, line }); }
+  = "function" __ "@"? name:Word line:("@" @Count)? from:(__ "from" __ @Count)? {
+      return given({ kind: "function", name, line, from });
+    }
   / "module" line:("@" @Count)? { return given({ kind: "function", line }); }
 
 Directive

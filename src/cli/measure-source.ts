@@ -13,6 +13,7 @@ import { report } from "./files.js";
 import { preprocessorFlags, type LanguageFlags, type SourceTranslation } from "./languages.js";
 import { showEach, type Result } from "./measure-results.js";
 import { Race, type Limits } from "./measure-runs.js";
+import { allowRounding, threadsOf } from "./measure-settings.js";
 import { Workshop } from "./measure-workshop.js";
 
 interface Flags extends LanguageFlags {
@@ -78,8 +79,7 @@ export async function measureSource(
   report(diagnostics);
   if (failed(diagnostics)) return void (process.exitCode = 1);
   const owners = ownersIn(translation, flags.function);
-  const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
-  const workshop = new Workshop(threads);
+  const workshop = new Workshop(threadsOf(passes));
   const resultOf = async (owner: Measurable): Promise<Result> => {
     const { name, kernels } = owner;
     if (!kernels.some((kernel) => output.includes(`lw_${kernel.name.replace(".", "_")}_loops`)))
@@ -87,13 +87,7 @@ export async function measureSource(
     const position = { source, offset: owner.start };
     const { programFor, sizes } = callerFor(owner, job, translation, asked, flags);
     const [before, after] = [source.expansion?.written ?? "", output].map(programFor);
-    const race = new Race(
-      workshop,
-      limits,
-      position,
-      sizes,
-      passes.some(({ enabled }) => enabled.includes("reassociate")),
-    );
+    const race = new Race(workshop, limits, position, sizes, allowRounding(passes));
     const first = await race.enter({ label: `the source of @${name}`, program: before });
     await race.enter({ label: `the transformed @${name}`, program: after });
     await race.finish();

@@ -19,6 +19,7 @@ import { jobOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";
 import { showEach, type Result } from "./measure-results.js";
 import { Race, type Limits, type Version } from "./measure-runs.js";
+import { allowRounding, NOT_RUNNABLE, secondsIn, threadsOf } from "./measure-settings.js";
 import { Workshop } from "./measure-workshop.js";
 
 interface Flags extends JobFlags {
@@ -47,10 +48,6 @@ interface Plan {
   readonly mayRound: boolean;
 }
 
-export const NOT_RUNNABLE = "OpenScop has no types or sizes to run with; --import its schedule into the source";
-
-const DAY = 86_400;
-
 export async function measureFile(file: string | undefined, passes: readonly PassCall[], flags: Flags): Promise<void> {
   const [limits, asked] = [limitsOf(flags), parseSizes(flags.size ?? [])];
   const job = await jobOf(file, flags.import ? passes : orDefault(passes, languageOf(file, flags)), flags);
@@ -63,7 +60,6 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
   const entries = entriesOf(outcome.before, flags.function, source);
   checkNames(asked, entries);
   const ordersIn = flags.allOrders ? orderFinder(job, outcome, flags.at) : () => [];
-  const threads = passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
   let workshop: Workshop | undefined;
   const resultOf = async (entry: Op): Promise<Result> => {
     const subject = new Subject(entry, outcome.before, source, rules.database);
@@ -75,10 +71,10 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
       ...(transformed ? [] : nextSteps(subject, job.passes)),
     ];
     if (!transformed && nests.length === 0) return { function: subject.name, notes };
-    const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
+    const mayRound = subject.hasFastMath() || allowRounding(passes);
     const args = fitting(subject.argumentsFor(asked), subject);
     const plan = { subject, args, transformed, nests, notes, mayRound };
-    return measure(plan, (workshop ??= new Workshop(threads)), limits);
+    return measure(plan, (workshop ??= new Workshop(threadsOf(passes))), limits);
   };
   await showEach(entries, resultOf, flags.json);
 }
@@ -90,11 +86,6 @@ function limitsOf({ runs, timeLimit, at, allOrders, splitInputFile }: Flags): Li
   checkAt(at);
   if (!/^[1-9]\d{0,3}$/.test(runs)) throw new UserError(`--runs takes a whole number from 1 to 9999, not '${runs}'`);
   return { runs: Number(runs), timeLimit: secondsIn(timeLimit) };
-}
-
-export function secondsIn(timeLimit: string): number {
-  if (Number(timeLimit) > 0 && Number(timeLimit) <= DAY) return Number(timeLimit);
-  throw new UserError(`--time-limit takes a number of seconds above 0 and up to ${DAY}, not '${timeLimit}'`);
 }
 
 /** Nothing after an error, which has been reported. */

@@ -9,8 +9,8 @@ export function printName({ name, line, column, copy }: Name): string {
   return word(name, "%") + clause("@", line) + clause(":", column) + clause("#", copy);
 }
 
-export function printScope({ name, line }: Scope): string {
-  return (name === undefined ? "module" : `function ${word(name, "")}`) + clause("@", line);
+export function printScope({ name, line, from }: Scope): string {
+  return (name === undefined ? "module" : `function ${word(name, "")}`) + clause("@", line) + clause(" from ", from);
 }
 
 export function printFunctionEdit({ kind, subjects }: FunctionCommand): string {

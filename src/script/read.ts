@@ -6,7 +6,7 @@ import type { Command, Line, Scope, Script, Section } from "./syntax.js";
 
 /** How each line is written, by its first word. */
 const FORMS: Readonly<Record<string, string>> = {
-  function: "function NAME",
+  function: "function NAME [from LINE]",
   module: "module",
   keep: "keep [LOOP, ...]",
   raise: "raise",
@@ -64,8 +64,8 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Copies and lanes are written out. Below the last limit, no bound that an edit derives passes 64 bits. */
-const MOST_COPIES = 32n;
-const MOST_LANES = 128n;
+export const MOST_COPIES = 32n;
+export const MOST_LANES = 128n;
 const MOST_NUMBER = 1n << 20n;
 
 /** Whether the text is meant as a line of a script, and not as a list of loops. So is a misspelt one with a size. */

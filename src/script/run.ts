@@ -1,18 +1,20 @@
 /** A script as a pass: it makes exactly the script's edits, and keeps later passes from the nests that it names. */
 import { didYouMean } from "../datalog/nearest.js";
 import { isTreeEdit, loopsOf, withLoops, type TreeEdit } from "../edits/edit.js";
+import { lineOfOp } from "../facts/nest.js";
 import type { Op, Span } from "../ir/ir.js";
 import { replaceInside } from "../ir/ops.js";
 import { EXACT } from "../passes/options.js";
 import type { PassContext } from "../passes/pass.js";
 import type { PassCall } from "../passes/pipeline.js";
 import { raise } from "../passes/raise.js";
-import { lineOf, UserError, type Source } from "../source.js";
+import { UserError, type Source } from "../source.js";
 import { historiesOf } from "./histories.js";
 import { messageOf, Refusal } from "./faults.js";
 import { functionLine } from "./function-edits.js";
 import { fuseLine } from "./fusion.js";
 import { chainTo, listLoops, LoopNames, Misnamed, refOf, type Listed } from "./loops.js";
+import { linesFor } from "./moved.js";
 import { printName, printScope } from "./print.js";
 import { functionsIn, pathTo, rootOf, type Function } from "./program.js";
 import type { Name, Scope, Script, Section } from "./syntax.js";
@@ -84,7 +86,7 @@ export function runScript(
             ? workspace.module
             : (functionsIn(workspace.module).find((each) => each.op.span === op.span)?.op ?? op);
         const names = (): LoopNames => new LoopNames(listLoops(scope(), workspace.treeAt), context.source);
-        for (const line of section.lines)
+        for (const line of linesFor(section, lineOfOp(context.source, op)))
           runLine({ workspace, functionName: name, names, line }, scope, script.source, traces.left);
       }
       workspace.settle();
@@ -102,7 +104,7 @@ export function runScript(
 function scopesFor({ name, line }: Scope, module: Op, source: Source): Function[] {
   const all =
     name === undefined ? [{ name: "", op: module }] : functionsIn(module).filter((each) => each.name === name);
-  return all.filter(({ op }) => line === undefined || lineOf({ source, offset: op.span?.start ?? 0 }) === line);
+  return all.filter(({ op }) => line === undefined || lineOfOp(source, op) === line);
 }
 
 function raisedIn(op: Op, scopes: readonly Function[], context: PassContext): Op {

@@ -19,6 +19,8 @@ export interface Scope {
   readonly kind: "function";
   readonly name?: string;
   readonly line?: number;
+  /** The line on which the function started when the lines in the names of its section were written. */
+  readonly from?: number;
 }
 
 /** An edit of a whole function. It is made for all its subjects at once. */

@@ -1,6 +1,7 @@
 /** The scripts that differ from one in a size or two, or in one copy of an operand. */
 import type { Edit } from "../edits/edit.js";
 import { printEdit, printName } from "../script/print.js";
+import { MOST_COPIES, MOST_LANES } from "../script/read.js";
 import type { Line, Name, Section } from "../script/syntax.js";
 import { parsed } from "./sections.js";
 
@@ -116,7 +117,9 @@ function shapesAt(line: Line, { lines }: Section): Changes[] {
     for (const side of sides) {
       const edit = editOf(side);
       if (edit?.kind !== "jam" && edit?.kind !== "vectorize") continue;
-      const size = scaled(edit.sizes[0], edit.kind === "jam" ? rows : lanes);
+      const [wanted, most] =
+        edit.kind === "jam" ? [scaled(edit.sizes[0], rows), MOST_COPIES] : [scaled(edit.sizes[0], lanes), MOST_LANES];
+      const size = wanted < 2n ? 2n : wanted > most ? most : wanted;
       changes.set(side, { ...edit, sizes: [size] });
       const block = at > 0 ? lines[at - 1] : undefined;
       const tile = block && (changes.get(block) ?? editOf(block));

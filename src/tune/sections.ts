@@ -1,19 +1,31 @@
 /** A script as the parts that belong to each function. The edits of two functions never meet, so parts combine freely. */
 import { printScope } from "../script/print.js";
 import { readScript } from "../script/read.js";
-import type { Script } from "../script/syntax.js";
+import type { Scope, Script, Section } from "../script/syntax.js";
 
 export const parsed = (text: string): Script => readScript({ name: "<tuned>", text });
 
 /** The sections for some functions, in their rounds. */
 export function partFor(text: string, isWanted: (name: string | undefined) => boolean): string {
-  const rounds = parsed(text).rounds.map((sections) =>
-    sections
-      .filter(({ scope }) => isWanted(scope.content.name))
-      .flatMap(({ scope, lines }) => [`${printScope(scope.content)}\n`, ...lines.map((line) => `  ${line.text}\n`)])
-      .join(""),
+  return withScopes(text, ({ scope }) => (isWanted(scope.content.name) ? scope.content : undefined));
+}
+
+/** Each section that names a line also says where its function starts, and so outlasts edits above that function. */
+export function anchored(text: string, starts: ReadonlyMap<string | undefined, number>): string {
+  return withScopes(text, ({ scope: { content }, lines }) =>
+    content.line === undefined && lines.some((line) => /@\d/.test(line.text))
+      ? { ...content, from: starts.get(content.name) }
+      : content,
   );
-  return inTurn(rounds);
+}
+
+/** A section that gets no scope is left out. */
+function withScopes(text: string, scopeOf: (section: Section) => Scope | undefined): string {
+  const printed = (section: Section): string[] => {
+    const scope = scopeOf(section);
+    return scope ? [`${printScope(scope)}\n`, ...section.lines.map((line) => `  ${line.text}\n`)] : [];
+  };
+  return inTurn(parsed(text).rounds.map((sections) => sections.flatMap(printed).join("")));
 }
 
 export function inTurn(parts: readonly string[]): string {

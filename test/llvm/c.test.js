@@ -138,7 +138,7 @@ test.serial("make builds in parallel with a script, whose stale line is a warnin
   });
   const { status, stderr } = run("make", "-j2", `CC=${process.execPath} ${COMMAND} compile --schedule script gcc`);
   t.is(status, 0);
-  t.regex(stderr, /^script:6:\d+: warning: there is no loop 'z'.*not used for old\.c, so edit it/);
+  t.regex(stderr, /^script:6:\d+: warning: there is no loop 'z'[^]*not used for old\.c, so edit it/);
   for (const name of ["k.o", "old.o"]) t.regex(read(name), /lw_\w+_loops/);
 });
 

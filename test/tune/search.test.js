@@ -3,7 +3,7 @@ import test from "ava";
 import { optimize, schedule } from "#dist/index.js";
 import { neighboursOf, rivalsOf } from "#dist/tune/neighbours.js";
 import { search } from "#dist/tune/search.js";
-import { sealed } from "#dist/tune/sections.js";
+import { anchored, parsed, sealed } from "#dist/tune/sections.js";
 import { changeInResults } from "../support/compare.js";
 import { kernel } from "../support/kernel.js";
 import { some } from "../support/suites.js";
@@ -55,4 +55,20 @@ test("the search takes the better answer of the model, and then climbs to the be
 test("a pass adds nothing to a winner that leaves a nest as it is", (t) => {
   t.is(applied(sealed("", MODEL, ["kernel"]), PASSES), optimize(PRODUCT, { passes: "" }).output);
   t.is(sealed(MODEL, MODEL, ["kernel"]), MODEL);
+});
+
+test("an anchored script gives the same loops after lines are added above its function", (t) => {
+  const nest = (body) => `for i 0 n { for j 0 n { ${body} } }`;
+  const text = kernel({ n: "index", A: GRID, B: GRID }, nest("A[j, i] = B[j, i];") + nest("B[j, i] = A[i, j];"));
+  const { script } = schedule(text, PASSES);
+  const start = text.split("\n").findIndex((line) => line.includes("func.func")) + 1;
+  const under = (source, own) => optimize(source, { schedule: { name: "s", text: own } }).output;
+  const moved = `// a\n// b\n${text}`;
+  t.is(under(moved, script), undefined);
+  t.is(under(moved, anchored(script, new Map([["kernel", start]]))), optimize(text, PASSES).output);
+});
+
+test("every neighbour of the least and of the greatest tile can be read", (t) => {
+  for (const { text } of neighboursOf("function f\n  jam a 2\n  vectorize b 128\n", () => 1))
+    t.notThrows(() => parsed(text));
 });

@@ -6,7 +6,7 @@ import { loadRules } from "../../passes/rules.js";
 import { failed, run, type Job, type Translation } from "../../passes/run.js";
 import { readScript } from "../../script/read.js";
 import { scriptPass } from "../../script/run.js";
-import { type Diagnostic, type Source } from "../../source.js";
+import { diagnostic, type Diagnostic, type Source } from "../../source.js";
 import { report } from "../files.js";
 import { settingsOf, type JobFlags } from "../job.js";
 
@@ -45,15 +45,13 @@ export async function optimized(
     const lenient = { ...pass, script: pass.script && { ...pass.script, finish: (): void => undefined } };
     const { output, diagnostics } = run({ source, translation, rules, passes: [lenient, ...own], ...listeners });
     const made = said.splice(0);
-    if (!failed(diagnostics)) return (report(made), output);
+    if (!failed(diagnostics)) {
+      report(made);
+      return output;
+    }
     const stale = diagnostics.filter(({ severity }) => severity === "error");
-    report(
-      stale.map((each) => ({
-        ...each,
-        severity: "warning",
-        message: `${each.message.replace(/\?$/, "")}; the script is not used for ${source.name}, so edit it or write it again`,
-      })),
-    );
+    const advice = `the script is not used for ${source.name}, so edit it or write it again`;
+    report([...stale.map((each): Diagnostic => ({ ...each, severity: "warning" })), diagnostic("warning", advice)]);
   }
   const { output, diagnostics } = run({ source, translation, rules, passes: own, ...listeners });
   report(said);

@@ -9,6 +9,7 @@ import { parsed } from "../../tune/sections.js";
 import { report } from "../files.js";
 import type { JobFlags } from "../job.js";
 import { progress, Race } from "../measure-runs.js";
+import { allowRounding } from "../measure-settings.js";
 import type { Workshop } from "../measure-workshop.js";
 import { Duel, type Outcome } from "./duel.js";
 import type { Entry } from "./entries.js";
@@ -41,7 +42,7 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
   const { entry, names } = best;
   const [start, call] = [now(), entry.call()];
   const programFor = (script: string): Program | undefined => call.programFor(scriptPass(parsed(script), job.passes));
-  const mayRound = call.hasFastMath || job.passes.some(({ enabled }) => enabled.includes("reassociate"));
+  const mayRound = call.hasFastMath || allowRounding(job.passes);
   const race = new Race(workshop, { runs: 1, timeLimit: end - start }, entry.position, call.sizes, mayRound, false);
   const sizes = call.sizes.length > 0 ? `, with --size ${call.sizes.join(",")}` : "";
 

@@ -14,7 +14,9 @@ export interface Outcome {
 const PATIENCE = 1.5;
 /** It takes this much for a second look. */
 const PROMISING = 1.03;
-const MOST_ROUNDS = 5;
+const MOST_ROUNDS = 6;
+/** A busy spell can slow two short runs in a row. Calls of a second or more outlast it. */
+const leastRounds = (seconds: number): number => (seconds < 1 ? 4 : 2);
 
 const timingOf = (seconds: readonly number[]): Timing => ({
   seconds: seconds.toSorted((a, b) => a - b),
@@ -48,7 +50,7 @@ export class Duel {
       old.push((await race.again(this.holder, 2 * this.limit)) ?? this.seconds);
       own.push((await race.again(version.program, this.limit)) ?? Infinity);
       const { kind, speedup = 1 } = verdictOf(timingOf(old), timingOf(own), this.limit);
-      if (kind === "faster" && own.length > 1) {
+      if (kind === "faster" && own.length >= leastRounds(this.seconds)) {
         [this.holder, this.seconds] = [version.program, Math.min(...own)];
         return { verdict: "wins", speedup };
       }

@@ -1,18 +1,19 @@
 /** `loopwright tune [PASS FLAGS] FILE -o SCRIPT` */
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { lineOfOp } from "../../facts/nest.js";
 import { symbolDefinedBy } from "../../ir/ops.js";
 import { parseSizes } from "../../measure/call.js";
 import { once } from "../../once.js";
 import { parsePipeline, type PassCall } from "../../passes/pipeline.js";
 import { failed } from "../../passes/run.js";
 import { UserError } from "../../source.js";
-import { inTurn, partFor, sealed } from "../../tune/sections.js";
+import { anchored, inTurn, partFor, sealed } from "../../tune/sections.js";
 import { report, writeOutput } from "../files.js";
 import { rulesOf, jobOf, ruleFilesOf, type JobFlags } from "../job.js";
 import { progress } from "../measure-runs.js";
+import { NOT_RUNNABLE, secondsIn, threadsOf } from "../measure-settings.js";
 import { SIGNALS, Workshop } from "../measure-workshop.js";
-import { NOT_RUNNABLE, secondsIn } from "../measure.js";
 import { refuseOverwrite } from "../overwrites.js";
 import { now, tuneEntry, type BestSoFar } from "./attempts.js";
 import { entriesFor } from "./entries.js";
@@ -65,18 +66,22 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
       };
     });
 
+  const starts = new Map(
+    entries.flatMap(({ functions }) =>
+      functions.map((func) => [symbolDefinedBy(func), lineOfOp(job.source, func)] as const),
+    ),
+  );
   function write(): void {
     progress("");
     const lines = found.map(({ entry, note }) => `@${entry.name}: ${note}`);
     const parts = found.map(({ script, names }) => sealed(script, model.text, names));
-    const text = inTurn([...parts, partFor(model.text, (name) => !taken.has(name))]);
+    const text = anchored(inTurn([...parts, partFor(model.text, (name) => !taken.has(name))]), starts);
     writeOutput(lines.map((line) => `// ${line.replace(/\p{Cc}/gu, " ")}\n`).join("") + text, flags.output);
     for (const line of lines) progress(line, true, true);
   }
   // The workshop's own listener comes next, and ends the process.
   for (const signal of SIGNALS) process.on(signal, write);
-  const threads = job.passes.findLast(({ numbers }) => numbers.threads)?.numbers.threads;
-  const tools = { job, flags, model, workshop: new Workshop(threads, end) };
+  const tools = { job, flags, model, workshop: new Workshop(threadsOf(job.passes), end) };
 
   let failures = 0;
   for (const [at, best] of found.entries()) {
