@@ -138,7 +138,7 @@ test.serial("make builds in parallel with a script, whose stale line is a warnin
   });
   const { status, stderr } = run("make", "-j2", `CC=${process.execPath} ${COMMAND} compile --schedule script gcc`);
   t.is(status, 0);
-  t.regex(stderr, /^script:6:\d+: warning: there is no loop 'z'[^]*not used for old\.c, so edit it/);
+  t.regex(stderr, /^script:6:\d+: warning: there is no loop 'z'[^]*not used for stale in old\.c; edit it/);
   for (const name of ["k.o", "old.o"]) t.regex(read(name), /lw_\w+_loops/);
 });
 
@@ -161,4 +161,36 @@ test.serial("MLIR of C is valid, and its arguments may still overlap", async (t)
       steps?.some(({ step, taken }) => taken && step === "pack"),
     );
   t.deepEqual([changes(stdout), changes(stdout.replace("loopwright.may_overlap, ", ""))], [false, true]);
+});
+
+test.serial("a stale line costs only its own function", (t) => {
+  const other = "void other(void) { for (int j = 0; j < N; j++) for (int i = 0; i < N; i++) c[i][j] += a[i][j]; }\n";
+  const script = "function square\n  order i, z\nfunction other\n  order i, j\n";
+  const { ours } = inFolder(t, { "k.c": SQUARE + other, script });
+  const { status, stderr } = ours("compile", "--remarks", "--schedule", "script", "gcc", "-c", "k.c");
+  t.is(status, 0);
+  t.regex(stderr, /not used for square in k\.c[^]*k\.c:14:.*the script says so/);
+});
+
+test.serial("a macro in #pragma pack keeps its meaning", (t) => {
+  const packed = (size) =>
+    `#define P 1\n#pragma pack(push, ${size})\nstruct s { char c; double d; };\n#pragma pack(pop)\n`;
+  for (const size of ["P", "1"]) {
+    const { read, run, ours } = inFolder(t, { "k.c": packed(size) + SQUARE.replace("__LINE__", "sizeof(struct s)") });
+    const { stderr } = ours("compile", compilerNamed("clang"), "-w", "k.c");
+    t.is(run("./a.out").stdout, "9 119\n");
+    t.is(/may name a macro/.test(stderr), size === "P");
+    t.is(/lw_square_loops/.test(read("a.out")), size === "1");
+  }
+});
+
+test.serial("C89 with a 32-bit long is not compiled as C99", (t) => {
+  const text =
+    "void f(int n, float *a) { int i, j; for (j = 0; j < n; j++) for (i = 0; i < n; i++) a[i * n + j] += 1; }\n";
+  const { read, ours } = inFolder(t, { "k.c": text });
+  const isRewritten = (standard) => {
+    ours("compile", compilerNamed("clang"), "--target=i686-linux-gnu", "-msse2", "-mfpmath=sse", standard, "-S", "k.c");
+    return /lw_f_loops/.test(read("k.s"));
+  };
+  t.deepEqual(["-std=c89", "-std=c99"].map(isRewritten), [false, true]);
 });

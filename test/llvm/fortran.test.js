@@ -118,3 +118,17 @@ test.serial("MLIR of Fortran is valid, and measure times the user's own subrouti
     /n=60[^]*the same, bit for bit/,
   );
 });
+
+test.serial("a module beside the source comes before one in a folder of -I", (t) => {
+  const { cwd, read, run, ours } = inFolder(t, {});
+  for (const [value, folder] of ["src", "inc"].entries()) {
+    mkdirSync(join(cwd, folder));
+    writeFileSync(join(cwd, "cfg.f90"), `module cfg\ninteger, parameter :: which = ${value}\nend module\n`);
+    run("gfortran", "-J", folder, "-c", "cfg.f90");
+  }
+  const main = "program main\nuse cfg\nprint '(i0)', which\nend program\n";
+  writeFileSync(join(cwd, "src/m.f90"), readFileSync("examples/rank-one.f90", "utf8") + main);
+  t.is(ours("compile", "gfortran", "-Iinc", "src/m.f90").status, 0);
+  t.regex(read("a.out"), /lw_update_loops/);
+  t.is(run("./a.out").stdout, "0\n");
+});

@@ -2,10 +2,14 @@
 import { basename, extname } from "node:path";
 import { dialectFor, FROM_INPUT, preprocess } from "../../languages/c/toolchain.js";
 import { translateExpanded } from "../../languages/c/translate.js";
+import { UserError } from "../../source.js";
 import type { CompilerCommand } from "./command.js";
 import type { CInput, Replacement } from "./inputs.js";
 import { optimized, type LauncherOptions } from "./optimizer.js";
 import { targetFor } from "./target.js";
+
+/** clang expands macros in this when it compiles, and not when it only preprocesses. */
+const NAMED_PACKING = /^[ \t]*#[ \t]*pragma[ \t]+pack\b.*\b(?!(?:push|pop|show)\b)[a-z_].*/im;
 
 export async function replacementOfC(
   { file, toolchain, outline }: CInput,
@@ -19,6 +23,8 @@ export async function replacementOfC(
     options,
   );
   if (output === "") return undefined;
+  const named = NAMED_PACKING.exec(output);
+  if (named) throw new UserError(`'${named[0].trim()}' may name a macro; write its value there`);
 
   // Only what has been added may be expanded now, so none of the user's macros is defined.
   const bare = toolchain.command.filter(
@@ -28,8 +34,8 @@ export async function replacementOfC(
   // Only the strict modes keep gcc from fusing products and sums.
   const standard = dialect.macros.has("__STRICT_ANSI__") ? "-std=c99" : "-std=gnu99";
   const newer = isOld ? [standard, "-fgnu89-inline"] : [];
-  // The command's other sources would get those flags too.
-  if (isOld && command.sources.length > 1) return undefined;
+  // The command's other sources would get those flags too. Where `long` is short, C99 gives 2147483648 another type.
+  if (isOld && (command.sources.length > 1 || dialect.macros.get("__SIZEOF_LONG__") !== "8")) return undefined;
   const plain = [...dialect.macros.keys()].filter((name) => !name.startsWith("_")).map((name) => `#undef ${name}\n`);
   const again = preprocess(
     { ...toolchain, command: [...bare, ...newer] },

@@ -70,12 +70,12 @@ export class CompilerCommand {
   }
 
   /** The same command with other arguments in the place of some sources. It writes no file of dependencies, and is told anew where modules go. */
-  replacing(replacements: ReadonlyMap<SourceFile, readonly string[]>): string[] {
+  replacing(replacements: ReadonlyMap<SourceFile, readonly string[]>, firstFlags: readonly string[] = []): string[] {
     const movesModules = [...replacements.keys()].some(({ language }) => language === "fortran");
     const kept = this.words.filter(
       ({ parts: [first] }) => !DEPENDENCIES.test(first) && !(movesModules && MODULE_FOLDER.test(first)),
     );
     const at = new Map([...replacements].map(([{ position }, args]) => [position, args]));
-    return [...this.program, ...kept.flatMap(({ position, parts }) => at.get(position) ?? parts)];
+    return [...this.program, ...firstFlags, ...kept.flatMap(({ position, parts }) => at.get(position) ?? parts)];
   }
 }

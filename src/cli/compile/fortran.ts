@@ -1,5 +1,6 @@
 /** A Fortran source, for the launcher. */
-import { basename, dirname, extname, join } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { preprocess } from "../../languages/c/toolchain.js";
 import { dialectOf } from "../../languages/c/dialect.js";
 import { savedSummary } from "../../languages/fortran/summaries.js";
@@ -34,6 +35,10 @@ export async function replacementOfFortran(
   // The command's other sources would lose their preprocessor.
   if ((!isGnu && !/\bflang(-new)? version/.test(version)) || (flags.includes("-cpp") && command.sources.length > 1))
     return undefined;
+  // gfortran looks for modules beside a source first. One list of folders cannot say that for sources in several.
+  const home = resolve(dirname(file.path));
+  const hasNeighbours = isGnu && home !== resolve(".") && readdirSync(home).some((name) => /\.s?mod$/.test(name));
+  if (hasNeighbours && command.sources.some(({ path }) => resolve(dirname(path)) !== home)) return undefined;
   const { dialect } = read;
   const folders = [".", dirname(file.path), ...dialect.folders];
   const circumstances = {
@@ -60,6 +65,7 @@ export async function replacementOfFortran(
       ...(isGnu ? [`-fdebug-prefix-map=${dirname(path)}=${dirname(file.path)}`, "-gno-record-gcc-switches"] : []),
       ...(file.forced === "none" ? [path] : ["-x", "none", path, "-x", file.forced]),
     ],
+    firstFlags: hasNeighbours ? ["-I", dirname(file.path)] : [],
     // The modules of the first compilation stay as they are.
     flags: (folder) => [
       flags.includes("-cpp") ? ["-nocpp"] : [],

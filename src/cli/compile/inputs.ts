@@ -34,6 +34,8 @@ export interface Replacement {
   readonly args: (path: string) => readonly string[];
   /** Flags with their values, given a folder that is removed afterwards. Each goes once at the command's end. */
   readonly flags: (folder: string) => readonly (readonly string[])[];
+  /** These go before the user's own. */
+  readonly firstFlags?: readonly string[];
 }
 
 /** Looks at the sources of one command, in their order. What is wrong with one is for the compiler to say. */

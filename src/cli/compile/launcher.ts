@@ -89,7 +89,8 @@ export async function compile(given: readonly string[], optimize: Optimizer, exp
     });
     const all = [...replacements.values()].flatMap((each) => each.flags(root));
     const flags = [...new Map(all.map((flag) => [flag.join("\0"), flag])).values()].flat();
-    const { code, said } = await execute([...command.replacing(new Map(args)), ...flags, "-w"], true);
+    const firstFlags = [...replacements.values()].flatMap((each) => each.firstFlags ?? []);
+    const { code, said } = await execute([...command.replacing(new Map(args), firstFlags), ...flags, "-w"], true);
     if (code === 0) return;
     warn(paths, `the compiler has refused Loopwright's output: ${said.match(/.*error.*/)?.[0] ?? said}`);
     process.exitCode = (await execute(command.all, true)).code;

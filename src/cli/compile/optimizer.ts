@@ -6,9 +6,10 @@ import { loadRules } from "../../passes/rules.js";
 import { failed, run, type Job, type Translation } from "../../passes/run.js";
 import { readScript } from "../../script/read.js";
 import { scriptPass } from "../../script/run.js";
-import { diagnostic, type Diagnostic, type Source } from "../../source.js";
+import { type Diagnostic, type Source } from "../../source.js";
 import { report } from "../files.js";
 import { settingsOf, type JobFlags } from "../job.js";
+import { withoutStale } from "./stale.js";
 
 export interface LauncherOptions extends JobFlags {
   readonly passes: readonly PassCall[];
@@ -39,21 +40,20 @@ export async function optimized(
   }
   const own = options.passes.filter(({ script }) => !script);
   const text = options.passes.find(({ script }) => script)?.script?.source;
-  if (text) {
+  const job = { source, translation, rules, ...listeners };
+  for (let script = text && readScript(text); script;) {
     // One script serves all the files of a build, so it may name functions that this one lacks.
-    const pass = scriptPass(readScript(text), own);
+    const pass = scriptPass(script, own);
     const lenient = { ...pass, script: pass.script && { ...pass.script, finish: (): void => undefined } };
-    const { output, diagnostics } = run({ source, translation, rules, passes: [lenient, ...own], ...listeners });
+    const { output, diagnostics } = run({ ...job, passes: [lenient, ...own] });
     const made = said.splice(0);
     if (!failed(diagnostics)) {
       report(made);
       return output;
     }
-    const stale = diagnostics.filter(({ severity }) => severity === "error");
-    const advice = `the script is not used for ${source.name}, so edit it or write it again`;
-    report([...stale.map((each): Diagnostic => ({ ...each, severity: "warning" })), diagnostic("warning", advice)]);
+    script = withoutStale(script, diagnostics, source);
   }
-  const { output, diagnostics } = run({ source, translation, rules, passes: own, ...listeners });
+  const { output, diagnostics } = run({ ...job, passes: own });
   report(said);
   if (failed(diagnostics)) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
   return output;
