@@ -1,4 +1,5 @@
 /** Looks for a faster script. It first asks the model other questions, and then varies the numbers of the best answer. */
+import { setImmediate } from "node:timers/promises";
 import type { Option } from "../passes/options.js";
 import { neighboursOf, rivalsOf, type CostOf } from "./neighbours.js";
 
@@ -65,6 +66,8 @@ export async function search(start: string, { ask, challenge, costOf, left }: Se
   ];
 
   while (left() > 0) {
+    // Signals are heard between turns.
+    await setImmediate();
     const neighbour = neighboursOf(best, costOf).find(({ text }) => !tried.has(text));
     const next = left() > 1 - SHARE_OF_QUESTIONS || !neighbour ? questions.shift() : undefined;
     if (next) await next();

@@ -63,5 +63,24 @@ test.serial("a size may be for any one function, and a run that can time none ke
   const script = readFileSync(join(options.cwd, "k.schedule"), "utf8");
   // These fail at once. The long limit is so that they do not run out of time first on a busy machine.
   for (const size of ["q=60", "4000000"]) t.is(tune(size, "600").status, 1, size);
+  t.is(tune("n=60,m=50", "0.01").status, 1);
   t.is(readFileSync(join(options.cwd, "k.schedule"), "utf8"), script);
+});
+
+test.serial("a function that does not link leaves the others to be tuned", (t) => {
+  const options = project(t);
+  const unlinked = PRODUCT.replace("product", "noisy").replace(/}\n$/, "void note(int); note(n); }\n");
+  writeFileSync(join(options.cwd, "k.c"), unlinked + PRODUCT);
+  const { status, stdout, stderr } = loopwright(["tune", "k.c", "--size", "n=60", "--time-limit", "15"], options);
+  t.is(status, 0, stderr);
+  t.regex(stderr, /warning: .*cannot build the function/);
+  t.regex(stdout, /^\/\/ @product: .*best of/m);
+});
+
+test.serial("a script that cannot be written is refused before the search", (t) => {
+  for (const output of ["tmp", "none/k.schedule"]) {
+    const { status, stderr } = loopwright(["tune", "k.c", "--time-limit", "3000", "-o", output], project(t));
+    t.is(status, 1);
+    t.regex(stderr, /^loopwright: error: cannot write/);
+  }
 });

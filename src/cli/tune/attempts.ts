@@ -23,6 +23,7 @@ export interface BestSoFar {
   script: string;
   speedup: number;
   note: string;
+  isTimed: boolean;
 }
 
 interface Tools {
@@ -48,11 +49,21 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
 
   progress(`@${entry.name}: timing the model's schedule${sizes}`);
   const program = programFor(best.script);
-  const first = program && (await race.enter({ label: `the model's @${entry.name}`, program }));
-  if (!program || !first)
-    return void (best.note = "one call takes too long; give a smaller --size or a greater --time-limit");
+  if (!program)
+    throw new UserError("the model's own script is refused, which is a fault of Loopwright", entry.position);
+  const first = await race.enter({ label: `the model's @${entry.name}`, program });
+  if (!first) return void (best.note = "one call takes too long; give a smaller --size or a greater --time-limit");
+  best.isTimed = true;
   const duel = new Duel(race, program, first.seconds);
-  let [count, doubt] = [0, ""];
+  let [count, doubt, longest] = [0, "", 0];
+
+  /** The time limit stops compilers and programs, but not our own work. So that starts only while its longest would fit. */
+  function unstoppable<T>(work: () => T): T {
+    const before = now();
+    const result = work();
+    longest = Math.max(longest, now() - before);
+    return result;
+  }
 
   function show(label: string, script: string, { verdict, speedup, difference }: Outcome): boolean {
     if (verdict === "differs") {
@@ -75,7 +86,7 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
 
   async function challenge(script: string, label: string): Promise<boolean> {
     try {
-      const version = programFor(script);
+      const version = unstoppable(() => programFor(script));
       return version !== undefined && show(label, script, await duel.against({ label, program: version }));
     } catch (error) {
       // One that cannot be built, or that crashes, leaves the others to be tried.
@@ -98,9 +109,9 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
   }
   const functions = entry.functions.filter((func) => names.includes(symbolDefinedBy(func) as string));
   await search(best.script, {
-    ask: (question) => answerTo(question, job, flags, functions),
+    ask: (question) => unstoppable(() => answerTo(question, job, flags, functions)),
     challenge,
     costOf: model.costOf,
-    left: () => (end - now()) / (end - start),
+    left: () => (end - longest - now()) / (end - start),
   });
 }

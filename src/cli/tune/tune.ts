@@ -1,12 +1,12 @@
 /** `loopwright tune [PASS FLAGS] FILE -o SCRIPT` */
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { lineOfOp } from "../../facts/nest.js";
 import { symbolDefinedBy } from "../../ir/ops.js";
+import { read } from "../../ir/read.js";
 import { parseSizes } from "../../measure/call.js";
 import { once } from "../../once.js";
 import { parsePipeline, type PassCall } from "../../passes/pipeline.js";
 import { failed } from "../../passes/run.js";
+import { functionsIn } from "../../script/program.js";
 import { UserError } from "../../source.js";
 import { anchored, inTurn, partFor, sealed } from "../../tune/sections.js";
 import { report, writeOutput } from "../files.js";
@@ -18,6 +18,7 @@ import { refuseOverwrite } from "../overwrites.js";
 import { now, tuneEntry, type BestSoFar } from "./attempts.js";
 import { entriesFor } from "./entries.js";
 import { thisMachine, firstAnswer } from "./model.js";
+import { checkWritable, holdsText } from "./output.js";
 
 interface Flags extends JobFlags {
   readonly output?: string;
@@ -26,7 +27,9 @@ interface Flags extends JobFlags {
   readonly timeLimit: string;
 }
 
-export async function tuneFile(file: string | undefined, given: readonly PassCall[], flags: Flags): Promise<void> {
+export async function tuneFile(file: string | undefined, given: readonly PassCall[], own: Flags): Promise<void> {
+  // The schedule to beat is the one for this machine, which a build under -march=native gets.
+  const flags = { ...own, target: own.target ?? thisMachine() };
   const [end, asked] = [secondsIn(flags.timeLimit), parseSizes(flags.size ?? [])];
   const other = (["schedule", "import", "splitInputFile"] as const).find((name) => flags[name] !== undefined);
   if (other)
@@ -36,8 +39,7 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
   const job = await jobOf(file, given.length > 0 ? given : parsePipeline("affine-loop-optimize"), flags);
   if (job.translation?.language === "openscop") throw new UserError(NOT_RUNNABLE);
   refuseOverwrite(flags.output, "the script", { source: file ?? "-", rules: ruleFilesOf(flags, job.rules()) });
-  if (flags.output !== undefined && !existsSync(dirname(flags.output)))
-    throw new UserError(`cannot write '${flags.output}': there is no such folder`);
+  checkWritable(flags.output);
   // The target only steers the model. Vectors are written for the machine that runs them.
   const entries = entriesFor(
     { ...job, rules: once(() => rulesOf({ ...flags, target: thisMachine() })) },
@@ -63,16 +65,17 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
         script: partFor(model.text, (name) => names.includes(name as string)),
         speedup: 1,
         note: "not timed",
+        isTimed: false,
       };
     });
 
-  const starts = new Map(
-    entries.flatMap(({ functions }) =>
-      functions.map((func) => [symbolDefinedBy(func), lineOfOp(job.source, func)] as const),
-    ),
-  );
+  const module = job.translation?.unit.module ?? read(job.source).module;
+  const starts = new Map(functionsIn(module).map(({ name, op }) => [name, lineOfOp(job.source, op)]));
+  /** The model's untimed schedule does not take the place of a script that may have been tuned. */
+  const wouldLose = (): boolean => !found.some(({ isTimed }) => isTimed) && holdsText(flags.output);
   function write(): void {
     progress("");
+    if (wouldLose()) return;
     const lines = found.map(({ entry, note }) => `@${entry.name}: ${note}`);
     const parts = found.map(({ script, names }) => sealed(script, model.text, names));
     const text = anchored(inTurn([...parts, partFor(model.text, (name) => !taken.has(name))]), starts);
@@ -90,14 +93,21 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
     try {
       if (now() < end && best.names.length > 0) await tuneEntry(best, tools, now() + share * (end - now()));
     } catch (error) {
-      // What is wrong with one function leaves the others to be tuned.
-      if (!(error instanceof UserError) || (now() < end && !error.diagnostic.location)) throw error;
       progress("");
+      if (!(error instanceof UserError)) {
+        write();
+        throw error;
+      }
+      // What is wrong with one function leaves the others to be tuned.
       if (now() >= end) continue;
       report([{ ...error.diagnostic, severity: "warning" }]);
       failures++;
     }
   }
-  if (failures === found.length) throw new UserError("no function could be timed, so no script is written");
+  if (failures === found.length || wouldLose()) {
+    const notes =
+      failures > 0 ? "" : `; ${found[0].note === "not timed" ? "give a greater --time-limit" : found[0].note}`;
+    throw new UserError(`no function could be timed, so no script is written${notes}`);
+  }
   write();
 }
