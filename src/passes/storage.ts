@@ -54,6 +54,9 @@ export function applyStorage(model: NestModel, edit: StorageEdit, ask: Ask): Edi
       const missing = edit.buffers.findIndex((_, at) => !offered.some((each) => isNamed(each, at)));
       if (missing >= 0) {
         const [buffer, loop] = [edit.buffers[missing], edit.loops[missing].value.name];
+        const names = [...new Set(offered.map(({ cell }) => cell.name ?? ""))];
+        if (names.length > 0 && !names.includes(buffer))
+          throw new Unsupported(`nothing named ${buffer} can be expanded here, only ${names.join(", ")}`);
         throw new Unsupported(
           `${buffer} is not one element that each iteration of ${loop} writes before it reads it, or has no room for copies of rank ${edit.rank}`,
         );

@@ -14,7 +14,7 @@ import { messageOf, Refusal } from "./faults.js";
 import { functionLine } from "./function-edits.js";
 import { fuseLine } from "./fusion.js";
 import { chainTo, listLoops, LoopNames, Misnamed, refOf, type Listed } from "./loops.js";
-import { linesFor } from "./moved.js";
+import { eachLine } from "./moved.js";
 import { printName, printScope } from "./print.js";
 import { functionsIn, pathTo, rootOf, type Function } from "./program.js";
 import type { Name, Scope, Script, Section } from "./syntax.js";
@@ -86,8 +86,9 @@ export function runScript(
             ? workspace.module
             : (functionsIn(workspace.module).find((each) => each.op.span === op.span)?.op ?? op);
         const names = (): LoopNames => new LoopNames(listLoops(scope(), workspace.treeAt), context.source);
-        for (const line of linesFor(section, lineOfOp(context.source, op)))
-          runLine({ workspace, functionName: name, names, line }, scope, script.source, traces.left);
+        eachLine(section, lineOfOp(context.source, op), (line) =>
+          runLine({ workspace, functionName: name, names, line }, scope, script.source, traces.left),
+        );
       }
       workspace.settle();
     }

@@ -20,7 +20,9 @@ export function call(reader: Reader, expression: Expression & { kind: "call" }):
   if (definition) return lookThrough(reader, definition, evaluated());
   const name = libraryCall(expression);
   const known = name === undefined ? undefined : libraryValue(reader, name, evaluated);
-  const advice = "move the call out of the loops, or, if the function is yours, define it in this file as static";
+  // The prototypes of system headers are not read, so their functions have no entity.
+  const mayBeOwn = callee.kind !== "name" || callee.entity !== undefined;
+  const advice = `move the call out of the loops${mayBeOwn ? ", or, if the function is yours, define it in this file as static" : ""}`;
   return known ?? unfit(`it calls ${reader.setting.quote(callee)}, whose effects are not known`, advice);
 }
 

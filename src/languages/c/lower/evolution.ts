@@ -96,7 +96,8 @@ export function varying({ name }: Entity, entry: Datum): Datum {
     return {
       kind: "lost",
       why: `the pointer ${name} does not move by the same amount in each iteration`,
-      advice: "if buffers take turns, write out both turns in each iteration, and swap no pointers",
+      advice:
+        "if buffers take turns, write out both turns in each iteration, and swap no pointers; an odd last turn goes after the loop",
     };
   const why = `depends on ${name}, which does not change by the same amount in each iteration`;
   return { kind: "integer", type: entry.type, data: { name, type: entry.data.type }, isExact: false, needs: [], why };
