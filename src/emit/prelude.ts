@@ -49,8 +49,8 @@ const HELPERS = {
   return (int64_t)power;`,
   minnum: "return a != a || b < a ? b : a;",
   maxnum: "return a != a || b > a ? b : a;",
-  minimum: "return a != a || a < b || (a == b && 1 / a < 0) ? a : b;",
-  maximum: "return a != a || a > b || (a == b && 1 / a > 0) ? a : b;",
+  minimum: "return a != a || a < b || (a == b && __builtin_signbit(a)) ? a : b;",
+  maximum: "return a != a || a > b || (a == b && !__builtin_signbit(a)) ? a : b;",
 };
 
 export type Helper = keyof typeof HELPERS;

@@ -150,7 +150,9 @@ export const FORMULAS: Readonly<Record<string, Formula>> = {
   "arith.sitofp": ({ args: [a], from, to }) => cast(scalarName(to), signed(a, from)),
   "arith.uitofp": ({ args: [a], from, to }) => cast(scalarName(to), unsigned(a, from)),
   "arith.fptosi": ({ args: [a], to }) => wrapped(bitsOf(to) < 32 ? cast("int32_t", a) : a, to),
-  "arith.fptoui": ({ args: [a], to }) => wrapped(cast(bitsOf(to) < 64 ? "int64_t" : "uint64_t", a), to),
+  // The narrowest signed type that holds the result, since processors convert vectors only to some of them.
+  "arith.fptoui": ({ args: [a], to }) =>
+    wrapped(cast(bitsOf(to) < 32 ? "int32_t" : bitsOf(to) < 64 ? "int64_t" : "uint64_t", a), to),
   "arith.extf": converted,
   "arith.truncf": converted,
   "arith.bitcast": ({ args: [a], from, to }) => `(union { ${scalarName(from)} from; ${scalarName(to)} to; }){${a}}.to`,

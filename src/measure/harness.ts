@@ -128,5 +128,7 @@ export function programOf(file: CFile, entry: Op, args: readonly Argument[], glo
     text: `${[file.text, INTERFACE, ...data, ...functions].join("\n")}\n`,
     isThreaded,
     outputs: harness.outputs,
+    // MLIR's ops set no errno and raise no trap. A compiler that kept both would leave loops scalar that LLVM does not.
+    flags: ["-fno-math-errno", "-fno-trapping-math"],
   };
 }

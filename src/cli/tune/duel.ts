@@ -12,8 +12,9 @@ export interface Outcome {
 
 /** A first run is stopped at this multiple of the holder's time. */
 const PATIENCE = 1.5;
-/** It takes this much for a second look. */
 const PROMISING = 1.03;
+/** It takes this much for a run beside the holder. A busy spell can slow a short first run, and a second costs little. */
+const leastFirstSpeed = (seconds: number): number => (seconds < 0.25 ? 0.7 : PROMISING);
 const MOST_ROUNDS = 6;
 /** A busy spell can slow two short runs in a row. Calls of a second or more outlast it. */
 const leastRounds = (seconds: number): number => (seconds < 1 ? 4 : 2);
@@ -43,7 +44,8 @@ export class Duel {
     const { results, difference } = race.timingOf(version.program);
     if (results === "different") return { verdict: "differs", difference };
     if (!first || version.program.text === this.holder.text) return { verdict: "loses", speedup: first && 1 };
-    if (this.seconds / first.seconds < PROMISING) return { verdict: "loses", speedup: this.seconds / first.seconds };
+    if (this.seconds / first.seconds < leastFirstSpeed(this.seconds))
+      return { verdict: "loses", speedup: this.seconds / first.seconds };
 
     const [old, own]: number[][] = [[], []];
     for (;;) {
