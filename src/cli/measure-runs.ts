@@ -63,12 +63,12 @@ export class Race {
     return runner.replies.at(0);
   }
 
-  /** The seconds of one more run of a version that has entered. Nothing, if it did not finish. */
+  /** The least seconds of a call in one more run of a version that has entered. Nothing, if it did not finish. */
   async again({ text }: Program, limit: number): Promise<number | undefined> {
     const runner = this.runners.get(text) as Runner;
     const before = runner.replies.length;
     await this.run(runner, "time", limit);
-    return runner.replies.at(before)?.seconds;
+    return runner.replies.at(before)?.least;
   }
 
   async finish(): Promise<void> {

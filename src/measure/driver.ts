@@ -7,6 +7,7 @@
 export interface Reply {
   /** The median of the calls. */
   readonly seconds: number;
+  readonly least: number;
   readonly threads: number;
   /** The time that the run took over the processor time that it got. Above 1, it had to wait for a processor. */
   readonly delay: number;
@@ -221,8 +222,8 @@ static void *run(void *arguments) {
   // Some systems count processor time in steps of 10 ms.
   double delay = (now() - started) / (processor_time() - worked + 0.01);
   qsort(seconds, calls, sizeof *seconds, ascending);
-  printf("\n{\"seconds\": %.9f, \"threads\": %d, \"delay\": %.3f, \"changes\": %s, \"notFinite\": %" PRId64,
-         seconds[(calls - 1) / 2], threads, delay, changes ? "true" : "false", not_finite);
+  printf("\n{\"seconds\": %.9f, \"least\": %.9f, \"threads\": %d, \"delay\": %.3f, \"changes\": %s, \"notFinite\": %" PRId64,
+         seconds[(calls - 1) / 2], seconds[0], threads, delay, changes ? "true" : "false", not_finite);
   print_difference("difference", first);
   print_difference("greatest", greatest);
   puts("}");

@@ -10,11 +10,17 @@ export interface Question {
   readonly rules: readonly string[];
 }
 
+export interface Result {
+  /** The script is clearly faster than the best so far, which it then is. */
+  readonly wins: boolean;
+  /** Over that one. Absent if it did not finish. */
+  readonly speedup?: number;
+}
+
 export interface Search {
   /** The model's script, if it has one. */
   readonly ask: (question: Question) => string | undefined;
-  /** Whether the script is clearly faster than the best so far, which it then is. */
-  readonly challenge: (script: string, label: string) => Promise<boolean>;
+  readonly challenge: (script: string, label: string) => Promise<Result>;
   readonly costOf: CostOf;
   /** The share of its time that is left. */
   readonly left: () => number;
@@ -34,21 +40,44 @@ const SWITCHES: readonly (readonly [string, RegExp, boolean])[] = [
   ["jam=force", /^ +jam /m, false],
 ];
 
-/** The model's answers get this share of the time, and sizes the rest. */
+/** The model's answers get this share of the time, before sizes get any. */
 const SHARE_OF_QUESTIONS = 0.5;
+/** The last share of the time is for scripts that may have lost only to a busy moment, if they have this speed. */
+const SHARE_OF_REMATCHES = 0.25;
+const LEAST_REMATCHED_SPEED = 0.7;
+const MOST_REMATCHES = 4;
+
+interface Try {
+  readonly script: string;
+  readonly label: string;
+  readonly question?: Question;
+}
 
 export async function search(start: string, { ask, challenge, costOf, left }: Search): Promise<void> {
   let [best, question]: [string, Question] = [start, { options: [], rules: [] }];
   const tried = new Set([start]);
-  async function wins(script: string | undefined, label: string): Promise<boolean> {
-    if (script === undefined || tried.has(script)) return false;
-    tried.add(script);
-    if (!(await challenge(script, label))) return false;
-    best = script;
-    return true;
+  /** With their speeds over the best so far. */
+  let losers: (Try & { readonly speed: number })[] = [];
+  let rematches = 0;
+  async function race(each: Try, isLast = false): Promise<void> {
+    tried.add(each.script);
+    const { wins, speedup } = await challenge(each.script, each.label);
+    if (wins) {
+      [best, question] = [each.script, each.question ?? question];
+      losers = losers.map((loser) => ({ ...loser, speed: loser.speed / (speedup ?? 1) }));
+    } else if (speedup !== undefined && !isLast) losers.push({ ...each, speed: speedup });
   }
   async function put(next: Question, label: string): Promise<void> {
-    if (await wins(ask(next), label)) question = next;
+    const script = ask(next);
+    if (script !== undefined && !tried.has(script)) await race({ script, label, question: next });
+  }
+  /** The model's choice for another machine may differ in everything, so it comes first, however slow it seemed. */
+  function nextRematch(): Try | undefined {
+    const promise = (loser: (typeof losers)[number]): number =>
+      loser.question?.machine !== question.machine && loser.question ? 1 + loser.speed : loser.speed;
+    losers.sort((a, b) => promise(b) - promise(a));
+    const isWorthIt = losers.length > 0 && promise(losers[0]) >= LEAST_REMATCHED_SPEED;
+    return isWorthIt && rematches++ < MOST_REMATCHES ? losers.shift() : undefined;
   }
 
   const questions: (() => Promise<void>)[] = [
@@ -70,8 +99,10 @@ export async function search(start: string, { ask, challenge, costOf, left }: Se
     await setImmediate();
     const neighbour = neighboursOf(best, costOf).find(({ text }) => !tried.has(text));
     const next = left() > 1 - SHARE_OF_QUESTIONS || !neighbour ? questions.shift() : undefined;
+    const rematch = !next && (left() < SHARE_OF_REMATCHES || !neighbour) ? nextRematch() : undefined;
     if (next) await next();
-    else if (neighbour) await wins(neighbour.text, neighbour.label);
+    else if (rematch) await race({ ...rematch, label: `${rematch.label}, again` }, true);
+    else if (neighbour) await race({ script: neighbour.text, label: neighbour.label });
     else return;
   }
 }

@@ -2,6 +2,7 @@
 import test from "ava";
 import { optimize, schedule } from "#dist/index.js";
 import { neighboursOf, rivalsOf } from "#dist/tune/neighbours.js";
+import { winnerOf } from "#dist/tune/rounds.js";
 import { search } from "#dist/tune/search.js";
 import { anchored, parsed, sealed } from "#dist/tune/sections.js";
 import { changeInResults } from "../support/compare.js";
@@ -45,7 +46,7 @@ test("the search takes the better answer of the model, and then climbs to the be
   await search(start, {
     ask: ({ options }) =>
       options.some(({ name, value }) => name + value === "fuse0") ? "function f\n  tile i 16\n" : start,
-    challenge: async (script) => timeOf(script) < timeOf(best) && Boolean((best = script)),
+    challenge: async (script) => ({ wins: timeOf(script) < timeOf(best) && Boolean((best = script)) }),
     costOf: () => 1,
     left: () => 1,
   });
@@ -71,4 +72,35 @@ test("an anchored script gives the same loops after lines are added above its fu
 test("every neighbour of the least and of the greatest tile can be read", (t) => {
   for (const { text } of neighboursOf("function f\n  jam a 2\n  vectorize b 128\n", () => 1))
     t.notThrows(() => parsed(text));
+});
+
+test("this machine's schedule gets a second chance after a busy moment, and only one", async (t) => {
+  const host = "function f\n  order i, j\n";
+  for (const winsAgain of [true, false]) {
+    const races = [];
+    await search("", {
+      ask: ({ machine }) => (machine === "host" ? host : ""),
+      challenge: async (script) => ({ wins: races.push(script) > 1 && winsAgain, speedup: 0.4 }),
+      costOf: () => 1,
+      left: () => 1,
+    });
+    t.is(races.filter((script) => script === host).length, 2);
+  }
+});
+
+test("a challenger wins by most rounds and by its least time", (t) => {
+  const after = (...pairs) =>
+    winnerOf(pairs.map(([holder, challenger]) => ({ holder: holder / 100, challenger: challenger / 100 })));
+  const [won, slowed, tied] = [
+    [2, 1],
+    [2, 3],
+    [2, 2],
+  ];
+  t.is(after(won, won, won, won), undefined);
+  t.is(after(won, won, won, won, won), "challenger");
+  t.is(after(slowed, won, won, won, won, won), undefined);
+  t.is(after(slowed, won, won, won, won, won, won, won), "challenger");
+  t.is(after(won, tied, won, tied), "holder");
+  // A spell has slowed all the holder's runs but one.
+  t.is(after([0.9, 1], won, won, won, won, won, won, won), "holder");
 });

@@ -4,7 +4,7 @@ import type { Program } from "../../measure/harness.js";
 import type { Job } from "../../passes/run.js";
 import { scriptPass } from "../../script/run.js";
 import { diagnostic, UserError } from "../../source.js";
-import { search } from "../../tune/search.js";
+import { search, type Result } from "../../tune/search.js";
 import { parsed } from "../../tune/sections.js";
 import { report } from "../files.js";
 import type { JobFlags } from "../job.js";
@@ -54,8 +54,9 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
   const first = await race.enter({ label: `the model's @${entry.name}`, program });
   if (!first) return void (best.note = "one call takes too long; give a smaller --size or a greater --time-limit");
   best.isTimed = true;
-  const duel = new Duel(race, program, first.seconds);
-  let [count, doubt, longest] = [0, "", 0];
+  const duel = new Duel(race, program, first.least);
+  let [doubt, longest] = ["", 0];
+  const seen = new Set([best.script]);
 
   /** The time limit stops compilers and programs, but not our own work. So that starts only while its longest would fit. */
   function unstoppable<T>(work: () => T): T {
@@ -65,7 +66,7 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
     return result;
   }
 
-  function show(label: string, script: string, { verdict, speedup, difference }: Outcome): boolean {
+  function show(label: string, script: string, { verdict, speedup, difference }: Outcome): Result {
     if (verdict === "differs") {
       process.exitCode = 1;
       const message = `results differ, which is a fault of Loopwright or of the compiler: ${difference}`;
@@ -76,24 +77,24 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
       best.speedup > 1
         ? `${best.speedup.toFixed(2)} times as fast as the model's schedule`
         : "the model's schedule stays";
-    best.note = `${outcome}, best of ${++count + 1}${sizes}${doubt}`;
+    best.note = `${outcome}, best of ${seen.add(script).size}${sizes}${doubt}`;
     const measured = speedup === undefined ? "too slow" : `${speedup.toFixed(2)}×`;
     progress(
       `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
     );
-    return verdict === "wins";
+    return { wins: verdict === "wins", speedup };
   }
 
-  async function challenge(script: string, label: string): Promise<boolean> {
+  async function challenge(script: string, label: string): Promise<Result> {
     try {
       const version = unstoppable(() => programFor(script));
-      return version !== undefined && show(label, script, await duel.against({ label, program: version }));
+      return version ? show(label, script, await duel.against({ label, program: version })) : { wins: false };
     } catch (error) {
       // One that cannot be built, or that crashes, leaves the others to be tried.
       if (!(error instanceof UserError)) throw error;
       progress("");
       if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
-      return false;
+      return { wins: false };
     }
   }
 

@@ -1,6 +1,6 @@
 /** Holds the fastest program so far. Another takes its place only by the same results, and by winning when both run again. */
-import { verdictOf, type Timing } from "../../measure/findings.js";
 import type { Program } from "../../measure/harness.js";
+import { speedupOf, winnerOf, type Round } from "../../tune/rounds.js";
 import type { Race, Version } from "../measure-runs.js";
 
 export interface Outcome {
@@ -10,27 +10,19 @@ export interface Outcome {
   readonly difference?: string;
 }
 
-/** A first run is stopped at this multiple of the holder's time. */
+/** A run is stopped at this multiple of the holder's time. */
 const PATIENCE = 1.5;
-const PROMISING = 1.03;
-/** It takes this much for a run beside the holder. A busy spell can slow a short first run, and a second costs little. */
-const leastFirstSpeed = (seconds: number): number => (seconds < 0.25 ? 0.7 : PROMISING);
-const MOST_ROUNDS = 6;
-/** A busy spell can slow two short runs in a row. Calls of a second or more outlast it. */
-const leastRounds = (seconds: number): number => (seconds < 1 ? 4 : 2);
-
-const timingOf = (seconds: readonly number[]): Timing => ({
-  seconds: seconds.toSorted((a, b) => a - b),
-  threads: 1,
-  results: "same",
-});
+/** A first run must be this fast for rounds to follow. A busy spell can slow a short one, and its rounds cost little. */
+const leastFirstSpeed = (seconds: number): number => (seconds < 0.25 ? 0.8 : 1.03);
 
 export class Duel {
+  private readonly met = new Set<string>();
+
   /** `seconds` is the time of the holder, which has entered the race. */
   constructor(
     private readonly race: Race,
     private holder: Program,
-    public seconds: number,
+    private seconds: number,
   ) {}
 
   /** A first call may be slow for its page faults alone. */
@@ -38,27 +30,26 @@ export class Duel {
     return PATIENCE * this.seconds + 0.2;
   }
 
+  /** A program that has been met before goes straight to the rounds. */
   async against(version: Version, limit = this.limit): Promise<Outcome> {
-    const { race } = this;
+    const { race, met } = this;
+    const { program } = version;
     const first = await race.enter(version, limit);
-    const { results, difference } = race.timingOf(version.program);
+    const { results, difference } = race.timingOf(program);
     if (results === "different") return { verdict: "differs", difference };
-    if (!first || version.program.text === this.holder.text) return { verdict: "loses", speedup: first && 1 };
-    if (this.seconds / first.seconds < leastFirstSpeed(this.seconds))
-      return { verdict: "loses", speedup: this.seconds / first.seconds };
+    if (!first || program.text === this.holder.text) return { verdict: "loses", speedup: first && 1 };
+    const [speedup, isNew] = [this.seconds / first.least, !met.has(program.text)];
+    met.add(program.text);
+    if (isNew && speedup < leastFirstSpeed(this.seconds)) return { verdict: "loses", speedup };
 
-    const [old, own]: number[][] = [[], []];
-    for (;;) {
-      old.push((await race.again(this.holder, 2 * this.limit)) ?? this.seconds);
-      own.push((await race.again(version.program, this.limit)) ?? Infinity);
-      const { kind, speedup = 1 } = verdictOf(timingOf(old), timingOf(own), this.limit);
-      if (kind === "faster" && own.length >= leastRounds(this.seconds)) {
-        [this.holder, this.seconds] = [version.program, Math.min(...own)];
-        return { verdict: "wins", speedup };
-      }
-      this.seconds = Math.min(...old);
-      if (own.length === MOST_ROUNDS || Math.min(...old) / Math.min(...own) < PROMISING)
-        return { verdict: "loses", speedup };
-    }
+    const rounds: Round[] = [];
+    do {
+      const holder = (await race.again(this.holder, 2 * this.limit)) ?? this.seconds;
+      rounds.push({ holder, challenger: (await race.again(program, this.limit)) ?? Infinity });
+    } while (!winnerOf(rounds));
+    const winner = winnerOf(rounds) ?? "holder";
+    if (winner === "challenger") this.holder = program;
+    this.seconds = Math.min(...rounds.map((round) => round[winner]));
+    return { verdict: winner === "challenger" ? "wins" : "loses", speedup: speedupOf(rounds) };
   }
 }
