@@ -29,6 +29,12 @@ const VECTOR_CALLS = `#pragma GCC diagnostic ignored "-Wpsabi"
 #endif
 #endif`;
 
+const SHUFFLE = `#ifdef __clang__
+#define lw_shuffle(mask, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define lw_shuffle(mask, a, b, ...) __builtin_shuffle(a, b, (mask){__VA_ARGS__})
+#endif`;
+
 /** By the bytes of a vector, what GCC needs for x86's fused multiply-add, and the end of its call. `#` is `s` or `d`. */
 const X86_FMA: Readonly<Record<number, readonly [feature: string, call: string] | undefined>> = {
   16: ["__FMA__", "vfmaddp#(a, b, c)"],
@@ -131,6 +137,13 @@ export class Prelude {
     const body = HELPERS[helper].includes("\n") ? `\n  ${HELPERS[helper]}\n` : ` ${HELPERS[helper]} `;
     this.need(`static inline ${type} ${name}(${type} a, ${type} b) {${body}}`);
     return `${name}(${a}, ${b})`;
+  }
+
+  /** Both vectors and the result have the type. */
+  shuffle(type: Type, vectors: readonly string[], lanes: readonly number[]): string {
+    const width = widthOf(elementOf(type));
+    this.need(SHUFFLE);
+    return `lw_shuffle(${[this.vector(`int${8 * width}_t`, width, lanes.length), ...vectors, ...lanes].join(", ")})`;
   }
 
   /** Of vectors. Compilers seldom make one instruction of the loop over the lanes. */

@@ -87,6 +87,21 @@ function gather({ results: [result] }: Op, lanes: readonly string[], out: Body):
   );
 }
 
+/** A compiler takes much less time over its own shuffle than over a list of lanes. GCC's needs vectors of one length. */
+function shuffle(op: Op, out: Body): void {
+  const [result] = op.results;
+  const mask = integersOf(op, "mask").map(Number);
+  const isUniform = op.operands.every((vector) => lanesOf(typeOf(vector)) === mask.length);
+  if (isUniform && paddedLanes(mask.length) === mask.length && mask.every((lane) => lane >= 0))
+    return out.define(result, out.prelude.shuffle(typeOf(result), op.operands.map(out.of), mask));
+  const lanes = op.operands.flatMap((vector) => lanesIn(vector, out));
+  gather(
+    op,
+    mask.map((lane) => lanes[lane] ?? "0"),
+    out,
+  );
+}
+
 /** From the first lane to the last, as LLVM does it. */
 function reduce(op: Op, out: Body): void {
   const attribute = op.attributes.get("kind");
@@ -112,11 +127,7 @@ export const VECTORS: Writers = {
   "vector.broadcast": (op, out) => gather(op, lanesIn(op.operands[0], out), out),
   "vector.splat": (op, out) => gather(op, op.operands.map(out.of), out),
   "vector.from_elements": (op, out) => gather(op, op.operands.map(out.of), out),
-  "vector.shuffle": (op, out) => {
-    const lanes = op.operands.flatMap((vector) => lanesIn(vector, out));
-    const chosen = integersOf(op, "mask").map((lane) => lanes[Number(lane)] ?? "0");
-    gather(op, chosen, out);
-  },
+  "vector.shuffle": shuffle,
   "vector.extract": (op, out) => {
     const [whole, ...position] = op.operands;
     const [part] = op.results;

@@ -100,6 +100,8 @@ export function constantValue(expression: Expression, dialect: Dialect, variable
       }
       case "cast":
         return each.type.kind === "integer" && each.type.bits >= 32 ? natural(each.operand) : undefined;
+      case "unary":
+        return each.operator === "+" ? natural(each.operand) : undefined;
       case "binary": {
         const [a, b] = [natural(each.left), natural(each.right)];
         return a === undefined || b === undefined ? undefined : fold(each.operator, a, b);

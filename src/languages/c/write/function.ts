@@ -160,5 +160,7 @@ const BUILT_IN: Readonly<Record<string, string>> = {
 export function withoutHeaders(text: string): string {
   return text
     .replace(/\b(u?int\w+_t|INT64_MIN|restrict|inline)\b/g, (word) => BUILT_IN[word] ?? word)
-    .replace(/(?<=__attribute__\(\(.*)\b(noinline|vector_size|aligned|may_alias|unused)\b(?=.*\)\))/g, "__$&__");
+    .replace(/__attribute__\(\(.*\)\)/g, (attributes) =>
+      attributes.replace(/\b(noinline|vector_size|aligned|may_alias|unused)\b/g, "__$&__"),
+    );
 }
