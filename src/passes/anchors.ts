@@ -25,7 +25,7 @@ export function anchored(pass: Pass, anchors: readonly string[]): Pass {
       record: (history) => isReached(history.root.span) && record(history),
       recordChange: recordChange && ((change) => isReached(change.model.nest.op.span) && recordChange(change)),
       recordFunctionEdit: recordFunctionEdit && ((made) => isReached(made.func.span) && recordFunctionEdit(made)),
-      recordRaised: recordRaised && ((func) => isReached(func.span) && recordRaised(func)),
+      recordRaised: recordRaised && ((func, from) => isReached(func.span) && recordRaised(func, from)),
       recordRaising: recordRaising && ((raising, span) => isReached(span) && recordRaising(raising, span)),
     });
     const changed = new Map(reached(done, path).map((op) => [op.span?.start, op]));

@@ -27,8 +27,8 @@ export interface PassContext extends Invocation {
   readonly recordFunctionEdit?: (made: FunctionChange) => void;
   /** Is given the module that those edits leave. */
   readonly recordEdited?: (module: Op) => void;
-  /** Hears of each function that raising has changed. */
-  readonly recordRaised?: (func: Op) => void;
+  /** Hears of each function that raising has changed, and of what it was before. */
+  readonly recordRaised?: (func: Op, from: Op) => void;
   /** Whether a script has claimed the nest or the function, so that the pass leaves it alone. */
   readonly isClaimed?: (op: Op) => boolean;
   readonly recordRaising?: RaisingListener;

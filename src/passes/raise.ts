@@ -63,7 +63,7 @@ function raiseModule(module: Op, context: Context): { module: Op; layer: Layer }
     stated.push(facts.rows);
     const raised = withinLimit(() => raiseFunction(op, facts, database));
     report(op, facts, context, (site) => (raised ? outcomeOf(site, database) : TOO_LARGE));
-    if (raised && raised !== op) context.recordRaised?.(raised);
+    if (raised && raised !== op) context.recordRaised?.(raised, op);
     return raised ?? op;
   }
 

@@ -9,6 +9,7 @@ import { isLoop } from "../region/extract.js";
 import { walk } from "../ir/ops.js";
 import { diagnostic, UserError, type Diagnostic, type Source } from "../source.js";
 import type { NestHistory } from "./history.js";
+import { OnlyRaised } from "./only-raised.js";
 import type { PassContext } from "./pass.js";
 import type { PassCall } from "./pipeline.js";
 import { RAISE, suggestRaising } from "./raise.js";
@@ -74,9 +75,9 @@ export function run(job: Job): Run {
       if (job.preserveSource && !translation) requireEveryByte(job.source, span);
       names?.see(unit.module);
       job.see?.(unit.module);
+      if (translation && !job.write) return translatedBack(translation, job, rules, diagnostics);
       const module = rules ? transform(unit, job, rules, diagnostics) : unit.module;
       if (job.write) return job.write(unit, module, diagnostics);
-      if (translation) return translation.write(module, () => job.rules().database, diagnostics);
       return job.preserveSource ? printPreserving(unit, module) : print({ ...unit, module });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -100,6 +101,25 @@ function chunksOf({ source: { text }, splitInputFile }: Job): Span[] {
     start: chunk === 0 ? 0 : cuts[chunk - 1] + SPLIT_MARKER.length,
     end,
   }));
+}
+
+function translatedBack(
+  { unit, write }: Translation,
+  job: Job,
+  rules: Rules | undefined,
+  diagnostics: Diagnostic[],
+): string {
+  const raised = new OnlyRaised(unit.module);
+  const follow: Job["follow"] = (pass, module) => {
+    const listeners = job.follow?.(pass, module);
+    const recordRaised = (func: Op, from: Op): void => {
+      raised.record(func, from);
+      listeners?.recordRaised?.(func, from);
+    };
+    return { ...listeners, recordRaised };
+  };
+  const module = rules ? transform(unit, { ...job, follow }, rules, diagnostics) : unit.module;
+  return write(raised.undone(module), () => job.rules().database, diagnostics);
 }
 
 function transform({ module, source }: Unit, job: Job, rules: Rules, diagnostics: Diagnostic[]): Op {

@@ -203,3 +203,33 @@ test("text that is cut or changed at random is read or left, and never throws", 
   const regions = mutationsOf(whole, 150).map((text) => readC(text).mlir.includes("func.func"));
   t.true(regions.includes(true) && regions.includes(false));
 });
+
+test("a region that no pass improves is not written anew, though its branch could be made affine", (t) => {
+  const nest = "for (int i = 1; i < n; i++) { for (int j = 0; j < m; j++) c[i * ld + j] = a[j]; if (ld) b[i] = 0; }";
+  const { reasons, mlir, optimized } = readC(inFunction(nest));
+  t.is(reasons, "");
+  t.regex(mlir, /scf\.if/);
+  t.is(optimized().output, "");
+});
+
+test("only a function that the file declares is said to be definable there", (t) => {
+  const adviceFor = (before) => readC(inFunction(overRows(`${COPY} tick();`), before)).advice;
+  t.regex(adviceFor("void tick(void);"), /move the call out of the loops, or, .*define it in this file/);
+  t.is(adviceFor('# 1 "/usr/include/tick.h" 1 3\nvoid tick(void);\n# 2 "k.c" 2'), "move the call out of the loops");
+});
+
+test("an enumeration with signs before its values is an int", (t) => {
+  const way = "enum way { DOWN = -1, UP = +1 }; enum way way;";
+  t.is(readC(inFunction(overRows("c[i * ld + j] = way * UP;"), way)).reasons, "");
+});
+
+test("a triangle of guessed size gets no temporary for a modest saving", (t) => {
+  const triangle = `for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int j = 0; j < i; j++) s += b[j * m] * a[i * ld + j];
+    c[i * m] = s;
+  }`;
+  const { output, decisions } = readC(inFunction(triangle)).optimized();
+  t.regex(JSON.stringify(decisions), /saves only \d+%.*least_saving_of_expansion asks/);
+  t.is(output, "");
+});

@@ -11,7 +11,7 @@ const DEFINITIONS = Object.entries(MACROS).map(([name, value]) => `#define ${nam
 
 let rules;
 
-/** `{mlir, tested, reasons}`, and `optimized()` for the steps that the default pass takes and the C that it writes. */
+/** `{mlir, tested, reasons, advice}`, and `optimized()` for the steps that the default pass takes and the C that it writes. */
 export function readC(text, flags = []) {
   rules ??= loadRules({ files: [], parameters: {} });
   const dialect = dialectOf(DEFINITIONS.join(""), flags, true);
@@ -21,6 +21,7 @@ export function readC(text, flags = []) {
     mlir,
     tested: [...mlir.matchAll(/loopwright\.tested = (\[".*?"\])/g)].flatMap(([, list]) => JSON.parse(list)),
     reasons: translation.left.map(({ raising }) => raising.reason).join("\n"),
+    advice: translation.left.map(({ raising }) => raising.advice).join("\n"),
     optimized() {
       const decisions = [];
       const job = {

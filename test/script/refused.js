@@ -143,6 +143,7 @@ export const REFUSED = [
     /^1: 'vectorize j 2' cannot be made: .*(annotat|vectoriz)/,
   ],
   ["a packed copy on a device", onDevice(PRODUCT), PACKED, /^4: 'pack B along j' cannot be made/],
+  ["an expansion of no such cell", CELL, "expand B in i", /nothing named B can be expanded here, only T/],
   ["an expanded cell on a device", onDevice(CELL), "expand T in i", /^1: 'expand T in i' cannot be made/],
   [
     "a dependence that is only assumed",
