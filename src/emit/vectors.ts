@@ -9,7 +9,7 @@ import { memrefTypeOf, type Body, type Writers } from "./body.js";
 import { vectorOf } from "./elementwise.js";
 import { mixed, subscripts } from "./indices.js";
 import { elementAt } from "./memory.js";
-import { lanesOf, paddedLanes } from "./prelude.js";
+import { lanesOf, paddedLanes, widthOf } from "./prelude.js";
 import { stepOf } from "./scalars.js";
 import { operand, plus } from "./text.js";
 
@@ -87,12 +87,16 @@ function gather({ results: [result] }: Op, lanes: readonly string[], out: Body):
   );
 }
 
-/** A compiler takes much less time over its own shuffle than over a list of lanes. GCC's needs vectors of one length. */
+/**
+ * A compiler takes much less time over its own shuffle than over a list of lanes. GCC's takes vectors of one length,
+ * and a mask of signed numbers as wide as their elements.
+ */
 function shuffle(op: Op, out: Body): void {
   const [result] = op.results;
   const mask = integersOf(op, "mask").map(Number);
   const isUniform = op.operands.every((vector) => lanesOf(typeOf(vector)) === mask.length);
-  if (isUniform && paddedLanes(mask.length) === mask.length && mask.every((lane) => lane >= 0))
+  const end = 2 ** (8 * widthOf(elementOf(typeOf(result))) - 1);
+  if (isUniform && paddedLanes(mask.length) === mask.length && mask.every((lane) => lane >= 0 && lane < end))
     return out.define(result, out.prelude.shuffle(typeOf(result), op.operands.map(out.of), mask));
   const lanes = op.operands.flatMap((vector) => lanesIn(vector, out));
   gather(

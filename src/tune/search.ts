@@ -13,7 +13,7 @@ export interface Question {
 export interface Result {
   /** The script is clearly faster than the best so far, which it then is. */
   readonly wins: boolean;
-  /** Over that one. Absent if it did not finish. */
+  /** Over that one. Absent if it did not finish, or gives the same program. */
   readonly speedup?: number;
 }
 

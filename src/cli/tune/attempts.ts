@@ -82,7 +82,7 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
     progress(
       `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
     );
-    return { wins: verdict === "wins", speedup };
+    return { wins: verdict === "wins", speedup: verdict === "same" ? undefined : speedup };
   }
 
   async function challenge(script: string, label: string): Promise<Result> {

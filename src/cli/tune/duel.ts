@@ -4,7 +4,8 @@ import { speedupOf, winnerOf, type Round } from "../../tune/rounds.js";
 import type { Race, Version } from "../measure-runs.js";
 
 export interface Outcome {
-  readonly verdict: "wins" | "loses" | "differs";
+  /** "same": it is the holder's own program. */
+  readonly verdict: "wins" | "loses" | "same" | "differs";
   /** The time of the holder over its own. Absent if it was stopped for being slow. */
   readonly speedup?: number;
   readonly difference?: string;
@@ -37,7 +38,8 @@ export class Duel {
     const first = await race.enter(version, limit);
     const { results, difference } = race.timingOf(program);
     if (results === "different") return { verdict: "differs", difference };
-    if (!first || program.text === this.holder.text) return { verdict: "loses", speedup: first && 1 };
+    if (!first) return { verdict: "loses" };
+    if (program.text === this.holder.text) return { verdict: "same", speedup: 1 };
     const [speedup, isNew] = [this.seconds / first.least, !met.has(program.text)];
     met.add(program.text);
     if (isNew && speedup < leastFirstSpeed(this.seconds)) return { verdict: "loses", speedup };

@@ -175,11 +175,26 @@ const NO_SIGNED_WRAP = `
     return %k, %end : i32, i32
   }`;
 
+/** With many lanes, the numbers of the second vector's fit no byte. */
+function interleaving(element, lanes) {
+  const [M, V] = ["memref", "vector"].map((kind) => `${kind}<${lanes}x${element}>`);
+  const mask = Array.from({ length: lanes }, (_, lane) => (lane >> 1) + (lane % 2) * lanes);
+  const text = `func.func @kernel(%A: ${M}, %B: ${M}) {
+    %a = affine.vector_load %A[0] : ${M}, ${V}
+    %b = affine.vector_load %B[0] : ${M}, ${V}
+    %both = vector.shuffle %a, %b [${mask}] : ${V}, ${V}
+    affine.vector_store %both, %A[0] : ${M}, ${V}
+    return
+  }`;
+  return { name: `a shuffle of ${V}`, text, call: { args: [] } };
+}
+
 export const OPERATIONS = [
   ...Object.keys(EDGES).flatMap((element) =>
     [undefined, 4].map((lanes) => table(element, lanes, element[0] === "i" ? INTEGER_FORMULAS : FLOAT_FORMULAS)),
   ),
   ...[0, 1].map((flag) => ({ name: "optimized forms", text: OPTIMIZED, call: { args: [21, flag], dims: [21] } })),
+  ...["i8", "f64"].flatMap((element) => [8, 256].map((lanes) => interleaving(element, lanes))),
   { name: "no signed wrap", text: NO_SIGNED_WRAP, call: { args: [9, 2147483647] } },
   { name: "names that C has taken", text: NAMES, call: { args: [5] } },
 ];
