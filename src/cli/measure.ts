@@ -19,7 +19,7 @@ import { jobOf, type JobFlags } from "./job.js";
 import { languageOf } from "./languages.js";
 import { showEach, type Result } from "./measure-results.js";
 import { Race, type Limits, type Version } from "./measure-runs.js";
-import { allowRounding, NOT_RUNNABLE, secondsIn, threadsOf } from "./measure-settings.js";
+import { NOT_RUNNABLE, secondsIn, threadsOf } from "./measure-settings.js";
 import { Workshop } from "./measure-workshop.js";
 
 interface Flags extends JobFlags {
@@ -71,7 +71,8 @@ export async function measureFile(file: string | undefined, passes: readonly Pas
       ...(transformed ? [] : nextSteps(subject, job.passes)),
     ];
     if (!transformed && nests.length === 0) return { function: subject.name, notes };
-    const mayRound = subject.hasFastMath() || allowRounding(passes);
+    // For MLIR, the first release fails where `reassociate` alone changes bits, and scripts may rely on that.
+    const mayRound = subject.hasFastMath() || passes.some(({ enabled }) => enabled.includes("fast-math"));
     const args = fitting(subject.argumentsFor(asked), subject);
     const plan = { subject, args, transformed, nests, notes, mayRound };
     return measure(plan, (workshop ??= new Workshop(threadsOf(passes))), limits);
