@@ -8,10 +8,10 @@ const scriptFor = (body, parameters) =>
   schedule(kernel(BUFFERS, body), { passes: "affine-loop-optimize", parameters }).script;
 const rowsOf = (script) => Number(/jam i\S* (\d+)/.exec(script)?.[1]);
 
-test("rows of scalar sums that share a store are jammed more deeply than others", (t) => {
+test("rows of scalar sums that share a store are jammed, but too few for LLVM to gather", (t) => {
   const both = "for i 0 1800 { for j 0 2200 { y[j] = p[i] A[i, j] y[j]; q[i] = A[i, j] x[j] q[i]; } }";
-  t.is(rowsOf(scriptFor(both)), 6);
-  t.is(rowsOf(scriptFor(both, { most_sharing_rows: 3 })), 3);
+  t.is(rowsOf(scriptFor(both)), 3);
+  t.is(rowsOf(scriptFor(both, { most_sharing_rows: 6 })), 6);
 });
 
 test("vectors for a sum repay a second pass over the matrix", (t) => {
