@@ -39,3 +39,8 @@ export function printOps(ops: readonly Op[]): string {
   const out = new Writer({ ...LAYOUT, spell: inline }, names);
   return ops.map((op) => out.op(op)).join("\n");
 }
+
+/** A pass may build an op anew and change nothing. */
+export function printAlike(a: Op, b: Op): boolean {
+  return a === b || printOps([a]) === printOps([b]);
+}

@@ -4,7 +4,7 @@
  */
 import type { Op } from "../ir/ir.js";
 import { bodyOf, replaceInside, textOf } from "../ir/ops.js";
-import { printOps } from "../ir/print.js";
+import { printAlike } from "../ir/print.js";
 
 export class OnlyRaised {
   private readonly functions: ReadonlyMap<string | undefined, { readonly read: Op; raised: Op }>;
@@ -23,7 +23,7 @@ export class OnlyRaised {
     return replaceInside(module, (func) => {
       const known = this.functions.get(textOf(func, "sym_name"));
       if (!known || known.raised === known.read) return [func];
-      return [func === known.raised || printOps([func]) === printOps([known.raised]) ? known.read : func];
+      return [printAlike(func, known.raised) ? known.read : func];
     });
   }
 }

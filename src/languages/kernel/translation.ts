@@ -4,7 +4,7 @@ import { MAY_OVERLAP } from "../../facts/module.js";
 import { UNIT } from "../../ir/attributes.js";
 import { opWith, type Attribute, type Op, type Span } from "../../ir/ir.js";
 import { bodyOf, textOf } from "../../ir/ops.js";
-import { printOps } from "../../ir/print.js";
+import { printAlike, printOps } from "../../ir/print.js";
 import type { Translation } from "../../passes/run.js";
 import { diagnostic, lineOf, UserError, type Diagnostic, type Source } from "../../source.js";
 import { moduleOf } from "./function.js";
@@ -82,7 +82,7 @@ export function translationOf<R extends Region<unknown>>(
       const functions = functionsIn(module);
       const changes = regions.flatMap((region) => {
         const func = functions.get(region.kernel.name);
-        const isChanged = func && func !== region.kernel.func && printOps([func]) !== printOps([region.kernel.func]);
+        const isChanged = func && !printAlike(func, region.kernel.func);
         return func && (isChanged || region.isBetter?.(func)) ? { region, func } : [];
       });
       return write(changes, database, diagnostics);
