@@ -9,7 +9,7 @@
 import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { tool } from "../test/llvm/support/tools.js";
 import { callOf } from "../test/support/call.js";
@@ -48,7 +48,8 @@ async function gainOf(kernel, folder, builder) {
   const [source, schedule, log] = ["mlir", "schedule", "log"].map((type) => join(folder, `${kernel.name}.${type}`));
   writeFileSync(source, kernel.text);
   const flags = [`--target=${values.target}`, `--time-limit=${values["time-limit"]}`, ...sizesOf(kernel.text)];
-  const options = { env: { ...process.env, CC: tool("clang") } };
+  const PATH = dirname(tool("mlir-opt")) + delimiter + process.env.PATH;
+  const options = { env: { ...process.env, PATH, CC: tool("clang") } };
   const { stderr } = await promisify(execFile)(
     process.execPath,
     [COMMAND, "tune", ...flags, source, "-o", schedule],

@@ -7,6 +7,7 @@ import { DRIVER } from "../measure/driver.js";
 import type { Program } from "../measure/harness.js";
 import { reasonOf } from "../passes/rules.js";
 import { UserError } from "../source.js";
+import { llvmCommands } from "./measure-llvm.js";
 
 export interface Ending {
   /** Absent on success. A signal's name, an exit code, or why it did not start, such as "ENOENT". */
@@ -84,12 +85,12 @@ export class Workshop {
   }
 
   /** Gives the path of the executable. */
-  async compile({ text, isThreaded, flags = [], fortran }: Program): Promise<string> {
+  async compile({ text, isThreaded, flags = [], fortran, mlir }: Program): Promise<string> {
     if (this.compiler.length === 0) await this.findCompiler();
     const path = this.path(`version${++this.programs}`);
     const files = fortran
       ? { [path + fortran.extension]: text, [`${path}-harness.f90`]: fortran.harness }
-      : { [`${path}.c`]: text };
+      : { [`${path}.c`]: mlir?.harness ?? text };
     for (const [name, own] of Object.entries(files)) writeFileSync(name, own, "latin1");
     if (fortran) {
       const { FC = "gfortran", FFLAGS = "-O3 -march=native" } = process.env;
@@ -97,11 +98,22 @@ export class Workshop {
     }
     const inputs = [...Object.keys(files), this.path("driver.o"), ...words(process.env.LDFLAGS), "-lm", "-pthread"];
     const own = [...flags, ...(fortran ? ["-J", this.folder] : []), ...(isThreaded ? ["-fopenmp"] : [])];
+    if (mlir) return this.lower(text, path, [...own, ...inputs]);
     const ending = await this.run([...this.compiler, ...own, ...inputs, "-o", path], COMPILE_SECONDS);
     if (!ending.failure) return path;
     if (ending.failure === "ENOENT")
       throw new UserError(`measure needs a Fortran compiler, and '${this.compiler[0]}' cannot be run; name one in FC`);
     throw new UserError(`'${this.command}${isThreaded ? " -fopenmp" : ""}' cannot build the function${quoted(ending)}`);
+  }
+
+  private async lower(text: string, path: string, others: readonly string[]): Promise<string> {
+    writeFileSync(`${path}.mlir`, text);
+    for (const command of llvmCommands(path, others)) {
+      const ending = await this.run(command, COMPILE_SECONDS);
+      if (ending.failure === "ENOENT") throw new UserError(`'${command[0]}' is not on the PATH`);
+      if (ending.failure) throw new UserError(`'${command[0]}' cannot build the function${quoted(ending)}`);
+    }
+    return path;
   }
 
   /** The first that compiles the driver. Not every compiler knows `-march=native`. */

@@ -1,7 +1,7 @@
 /** The C that joins one function to the driver: it makes the arguments, calls the function, and shows what it left. */
 import type { CFile } from "../emit/emit.js";
-import { bitsOf, lanesOf, paddedLanes, widthOf } from "../emit/prelude.js";
-import { assemble, flatten, slotsOf } from "../emit/slots.js";
+import { bitsOf, lanesOf, paddedLanes, widthOf, type Prelude } from "../emit/prelude.js";
+import { assemble, flatten, slotsOf, type Memref } from "../emit/slots.js";
 import { isExternal, symbolName } from "../emit/symbols.js";
 import { declaration, dot, literal } from "../emit/text.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
@@ -20,6 +20,8 @@ export interface Program {
   readonly flags?: readonly string[];
   /** Present if `text` is Fortran: the extension of its file, and the harness, which is a file of its own. */
   readonly fortran?: { readonly extension: string; readonly harness: string };
+  /** Present if `text` is MLIR, for LLVM's tools to lower: the harness, in C. */
+  readonly mlir?: { readonly harness: string };
 }
 
 /** The lines of each of the driver's callbacks, and of what stands before them. */
@@ -42,25 +44,33 @@ function heavyDiagonal({ type, offset, sizes, strides, length }: Buffer, name: s
   return [`for (int64_t i = 0; i < ${size} && ${at} < ${length}; i++) ${name}[${at}] += ${2n * size};`];
 }
 
-class Harness {
+export class Harness {
   readonly parts: Parts = { data: [], prepare: [], reset: [], see_memory: [], see_results: [] };
   readonly outputs: string[] = [];
 
-  constructor(private readonly file: CFile) {}
+  constructor(private readonly prelude: Prelude) {}
 
   /** The expressions that are passed for it. */
   argument(arg: Argument, position: number): string[] {
     if (arg.kind === "scalar")
       return [typeof arg.number === "bigint" ? literal(arg.number) : arg.number.toExponential()];
+    return flatten(arg.type, this.buffer(arg, position));
+  }
+
+  buffer(arg: Buffer, position: number): Memref {
     const { type, length } = arg;
     const [name, count] = [`lw_argument${position}`, length * scalarsIn(type.element)];
-    this.parts.data.push(`static ${this.file.prelude.cell(type.element)} *${name};`);
+    this.parts.data.push(`static ${this.prelude.cell(type.element)} *${name};`);
     this.parts.prepare.push(`${name} = lw_map(sizeof *${name} * ${length});`);
     const fill = `lw_fill((void *)${name}, ${count}, ${typeCode(type.element)}, ${position + 1});`;
     this.parts.reset.push(fill, ...heavyDiagonal(arg, name));
     this.parts.see_memory.push(this.see(`%${arg.value.name}`, name, count, type.element));
-    const [sizes, strides] = [arg.sizes.map(literal), arg.strides.map(literal)];
-    return flatten(type, { base: name, offset: literal(arg.offset), sizes, strides });
+    return {
+      base: name,
+      offset: literal(arg.offset),
+      sizes: arg.sizes.map(literal),
+      strides: arg.strides.map(literal),
+    };
   }
 
   /** Each call starts from the initial value. */
@@ -76,7 +86,7 @@ class Harness {
 
   /** The variables that receive it. */
   result(type: Type, position: number): string[] {
-    const names = slotsOf(type, this.file.prelude).map((slot) => {
+    const names = slotsOf(type, this.prelude).map((slot) => {
       const name = `lw_result${position}${slot.suffix}`;
       this.parts.data.push(`static ${declaration(slot.type, name)};`);
       return name;
@@ -102,9 +112,19 @@ class Harness {
 /** Starting the threads is no part of a call's time. */
 const COUNT_THREADS = ["int count = 0;", "#pragma omp parallel reduction(+ : count)", "count++;", "return count;"];
 
+/** All that the driver calls. */
+export function callbacksOf({ data, ...callbacks }: Parts, call: readonly string[], isThreaded: boolean): string {
+  const define = (head: string, lines: readonly string[]): string => `${[`${head}(void) {`, ...lines].join("\n  ")}\n}`;
+  const functions = [
+    ...Object.entries({ ...callbacks, call }).map(([name, lines]) => define(`void lw_${name}`, lines)),
+    define("int lw_threads", isThreaded ? COUNT_THREADS : ["return 1;"]),
+  ];
+  return `${[INTERFACE, ...data, ...functions].join("\n")}\n`;
+}
+
 /** `globals` names those that are compared, since a pass may add its own. */
 export function programOf(file: CFile, entry: Op, args: readonly Argument[], globals: ReadonlySet<string>): Program {
-  const harness = new Harness(file);
+  const harness = new Harness(file.prelude);
   const passed = args.flatMap((arg, position) => harness.argument(arg, position));
   for (const [op, name] of file.names) {
     const isMutable = op.name === "memref.global" && !op.attributes.has("constant") && !isExternal(op);
@@ -113,19 +133,13 @@ export function programOf(file: CFile, entry: Op, args: readonly Argument[], glo
   const received = signatureOf(entry.attributes).results.flatMap((type, position) => harness.result(type, position));
   if (received.length > 1) passed.push(...received.map((name) => `&${name}`));
   const isThreaded = /^\s*#pragma omp/m.test(file.text);
-  const { data, ...callbacks } = harness.parts;
   const call = [
     // Through a volatile pointer, the compiler cannot fit the function to these arguments.
     `__typeof__(${file.names.get(entry)}) *volatile lw_entry = ${file.names.get(entry)};`,
     `${received.length === 1 ? `${received[0]} = ` : ""}lw_entry(${passed.join(", ")});`,
   ];
-  const define = (head: string, lines: readonly string[]): string => `${[`${head}(void) {`, ...lines].join("\n  ")}\n}`;
-  const functions = [
-    ...Object.entries({ ...callbacks, call }).map(([name, lines]) => define(`void lw_${name}`, lines)),
-    define("int lw_threads", isThreaded ? COUNT_THREADS : ["return 1;"]),
-  ];
   return {
-    text: `${[file.text, INTERFACE, ...data, ...functions].join("\n")}\n`,
+    text: `${file.text}\n${callbacksOf(harness.parts, call, isThreaded)}`,
     isThreaded,
     outputs: harness.outputs,
     // MLIR's ops set no errno and raise no trap. A compiler that kept both would leave loops scalar that LLVM does not.

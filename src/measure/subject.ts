@@ -5,7 +5,7 @@ import { emitC, type CFile } from "../emit/emit.js";
 import { hasBody, symbolName, Symbols } from "../emit/symbols.js";
 import { SCF_LOOPS } from "../facts/raise.js";
 import { fastmathOf } from "../ir/dialects/parts.js";
-import type { Op } from "../ir/ir.js";
+import type { Op, Unit } from "../ir/ir.js";
 import { Analysis } from "../passes/analysis.js";
 import { raisedIfPossible } from "../passes/raise.js";
 import { isLoop } from "../region/extract.js";
@@ -13,6 +13,7 @@ import { walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
 import { argumentsFor, type Argument, type AskedSizes } from "./call.js";
 import { programOf, type Program } from "./harness.js";
+import { loweredProgramOf } from "./mlir-harness.js";
 import { Reach } from "./reach.js";
 
 function functionsIn({ all }: Symbols): Op[] {
@@ -95,6 +96,10 @@ export class Subject {
   program(version: Op, args: readonly Argument[], volatile: boolean): Program {
     const { file, entry } = this.emit(version, volatile);
     return programOf(file, entry, args, new Set(this.reached.map(symbolName)));
+  }
+
+  lowered(version: Unit, args: readonly Argument[]): Program | undefined {
+    return loweredProgramOf(version, this.entryIn(version.module), args);
   }
 
   private entryIn(version: Op): Op {

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { COMMAND, loopwright, temporaryFolder } from "../support/command.js";
+import { tool } from "./support/tools.js";
 
 const PRODUCT = `void product(int n, double *restrict c, const double *restrict a, const double *restrict b) {
   for (int i = 0; i < n; i++)
@@ -83,4 +84,59 @@ test.serial("a script that cannot be written is refused before the search", (t) 
     t.is(status, 1);
     t.regex(stderr, /^loopwright: error: cannot write/);
   }
+});
+
+const RETURNING = `func.func private @elsewhere()
+func.func @unused() {
+  func.call @elsewhere() : () -> ()
+  return
+}
+func.func @main(%n: index, %x: f32, %A: memref<?x?xf32>) -> (memref<?x?xf32>, f32) {
+  affine.for %j = 0 to %n {
+    affine.for %i = 0 to %n {
+      %a = affine.load %A[%i, %j] : memref<?x?xf32>
+      %b = arith.mulf %a, %x : f32
+      affine.store %b, %A[%i, %j] : memref<?x?xf32>
+    }
+  }
+  return %A, %x : memref<?x?xf32>, f32
+}
+`;
+/** The model is held to the slow order, so that the first other schedule wins. */
+const ONE_BAD_ORDER = 'weight("swap", 0, 1).\n';
+
+/** Tunes MLIR with only these of LLVM's tools, which are scripts that stand before the real ones. */
+function tuneMlir(t, scripts) {
+  const options = project(t);
+  const bin = join(options.cwd, "bin");
+  mkdirSync(bin);
+  for (const name of ["gcc", "as", "ld", "sed"]) symlinkSync(join("/usr/bin", name), join(bin, name));
+  for (const [name, line] of Object.entries(scripts))
+    writeFileSync(join(bin, name), `#!/bin/sh\n${line}\nexec "${tool(name)}" "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(options.cwd, "k.mlir"), RETURNING);
+  writeFileSync(join(options.cwd, "bad.dl"), ONE_BAD_ORDER);
+  const flags = ["--target", "bad.dl", "--size", "n=2048", "--time-limit", "15", "-affine-loop-interchange"];
+  const result = loopwright(["tune", "k.mlir", ...flags], { ...options, env: { ...options.env, PATH: bin } });
+  t.is(result.status, 0, result.stderr);
+  return result;
+}
+
+test.serial("a schedule for MLIR is kept if it also wins through LLVM's tools", (t) => {
+  const { stdout, stderr } = tuneMlir(t, { "mlir-opt": "", "mlir-translate": "", clang: "" });
+  t.notRegex(stderr, /note:|warning:/);
+  t.regex(stdout, /^ {2}order i, j$/m);
+});
+
+test.serial("a schedule that wins only as C is not kept", (t) => {
+  // This mlir-opt exchanges the subscripts, and with them the fast order and the slow one.
+  const swapsBack = `sed -i -E 's/\\[(%arg[34]), (%arg[34])\\]/[\\2, \\1]/' "$2"`;
+  const { stdout, stderr } = tuneMlir(t, { "mlir-opt": swapsBack, "mlir-translate": "", clang: "" });
+  t.regex(stderr, /but not faster through mlir-opt/);
+  t.notRegex(stdout, /order i, j/);
+});
+
+test.serial("without LLVM's tools, MLIR is timed as C, and a note says so", (t) => {
+  const { stdout, stderr } = tuneMlir(t, {});
+  t.regex(stderr, /note: schedules are timed only as C, since 'mlir-opt' is not on the PATH/);
+  t.regex(stdout, /timed only as C[^]*^ {2}order i, j$/m);
 });

@@ -1,6 +1,5 @@
 /** The search for one function: builds each script that is proposed, has it timed, and says how it went. */
 import { symbolDefinedBy } from "../../ir/ops.js";
-import type { Program } from "../../measure/harness.js";
 import type { Job } from "../../passes/run.js";
 import { scriptPass } from "../../script/run.js";
 import { diagnostic, UserError } from "../../source.js";
@@ -12,7 +11,8 @@ import { progress, Race } from "../measure-runs.js";
 import { allowRounding } from "../measure-settings.js";
 import type { Workshop } from "../measure-workshop.js";
 import { Duel, type Outcome } from "./duel.js";
-import type { Entry } from "./entries.js";
+import type { Candidate, Entry } from "./entries.js";
+import { LoweredDuel } from "./lowered.js";
 import { answerTo, type FirstAnswer } from "./model.js";
 
 /** What has been found for one entry. */
@@ -36,13 +36,18 @@ interface Tools {
 /** All results are compared with those of the model's schedule. The source may take this share of the time to confirm them. */
 const SHARE_OF_SOURCE = 0.15;
 
+const FATES: Partial<Record<Outcome["verdict"], string>> = {
+  wins: ", kept",
+  unconfirmed: ", but not faster through mlir-opt",
+};
+
 export const now = (): number => process.uptime();
 
 /** It keeps `best` up to date, since a signal may end it at any time. */
 export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }: Tools, end: number): Promise<void> {
   const { entry, names } = best;
   const [start, call] = [now(), entry.call()];
-  const programFor = (script: string): Program | undefined => call.programFor(scriptPass(parsed(script), job.passes));
+  const programFor = (script: string): Candidate | undefined => call.programFor(scriptPass(parsed(script), job.passes));
   const mayRound = call.hasFastMath || allowRounding(job.passes);
   const race = new Race(workshop, { runs: 1, timeLimit: end - start }, entry.position, call.sizes, mayRound, false);
   const sizes = call.sizes.length > 0 ? `, with --size ${call.sizes.join(",")}` : "";
@@ -57,6 +62,15 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
   const duel = new Duel(race, program, first.least);
   let [doubt, longest] = ["", 0];
   const seen = new Set([best.script]);
+  const lowered = new LoweredDuel(race, program, (reason) => {
+    // A tool that the time limit has stopped is not at fault, and what it has not confirmed is not kept.
+    if (now() >= end) throw new UserError(reason);
+    doubt += "; timed only as C";
+    progress("");
+    report([diagnostic("note", `schedules are timed only as C, since ${reason}`, entry.position)]);
+  });
+  const against = (label: string, version: Candidate, limit?: number): Promise<Outcome> =>
+    duel.against({ label, program: version }, { limit, confirm: () => lowered.confirms(label, version) });
 
   /** The time limit stops compilers and programs, but not our own work. So that starts only while its longest would fit. */
   function unstoppable<T>(work: () => T): T {
@@ -79,16 +93,15 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
         : "the model's schedule stays";
     best.note = `${outcome}, best of ${seen.add(script).size}${sizes}${doubt}`;
     const measured = speedup === undefined ? "too slow" : `${speedup.toFixed(2)}×`;
-    progress(
-      `@${entry.name}: ${Math.max(0, end - now()).toFixed(0)} s left; ${label}: ${measured}${verdict === "wins" ? ", kept" : ""}`,
-    );
+    const left = Math.max(0, end - now()).toFixed(0);
+    progress(`@${entry.name}: ${left} s left; ${label}: ${measured}${FATES[verdict] ?? ""}`);
     return { wins: verdict === "wins", speedup: verdict === "same" ? undefined : speedup };
   }
 
   async function challenge(script: string, label: string): Promise<Result> {
     try {
       const version = unstoppable(() => programFor(script));
-      return version ? show(label, script, await duel.against({ label, program: version })) : { wins: false };
+      return version ? show(label, script, await against(label, version)) : { wins: false };
     } catch (error) {
       // One that cannot be built, or that crashes, leaves the others to be tried.
       if (!(error instanceof UserError)) throw error;
@@ -100,8 +113,8 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
 
   best.note = `the model's schedule stays${sizes}`;
   const patience = Math.max(SHARE_OF_SOURCE * (end - start), 1.5 * first.seconds);
-  const ofSource = await duel.against({ label: "the source", program: call.source }, patience);
-  if (ofSource.speedup === undefined) doubt = "; the source was too slow, so results were compared with the model's";
+  const ofSource = await against("the source", call.source, patience);
+  if (ofSource.speedup === undefined) doubt += "; the source was too slow, so results were compared with the model's";
   show("the source as it is", "", ofSource);
   if (ofSource.verdict === "differs") {
     best.script = "";

@@ -4,11 +4,18 @@ import { speedupOf, winnerOf, type Round } from "../../tune/rounds.js";
 import type { Race, Version } from "../measure-runs.js";
 
 export interface Outcome {
-  /** "same": it is the holder's own program. */
-  readonly verdict: "wins" | "loses" | "same" | "differs";
+  /** "same": it is the holder's own program. "unconfirmed": it won, and then failed the further test. */
+  readonly verdict: "wins" | "loses" | "same" | "differs" | "unconfirmed";
   /** The time of the holder over its own. Absent if it was stopped for being slow. */
   readonly speedup?: number;
   readonly difference?: string;
+}
+
+interface Terms {
+  /** The seconds after which its first call is stopped. */
+  readonly limit?: number;
+  /** A further test, which a winner must pass. */
+  readonly confirm?: () => Promise<boolean>;
 }
 
 /** A run is stopped at this multiple of the holder's time. */
@@ -32,7 +39,7 @@ export class Duel {
   }
 
   /** A program that has been met before goes straight to the rounds. */
-  async against(version: Version, limit = this.limit): Promise<Outcome> {
+  async against(version: Version, { limit = this.limit, confirm }: Terms = {}): Promise<Outcome> {
     const { race, met } = this;
     const { program } = version;
     const first = await race.enter(version, limit);
@@ -50,6 +57,8 @@ export class Duel {
       rounds.push({ holder, challenger: (await race.again(program, this.limit)) ?? Infinity });
     } while (!winnerOf(rounds));
     const winner = winnerOf(rounds) ?? "holder";
+    if (winner === "challenger" && confirm && !(await confirm()))
+      return { verdict: "unconfirmed", speedup: speedupOf(rounds) };
     if (winner === "challenger") this.holder = program;
     this.seconds = Math.min(...rounds.map((round) => round[winner]));
     return { verdict: winner === "challenger" ? "wins" : "loses", speedup: speedupOf(rounds) };

@@ -1,6 +1,6 @@
 /** The functions that `tune` can call, each with the program that a script makes of it. */
 import { symbolName } from "../../emit/symbols.js";
-import type { Op } from "../../ir/ir.js";
+import type { Op, Unit } from "../../ir/ir.js";
 import { read } from "../../ir/read.js";
 import { spellSizes, checkNames, type AskedSizes } from "../../measure/call.js";
 import type { Program } from "../../measure/harness.js";
@@ -23,12 +23,17 @@ export interface Entry {
   readonly call: () => Call;
 }
 
+export interface Candidate extends Program {
+  /** The same function as MLIR, which LLVM may make other code of than of its C. */
+  readonly lowered?: () => Program | undefined;
+}
+
 export interface Call {
   readonly sizes: readonly string[];
   readonly hasFastMath: boolean;
-  readonly source: Program;
+  readonly source: Candidate;
   /** Nothing, if the script is refused. */
-  readonly programFor: (script: PassCall) => Program | undefined;
+  readonly programFor: (script: PassCall) => Candidate | undefined;
 }
 
 interface Flags extends LanguageFlags {
@@ -81,20 +86,21 @@ export function entriesFor(
     return entries;
   }
 
-  const { module } = read(source);
+  const unit = read(source);
+  const { module } = unit;
   const entries = entriesOf(module, flags.function, source);
   checkNames(asked, entries);
   return entries.map((entry) => {
     const subject = new Subject(entry, module, source, job.rules().database);
     const args = once(() => subject.argumentsFor(asked));
-    function programFor(script: PassCall): Program | undefined {
-      let program: Program | undefined;
-      run({
-        ...job,
-        passes: [script],
-        write: (_, version) => ((program = subject.program(version, args(), false)), ""),
-      });
-      return program;
+    const candidateOf = (version: Unit): Candidate => ({
+      ...subject.program(version.module, args(), false),
+      lowered: () => subject.lowered(version, args()),
+    });
+    function programFor(script: PassCall): Candidate | undefined {
+      let candidate: Candidate | undefined;
+      run({ ...job, passes: [script], write: (own, module) => ((candidate = candidateOf({ ...own, module })), "") });
+      return candidate;
     }
     return {
       name: symbolName(entry),
@@ -103,7 +109,7 @@ export function entriesFor(
       call: () => ({
         sizes: spellSizes(args()),
         hasFastMath: subject.hasFastMath(),
-        source: subject.program(module, args(), false),
+        source: candidateOf(unit),
         programFor,
       }),
     };
