@@ -30,7 +30,7 @@ export function pack(region: Region, buffer: string, along: LoopRef): Region {
 export function packedLeaf(
   leaf: Leaf,
   tile: RegistersHead,
-  { side, loads, values, square }: Pick<PackHead, "side" | "loads" | "values" | "square">,
+  { side, loads, values, square, inVectors }: Pick<PackHead, "side" | "loads" | "values" | "square" | "inVectors">,
 ): Leaf {
   const { statement, path } = leaf;
   const [own, other] = side === "rows" ? [tile.rows, tile.lanes] : [tile.lanes, tile.rows];
@@ -57,12 +57,14 @@ export function packedLeaf(
     loads,
     values,
     square,
+    inVectors,
     side,
     descends: tile.descends,
     stream,
     across,
     size: own.size,
     other: other.loop,
+    narrow: side === "lanes" ? tile.narrow.at(0) : undefined,
   };
   return { statement, path: path.toSpliced(depth, 0, head) };
 }

@@ -21,6 +21,8 @@ export interface Packable {
   readonly values: readonly Value[];
   /** The side of the squares in which the copy is made, if it transposes. */
   readonly square?: bigint;
+  /** The copy takes the rows of a step as vectors. */
+  readonly inVectors: boolean;
 }
 
 /** What the rules allow in a tile of that shape. */
@@ -146,7 +148,8 @@ function withPacks(
     const values = new Set(loads.flatMap((load) => packable.get(load)?.values ?? []));
     const squares = loads.map((load) => packable.get(load)?.square);
     const square = squares.every(Boolean) ? squares[0] : undefined;
-    const { path } = packedLeaf(all[at], tile, { side, loads: new Set(loads), values, square });
+    const inVectors = loads.every((load) => packable.get(load)?.inVectors);
+    const { path } = packedLeaf(all[at], tile, { side, loads: new Set(loads), values, square, inVectors });
     const depth = sharedDepth(path, all[at].path);
     return all.map((leaf) =>
       leaf.path[depth - 1] === path[depth - 1] ? { ...leaf, path: leaf.path.toSpliced(depth, 0, path[depth]) } : leaf,

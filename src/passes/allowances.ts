@@ -44,14 +44,21 @@ export function allowanceFor(
     const [, square] = about("packed_in_squares").find(([each]) => each === access) ?? [];
     return [
       opOf(access),
-      { side: side === "rows" ? side : "lanes", values, square: square ? BigInt(square) : undefined },
+      {
+        side: side === "rows" ? side : "lanes",
+        values,
+        square: square ? BigInt(square) : undefined,
+        inVectors: about("packed_in_vectors").some(([each]) => each === access),
+      },
     ];
   };
-  const narrow = about("narrow_lanes").at(0);
+  const narrow = about("narrow_lanes")
+    .slice(0, 1)
+    .map(([lanes]) => BigInt(lanes));
   return {
     faults: about("unfit").map(String),
     kernels: about("has_kernel").map(([statement]) => positionsIn(statement)[0]),
-    narrow: narrow && BigInt(narrow[0]),
+    narrow: about("single_lanes").length > 0 ? [...narrow, 1n] : narrow,
     shortened: new Set(about("last_tile").map(([side]) => (side === "rows" ? side : "lanes"))),
     descends: about("descends").length > 0,
     interleaved: opsIn("deinterleaved"),

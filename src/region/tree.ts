@@ -51,8 +51,8 @@ export interface RegistersHead {
   readonly lanes?: Strip;
   /** The positions of the statements that are written so. */
   readonly kernels: readonly number[];
-  /** The width of the tiles that fill what is left of a whole one, if there are any. */
-  readonly narrow?: bigint;
+  /** The widths of the tiles that fill what is left of a whole one, each what the one before it leaves. */
+  readonly narrow: readonly bigint[];
   /** The sides whose last tile, if the loop's length leaves it short, is a kernel of that size. */
   readonly shortened: ReadonlySet<"rows" | "lanes">;
   /** Its first lane is the last iteration of the strip. */
@@ -78,6 +78,8 @@ export interface PackHead {
   readonly values: ReadonlySet<Value>;
   /** The loads are made in squares of this side along the stream, and transposed. */
   readonly square?: bigint;
+  /** The rows of a step are copied as vectors. */
+  readonly inVectors: boolean;
   readonly side: "rows" | "lanes";
   /** As the register tile does. */
   readonly descends: boolean;
@@ -86,6 +88,8 @@ export interface PackHead {
   /** That side of the register tile, and the other. */
   readonly size: bigint;
   readonly other: Loop;
+  /** The width of the tiles that fill what is left of a whole one, along this side. */
+  readonly narrow?: bigint;
 }
 
 /** Where the test fails, the body runs without its strips. */

@@ -3,9 +3,13 @@ import { add, offset, variable, type System } from "../../presburger/linear.js";
 import { maySolve } from "../../presburger/omega.js";
 import { simplify } from "../../presburger/project.js";
 import { limitsOf, spanning, type Limits } from "../../region/extent.js";
-import type { RegistersHead } from "../../region/tree.js";
+import type { RegistersHead, Strip } from "../../region/tree.js";
 
-export type Tile = Pick<RegistersHead, "rows" | "stream" | "lanes"> & { readonly descends?: boolean };
+export interface Tile extends Pick<RegistersHead, "rows" | "stream" | "lanes"> {
+  readonly descends?: boolean;
+  /** For a narrow tile, the lanes of the whole one that it fills a part of. */
+  readonly panel?: Strip;
+}
 
 /** Where the whole of a tile lies in a domain: if `test` holds, then between these limits of the stream. */
 export interface Box extends Limits {

@@ -1,7 +1,7 @@
 /**
  * Copies an operand into a buffer, in the order in which register tiles read it (Goto and van de Geijn, "Anatomy of
  * high-performance matrix multiplication", 2008). The values that rules/block/packed-values.dl names are computed
- * here, once. Only whole tiles are packed, and only where the source reads them.
+ * here, once. Only whole tiles and narrow ones are packed, and only where the source reads them.
  */
 import type { Value } from "../../ir/ir.js";
 import { copyOf } from "../../ir/ops.js";
@@ -37,7 +37,7 @@ import {
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
 import { vectorOf } from "./memory.js";
-import { boxOf, type Tile } from "./box.js";
+import { boxOf } from "./box.js";
 
 const ALIGNMENT = 64n;
 
@@ -62,47 +62,79 @@ export function withPacked(
     writer.emit(aligned(allocation("packed", type, [stream.size * across.size]), ALIGNMENT)),
   );
   /** A tile's part of the buffer has a run of `size` elements for each step of the stream. */
-  const index = (tile: Tile, row: bigint): Linear => {
-    const before = scale(subtract((tile[side] ?? across).origin, across.origin), stream.size);
-    return add(add(before, subtract(variable(stream.loop.variable), stream.origin), size), constant(row));
+  const index = (panel: Strip, within: Linear): Linear => {
+    const before = scale(subtract(panel.origin, across.origin), stream.size);
+    return add(add(before, subtract(variable(stream.loop.variable), stream.origin), size), within);
   };
+  /** Where some of a tile's lanes, or all of its rows, start in such a run. */
+  const startOf = (part: Strip, panel: Strip): Linear => {
+    const passed = subtract(part.origin, panel.origin);
+    return descends && side === "lanes" ? subtract(constant(size - part.size), passed) : passed;
+  };
+  const readIn = ({ context }: Place, { domain }: Statement): System =>
+    exactShadow(inequalities(inForce(domain, context.open), writer.nest.space), other.variable);
+  // Where the lanes bound the stream, a narrow tile may run steps for which the whole one was not packed.
+  const isCoupled = readIn(place, statement).some(
+    ({ expr: { terms } }) => terms.has(stream.loop.variable) && terms.has(across.loop.variable),
+  );
+  const narrow = isCoupled || head.narrow === size ? undefined : head.narrow;
 
-  function pack({ context }: Place, { domain: conditions }: Statement, strip: Strip): void {
-    const tile = { stream: stream.loop, [side]: strip, descends };
-    const domain = inequalities(inForce(conditions, context.open), writer.nest.space);
-    const box = boxOf(exactShadow(domain, other.variable), tile, context.known);
-    if (!box) return;
+  function pack(at: Place, reader: Statement, panel: Strip): void {
+    const box = boxOf(readIn(at, reader), { stream: stream.loop, [side]: panel }, at.context.known);
+    const writeRest = (): void => {
+      if (narrow) inStrips(at, reader, panel, narrow, (inside, own, part) => packNarrow(inside, own, part, panel));
+    };
+    if (!box) return writeRest();
     const { square } = head;
     const write = (): void => {
-      if (!square) return copySteps(tile, strip, box);
+      if (head.inVectors) return copyRows(panel, box);
+      if (!square) return copySteps(panel, panel, box);
       for (let lane = 0n; lane < size; lane += square)
-        copySquares(tile, { ...strip, origin: offset(strip.origin, lane), size: square }, box);
+        copySquares(panel, { ...panel, origin: offset(panel.origin, lane), size: square }, box);
     };
-    emitIf(writer, box.test, writer.block(write, true), []);
+    emitIf(writer, box.test, writer.block(write, true), box.test.length > 0 ? writer.block(writeRest, true) : []);
+  }
+
+  function packNarrow(at: Place, reader: Statement, lanes: Strip, panel: Strip): void {
+    const box = boxOf(readIn(at, reader), { stream: stream.loop, lanes }, at.context.known);
+    if (!box) return;
+    emitIf(
+      writer,
+      box.test,
+      writer.block(() => copySteps(panel, lanes, box), true),
+      [],
+    );
   }
 
   /** `part` is the tile's side, or some of its lanes. */
-  function copySteps(tile: Tile, part: Strip, limits: Limits): void {
-    const copies = new Copies(writer, statement, { ...tile, [side]: part });
-    const first = subtract(part.origin, (tile[side] ?? part).origin).constant;
+  function copySteps(panel: Strip, part: Strip, limits: Limits): void {
+    const copies = new Copies(writer, statement, { stream: stream.loop, [side]: part, descends });
     writeStream(copies, stream.loop, limits, [], () => {
-      store(copies, (row) => index(tile, first + row));
+      store(copies, (row) => index(panel, offset(startOf(part, panel), row)));
+      return [];
+    });
+  }
+
+  /** The rows of the tile are the lanes of their copy. */
+  function copyRows(rows: Strip, limits: Limits): void {
+    const copies = new Copies(writer, statement, { stream: stream.loop, lanes: rows });
+    writeStream(copies, stream.loop, limits, [], () => {
+      for (const piece of copies.pieces()) store(piece, () => index(rows, startOf(piece.tile.lanes ?? rows, rows)));
       return [];
     });
   }
 
   /** The steps of the stream are the rows of a square. The last ones may fill none. */
-  function copySquares(tile: Tile, lanes: Strip, { lower, upper }: Limits): void {
+  function copySquares(panel: Strip, lanes: Strip, { lower, upper }: Limits): void {
     const step = variable(stream.loop.variable);
     const rows = { loop: stream.loop, origin: step, size: lanes.size };
     const copies = new Copies(writer, statement, { rows, lanes }, { transposed: head.loads, interleaved: new Set() });
-    const first = subtract(lanes.origin, (tile.lanes ?? lanes).origin).constant;
     const range = { lower: writer.apply(lower), upper: writer.apply(upper), step: lanes.size };
     const counter = copyOf(stream.loop.value);
     const body = writer.block(() => {
       writer.bind(stream.loop.value, counter);
-      const whole = copies.block(() => store(copies, (row) => index(tile, first + row * size)));
-      const rest = writer.block(() => copySteps(tile, lanes, { lower: [step], upper }), true);
+      const whole = copies.block(() => store(copies, (row) => index(panel, offset(startOf(lanes, panel), row * size))));
+      const rest = writer.block(() => copySteps(panel, lanes, { lower: [step], upper }), true);
       const fits = upper.map((end) => atLeast(end, offset(step, lanes.size)));
       emitIf(writer, fits, whole, rest);
     }, true);
@@ -110,7 +142,7 @@ export function withPacked(
   }
 
   function store(copies: Copies, indexOf: (row: bigint) => Linear): void {
-    const name = side === "lanes" ? "affine.vector_store" : "affine.store";
+    const name = copies.tile.lanes ? "affine.vector_store" : "affine.store";
     values.forEach((value, at) => {
       for (const row of copies.rows) {
         const stored = copies.spread(copies.value(value, row, () => undefined));
@@ -120,25 +152,34 @@ export function withPacked(
   }
 
   if (side === "rows") pack(place, statement, across);
-  else {
-    const tiles = { start: across.origin, size, length: across.size, role: "pack" };
-    const { loop, strip, conditions } = stripMine(writer.nest.space, across.loop, tiles);
-    const inStrip = restricted(statement, conditions);
-    place.scan(place, loop, [inStrip], (inside) => pack(inside, inStrip, strip));
-  }
+  else inStrips(place, statement, across, size, pack);
   const packed: Packed = (copies, value, row) => {
     const { tile, whole } = copies;
     const buffer = buffers[values.indexOf(value)] as Value | undefined;
-    if (!buffer || whole[side]?.size !== size) return outer(copies, value, row);
-    const passed = tile.lanes && whole.lanes ? subtract(tile.lanes.origin, whole.lanes.origin).constant : 0n;
-    const lane = descends && tile.lanes ? size - passed - tile.lanes.size : passed;
-    const [at, type] = side === "rows" ? [index(whole, row)] : [index(whole, lane), vectorOf(tile, value)];
-    return copies.once([buffer, side === "rows" ? row : lane], () => [
-      writer.emit(affineLoad(buffer, writer.apply([at]), type)),
+    const panel = (whole.lanes?.size === narrow && whole.panel) || whole[side];
+    if (!buffer || panel?.size !== size) return outer(copies, value, row);
+    const [within, type] =
+      side === "rows" ? [constant(row)] : [startOf(tile.lanes ?? panel, panel), vectorOf(tile, value)];
+    return copies.once([buffer, within.constant], () => [
+      writer.emit(affineLoad(buffer, writer.apply([index(panel, within)]), type)),
     ])[0];
   };
   writeInside({ ...place, packed });
   for (const buffer of buffers) writer.emit(deallocation(buffer));
+}
+
+/** A loop over the parts of a strip that have this size. */
+function inStrips(
+  place: Place,
+  statement: Statement,
+  whole: Strip,
+  size: bigint,
+  write: (inside: Place, restricted: Statement, part: Strip) => void,
+): void {
+  const tiles = { start: whole.origin, size, length: whole.size, role: "pack" };
+  const { loop, strip, conditions } = stripMine(place.writer.nest.space, whole.loop, tiles);
+  const inStrip = restricted(statement, conditions);
+  place.scan(place, loop, [inStrip], (inside) => write(inside, inStrip, strip));
 }
 
 /** The points for which some value of the variable lies in the domain. Exact, since its coefficients are 1 and -1. */

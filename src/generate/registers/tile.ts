@@ -17,7 +17,7 @@ import {
   type Tree,
 } from "../../region/tree.js";
 import { emitIf, type Place } from "../place.js";
-import { boxOf, type Box } from "./box.js";
+import { boxOf, type Box, type Tile } from "./box.js";
 import { writeKernel } from "./kernel.js";
 
 type Side = "rows" | "lanes";
@@ -40,7 +40,7 @@ function writeSides(place: Place, tile: RegistersHead, body: readonly Tree[], si
   if (last.size === strip.size || !tile.shortened.has(side)) return given([notAfter], tile);
 
   const [before, at] = [atLeast(offset(last.origin, -strip.size), strip.origin), atLeast(strip.origin, last.origin)];
-  const short = { ...tile, [side]: { ...strip, size: last.size }, ...(side === "lanes" && { narrow: undefined }) };
+  const short = { ...tile, [side]: { ...strip, size: last.size }, ...(side === "lanes" && { narrow: [] }) };
   const writeLast = (): void => given([at, notAfter], short);
   if (!maySolve([...context.known, before])) return writeLast();
   const then = writer.block(() => given([before], tile), true);
@@ -58,7 +58,7 @@ function lastStrip({ loop, origin, size, first }: Strip, known: System): Pick<St
   return { origin: offset(first, passed), size: length - passed };
 }
 
-function writeSized(place: Place, tile: RegistersHead, body: readonly Tree[]): void {
+function writeSized(place: Place, tile: RegistersHead & Tile, body: readonly Tree[]): void {
   const { writer, context, packed } = place;
   const { space } = writer.nest;
   const nodes = narrowed(place, body, []);
@@ -85,14 +85,15 @@ function writeSized(place: Place, tile: RegistersHead, body: readonly Tree[]): v
   }
 
   function writeRest(): void {
-    const { lanes, narrow } = tile;
+    const { lanes, panel } = tile;
+    const narrow = tile.narrow.at(0);
     if (!lanes || !narrow || lanes.size === narrow) return place.write(place, nodes);
     const tiles = { start: lanes.origin, size: narrow, length: lanes.size, role: "rest" };
     const { loop, strip, conditions } = stripMine(space, lanes.loop, tiles);
     const rest = narrowed(place, nodes, conditions);
     if (rest.length > 0)
       place.scan(place, loop, rest.flatMap(statementsUnder), (inside) =>
-        writeSized(inside, { ...tile, lanes: strip }, rest),
+        writeSized(inside, { ...tile, lanes: strip, narrow: tile.narrow.slice(1), panel: panel ?? lanes }, rest),
       );
   }
 

@@ -34,6 +34,8 @@ const READ_BY_NAME = new Set([
   "packed_in_blocks",
   "value_to_pack",
   "packed_in_squares",
+  "packed_in_vectors",
+  "single_lanes",
   "last_tile",
   "hoisted_past",
   "prefetched",
