@@ -103,14 +103,15 @@ test("a product that turns out small allocates nothing", (t) => {
 });
 
 test("a sum over the middle axis reads an array in its order, unless that fits the last cache", (t) => {
-  const stepsFor = (planes) => {
+  const scriptFor = (planes) => {
     const body = `for i 0 ${planes} { for k 0 160 { for j 0 270 { S[i, k] = A[i, j, k] S[i, k]; } } }`;
     const text = kernel({ A: `${planes}x270x160xf64`, S: `${planes}x160xf64` }, body);
-    const [{ order, steps }] = optimized(text, { passes: "affine-loop-optimize" }).decisions;
-    return [order.join(), ...steps.flatMap(({ step, taken }) => (taken ? step : []))];
+    return schedule(text, { passes: "affine-loop-optimize" }).script;
   };
-  t.deepEqual(stepsFor(150), ["i,j,k"]);
-  t.true(stepsFor(10).includes("vectorize"));
+  // A few rows side by side are still read in their order. With no jammed rows, each vector would walk down all of them.
+  t.regex(scriptFor(150), /order i, j, k\n {2}jam j /);
+  t.regex(scriptFor(10), /vectorize k/);
+  t.notRegex(scriptFor(10), /jam j/);
 });
 
 test("tiles alone hold plain loops", (t) => {

@@ -1,0 +1,47 @@
+/** What whole tiles leave of the lanes, and the copies that such tiles read. */
+import test from "ava";
+import { optimize } from "#dist/index.js";
+import { changeInResults } from "../support/compare.js";
+import { kernel } from "../support/kernel.js";
+
+const GRID = "?x?xf64";
+const BUFFERS = { n: "index", A: GRID, B: GRID, C: GRID };
+const sum = (a, b, to = "i, j") => `C[${to}] = A[${a}] B[${b}] C[${to}];`;
+const BODIES = {
+  product: `for i 0 n { for k 0 n { for j 0 n { ${sum("i, k", "k, j")} } } }`,
+  "transposed operands": `for i 0 n { for k 0 n { for j 0 n { ${sum("k, i", "j, k")} } } }`,
+  "lanes that start at the row": `for i 0 n { for k 0 n { for j (i) n { ${sum("k, i", "k, j")} } } }`,
+  "lanes that end at the row": `for i 0 n { for k 0 n { for j 0 (i + 1) { ${sum("i, k", "j, k")} } } }`,
+  "lanes that start at the step": `for i 0 n { for k 0 n { for j (k) n { ${sum("k, i", "k, j")} } } }`,
+  "lanes that end at the step": `for i 0 n { for k 0 n { for j 0 (k + 1) { ${sum("i, k", "k, j")} } } }`,
+  "lanes that run backward": `for i 0 n { for k 0 n { for j 0 n { ${sum("k, i", "k, n - j", "i, n - j")} } } }`,
+};
+const SCRIPT =
+  "function kernel\n  tile j 16, k 9 outside i\n  jam i 3\n  vectorize j 8\n  pack A along i\n  pack B along j\n";
+
+function tiled(body, parameters) {
+  const text = kernel(BUFFERS, body);
+  return { text, output: optimize(text, { schedule: { name: "s", text: SCRIPT }, parameters }).output };
+}
+
+for (const [name, body] of Object.entries(BODIES))
+  test(`narrow tiles and single lanes keep the bits: ${name}`, (t) => {
+    const { text, output } = tiled(body, { wide_narrow_lanes: 2 });
+    t.regex(output, /-> \(vector<2xf64>[^]*-> \(vector<1xf64>/);
+    for (const n of [3, 7, 13, 22])
+      t.is(changeInResults(text, output, { args: [`${n}`], dims: Array(6).fill(n + 1) }), undefined, `n = ${n}`);
+  });
+
+test("a narrow tile reads the copy, unless its lanes bound the stream", (t) => {
+  const readsCopy = (name) => /vector_load %alloc.* memref<144xf64>, vector<2xf64>/.test(tiled(BODIES[name]).output);
+  t.deepEqual([readsCopy("transposed operands"), readsCopy("lanes that start at the step")], [true, false]);
+});
+
+test("rows that lie side by side are copied as vectors", (t) => {
+  const inVectors = (name) => /vector_store .* memref<27xf64>/.test(tiled(BODIES[name]).output);
+  t.deepEqual([inVectors("transposed operands"), inVectors("product")], [true, false]);
+});
+
+test("single lanes follow only wide narrow tiles", (t) => {
+  t.notRegex(tiled(BODIES.product).output, /-> \(vector<1xf64>/);
+});
