@@ -23,9 +23,10 @@ interface Flags extends LanguageFlags {
 }
 
 /** The file's other functions, and what they call, need not link. */
-const UNUSED_IS_DROPPED = [
+const unusedIsDropped = (language: string): string[] => [
   "-w",
-  "-ffunction-sections",
+  // flang refuses the flag.
+  ...(language === "fortran" && process.env.FC?.includes("flang") ? [] : ["-ffunction-sections"]),
   process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
 ];
 
@@ -60,7 +61,7 @@ export function callerFor(
     language === "c" ? "-iquote" : "-I",
     resolve(dirname(source.name)),
     ...preprocessorFlags(given),
-    ...UNUSED_IS_DROPPED,
+    ...unusedIsDropped(language),
   ];
   const isThreaded = passes.some(({ numbers }) => numbers.threads);
   return { sizes, programFor: (file) => ({ ...programFor(file), isThreaded, flags }) };

@@ -6,7 +6,7 @@ import { loopwright } from "../support/command.js";
 import { randomFortran } from "../support/fortran/programs.js";
 import { COMMAND, inFolder } from "./support/c-programs.js";
 import { fortranCompiler, outputsOf, wayNumber } from "./support/fortran-programs.js";
-import { corpusPath, mlirOpt } from "./support/tools.js";
+import { corpusPath, mlirOpt, tool } from "./support/tools.js";
 
 const traps = corpusPath("fortran", "traps");
 
@@ -113,10 +113,12 @@ test.serial("a written file runs the source's loops once a constant has changed"
 test.serial("MLIR of Fortran is valid, and measure times the user's own subroutine", async (t) => {
   for (const passes of [[], ["-affine-loop-optimize"]])
     t.regex(await mlirOpt(loopwright([...passes, "--emit=mlir", "examples/smooth.f90"]).stdout), /func\.func @smooth/);
-  t.regex(
-    loopwright(["measure", "--size", "60", "--runs", "1", "examples/rank-one.f90"]).stdout,
-    /n=60[^]*the same, bit for bit/,
-  );
+  for (const FC of ["gfortran", tool("flang")])
+    t.regex(
+      loopwright(["measure", "--size", "60", "--runs", "1", "examples/rank-one.f90"], { env: { ...process.env, FC } })
+        .stdout,
+      /n=60[^]*the same, bit for bit/,
+    );
 });
 
 test.serial("a module beside the source comes before one in a folder of -I", (t) => {

@@ -27,7 +27,7 @@ function tiled(body, parameters) {
 for (const [name, body] of Object.entries(BODIES))
   test(`narrow tiles and single lanes keep the bits: ${name}`, (t) => {
     const { text, output } = tiled(body, { wide_narrow_lanes: 2 });
-    t.regex(output, /-> \(vector<2xf64>[^]*-> \(vector<1xf64>/);
+    t.regex(output, /-> \(vector<2xf64>[^]*-> \(f64, f64, f64\)/);
     for (const n of [3, 7, 13, 22])
       t.is(changeInResults(text, output, { args: [`${n}`], dims: Array(6).fill(n + 1) }), undefined, `n = ${n}`);
   });
@@ -43,5 +43,5 @@ test("rows that lie side by side are copied as vectors", (t) => {
 });
 
 test("single lanes follow only wide narrow tiles", (t) => {
-  t.notRegex(tiled(BODIES.product).output, /-> \(vector<1xf64>/);
+  t.notRegex(tiled(BODIES.product).output, /-> \(f64/);
 });

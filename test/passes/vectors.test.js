@@ -40,8 +40,8 @@ test("what whole tiles leave of the rows and the lanes has kernels too", (t) => 
     t,
     kernel(buffers, "for i 0 13 { for j 0 29 { for k 0 12 { C[i, j] = A[i, k] B[k, j] C[i, j]; } } }"),
   );
-  t.regex(output, /iter_args.*vector<4xf64>, vector<1xf64>/);
-  t.notRegex(output, /affine\.store/);
+  t.regex(output, /iter_args.*vector<4xf64>, f64/);
+  t.is(output.match(/affine\.store/g).length, 5 + 3, "the last lane of each kernel's rows");
 });
 
 test("every second element is shuffled out of vectors that end within the row", (t) => {

@@ -9,7 +9,7 @@ import { offset } from "../../presburger/linear.js";
 import { formKey } from "../../region/space.js";
 import { makeOp } from "../../ir/build.js";
 import type { Writer } from "../writer.js";
-import { offsetsIn, pointOf, TileMemory, vectorOf, type Shuffled } from "./memory.js";
+import { offsetsIn, pointOf, TileMemory, vectorOf, wideLanes, type Shuffled } from "./memory.js";
 import type { Tile } from "./box.js";
 
 /** What stands for the values of the statement in one row, where that is not what their ops give. */
@@ -84,7 +84,7 @@ export class Copies {
         op,
         op.operands.map((operand) => this.value(operand, row, given)),
       );
-    const { lanes } = this.tile;
+    const lanes = wideLanes(this.tile);
     if (!lanes || !this.loopsOf(old).includes(lanes.loop.value)) return this.floating(old, row, 0n);
     const elements = offsetsIn(lanes).map((lane) => this.floating(old, row, lane));
     return this.once(["elements", ...elements], () => [
@@ -104,10 +104,11 @@ export class Copies {
     })[0];
   }
 
-  /** The value as a vector, if the tile has lanes. */
+  /** The value as a vector, if the tile has several lanes. */
   spread(value: Value): Value {
-    if (!this.tile.lanes || value.type?.kind === "vector") return value;
-    return this.once(["spread", value, this.tile.lanes.size], () => [
+    const lanes = wideLanes(this.tile);
+    if (!lanes || value.type?.kind === "vector") return value;
+    return this.once(["spread", value, lanes.size], () => [
       this.writer.emit(makeOp("vector.broadcast", [value], [vectorOf(this.tile, value)])),
     ])[0];
   }
@@ -115,7 +116,7 @@ export class Copies {
   private computed(old: Value, op: Op, operands: readonly Value[]): Value {
     const { writer, tile } = this;
     const wide =
-      tile.lanes !== undefined &&
+      wideLanes(tile) !== undefined &&
       !writer.nest.floating.has(old) &&
       operands.some(({ type }) => type?.kind === "vector");
     const results = this.once([op, ...operands], () => {

@@ -16,8 +16,15 @@ export function offsetsIn(strip: Strip | undefined): bigint[] {
   return Array.from({ length: Number(strip?.size ?? 1n) }, (_, index) => BigInt(index));
 }
 
-export function vectorOf({ lanes }: Tile, { type }: Value): Type | undefined {
-  return type && { kind: "vector", shape: [lanes?.size ?? 1n], element: type };
+/** The lanes, if they make a vector. One lane stays a scalar, since GCC keeps a vector of one in memory. */
+export function wideLanes({ lanes }: Tile): Strip | undefined {
+  return lanes && lanes.size > 1n ? lanes : undefined;
+}
+
+/** Nothing, if the tile has no vectors. */
+export function vectorOf(tile: Tile, { type }: Value): Type | undefined {
+  const lanes = wideLanes(tile);
+  return type && lanes && { kind: "vector", shape: [lanes.size], element: type };
 }
 
 /** The variables of the rows and the lanes, at one point of a tile. */
@@ -56,19 +63,21 @@ export class TileMemory {
   /** A scalar, if all lanes name one element. */
   load(op: Op, row: bigint): Value {
     const { writer, tile } = this;
-    if (!tile.lanes || !this.moves(op, tile.lanes.loop.variable)) return this.loadAt(op, row, 0n, false);
-    if (this.isWhole(op, tile.lanes)) return this.loadAt(op, row, 0n, true);
-    if (this.shuffled.interleaved.has(op) && tile.lanes.size > 2n) return this.loadInterleaved(op, row, tile.lanes);
-    const elements = offsetsIn(tile.lanes).map((lane) => this.loadAt(op, row, lane, false));
+    const lanes = wideLanes(tile);
+    if (!lanes || !this.moves(op, lanes.loop.variable)) return this.loadAt(op, row, 0n, false);
+    if (this.isWhole(op, lanes)) return this.loadAt(op, row, 0n, true);
+    if (this.shuffled.interleaved.has(op) && lanes.size > 2n) return this.loadInterleaved(op, row, lanes);
+    const elements = offsetsIn(lanes).map((lane) => this.loadAt(op, row, lane, false));
     return writer.emit(makeOp("vector.from_elements", elements, [vectorOf(tile, elements[0])]));
   }
 
-  /** The value is a vector if the tile has lanes. */
+  /** The value is a vector if the tile has several lanes. */
   store(op: Op, row: bigint, value: Value): void {
     const { writer, tile } = this;
-    if (!tile.lanes || this.isWhole(op, tile.lanes)) return this.storeAt(op, row, 0n, value);
+    const lanes = wideLanes(tile);
+    if (!lanes || this.isWhole(op, lanes)) return this.storeAt(op, row, 0n, value);
     const type = value.type?.kind === "vector" ? value.type.element : undefined;
-    for (const lane of offsetsIn(tile.lanes)) {
+    for (const lane of offsetsIn(lanes)) {
       const element = writer.emit(makeOp("vector.extract", [value], [type], { static_position: integers([lane]) }));
       this.storeAt(op, row, lane, element);
     }
@@ -84,7 +93,7 @@ export class TileMemory {
 
   /** For an access that is transposed, the rows that make a square with `row`, by rising address. */
   squareAround(op: Op, row: bigint): bigint[] | undefined {
-    const { rows, lanes } = this.tile;
+    const [rows, lanes] = [this.tile.rows, wideLanes(this.tile)];
     if (!rows || !lanes || !this.shuffled.transposed.has(op)) return undefined;
     const square = offsetsIn(lanes).map((index) => row - (row % lanes.size) + index);
     return isContiguous(op, rows.loop, this.writer.nest.space) ? square : square.reverse();
@@ -141,7 +150,7 @@ export class TileMemory {
 
   private storeAt(op: Op, row: bigint, lane: bigint, value: Value): void {
     const { writer, tile } = this;
-    const name = tile.lanes && value.type?.kind === "vector" ? "affine.vector_store" : "affine.store";
+    const name = wideLanes(tile) && value.type?.kind === "vector" ? "affine.vector_store" : "affine.store";
     writer.emit(
       madeFrom(op, affineStore(value, writer.value(op.operands[1]), writer.apply(this.formsAt(op, row, lane)), name)),
     );

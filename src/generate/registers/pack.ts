@@ -36,7 +36,7 @@ import {
 } from "../../ir/build.js";
 import { Copies } from "./copies.js";
 import { writeStream, type Packed } from "./kernel.js";
-import { vectorOf } from "./memory.js";
+import { vectorOf, wideLanes } from "./memory.js";
 import { boxOf } from "./box.js";
 
 const ALIGNMENT = 64n;
@@ -142,7 +142,7 @@ export function withPacked(
   }
 
   function store(copies: Copies, indexOf: (row: bigint) => Linear): void {
-    const name = copies.tile.lanes ? "affine.vector_store" : "affine.store";
+    const name = wideLanes(copies.tile) ? "affine.vector_store" : "affine.store";
     values.forEach((value, at) => {
       for (const row of copies.rows) {
         const stored = copies.spread(copies.value(value, row, () => undefined));
