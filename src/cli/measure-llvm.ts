@@ -1,7 +1,6 @@
 /** The commands by which LLVM's tools make a program of MLIR, as docs/mlir.md has users do. */
 
 const LOWERING = [
-  "func.func(llvm-request-c-wrappers)",
   "convert-vector-to-scf{full-unroll=true}",
   "expand-strided-metadata",
   "lower-affine",

@@ -1,6 +1,7 @@
 /** Has an operand of a register tile copied ahead, in the order in which the tiles read it. */
 import {
   isStripLoop,
+  packedLength,
   stripOf,
   type Head,
   type Leaf,
@@ -39,7 +40,7 @@ export function packedLeaf(
   if (!own || !other) throw new Unsupported("packing needs both a jammed and a vectorized loop");
   if (!stream) throw new Unsupported("packing needs a tiled loop that runs inside the register tile");
   if (!across) throw new Unsupported(`packing along ${nameOf(own.loop)} needs that loop tiled`);
-  if (stream.size * across.size > MOST_ELEMENTS)
+  if (packedLength({ stream, across, size: own.size }) > MOST_ELEMENTS)
     throw new Unsupported(`the copy would have over ${MOST_ELEMENTS} elements`);
   const depth =
     1 +
@@ -64,7 +65,7 @@ export function packedLeaf(
     across,
     size: own.size,
     other: other.loop,
-    narrow: side === "lanes" ? tile.narrow.at(0) : undefined,
+    narrowSize: side === "lanes" ? tile.narrow.at(0) : undefined,
   };
   return { statement, path: path.toSpliced(depth, 0, head) };
 }

@@ -1,10 +1,12 @@
 /** A function that stays MLIR, and the C that calls it once LLVM's tools have lowered it. */
 import { Prelude } from "../emit/prelude.js";
 import { Symbols } from "../emit/symbols.js";
+import { UNIT } from "../ir/attributes.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
 import { opWith, type Op, type Unit } from "../ir/ir.js";
 import { replaceInside, walk } from "../ir/ops.js";
 import { print } from "../ir/print.js";
+import { UserError } from "../source.js";
 import type { Argument } from "./call.js";
 import { callbacksOf, Harness, type Program } from "./harness.js";
 
@@ -16,17 +18,17 @@ const RESULT_WORDS = 64;
 /** The entry and what it uses. Other functions might not link. */
 function onlyWhatRuns(module: Op, entry: Op): Op {
   const reached = new Symbols(module).reachedFrom(entry);
-  const attributes = new Map(entry.attributes).set("sym_name", { kind: "string", value: ENTRY });
+  const attributes = new Map(entry.attributes)
+    .set("sym_name", { kind: "string", value: ENTRY })
+    .set("llvm.emit_c_interface", UNIT);
   return replaceInside(module, (op) => (op === entry ? [opWith(op, { attributes })] : reached.has(op) ? [op] : []));
 }
 
-/**
- * It is only timed: its new buffers do not start as zeros, so its results might differ from run to run.
- * Nothing, if C has no way to receive what it returns.
- */
-export function loweredProgramOf(unit: Unit, entry: Op, args: readonly Argument[]): Program | undefined {
+/** It is only timed: its new buffers do not start as zeros, so its results might differ from run to run. */
+export function loweredProgramOf(unit: Unit, entry: Op, args: readonly Argument[]): Program {
   const { results } = signatureOf(entry.attributes);
-  if (results.some(({ kind }) => kind === "vector")) return undefined;
+  if (results.some(({ kind }) => kind === "vector"))
+    throw new UserError("C cannot receive the vector that the function returns");
   const module = onlyWhatRuns(unit.module, entry);
   let isThreaded = false;
   walk(module, ({ name }) => (isThreaded ||= name.endsWith(".parallel")));

@@ -98,7 +98,7 @@ export class Subject {
     return programOf(file, entry, args, new Set(this.reached.map(symbolName)));
   }
 
-  lowered(version: Unit, args: readonly Argument[]): Program | undefined {
+  lowered(version: Unit, args: readonly Argument[]): Program {
     return loweredProgramOf(version, this.entryIn(version.module), args);
   }
 

@@ -88,8 +88,13 @@ export interface PackHead {
   /** That side of the register tile, and the other. */
   readonly size: bigint;
   readonly other: Loop;
-  /** The width of the tiles that fill what is left of a whole one, along this side. */
-  readonly narrow?: bigint;
+  /** The width of the tiles that fill what is left of a whole one, along this side. They read the copy too. */
+  readonly narrowSize?: bigint;
+}
+
+/** The elements of the copy. A block that ends within a tile has room for all of that tile. */
+export function packedLength({ stream, across, size }: Pick<PackHead, "stream" | "across" | "size">): bigint {
+  return stream.size * ((across.size + size - 1n) / size) * size;
 }
 
 /** Where the test fails, the body runs without its strips. */

@@ -87,6 +87,7 @@ test.serial("a script that cannot be written is refused before the search", (t) 
 });
 
 const RETURNING = `func.func private @elsewhere()
+func.func private @cbrtf(f32) -> f32
 func.func @unused() {
   func.call @elsewhere() : () -> ()
   return
@@ -99,7 +100,8 @@ func.func @main(%n: index, %x: f32, %A: memref<?x?xf32>) -> (memref<?x?xf32>, f3
       affine.store %b, %A[%i, %j] : memref<?x?xf32>
     }
   }
-  return %A, %x : memref<?x?xf32>, f32
+  %root = func.call @cbrtf(%x) : (f32) -> f32
+  return %A, %root : memref<?x?xf32>, f32
 }
 `;
 /** The model is held to the slow order, so that the first other schedule wins. */
@@ -115,7 +117,7 @@ function tuneMlir(t, scripts) {
     writeFileSync(join(bin, name), `#!/bin/sh\n${line}\nexec "${tool(name)}" "$@"\n`, { mode: 0o755 });
   writeFileSync(join(options.cwd, "k.mlir"), RETURNING);
   writeFileSync(join(options.cwd, "bad.dl"), ONE_BAD_ORDER);
-  const flags = ["--target", "bad.dl", "--size", "n=2048", "--time-limit", "15", "-affine-loop-interchange"];
+  const flags = ["--target", "bad.dl", "--size", "n=2048", "--time-limit", "600", "-affine-loop-interchange"];
   const result = loopwright(["tune", "k.mlir", ...flags], { ...options, env: { ...options.env, PATH: bin } });
   t.is(result.status, 0, result.stderr);
   return result;
@@ -131,7 +133,7 @@ test.serial("a schedule that wins only as C is not kept", (t) => {
   // This mlir-opt exchanges the subscripts, and with them the fast order and the slow one.
   const swapsBack = `sed -i -E 's/\\[(%arg[34]), (%arg[34])\\]/[\\2, \\1]/' "$2"`;
   const { stdout, stderr } = tuneMlir(t, { "mlir-opt": swapsBack, "mlir-translate": "", clang: "" });
-  t.regex(stderr, /but not faster through mlir-opt/);
+  t.regex(stderr, /through mlir-opt, though faster as C/);
   t.notRegex(stdout, /order i, j/);
 });
 

@@ -19,18 +19,25 @@ const BODIES = {
 const SCRIPT =
   "function kernel\n  tile j 16, k 9 outside i\n  jam i 3\n  vectorize j 8\n  pack A along i\n  pack B along j\n";
 
-function tiled(body, parameters) {
+function tiled(body, parameters, script = SCRIPT) {
   const text = kernel(BUFFERS, body);
-  return { text, output: optimize(text, { schedule: { name: "s", text: SCRIPT }, parameters }).output };
+  return { text, output: optimize(text, { schedule: { name: "s", text: script }, parameters }).output };
 }
 
 for (const [name, body] of Object.entries(BODIES))
   test(`narrow tiles and single lanes keep the bits: ${name}`, (t) => {
-    const { text, output } = tiled(body, { wide_narrow_lanes: 2 });
+    const { text, output } = tiled(body, { least_lanes_for_singles: 2 });
     t.regex(output, /-> \(vector<2xf64>[^]*-> \(f64, f64, f64\)/);
     for (const n of [3, 7, 13, 22])
       t.is(changeInResults(text, output, { args: [`${n}`], dims: Array(6).fill(n + 1) }), undefined, `n = ${n}`);
   });
+
+test("a block that ends within a tile has room for the copy of that tile", (t) => {
+  for (const block of [4, 10, 12]) {
+    const { text, output } = tiled(BODIES.product, {}, SCRIPT.replace("j 16", `j ${block}`));
+    t.is(changeInResults(text, output, { args: ["23"], dims: Array(6).fill(23) }), undefined, `blocks of ${block}`);
+  }
+});
 
 test("a narrow tile reads the copy, unless its lanes bound the stream", (t) => {
   const readsCopy = (name) => /vector_load %alloc.* memref<144xf64>, vector<2xf64>/.test(tiled(BODIES[name]).output);

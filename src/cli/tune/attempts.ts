@@ -38,7 +38,7 @@ const SHARE_OF_SOURCE = 0.15;
 
 const FATES: Partial<Record<Outcome["verdict"], string>> = {
   wins: ", kept",
-  unconfirmed: ", but not faster through mlir-opt",
+  unconfirmed: " through mlir-opt, though faster as C",
 };
 
 export const now = (): number => process.uptime();
@@ -69,8 +69,19 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
     progress("");
     report([diagnostic("note", `schedules are timed only as C, since ${reason}`, entry.position)]);
   });
-  const against = (label: string, version: Candidate, limit?: number): Promise<Outcome> =>
-    duel.against({ label, program: version }, { limit, confirm: () => lowered.confirms(label, version) });
+
+  /** One that cannot be built, or that crashes, leaves the others to be tried. */
+  function passOver(error: unknown): void {
+    if (!(error instanceof UserError)) throw error;
+    progress("");
+    if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
+  }
+
+  function against(label: string, version: Candidate, limit?: number): Promise<Outcome> {
+    const confirm = (): Promise<Outcome | undefined> =>
+      lowered.against(label, version).catch((error: unknown) => (passOver(error), { verdict: "loses" }));
+    return duel.against({ label, program: version }, { limit, confirm });
+  }
 
   /** The time limit stops compilers and programs, but not our own work. So that starts only while its longest would fit. */
   function unstoppable<T>(work: () => T): T {
@@ -103,10 +114,7 @@ export async function tuneEntry(best: BestSoFar, { job, flags, model, workshop }
       const version = unstoppable(() => programFor(script));
       return version ? show(label, script, await against(label, version)) : { wins: false };
     } catch (error) {
-      // One that cannot be built, or that crashes, leaves the others to be tried.
-      if (!(error instanceof UserError)) throw error;
-      progress("");
-      if (now() < end) report([{ ...error.diagnostic, severity: "warning" }]);
+      passOver(error);
       return { wins: false };
     }
   }

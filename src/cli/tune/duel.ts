@@ -4,7 +4,7 @@ import { speedupOf, winnerOf, type Round } from "../../tune/rounds.js";
 import type { Race, Version } from "../measure-runs.js";
 
 export interface Outcome {
-  /** "same": it is the holder's own program. "unconfirmed": it won, and then failed the further test. */
+  /** "same": it is the holder's own program. "unconfirmed": it won, and then lost the further duel. */
   readonly verdict: "wins" | "loses" | "same" | "differs" | "unconfirmed";
   /** The time of the holder over its own. Absent if it was stopped for being slow. */
   readonly speedup?: number;
@@ -14,8 +14,8 @@ export interface Outcome {
 interface Terms {
   /** The seconds after which its first call is stopped. */
   readonly limit?: number;
-  /** A further test, which a winner must pass. */
-  readonly confirm?: () => Promise<boolean>;
+  /** A further duel, which a winner must win too if it takes place. The lesser speedup counts. */
+  readonly confirm?: () => Promise<Outcome | undefined>;
 }
 
 /** A run is stopped at this multiple of the holder's time. */
@@ -57,10 +57,11 @@ export class Duel {
       rounds.push({ holder, challenger: (await race.again(program, this.limit)) ?? Infinity });
     } while (!winnerOf(rounds));
     const winner = winnerOf(rounds) ?? "holder";
-    if (winner === "challenger" && confirm && !(await confirm()))
-      return { verdict: "unconfirmed", speedup: speedupOf(rounds) };
+    const further = winner === "challenger" ? await confirm?.() : undefined;
+    if (further && further.verdict !== "wins") return { verdict: "unconfirmed", speedup: further.speedup };
     if (winner === "challenger") this.holder = program;
     this.seconds = Math.min(...rounds.map((round) => round[winner]));
-    return { verdict: winner === "challenger" ? "wins" : "loses", speedup: speedupOf(rounds) };
+    const least = Math.min(speedupOf(rounds), further?.speedup ?? Infinity);
+    return { verdict: winner === "challenger" ? "wins" : "loses", speedup: least };
   }
 }

@@ -25,7 +25,7 @@ export interface Entry {
 
 export interface Candidate extends Program {
   /** The same function as MLIR, which LLVM may make other code of than of its C. */
-  readonly lowered?: () => Program | undefined;
+  readonly lowered?: () => Program;
 }
 
 export interface Call {

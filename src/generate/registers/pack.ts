@@ -21,7 +21,7 @@ import { inequalities } from "../../region/domain.js";
 import { limitsOf, spanning, type Limits } from "../../region/extent.js";
 import type { Statement } from "../../region/nest.js";
 import { stripMine } from "../../region/strips.js";
-import { restricted, type PackHead, type Strip } from "../../region/tree.js";
+import { packedLength, restricted, type PackHead, type Strip } from "../../region/tree.js";
 import { inForce } from "../../region/bounds.js";
 import { emitIf, type Place } from "../place.js";
 import {
@@ -59,7 +59,7 @@ export function withPacked(
   if (values.length === 0) return writeInside(place);
 
   const buffers = values.map(({ type = INDEX }) =>
-    writer.emit(aligned(allocation("packed", type, [stream.size * across.size]), ALIGNMENT)),
+    writer.emit(aligned(allocation("packed", type, [packedLength(head)]), ALIGNMENT)),
   );
   /** A tile's part of the buffer has a run of `size` elements for each step of the stream. */
   const index = (panel: Strip, within: Linear): Linear => {
@@ -77,7 +77,7 @@ export function withPacked(
   const isCoupled = readIn(place, statement).some(
     ({ expr: { terms } }) => terms.has(stream.loop.variable) && terms.has(across.loop.variable),
   );
-  const narrow = isCoupled || head.narrow === size ? undefined : head.narrow;
+  const narrow = isCoupled || head.narrowSize === size ? undefined : head.narrowSize;
 
   function pack(at: Place, reader: Statement, panel: Strip): void {
     const box = boxOf(readIn(at, reader), { stream: stream.loop, [side]: panel }, at.context.known);
