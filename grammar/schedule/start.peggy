@@ -8,7 +8,7 @@
 StartLine = _ @(Section / Directive / Edit)? _ ("//" .*)?
 
 Section
-  = "function" __ "@"? name:Word line:("@" @Count)? from:(__ "from" __ @Count)? {
+  = "function" __ "@"? name:Word line:("@" @Count)? from:(__ "from" __ @Counts)? {
       return given({ kind: "function", name, line, from });
     }
   / "module" line:("@" @Count)? { return given({ kind: "function", line }); }

@@ -4,7 +4,7 @@ import { Symbols } from "../emit/symbols.js";
 import { UNIT } from "../ir/attributes.js";
 import { signatureOf } from "../ir/dialects/builtin.js";
 import { opWith, type Op, type Unit } from "../ir/ir.js";
-import { replaceInside, walk } from "../ir/ops.js";
+import { walk } from "../ir/ops.js";
 import { print } from "../ir/print.js";
 import { UserError } from "../source.js";
 import type { Argument } from "./call.js";
@@ -15,13 +15,14 @@ const ENTRY = "lw_entry";
 /** Words of room for each result. A memref takes three, and two for each dimension. */
 const RESULT_WORDS = 64;
 
-/** The entry and what it uses. Other functions might not link. */
+/** The entry and what it uses. Other functions might not link, and LLVM translates no module within a module. */
 function onlyWhatRuns(module: Op, entry: Op): Op {
   const reached = new Symbols(module).reachedFrom(entry);
   const attributes = new Map(entry.attributes)
     .set("sym_name", { kind: "string", value: ENTRY })
     .set("llvm.emit_c_interface", UNIT);
-  return replaceInside(module, (op) => (op === entry ? [opWith(op, { attributes })] : reached.has(op) ? [op] : []));
+  const kept = [...reached].map((op) => (op === entry ? opWith(op, { attributes }) : op));
+  return opWith(module, { regions: [{ blocks: [{ args: [], ops: kept }] }] });
 }
 
 /** It is only timed: its new buffers do not start as zeros, so its results might differ from run to run. */

@@ -1,12 +1,41 @@
-/** A script's lines, for a function that has moved up or down in its file since they were written. */
+/** A script's lines, for a function whose loops have moved up or down in their file since they were written. */
 import { withLoops } from "../edits/edit.js";
-import { UserError } from "../source.js";
+import { lineOfOp } from "../facts/nest.js";
+import { SCF_LOOPS } from "../facts/raise.js";
+import type { Op } from "../ir/ir.js";
+import { walk } from "../ir/ops.js";
+import { isLoop } from "../region/extract.js";
+import { UserError, type Source } from "../source.js";
 import type { Command, Line, Name, Section } from "./syntax.js";
 
-/** `start` is the line on which the function stands now. */
-export function eachLine({ scope, lines }: Section, start: number, run: (line: Line) => void): void {
-  const { from = start } = scope.content;
-  const moved = (name: Name): Name => (name.line === undefined ? name : { ...name, line: name.line + start - from });
+/** The lines on which a function and its loops start, each once and in rising order. */
+export function landmarksOf(func: Op, source: Source): number[] {
+  const lines = new Set([lineOfOp(source, func)]);
+  walk(func, (op) => op.span && (isLoop(op) || SCF_LOOPS.has(op.name)) && lines.add(lineOfOp(source, op)));
+  return [...lines].sort((a, b) => a - b);
+}
+
+/** A name moves as far as the last landmark at or above it. If loops have come or gone, only the first is trusted. */
+export function eachLine(
+  { scope, lines }: Section,
+  landmarks: () => readonly number[],
+  run: (line: Line) => void,
+): void {
+  if (!scope.content.from) return lines.forEach(run);
+  const [before, now] = [scope.content.from, landmarks()];
+  const [[from], [start]] = [before, now];
+  function moved(name: Name): Name {
+    const { line } = name;
+    if (line === undefined) return name;
+    const at =
+      before.length === now.length
+        ? Math.max(
+            0,
+            before.findLastIndex((each) => each <= line),
+          )
+        : 0;
+    return { ...name, line: line + now[at] - before[at] };
+  }
   try {
     for (const line of lines) run({ ...line, content: withNames(line.content, moved) });
   } catch (error) {

@@ -10,7 +10,11 @@ export function printName({ name, line, column, copy }: Name): string {
 }
 
 export function printScope({ name, line, from }: Scope): string {
-  return (name === undefined ? "module" : `function ${word(name, "")}`) + clause("@", line) + clause(" from ", from);
+  return (
+    (name === undefined ? "module" : `function ${word(name, "")}`) +
+    clause("@", line) +
+    (from ? ` from ${from.join(", ")}` : "")
+  );
 }
 
 export function printFunctionEdit({ kind, subjects }: FunctionCommand): string {

@@ -6,7 +6,7 @@ import type { Command, Line, Scope, Script, Section } from "./syntax.js";
 
 /** How each line is written, by its first word. */
 const FORMS: Readonly<Record<string, string>> = {
-  function: "function NAME [from LINE]",
+  function: "function NAME [from LINE, ...]",
   module: "module",
   keep: "keep [LOOP, ...]",
   raise: "raise",

@@ -14,7 +14,7 @@ import { messageOf, Refusal } from "./faults.js";
 import { functionLine } from "./function-edits.js";
 import { fuseLine } from "./fusion.js";
 import { chainTo, listLoops, LoopNames, Misnamed, refOf, type Listed } from "./loops.js";
-import { eachLine } from "./moved.js";
+import { eachLine, landmarksOf } from "./moved.js";
 import { printName, printScope } from "./print.js";
 import { functionsIn, pathTo, rootOf, type Function } from "./program.js";
 import type { Name, Scope, Script, Section } from "./syntax.js";
@@ -51,7 +51,7 @@ export function scriptPass(script: Script, passes: readonly PassCall[]): PassCal
         if (!missing) return;
         const { name = "" } = missing.content;
         const known = seen.size > 0 ? `; it has ${[...seen].slice(0, 8).join(", ")}` : "";
-        const message = `the input has no ${printScope(missing.content)}${didYouMean(name, seen) || known}`;
+        const message = `the input has no ${printScope({ ...missing.content, from: undefined })}${didYouMean(name, seen) || known}`;
         throw new UserError(message, { source: script.source, offset: missing.offset });
       },
     },
@@ -86,8 +86,12 @@ export function runScript(
             ? workspace.module
             : (functionsIn(workspace.module).find((each) => each.op.span === op.span)?.op ?? op);
         const names = (): LoopNames => new LoopNames(listLoops(scope(), workspace.treeAt), context.source);
-        eachLine(section, lineOfOp(context.source, op), (line) =>
-          runLine({ workspace, functionName: name, names, line }, scope, script.source, traces.left),
+        // Earlier rounds may have fused or copied loops.
+        const written = (): Op => functionsIn(module).find((each) => each.op.span === op.span)?.op ?? op;
+        eachLine(
+          section,
+          () => landmarksOf(written(), context.source),
+          (line) => runLine({ workspace, functionName: name, names, line }, scope, script.source, traces.left),
         );
       }
       workspace.settle();

@@ -19,8 +19,8 @@ export interface Scope {
   readonly kind: "function";
   readonly name?: string;
   readonly line?: number;
-  /** The line on which the function started when the lines in the names of its section were written. */
-  readonly from?: number;
+  /** The lines on which the function, and then its loops, started when the names of its section were written. */
+  readonly from?: readonly number[];
 }
 
 /** An edit of a whole function. It is made for all its subjects at once. */

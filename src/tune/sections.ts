@@ -10,8 +10,8 @@ export function partFor(text: string, isWanted: (name: string | undefined) => bo
   return withScopes(text, ({ scope }) => (isWanted(scope.content.name) ? scope.content : undefined));
 }
 
-/** Each section that names a line also says where its function starts, and so outlasts edits above that function. */
-export function anchored(text: string, starts: ReadonlyMap<string | undefined, number>): string {
+/** Each section that names a line also says where its function and loops start, and so outlasts edits that move them. */
+export function anchored(text: string, starts: ReadonlyMap<string | undefined, readonly number[]>): string {
   return withScopes(text, ({ scope: { content }, lines }) =>
     content.line === undefined && lines.some((line) => /@\d/.test(line.text))
       ? { ...content, from: starts.get(content.name) }

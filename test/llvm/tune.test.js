@@ -86,6 +86,7 @@ test.serial("a script that cannot be written is refused before the search", (t) 
   }
 });
 
+/** It has to be raised, calls the C library, and returns its results through memory. */
 const RETURNING = `func.func private @elsewhere()
 func.func private @cbrtf(f32) -> f32
 func.func @unused() {
@@ -93,11 +94,13 @@ func.func @unused() {
   return
 }
 func.func @main(%n: index, %x: f32, %A: memref<?x?xf32>) -> (memref<?x?xf32>, f32) {
-  affine.for %j = 0 to %n {
-    affine.for %i = 0 to %n {
-      %a = affine.load %A[%i, %j] : memref<?x?xf32>
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %j = %c0 to %n step %c1 {
+    scf.for %i = %c0 to %n step %c1 {
+      %a = memref.load %A[%i, %j] : memref<?x?xf32>
       %b = arith.mulf %a, %x : f32
-      affine.store %b, %A[%i, %j] : memref<?x?xf32>
+      memref.store %b, %A[%i, %j] : memref<?x?xf32>
     }
   }
   %root = func.call @cbrtf(%x) : (f32) -> f32
@@ -115,9 +118,9 @@ function tuneMlir(t, scripts) {
   for (const name of ["gcc", "as", "ld", "sed"]) symlinkSync(join("/usr/bin", name), join(bin, name));
   for (const [name, line] of Object.entries(scripts))
     writeFileSync(join(bin, name), `#!/bin/sh\n${line}\nexec "${tool(name)}" "$@"\n`, { mode: 0o755 });
-  writeFileSync(join(options.cwd, "k.mlir"), RETURNING);
+  writeFileSync(join(options.cwd, "k.mlir"), `module { module {\n${RETURNING}} }\n`);
   writeFileSync(join(options.cwd, "bad.dl"), ONE_BAD_ORDER);
-  const flags = ["--target", "bad.dl", "--size", "n=2048", "--time-limit", "600", "-affine-loop-interchange"];
+  const flags = ["--target", "bad.dl", "--size", "n=2048", "--time-limit", "600", "-affine-loop-interchange=raise=1"];
   const result = loopwright(["tune", "k.mlir", ...flags], { ...options, env: { ...options.env, PATH: bin } });
   t.is(result.status, 0, result.stderr);
   return result;

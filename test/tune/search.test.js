@@ -58,15 +58,18 @@ test("a pass adds nothing to a winner that leaves a nest as it is", (t) => {
   t.is(sealed(MODEL, MODEL, ["kernel"]), MODEL);
 });
 
-test("an anchored script gives the same loops after lines are added above its function", (t) => {
+test("an anchored script gives the same loops after lines are added above its function, or anywhere in it", (t) => {
   const nest = (body) => `for i 0 n { for j 0 n { ${body} } }`;
   const text = kernel({ n: "index", A: GRID, B: GRID }, nest("A[j, i] = B[j, i];") + nest("B[j, i] = A[i, j];"));
   const { script } = schedule(text, PASSES);
-  const start = text.split("\n").findIndex((line) => line.includes("func.func")) + 1;
+  const lines = text.split("\n");
+  const starts = lines.flatMap((line, at) => (/func\.func|affine\.for/.test(line) ? at + 1 : []));
   const under = (source, own) => optimize(source, { schedule: { name: "s", text: own } }).output;
-  const moved = `// a\n// b\n${text}`;
-  t.is(under(moved, script), undefined);
-  t.is(under(moved, anchored(script, new Map([["kernel", start]]))), optimize(text, PASSES).output);
+  t.is(under(`// a\n// b\n${text}`, script), undefined);
+  for (const start of starts) {
+    const moved = lines.toSpliced(start - 1, 0, "// a", "// b").join("\n");
+    t.is(under(moved, anchored(script, new Map([["kernel", starts]]))), optimize(text, PASSES).output, `line ${start}`);
+  }
 });
 
 test("every neighbour of the least and of the greatest tile can be read", (t) => {

@@ -73,7 +73,8 @@ export function answerTo(
 ): string | undefined {
   const settings = settingsOf(machine ? { ...flags, target: machine === "host" ? thisMachine() : undefined } : flags);
   const loaded = loadRules({ ...settings, files: [...settings.files, { name: "<tune>", text: rules.join("\n") }] });
-  const isOthers = ({ span }: Op): boolean =>
+  const isOthers = ({ name, span }: Op): boolean =>
+    name !== "builtin.module" &&
     !functions.some((func) => span && func.span && func.span.start <= span.start && span.start < func.span.end);
   const passes = job.passes.map((pass): PassCall => {
     const { options: table = {}, defaults = [] } = PASSES.get(pass.name) ?? {};

@@ -1,11 +1,11 @@
 /** `loopwright tune [PASS FLAGS] FILE -o SCRIPT` */
-import { lineOfOp } from "../../facts/nest.js";
 import { symbolDefinedBy } from "../../ir/ops.js";
 import { read } from "../../ir/read.js";
 import { parseSizes } from "../../measure/call.js";
 import { once } from "../../once.js";
 import { parsePipeline, type PassCall } from "../../passes/pipeline.js";
 import { failed } from "../../passes/run.js";
+import { landmarksOf } from "../../script/moved.js";
 import { functionsIn } from "../../script/program.js";
 import { UserError } from "../../source.js";
 import { anchored, inTurn, partFor, sealed } from "../../tune/sections.js";
@@ -70,7 +70,7 @@ export async function tuneFile(file: string | undefined, given: readonly PassCal
     });
 
   const module = job.translation?.unit.module ?? read(job.source).module;
-  const starts = new Map(functionsIn(module).map(({ name, op }) => [name, lineOfOp(job.source, op)]));
+  const starts = new Map(functionsIn(module).map(({ name, op }) => [name, landmarksOf(op, job.source)]));
   /** The model's untimed schedule does not take the place of a script that may have been tuned. */
   const wouldLose = (): boolean => !found.some(({ isTimed }) => isTimed) && holdsText(flags.output);
   function write(): void {
