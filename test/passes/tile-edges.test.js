@@ -52,3 +52,12 @@ test("rows that lie side by side are copied as vectors", (t) => {
 test("single lanes follow only wide narrow tiles", (t) => {
   t.notRegex(tiled(BODIES.product).output, /-> \(f64/);
 });
+
+test("rows that fill no tile keep their narrow lanes in plain loops", (t) => {
+  const { output } = tiled(BODIES.product, { least_lanes_for_singles: 2 });
+  // The source's loops end in a scalar store. The last of them walks two lanes, and stands outside the loop over single ones.
+  const [, upper] = [
+    ...output.matchAll(/to min (#map\d*)\S* \{\n(?:.*(?:affine\.load|arith\.).*\n)+ *affine\.store/g),
+  ].at(-1);
+  t.regex(output, new RegExp(`^${upper} = .*d0 \\+ 2\\b`, "m"));
+});

@@ -34,8 +34,7 @@ function writeSides(place: Place, tile: RegistersHead, body: readonly Tree[], si
   const strip = tile[side];
   const last = strip && lastStrip(strip, context.known);
   if (!strip || !last) return writeSides(place, tile, body, others);
-  const given = (facts: System, sized: RegistersHead): void =>
-    writeSides({ ...place, context: { ...context, known: [...context.known, ...facts] } }, sized, body, others);
+  const given = (facts: System, sized: RegistersHead): void => writeSides(knowing(place, facts), sized, body, others);
   const notAfter = atLeast(last.origin, strip.origin);
   if (last.size === strip.size || !tile.shortened.has(side)) return given([notAfter], tile);
 
@@ -62,13 +61,14 @@ function writeSized(place: Place, tile: RegistersHead & Tile, body: readonly Tre
   const { writer, context, packed } = place;
   const { space } = writer.nest;
   const nodes = narrowed(place, body, []);
+  const kernels = nodes.flatMap(statementsUnder).filter(({ position }) => tile.kernels.includes(position));
+  const domainOf = ({ domain }: Statement): System => inequalities(domain, space);
 
   function writeCases([kernel, ...others]: readonly (Statement | undefined)[]): void {
     if (!kernel) return writeRest();
-    const box = boxOf(inequalities(kernel.domain, space), tile, context.known);
+    const box = boxOf(domainOf(kernel), tile, context.known);
     if (!box) return writeCases(others);
-    const whole = { ...place, context: { ...context, known: [...context.known, ...box.test] } };
-    const then = writer.block(() => writeWhole(whole, kernel, box), true);
+    const then = writer.block(() => writeWhole(knowing(place, box.test), kernel, box), true);
     emitIf(writer, box.test, then, box.test.length > 0 ? writer.block(() => writeCases(others), true) : []);
   }
 
@@ -85,19 +85,31 @@ function writeSized(place: Place, tile: RegistersHead & Tile, body: readonly Tre
   }
 
   function writeRest(): void {
-    const { lanes, panel } = tile;
+    const { lanes } = tile;
     const narrow = tile.narrow.at(0);
     if (!lanes || !narrow || lanes.size === narrow) return place.write(place, nodes);
-    const tiles = { start: lanes.origin, size: narrow, length: lanes.size, role: "rest" };
-    const { loop, strip, conditions } = stripMine(space, lanes.loop, tiles);
-    const rest = narrowed(place, nodes, conditions);
-    if (rest.length > 0)
-      place.scan(place, loop, rest.flatMap(statementsUnder), (inside) =>
-        writeSized(inside, { ...tile, lanes: strip, narrow: tile.narrow.slice(1), panel: panel ?? lanes }, rest),
-      );
+    if (narrow > 1n) return writeParts(place, lanes, narrow);
+    // Where rows are missing, no kernel would run, and plain loops over one lane would lose their vectors.
+    const box = kernels.length > 0 && boxOf(domainOf(kernels[0]), { ...tile, lanes: undefined }, context.known);
+    if (!box) return place.write(place, nodes);
+    const hasRows = box.test.filter(({ expr }) => !expr.terms.has(lanes.loop.variable));
+    const then = writer.block(() => writeParts(knowing(place, hasRows), lanes, narrow), true);
+    emitIf(writer, hasRows, then, hasRows.length > 0 ? writer.block(() => place.write(place, nodes), true) : []);
   }
 
-  writeCases(nodes.flatMap(statementsUnder).filter(({ position }) => tile.kernels.includes(position)));
+  function writeParts(at: Place, lanes: Strip, size: bigint): void {
+    const tiles = { start: lanes.origin, size, length: lanes.size, role: "rest" };
+    const { loop, strip, conditions } = stripMine(space, lanes.loop, tiles);
+    const part = { ...tile, lanes: strip, narrow: tile.narrow.slice(1), panel: tile.panel ?? lanes };
+    const rest = narrowed(at, nodes, conditions);
+    if (rest.length > 0) at.scan(at, loop, rest.flatMap(statementsUnder), (inside) => writeSized(inside, part, rest));
+  }
+
+  writeCases(kernels);
+}
+
+function knowing(place: Place, facts: System): Place {
+  return { ...place, context: { ...place.context, known: [...place.context.known, ...facts] } };
 }
 
 /** The nodes, for the iterations at which the conditions hold. Statements that are left with none are dropped. */
