@@ -7,6 +7,7 @@ import { bodyOf, effectName, integerOf, mapOf, walk } from "../ir/ops.js";
 import { lineOf, type Source } from "../source.js";
 import { Terms, type Origin } from "./raise-terms.js";
 import { FactTable } from "./table.js";
+import { isLoop as isNestLoop } from "../region/extract.js";
 
 export interface RaiseFacts {
   readonly rows: Readonly<Record<string, readonly Tuple[]>>;
@@ -104,4 +105,9 @@ function affineRange(op: Op, terms: Terms): string[] {
     terms.ofMap(upper, op.operands.slice(lower.dims + lower.symbols), "min", op),
     terms.ofMap(step, [], "min", op),
   ];
+}
+
+/** A loop that the passes can look at, as it is or once it is raised. */
+export function isLoopOrScfLoop(op: Op): boolean {
+  return isNestLoop(op) || SCF_LOOPS.has(op.name);
 }

@@ -26,3 +26,8 @@ export function emitIf(writer: Writer, test: System, then: readonly Op[], otherw
     test.length > 0 ? [affineIf(writer.apply(test.map(({ expr }) => expr)), equalities, then, otherwise)] : then;
   for (const op of ops) writer.emit(op);
 }
+
+/** The same, for branches that are yet to be written. The second is not written if the test always holds. */
+export function writeIf(writer: Writer, test: System, then: () => void, otherwise: () => void = () => undefined): void {
+  emitIf(writer, test, writer.block(then, true), test.length > 0 ? writer.block(otherwise, true) : []);
+}

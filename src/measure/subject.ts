@@ -3,12 +3,11 @@ import type { Database } from "../datalog/database.js";
 import { didYouMean } from "../datalog/nearest.js";
 import { emitC, type CFile } from "../emit/emit.js";
 import { hasBody, symbolName, Symbols } from "../emit/symbols.js";
-import { SCF_LOOPS } from "../facts/raise.js";
+import { isLoopOrScfLoop, SCF_LOOPS } from "../facts/raise.js";
 import { fastmathOf } from "../ir/dialects/parts.js";
 import type { Op, Unit } from "../ir/ir.js";
 import { Analysis } from "../passes/analysis.js";
 import { raisedIfPossible } from "../passes/raise.js";
-import { isLoop } from "../region/extract.js";
 import { walk } from "../ir/ops.js";
 import { UserError, type Source } from "../source.js";
 import { argumentsFor, type Argument, type AskedSizes } from "./call.js";
@@ -28,7 +27,7 @@ function holds(func: Op, test: (op: Op) => boolean): boolean {
 
 const isFast = (op: Op): boolean => fastmathOf(op).length > 0;
 const isScfLoop = ({ name }: Op): boolean => SCF_LOOPS.has(name);
-const hasLoop = (func: Op): boolean => holds(func, (op) => isLoop(op) || isScfLoop(op));
+const hasLoop = (func: Op): boolean => holds(func, isLoopOrScfLoop);
 
 /** The function of that name; without one, each that reaches a loop and that no other calls. */
 export function entriesOf(module: Op, name: string | undefined, source: Source): Op[] {

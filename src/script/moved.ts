@@ -1,17 +1,16 @@
 /** A script's lines, for a function whose loops have moved up or down in their file since they were written. */
 import { withLoops } from "../edits/edit.js";
 import { lineOfOp } from "../facts/nest.js";
-import { SCF_LOOPS } from "../facts/raise.js";
+import { isLoopOrScfLoop } from "../facts/raise.js";
 import type { Op } from "../ir/ir.js";
 import { walk } from "../ir/ops.js";
-import { isLoop } from "../region/extract.js";
 import { UserError, type Source } from "../source.js";
 import type { Command, Line, Name, Section } from "./syntax.js";
 
 /** The lines on which a function and its loops start, each once and in rising order. */
 export function landmarksOf(func: Op, source: Source): number[] {
   const lines = new Set([lineOfOp(source, func)]);
-  walk(func, (op) => op.span && (isLoop(op) || SCF_LOOPS.has(op.name)) && lines.add(lineOfOp(source, op)));
+  walk(func, (op) => op.span && isLoopOrScfLoop(op) && lines.add(lineOfOp(source, op)));
   return [...lines].sort((a, b) => a - b);
 }
 
@@ -27,13 +26,8 @@ export function eachLine(
   function moved(name: Name): Name {
     const { line } = name;
     if (line === undefined) return name;
-    const at =
-      before.length === now.length
-        ? Math.max(
-            0,
-            before.findLastIndex((each) => each <= line),
-          )
-        : 0;
+    const above = before.findLastIndex((each) => each <= line);
+    const at = before.length === now.length && above > 0 ? above : 0;
     return { ...name, line: line + now[at] - before[at] };
   }
   try {

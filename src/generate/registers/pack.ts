@@ -23,7 +23,7 @@ import type { Statement } from "../../region/nest.js";
 import { stripMine } from "../../region/strips.js";
 import { packedLength, restricted, type PackHead, type Strip } from "../../region/tree.js";
 import { inForce } from "../../region/bounds.js";
-import { emitIf, type Place } from "../place.js";
+import { emitIf, writeIf, type Place } from "../place.js";
 import {
   affineFor,
   affineLoad,
@@ -92,18 +92,12 @@ export function withPacked(
       for (let lane = 0n; lane < size; lane += square)
         copySquares(panel, { ...panel, origin: offset(panel.origin, lane), size: square }, box);
     };
-    emitIf(writer, box.test, writer.block(write, true), box.test.length > 0 ? writer.block(writeRest, true) : []);
+    writeIf(writer, box.test, write, writeRest);
   }
 
   function packNarrow(at: Place, reader: Statement, lanes: Strip, panel: Strip): void {
     const box = boxOf(readIn(at, reader), { stream: stream.loop, lanes }, at.context.known);
-    if (!box) return;
-    emitIf(
-      writer,
-      box.test,
-      writer.block(() => copySteps(panel, lanes, box), true),
-      [],
-    );
+    if (box) writeIf(writer, box.test, () => copySteps(panel, lanes, box));
   }
 
   /** `part` is the tile's side, or some of its lanes. */

@@ -16,7 +16,7 @@ import {
   type Strip,
   type Tree,
 } from "../../region/tree.js";
-import { emitIf, type Place } from "../place.js";
+import { writeIf, type Place } from "../place.js";
 import { boxOf, type Box, type Tile } from "./box.js";
 import { writeKernel } from "./kernel.js";
 
@@ -42,8 +42,7 @@ function writeSides(place: Place, tile: RegistersHead, body: readonly Tree[], si
   const short = { ...tile, [side]: { ...strip, size: last.size }, ...(side === "lanes" && { narrow: [] }) };
   const writeLast = (): void => given([at, notAfter], short);
   if (!maySolve([...context.known, before])) return writeLast();
-  const then = writer.block(() => given([before], tile), true);
-  emitIf(writer, [before], then, writer.block(writeLast, true));
+  writeIf(writer, [before], () => given([before], tile), writeLast);
 }
 
 /** The origin of the loop's last strip, and the iterations that are left for it. Nothing, if a later one may be run. */
@@ -68,8 +67,8 @@ function writeSized(place: Place, tile: RegistersHead & Tile, body: readonly Tre
     if (!kernel) return writeRest();
     const box = boxOf(domainOf(kernel), tile, context.known);
     if (!box) return writeCases(others);
-    const then = writer.block(() => writeWhole(knowing(place, box.test), kernel, box), true);
-    emitIf(writer, box.test, then, box.test.length > 0 ? writer.block(() => writeCases(others), true) : []);
+    const then = (): void => writeWhole(knowing(place, box.test), kernel, box);
+    writeIf(writer, box.test, then, () => writeCases(others));
   }
 
   function writeWhole(whole: Place, kernel: Statement, box: Box): void {
@@ -93,8 +92,8 @@ function writeSized(place: Place, tile: RegistersHead & Tile, body: readonly Tre
     const box = kernels.length > 0 && boxOf(domainOf(kernels[0]), { ...tile, lanes: undefined }, context.known);
     if (!box) return place.write(place, nodes);
     const hasRows = box.test.filter(({ expr }) => !expr.terms.has(lanes.loop.variable));
-    const then = writer.block(() => writeParts(knowing(place, hasRows), lanes, narrow), true);
-    emitIf(writer, hasRows, then, hasRows.length > 0 ? writer.block(() => place.write(place, nodes), true) : []);
+    const then = (): void => writeParts(knowing(place, hasRows), lanes, narrow);
+    writeIf(writer, hasRows, then, () => place.write(place, nodes));
   }
 
   function writeParts(at: Place, lanes: Strip, size: bigint): void {
